@@ -1,0 +1,3 @@
+from askbook.cli.main import main
+
+main(prog_name="askbook")

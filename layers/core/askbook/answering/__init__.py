@@ -1,0 +1,1 @@
+"""From a question to an answer whose citations code has checked."""

@@ -1,0 +1,1 @@
+"""The HTTP routes, shared by the query Lambda and `askbook serve`."""

@@ -1,0 +1,1 @@
+"""Scoring an edition on labelled questions."""

@@ -1,0 +1,87 @@
+"""What a reader asks, and what comes back."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from askbook.models.base import Frozen
+from askbook.models.book import Passage
+
+NOT_FOUND = "Information not found in the book."
+
+Status = Literal["answered", "quoted", "not_found"]
+Mode = Literal["direct", "agent"]
+Degraded = Literal["embedder", "reranker", "generator", "sessions", "budget"]
+
+
+class Claim(Frozen):
+    text: str = Field(description="Markdown: prose with `code` and $TeX$, a list item, a table or a code block.")
+    citations: tuple[int, ...] = Field(description="The `n` of each citation that supports the claim.")
+    uncertain: bool = Field(False, description="The claim has a number or code that its quotes lack.")
+
+
+class Citation(Frozen):
+    n: int
+    label: str
+    quote: str = Field(description="The book's own words.")
+    url: str = Field(description="Opens the section and highlights the quote.")
+    path: str
+    title: str
+    section: tuple[str, ...]
+    chunk_id: str
+
+
+class Related(Frozen):
+    """A section near to a question that the book does not answer."""
+
+    label: str
+    url: str
+    path: str
+    title: str
+    section: tuple[str, ...]
+
+
+class Draft(Frozen):
+    """An answer before it is given to one reader in one session."""
+
+    status: Status
+    answer: str = Field(description="`claims`, rendered as text.")
+    claims: tuple[Claim, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    related: tuple[Related, ...] = ()
+
+
+class Answer(Draft):
+    answer_id: str
+    session_id: str
+    edition: str
+    degraded: tuple[Degraded, ...] = Field((), description="Configured steps that were skipped.")
+
+
+class Turn(Frozen):
+    """One remembered exchange."""
+
+    question: str
+    answer: str
+    status: Status
+    chunk_ids: tuple[str, ...] = Field((), description="The passages that the answer cited.")
+
+
+class Question(Frozen):
+    """A question with its context. `history` is oldest first."""
+
+    text: str
+    history: tuple[Turn, ...] = ()
+    selected_text: str | None = None
+    page_url: str | None = None
+    mode: Mode = "direct"
+
+
+class ScoredPassage(Passage):
+    score: float = Field(description="Orders the passages of one reply; not comparable between replies.")
+
+
+class SearchResult(Frozen):
+    passages: tuple[ScoredPassage, ...]
+    edition: str
+    degraded: tuple[Degraded, ...] = ()

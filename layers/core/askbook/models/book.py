@@ -1,0 +1,82 @@
+"""A book as it is read (pages of blocks) and as it is indexed (chunks)."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from askbook.models.base import Frozen
+
+BlockKind = Literal["heading", "paragraph", "list", "code", "table", "math"]
+
+
+class Block(Frozen):
+    """One unit of a page, as Markdown of a small dialect.
+
+    Prose is the words a reader sees, with `code` in backticks and $TeX$ in dollars, and no emphasis marks, link
+    targets or escapes. A heading has no `#`, and includes its number. A paragraph is one line, except at a forced
+    break. A list has one line an item, led by `- ` or `1. ` and indented two spaces a level. Code is fenced, with
+    its language. A table is a pipe table with a header row and a rule. Math is TeX between lines of `$$`.
+    """
+
+    kind: BlockKind
+    text: str
+    level: int = 0
+    anchor: str | None = None
+
+
+class Page(Frozen):
+    """`place` holds the numbers that the book shows for the page, such as ("Module 1", "Chapter 3")."""
+
+    path: str
+    url: str
+    title: str
+    blocks: tuple[Block, ...]
+    place: tuple[str, ...] = ()
+
+
+class Skipped(Frozen):
+    """A file that is not in the book. It `failed` if it may be a page but could not be read."""
+
+    path: str
+    reason: str
+    failed: bool = False
+
+
+class Book(Frozen):
+    """Pages in reading order."""
+
+    pages: tuple[Page, ...]
+    skipped: tuple[Skipped, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class Passage(Frozen):
+    """A piece of one section of the book."""
+
+    chunk_id: str
+    text: str = Field(description="Markdown, without the heading path.")
+    path: str = Field(description="The page's file, relative to the source.")
+    title: str = Field(description="The page's title.")
+    section: tuple[str, ...] = Field(description="Headings, outermost first.")
+    anchor: str | None = Field(description="The id that leads to the nearest heading.")
+    url: str = Field(description="Relative when no base URL is known.")
+    label: str = Field(description="How a citation names this place.")
+
+
+class Chunk(Passage):
+    """A passage with what the index needs to find it by place.
+
+    `position` counts chunks through the whole book. `addresses` are lower-case keys such as "section 3.2",
+    "listing 4-1" and "page /docs/kinematics".
+    """
+
+    position: int
+    addresses: tuple[str, ...] = ()
+
+    @property
+    def document(self) -> str:
+        """What is embedded: the heading path, then the text."""
+        return f"{' > '.join(self.section)}\n{self.text}"
+
+    def passage(self) -> Passage:
+        return Passage(**{name: getattr(self, name) for name in Passage.model_fields})

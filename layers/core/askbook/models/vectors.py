@@ -1,0 +1,56 @@
+"""What goes into and comes out of the embedder, the reranker and the index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from askbook.models.book import Chunk
+
+Vector = Sequence[float]
+InputType = Literal["search_document", "search_query"]
+
+
+@dataclass(frozen=True)
+class Sparse:
+    """Term weights; the index multiplies in each term's IDF."""
+
+    indices: tuple[int, ...]
+    values: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Point:
+    chunk: Chunk
+    dense: Vector
+    sparse: Sparse
+
+
+@dataclass(frozen=True)
+class Search:
+    """One search, among the chunks that have `address` if it is given."""
+
+    vector: Vector | Sparse
+    limit: int
+    address: str | None = None
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`score` is the cosine for a dense search, and BM25 for a sparse one."""
+
+    chunk: Chunk
+    score: float
+
+
+@dataclass(frozen=True)
+class Embedded:
+    vectors: Sequence[Vector]
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Reranked:
+    """A relevance from 0 to 1 for each document, in the order given."""
+
+    scores: Sequence[float]
+    tokens: int = 0

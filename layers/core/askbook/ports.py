@@ -1,0 +1,102 @@
+"""What publishing and answering need from the world.
+
+Every implementation is thread safe, retries nothing, and raises only `askbook.errors`. Timeouts are in seconds.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from askbook.models.book import Chunk
+from askbook.models.prompts import Json, Prompt, Reply
+from askbook.models.vectors import Embedded, Hit, InputType, Point, Reranked, Search
+
+
+class Model(Protocol):
+    @property
+    def provider(self) -> str:
+        """One of "cohere", "gemini", "openai" and "local". Only "local" costs nothing."""
+
+    @property
+    def name(self) -> str: ...
+
+
+class Embedder(Model, Protocol):
+    def embed(self, texts: Sequence[str], input_type: InputType, timeout: float) -> Embedded:
+        """Embed one batch. A query over the limit is cut; a document over it raises TextTooLong."""
+
+
+class Reranker(Model, Protocol):
+    def rerank(self, query: str, documents: Sequence[str], timeout: float) -> Reranked: ...
+
+
+class Generator(Model, Protocol):
+    def generate(self, prompt: Prompt, timeout: float) -> Reply:
+        """Return text or tool calls. A blocked, cut or empty reply raises BadReply."""
+
+
+class Index(Protocol):
+    """Collections of points. Reading one that does not exist raises CollectionMissing."""
+
+    def create(self, collection: str, dimensions: int) -> None:
+        """Make the collection and its payload indexes, unless they exist."""
+
+    def upsert(self, collection: str, points: Sequence[Point]) -> None: ...
+
+    def count(self, collection: str, timeout: float = 10) -> int: ...
+
+    def search(self, collection: str, searches: Sequence[Search], timeout: float = 10) -> list[list[Hit]]:
+        """Run several searches in one round trip; each list is best first."""
+
+    def at_address(self, collection: str, address: str, limit: int, timeout: float = 10) -> list[Chunk]:
+        """The first chunks in reading order that have the address."""
+
+    def fetch(self, collection: str, chunk_ids: Sequence[str], timeout: float = 10) -> list[Chunk]:
+        """Those of the chunks that exist, in the order asked."""
+
+    def collections(self) -> list[str]: ...
+
+    def drop(self, collection: str) -> None:
+        """Delete the collection, if it exists."""
+
+
+class Blobs(Protocol):
+    """Bytes under keys such as `runs/7/pages.json`. A write is whole or absent."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, data: bytes) -> None: ...
+
+    def delete(self, keys: Sequence[str]) -> None: ...
+
+    def sizes(self, prefix: str) -> dict[str, int]:
+        """The size of each blob under the prefix, in key order."""
+
+
+# A group and a name within it. On AWS, permissions are granted by group.
+Key = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Record:
+    value: Json
+    revision: int
+
+
+class State(Protocol):
+    """Small records, strongly consistent. Past `expires_at` (epoch seconds) one counts as absent, even if stored."""
+
+    def get(self, key: Key) -> Record | None: ...
+
+    def put(self, key: Key, value: Json, expires_at: float | None = None) -> None: ...
+
+    def replace(self, key: Key, value: Json, revision: int | None, expires_at: float | None = None) -> bool:
+        """Write only if the record still has `revision` (None: is absent), and say whether it did."""
+
+    def delete(self, key: Key) -> None: ...
+
+    def take(self, key: Key, amount: int, limit: int, expires_at: float) -> bool:
+        """Add to a counter unless that would pass `limit`, atomically, and say whether it did."""
+
+    def scan(self, group: str) -> Iterator[tuple[str, Json]]:
+        """The name and value of each record of the group, by name."""

@@ -1,0 +1,50 @@
+"""One frozen model of every setting, read at the edge and passed down."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from askbook.errors import SettingsError
+from askbook.settings.answering import AnsweringSettings
+from askbook.settings.crawling import CrawlingSettings
+from askbook.settings.evaluation import EvaluationSettings
+from askbook.settings.insights import InsightSettings
+from askbook.settings.providers import ProviderSettings
+from askbook.settings.publishing import PublishingSettings
+from askbook.settings.reading import ReadingSettings
+from askbook.settings.serving import ServingSettings
+from askbook.settings.stack import StackSettings
+from askbook.settings.storage import StorageSettings
+
+
+class Settings(
+    ProviderSettings,
+    StorageSettings,
+    ReadingSettings,
+    CrawlingSettings,
+    PublishingSettings,
+    EvaluationSettings,
+    AnsweringSettings,
+    ServingSettings,
+    InsightSettings,
+    StackSettings,
+):
+    """Every setting. Arguments win over the environment."""
+
+
+def variable_name(field: str) -> str:
+    """The environment variable behind a field."""
+    alias = Settings.model_fields[field].validation_alias if field in Settings.model_fields else field
+    return alias if isinstance(alias, str) else f"ASKBOOK_{field.upper()}"
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """Read the environment; a wrong value is reported under its variable's name."""
+    try:
+        return Settings(**overrides)
+    except ValidationError as error:
+        faults = [
+            f"{variable_name(str(fault['loc'][0]))}: {fault['msg']}" if fault["loc"] else fault["msg"]
+            for fault in error.errors()
+        ]
+        raise SettingsError(f"A setting is wrong. {'; '.join(faults)}. Correct it or unset it.") from None

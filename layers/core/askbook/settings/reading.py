@@ -1,0 +1,5 @@
+from askbook.settings.base import Group
+
+
+class ReadingSettings(Group):
+    """Reading"""

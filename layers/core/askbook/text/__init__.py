@@ -1,0 +1,1 @@
+"""Rules about text that publishing and answering must agree on."""

@@ -1,0 +1,44 @@
+"""Keeps every test on this machine, and away from the developer's own keys and data."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+_OWN_PREFIXES = ("ASKBOOK_", "AWS_", "COHERE_", "CO_API_", "GEMINI_", "GOOGLE_", "OPENAI_", "QDRANT_")
+_OFFLINE = {
+    "AWS_ACCESS_KEY_ID": "testing",
+    "AWS_SECRET_ACCESS_KEY": "testing",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "SAM_CLI_TELEMETRY": "0",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "POWERTOOLS_TRACE_DISABLED": "true",
+}
+_given = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(_OWN_PREFIXES)}
+os.environ.update(_OFFLINE)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def given_environment():
+    """The keys and URLs that the test run was started with, for tests that opt in to real services."""
+    return _given
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASKBOOK_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the real books in ../shared are not here")
+    return SHARED
