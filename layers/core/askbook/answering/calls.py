@@ -7,6 +7,7 @@ from askbook.models.editions import Edition
 from askbook.models.prompts import Prompt, Reply
 from askbook.models.vectors import Hit, Search, Vector
 from askbook.ports import Embedder, Generator, Index, Reranker
+from askbook.settings import Settings
 from askbook.text.lexicon import Lexicon
 
 
@@ -19,6 +20,7 @@ class Calls:
 
     def __init__(
         self,
+        settings: Settings,
         edition: Edition,
         lexicon: Lexicon,
         index: Index,
@@ -26,6 +28,7 @@ class Calls:
         reranker: Reranker | None = None,
         generators: Sequence[Generator] = (),
     ) -> None:
+        self.settings = settings
         self.edition = edition
         self.lexicon = lexicon
         self.embedder = embedder
