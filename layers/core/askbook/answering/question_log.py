@@ -1,0 +1,132 @@
+"""What readers asked, kept for the author. An entry holds nothing that says who asked: no address and no session."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+
+from pydantic import ValidationError
+
+from askbook.errors import EditionError
+from askbook.models.answers import Answer, Citation, Question, Related, Status
+from askbook.models.base import FORMAT, Frozen
+from askbook.ports import State
+from askbook.settings import Settings
+from askbook.text.redaction import redact
+
+# The group in State. Answering gets and puts its records; only the author scans it.
+GROUP = "questions"
+
+_KEPT_ANSWER = 600
+_KEPT_SELECTION = 300
+
+logger = logging.getLogger(__name__)
+
+
+class Place(Frozen):
+    """A section of the book."""
+
+    label: str
+    path: str
+    url: str
+
+
+class Entry(Frozen):
+    """One answer. `about` is the selected text, `cost` is in US dollars, and `nearest` is set for a refusal."""
+
+    format: int = FORMAT
+    asked_at: datetime
+    expires_at: datetime
+    edition: str
+    question: str
+    about: str | None = None
+    status: Status
+    answer: str
+    cited: tuple[Place, ...] = ()
+    nearest: Place | None = None
+    citations_offered: int = 0
+    citations_valid: int = 0
+    seconds: float
+    cost: float = 0
+    degraded: tuple[str, ...] = ()
+    helpful: bool | None = None
+    comment: str | None = None
+
+
+def log_answer(
+    state: State,
+    settings: Settings,
+    question: Question,
+    answer: Answer,
+    *,
+    seconds: float,
+    cost: float,
+    notes: Mapping[str, object],
+) -> None:
+    """Keep the answer, unless the log is off. Never raises."""
+    if not settings.question_log:
+        return
+    try:
+        entry = _entry(settings, question, answer, seconds, cost, notes)
+        state.put((GROUP, answer.answer_id), entry.model_dump(mode="json"), entry.expires_at.timestamp())
+    except Exception as error:
+        # Only the kind of error: its message may repeat what the reader typed.
+        logger.warning("The question was answered but not logged (%s).", type(error).__name__)
+
+
+def log_feedback(state: State, settings: Settings, answer_id: str, helpful: bool, comment: str | None = None) -> bool:
+    """Add a verdict to a logged answer, and say whether there was one. The latest verdict wins."""
+    record = state.get((GROUP, answer_id)) if settings.question_log and answer_id else None
+    if record is None:
+        return False
+    entry = _read(record.value)
+    kept = entry.comment if helpful == entry.helpful else None
+    entry = entry.model_copy(update={"helpful": helpful, "comment": redact((comment or "").strip()) or kept})
+    state.put((GROUP, answer_id), entry.model_dump(mode="json"), entry.expires_at.timestamp())
+    return True
+
+
+def read_log(state: State) -> Iterator[Entry]:
+    """Every entry that has not expired, in no useful order."""
+    for name, value in state.scan(GROUP):
+        try:
+            yield _read(value)
+        except ValidationError:
+            logger.warning("Skipped the damaged entry %s of the question log.", name)
+
+
+def _read(value: Mapping[str, object]) -> Entry:
+    version = value.get("format")
+    if isinstance(version, int) and version > FORMAT:
+        raise EditionError(f"The question log is in format {version}, from a newer askbook. Upgrade askbook.")
+    return Entry.model_validate(value)
+
+
+def _entry(
+    settings: Settings, question: Question, answer: Answer, seconds: float, cost: float, notes: Mapping[str, object]
+) -> Entry:
+    now = datetime.now(UTC).replace(microsecond=0)
+    nearest = notes.get("nearest") or next(iter(answer.related), None)
+    return Entry.model_validate(
+        {
+            "asked_at": now,
+            "expires_at": now + timedelta(days=settings.question_log_days),
+            "edition": answer.edition,
+            "question": redact(question.text),
+            "about": redact(question.selected_text)[:_KEPT_SELECTION] if question.selected_text else None,
+            "status": answer.status,
+            # A model may repeat the reader's words.
+            "answer": redact(answer.answer)[:_KEPT_ANSWER],
+            "cited": tuple(dict.fromkeys(map(_place, answer.citations))),
+            "nearest": _place(nearest) if answer.status == "not_found" and isinstance(nearest, Related) else None,
+            "citations_offered": notes.get("citations_offered", 0),
+            "citations_valid": notes.get("citations_valid", 0),
+            "seconds": round(seconds, 3),
+            "cost": cost,
+            "degraded": answer.degraded,
+        }
+    )
+
+
+def _place(source: Citation | Related) -> Place:
+    url = source.url.partition(":~:")[0].removesuffix("#")
+    return Place(label=source.label.removeprefix("Source: "), path=source.path, url=url)

@@ -1,0 +1,65 @@
+"""Removes what could identify a reader, or unlock an account, from text that is to be kept."""
+
+import re
+
+_EMAIL = re.compile(r"(?<![\w.+%'-])[\w.+%'-]+(?:@|%40| ?[(\[]at[)\]] ?)[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}", re.I)
+
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)", re.S)
+_PREFIXED_KEY = re.compile(
+    r"(?<![\w-])(?:"
+    r"(?:AKIA|ASIA)[A-Z0-9]{12,}"
+    r"|AIza[\w-]{16,}"
+    r"|eyJ[\w-]{8,}\.[\w.-]{8,}"
+    r"|(?:sk|pk|rk|gh[pousr]|github_pat|glpat|hf|npm|xox[a-z])[-_](?=[\w-]*[A-Z0-9]|[a-z]{20})[\w-]{12,}"
+    r")"
+)
+_NAMED_SECRET = re.compile(
+    r"((?:password|passwd|secret|token|(?:api|access|secret|private)[ _-]?key)[\"']?\s?[:=]\s{0,3}[\"']?)[^\s\"']{4,}",
+    re.I,
+)
+# In prose, "the token is passed on" holds no secret, and "my password is hunter2" does.
+_TOLD_SECRET = re.compile(r"\b((?:password|token|key|secret) is |bearer )(?=\S{0,80}\d)(?=\S{0,80}[a-z])\S{6,}", re.I)
+_URL_LOGIN = re.compile(r"(?<=://)[^\s/:@]+:[^\s/@]+(?=@)")
+_LONG_RUN = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
+_WORD_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+
+_IP_ADDRESS = re.compile(
+    r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)|(?<![\w:])(?:[\da-f]{0,4}:){3,7}[\da-f]{1,4}\b", re.I
+)
+_DIGIT_RUN = re.compile(r"(?<![\w.+])(?:\+ ?)?\(?\d(?:[ .)(\u2010-\u2015-]{0,2}\d){6,}(?!\d)")
+_NOT_A_PHONE = re.compile(
+    r"\d{4}-\d\d-\d\d(?: \d\d)?"  # a date
+    r"|\d\d?[.-]\d\d?[.-]\d{4}"
+    r"|(?:1\d|20)\d\d ?[\u2013-] ?(?:1\d|20)\d\d"  # years
+    r"|\d+(?:\.\d+)?(?: -?\d+(?:\.\d+)?)*(?<=\.\d)"
+    r"|(?:\d+ -?)*\d+\.\d+(?: -?\d+(?:\.\d+)?)*"  # decimals, alone or in a row
+    r"|\d(?: -?\d)+"  # a vector
+    r"|[1-9]\d{6,8}|[1-9]\d{0,2}(?: ?000)+"  # a quantity
+)
+
+
+def redact(text: str) -> str:
+    """The text with `[email]`, `[key]`, `[address]` and `[phone]` in place of such things."""
+    text = _PRIVATE_KEY.sub("[key]", text)
+    text = _URL_LOGIN.sub("[key]", text)
+    text = _EMAIL.sub("[email]", text)
+    text = _PREFIXED_KEY.sub("[key]", text)
+    text = _NAMED_SECRET.sub(r"\1[key]", text)
+    text = _TOLD_SECRET.sub(r"\1[key]", text)
+    text = _LONG_RUN.sub(lambda run: "[key]" if _looks_random(run[0]) else run[0], text)
+    text = _IP_ADDRESS.sub("[address]", text)
+    return _DIGIT_RUN.sub(lambda run: run[0] if _NOT_A_PHONE.fullmatch(run[0]) else "[phone]", text)
+
+
+def _looks_random(run: str) -> bool:
+    """Identifiers and paths are made of words; a key changes between digits and cases every few characters."""
+    if re.search(r"(?=[a-f-]{0,31}\d)[\da-f][\da-f-]{31}", run, re.I):
+        return True
+    if any(
+        len(piece) >= 32 and re.search(r"\d.*\D.*\d|^[A-Z\d]+$|^[a-z\d]+$", piece) for piece in re.split("[/_-]", run)
+    ):
+        return True
+    parts = _WORD_PARTS.findall(run)
+    in_words = sum(len(part) for part in parts if len(part) >= 4 and re.search("[aeiouy]", part) is not None)
+    mixed = sum(bool(re.search(kind, run)) for kind in ("[a-z]", "[A-Z]", r"\d")) >= 2
+    return mixed and in_words < sum(map(len, parts)) / 2 and len(parts) > 2 * (len(re.findall("[/_-]", run)) + 1)
