@@ -1,0 +1,1 @@
+// Starts the widget from the script tag that loaded it.
