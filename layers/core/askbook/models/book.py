@@ -8,6 +8,9 @@ from askbook.models.base import Frozen
 
 BlockKind = Literal["heading", "paragraph", "list", "code", "table", "math"]
 
+# No byte makes more than one token, so this leaves room for text in the smallest embedder (256 tokens).
+_PATH_BYTES = 200
+
 
 class Block(Frozen):
     """One unit of a page, as Markdown of a small dialect.
@@ -76,7 +79,15 @@ class Chunk(Passage):
     @property
     def document(self) -> str:
         """What is embedded: the heading path, then the text."""
-        return f"{' > '.join(self.section)}\n{self.text}"
+        return f"{heading_path(self.title, self.section)}\n{self.text}"
 
     def passage(self) -> Passage:
         return Passage(**{name: getattr(self, name) for name in Passage.model_fields})
+
+
+def heading_path(title: str, section: tuple[str, ...]) -> str:
+    """The title and headings on one line. A long path loses its middle first."""
+    path = list(dict.fromkeys((title, *section)))
+    while len(path) > 2 and len(" > ".join(path).encode()) > _PATH_BYTES:
+        del path[1]
+    return " > ".join(path).encode()[-_PATH_BYTES:].decode(errors="ignore")

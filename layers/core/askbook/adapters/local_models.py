@@ -1,0 +1,45 @@
+"""What the laptop's two models share: fetching their files by name, and batching."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from askbook.errors import Rejected
+
+_log = logging.getLogger(__name__)
+
+
+def model_file(model: str, name: str) -> Path:
+    """The file from the Hugging Face cache, downloaded only if it is not there."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(model, name)
+    if isinstance(cached, str):
+        return Path(cached)
+    _log.info("Downloading %s of %s, once.", name, model)
+    try:
+        return Path(hf_hub_download(model, name))
+    except Exception as error:  # The hub's client lets its HTTP library's errors through.
+        raise Rejected(
+            f"There is no network connection to Hugging Face, and no cached copy of the model {model} "
+            f"({type(error).__name__}). Connect once to download it; after that askbook works offline."
+        ) from None
+
+
+def cpu_count() -> int:
+    """The cores that this process may use, which in a container is fewer than the machine has."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, 8)
+
+
+def batches_by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    """Indexes of texts of like length, so that little time goes on padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > tokens:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,0 +1,94 @@
+"""Cuts a page at its headings, and names each section by the book's own numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from askbook.models.book import Block, Page
+from askbook.text.addresses import NAMED_PLACE, page_address, place_address
+
+_NUMBERED = re.compile(r"(?P<word>(?:Section|§) ?)?(?P<number>(?:\d{1,3}|[A-Z])(?:\.\d{1,3})+)(?P<dot>[.:])?\s+(?=\S)")
+_BARE_NUMBER = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)*[.:]\s+|\d+(?:\.\d+)*\s+")
+_SEPARATORS = " .:-–—"
+
+
+@dataclass(frozen=True)
+class Section:
+    headings: tuple[str, ...]
+    anchor: str | None
+    label: str
+    addresses: tuple[str, ...]
+    blocks: tuple[Block, ...]
+
+
+def sections_of(page: Page) -> Iterator[Section]:
+    """In reading order. A heading with nothing under it becomes its own text, so that no word is lost."""
+    numbers = _section_numbers(page)
+    for trail, blocks in _outline(page):
+        headings = tuple(heading.text for heading in trail)
+        anchor = next((heading.anchor for heading in reversed(trail) if heading.anchor), None)
+        yield Section(headings, anchor, _label(page, headings, numbers), _addresses(page, headings, numbers), blocks)
+
+
+def _outline(page: Page) -> Iterator[tuple[list[Block], tuple[Block, ...]]]:
+    trail = [Block(kind="heading", text=page.title, level=1)]
+    written = False
+    body: list[Block] = []
+    for block in [*page.blocks, Block(kind="heading", text="")]:
+        if block.kind != "heading":
+            body += [block] if block.text.strip() else []
+            continue
+        if body:
+            yield trail, tuple(body)
+        elif written and block.level <= trail[-1].level:
+            yield trail, (Block(kind="paragraph", text=trail[-1].text),)
+        is_title = not written and block.text == page.title
+        trail = [*(outer for outer in trail if outer.level < block.level and not is_title), block]
+        written, body = bool(block.text.strip()), []
+
+
+def _section_numbers(page: Page) -> dict[str, re.Match[str]]:
+    """Headings that open with a section number. A lone "3.3 V logic" has nothing to confirm that it does."""
+    found = {b.text: match for b in page.blocks if b.kind == "heading" and (match := _NUMBERED.match(b.text))}
+    firsts = Counter(match["number"].split(".")[0] for match in found.values())
+    firsts.update(place.split()[-1].split(".")[0] for place in page.place)
+    return {
+        heading: match
+        for heading, match in found.items()
+        if match["word"] or match["dot"] or firsts[match["number"].split(".")[0]] > 1
+    }
+
+
+def _label(page: Page, headings: tuple[str, ...], numbers: dict[str, re.Match[str]]) -> str:
+    place, name = list(page.place), headings[-1]
+    numbered = next((heading for heading in reversed(headings) if heading in numbers), None)
+    if numbered:
+        number = numbers[numbered]["number"]
+        if not any(part.endswith(f" {number}") for part in place):
+            place = [*(part for part in place if not part.startswith("Section ")), f"Section {number}"]
+        name = numbered[numbers[numbered].end() :].lstrip(_SEPARATORS) or numbered
+    elif place and len(headings) == 1:
+        name = _without_number(name, place)
+    if place:
+        return f"Source: {', '.join(place)} - {name}"
+    return f"Source: {page.title}" if name == page.title else f"Source: {page.title} - {name}"
+
+
+def _without_number(title: str, place: list[str]) -> str:
+    """The label already gives the number that a title such as "Chapter 3: Kinematics" opens with."""
+    shown = {part.split()[-1] for part in place}
+    named, bare = NAMED_PLACE.match(title), _BARE_NUMBER.match(title)
+    if named and named["number"] in shown:
+        return title[named.end() :].lstrip(_SEPARATORS) or title
+    if bare and bare[0].strip(_SEPARATORS) in shown:
+        return title[bare.end() :].lstrip(_SEPARATORS) or title
+    return title
+
+
+def _addresses(page: Page, headings: tuple[str, ...], numbers: dict[str, re.Match[str]]) -> tuple[str, ...]:
+    places = [place_address(match) for part in page.place if (match := NAMED_PLACE.match(part))]
+    own = [place_address(match) for heading in headings if (match := NAMED_PLACE.match(heading))]
+    own += [f"section {numbers[heading]['number'].lower()}" for heading in headings if heading in numbers]
+    within_part = [f"{places[0]} {inner}" for inner in places[1:] + own if inner != places[0]] if places else []
+    return tuple(dict.fromkeys([page_address(page.url), *places, *own, *within_part]))

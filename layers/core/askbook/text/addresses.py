@@ -1,0 +1,29 @@
+"""Keys for the places that a reader can name: a page, "chapter 3", "section 3.2", "listing 4-1"."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+_KINDS = {"ch": "chapter", "sec": "section", "§": "section", "fig": "figure", "eq": "equation"}
+NAMED_PLACE = re.compile(
+    r"(?<!\w)(?P<kind>part|module|unit|week|chapter|lesson|appendix|section|listing|figure|table|example|exercise"
+    r"|equation|theorem|lemma|definition|algorithm|problem|lab|ch|sec|fig|eq|§)(?:\.?\s+|\.?(?=\d))\(?"
+    r"(?P<number>(?:\d+|(?-i:[IVX]+|[A-Z])|(?<=appendix )[a-z])(?:[.\-–]\d+)*)\b",
+    re.IGNORECASE,
+)
+_PAGE_SUFFIX = re.compile(r"(?:/index)?(?:\.html?|\.xhtml|\.mdx?|\.ipynb)?/*$", re.IGNORECASE)
+
+
+def place_address(match: re.Match[str]) -> str:
+    """The key of a NAMED_PLACE, the same for "Fig. 4-1" and "figure 4.1"."""
+    kind = match["kind"].lower()
+    number = ".".join(part.lstrip("0") or "0" for part in re.split(r"[.\-–]", match["number"].lower()))
+    return f"{_KINDS.get(kind, kind)} {number}"
+
+
+def page_address(url: str) -> str:
+    """The same key for every spelling of a page's URL, whatever its host."""
+    try:
+        path = urlsplit(url).path
+    except ValueError:
+        path = ""
+    return "page /" + _PAGE_SUFFIX.sub("", "/" + unquote(path).lstrip("/"), count=1).lstrip("/").lower()

@@ -1,0 +1,59 @@
+"""Cuts a passage into the pieces that can be cited."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from askbook.text.sentences import sentence_ranges
+
+SpanKind = Literal["sentence", "item", "header", "row", "code", "math"]
+
+_BLOCK = re.compile(
+    r"(?P<code>^(?P<fence>`{3,})[^`\n]*\n(?:.*?\n)??(?P=fence)$)"
+    r"|(?P<math>^\$\$\n.*?\n\$\$$)"
+    r"|(?P<table>(?P<header>^\|[^\n]*\n\|[-:| ]+$)(?:\n[^\n]+)*)"
+    r"|(?P<prose>[^\n]+(?:\n[^\n]+)*)",
+    re.MULTILINE | re.DOTALL,
+)
+_LINE = re.compile(r"[^\n]+")
+ITEM_MARK = re.compile(r" *(?:-|\d+\.) ")
+
+
+@dataclass(frozen=True)
+class Span:
+    """`text` is exactly `passage[start:end]`. Spans of one paragraph, list or table share a `block`."""
+
+    kind: SpanKind
+    text: str
+    start: int
+    end: int
+    block: int
+
+
+def spans_of(passage: str) -> list[Span]:
+    """Sentences, list items, table headers and rows, code blocks and formulas, in order."""
+    return [
+        Span(kind, passage[start:end], start, end, number)
+        for number, block in enumerate(_BLOCK.finditer(passage))
+        for kind, start, end in _cut(block)
+    ]
+
+
+def _cut(block: re.Match[str]) -> Iterator[tuple[SpanKind, int, int]]:
+    if block["code"] or block["math"]:
+        yield "code" if block["code"] else "math", block.start(), block.end()
+    elif block["table"]:
+        yield "header", block.start(), block.end("header")
+        for row in _LINE.finditer(block.string, block.end("header"), block.end()):
+            yield "row", row.start(), row.end()
+    else:
+        for line in _LINE.finditer(block.string, block.start(), block.end()):
+            yield from _cut_line(line)
+
+
+def _cut_line(line: re.Match[str]) -> Iterator[tuple[SpanKind, int, int]]:
+    """An item's first sentence is the item; any further ones are sentences."""
+    is_item = ITEM_MARK.match(line[0]) is not None
+    for number, (start, end) in enumerate(sentence_ranges(line[0])):
+        yield "item" if is_item and number == 0 else "sentence", line.start() + start, line.start() + end

@@ -1,0 +1,31 @@
+"""Counts tokens as BERT-style embedders do, with no download."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+# WordPiece gives one unknown token for a longer word, which would let a blob of any size pass as one token.
+_BLOB = re.compile(r"[^\W_]{100,}")
+
+
+@cache
+def vocabulary() -> dict[str, int]:
+    """The vocabulary of Google's bert-base-uncased (Apache 2.0)."""
+    lines = files("askbook.text").joinpath("wordpiece.txt").read_text(encoding="utf-8").rstrip("\n").split("\n")
+    return {piece: number for number, piece in enumerate(lines)}
+
+
+@cache
+def _tokenizer() -> Any:
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+    tokenizer = Tokenizer(models.WordPiece(vocabulary(), unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer(lowercase=True)
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    return tokenizer
+
+
+def count_tokens(text: str) -> int:
+    """Texts joined by white space count as the sum of their counts."""
+    return len(_tokenizer().encode(text)) + sum(len(blob) for blob in _BLOB.findall(text))

@@ -1,0 +1,78 @@
+"""Instant in-process models, for tests that are not about a model."""
+
+import json
+import math
+import re
+from zlib import crc32
+
+from askbook.models.prompts import Reply, Said
+from askbook.models.vectors import Embedded, Reranked
+from askbook.text.words import terms_of
+
+
+class HashEmbedder:
+    """Texts that share terms get near vectors. `batches` records each call."""
+
+    def __init__(self, provider="local", name="Xenova/all-MiniLM-L6-v2", dimensions=384):
+        self.provider, self.name, self.dimensions = provider, name, dimensions
+        self.batches = []
+
+    def embed(self, texts, input_type, timeout):
+        self.batches.append((input_type, list(texts)))
+        return Embedded([self._vector(text) for text in texts], tokens=sum(len(text.split()) for text in texts))
+
+    def _vector(self, text):
+        vector = [0.0] * self.dimensions
+        for term in set(terms_of(text)) or {""}:
+            vector[crc32(term.encode()) % self.dimensions] += 1
+        length = math.hypot(*vector)
+        return [value / length for value in vector]
+
+
+class OverlapReranker:
+    """Scores a document by the share of the query's terms that it holds."""
+
+    def __init__(self, provider="local", name="cross-encoder/ms-marco-MiniLM-L6-v2"):
+        self.provider, self.name = provider, name
+        self.queries = []
+
+    def rerank(self, query, documents, timeout):
+        self.queries.append(query)
+        wanted = set(terms_of(query))
+        shares = [len(wanted & set(terms_of(document))) / max(len(wanted), 1) for document in documents]
+        return Reranked([1 / (1 + math.exp(11 - 20 * share)) for share in shares])
+
+
+class ScriptedGenerator:
+    """Plays back its script: a Reply, a dict to send as JSON, an error to raise, or a function of the prompt.
+
+    Past the script's end it answers with the first span that it was shown.
+    """
+
+    def __init__(self, *script, provider="gemini", name="gemini-3.5-flash-lite"):
+        self.provider, self.name = provider, name
+        self.script = list(script)
+        self.prompts = []
+
+    def generate(self, prompt, timeout):
+        self.prompts.append(prompt)
+        step = self.script.pop(0) if self.script else _first_span
+        step = step(prompt) if callable(step) else step
+        if isinstance(step, Exception):
+            raise step
+        return Reply(json.dumps(step), input_tokens=1000, output_tokens=50) if isinstance(step, dict) else step
+
+
+def spans_shown(prompt):
+    """The first line of each numbered span in the prompt's last message, by number."""
+    last = prompt.messages[-1]
+    if isinstance(last, Said):
+        text = last.text
+    else:
+        text = "\n".join(passage["text"] for _, result in last.results for passage in result.get("passages", []))
+    return {int(number): line for number, line in re.findall(r"^\[(\d+)\] (.*)$", text, re.MULTILINE)}
+
+
+def _first_span(prompt):
+    claims = [{"text": text, "spans": [number]} for number, text in spans_shown(prompt).items()][:1]
+    return {"answerable": bool(claims), "claims": claims}
