@@ -1,12 +1,34 @@
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr
 
 from askbook.settings.base import Group
 
 LOCAL_EMBED_MODEL = "Xenova/all-MiniLM-L6-v2"
 LOCAL_RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+
+def clean_key(key: str) -> str:
+    """A pasted key often ends in a newline, and an HTTP library would print the whole header in its complaint."""
+    key = key.strip()
+    if not (key and key.isascii() and key.isprintable()):
+        raise ValueError("a key is one line of ASCII characters")
+    return key
+
+
+def clean_endpoint(url: str) -> str:
+    parts = urlsplit(url := url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or len(url.split()) > 1:
+        raise ValueError("an address starts with http:// or https:// and names a host")
+    if parts.username or parts.password or parts.query:
+        raise ValueError("an address holds no password or query; the key has its own variable")
+    return url.rstrip("/")
+
+
+ApiKey = Annotated[SecretStr, AfterValidator(lambda key: SecretStr(clean_key(key.get_secret_value())))]
+Endpoint = Annotated[str, AfterValidator(clean_endpoint)]
 
 
 @dataclass(frozen=True)
@@ -22,27 +44,68 @@ class EmbedderSpec:
 class ProviderSettings(Group):
     """Models and keys"""
 
-    cohere_api_key: SecretStr | None = Field(
+    cohere_api_key: ApiKey | None = Field(
         None, validation_alias="COHERE_API_KEY", description="Embed and rerank with Cohere. Absent: the local models."
     )
-    cohere_url: str | None = Field(None, validation_alias="CO_API_URL", description="Another endpoint for Cohere.")
-    gemini_api_key: SecretStr | None = Field(
+    cohere_url: Endpoint | None = Field(None, validation_alias="CO_API_URL", description="Another endpoint for Cohere.")
+    gemini_api_key: ApiKey | None = Field(
         None, validation_alias="GEMINI_API_KEY", description="Write answers with Gemini. Absent: `quoted` answers."
     )
-    gemini_url: str | None = Field(
+    gemini_url: Endpoint | None = Field(
         None, validation_alias="GOOGLE_GEMINI_BASE_URL", description="Another endpoint for Gemini."
     )
+    openai_api_key: ApiKey | None = Field(
+        None, validation_alias="OPENAI_API_KEY", description="The key of the OpenAI-compatible endpoint, if it has one."
+    )
+    openai_url: Endpoint | None = Field(
+        None,
+        validation_alias="OPENAI_BASE_URL",
+        description="An OpenAI-compatible endpoint, such as `http://localhost:11434/v1`. Absent: OpenAI.",
+    )
+    secrets: str | None = Field(
+        None,
+        pattern=r"^(/\S+|arn:[\w-]+:secretsmanager:\S+)$",
+        description="Where to read keys that the environment lacks: an SSM path, such as `/askbook/prod`, or the ARN "
+        "of a Secrets Manager secret. Set by the stack.",
+    )
+    lambda_function: str | None = Field(
+        None, validation_alias="AWS_LAMBDA_FUNCTION_NAME", description="Set by Lambda, where nothing local is used."
+    )
+
     embedder: Literal["auto", "cohere", "openai", "local"] = Field(
-        "auto", description="`auto` is Cohere when its key is set, and otherwise local."
+        "auto", description="`auto` is Cohere when its key is set or on AWS, and otherwise local."
     )
     embed_model: str = Field("embed-english-v3.0", description="Cohere's embedding model.")
+    openai_embed_model: str = Field("text-embedding-3-small", description="The model for the `openai` embedder.")
+    openai_embed_tokens: int = Field(512, ge=64, description="The most tokens of a text that this model reads.")
     rerank: bool = Field(True, description="Whether to rerank.")
     rerank_model: str = Field("rerank-v5.0-fast", description="Cohere's rerank model.")
+
     gemini_model: str = Field("gemini-3.5-flash-lite", description="The Gemini model.")
+    openai_model: str | None = Field(
+        None, description="Write answers with this model of the OpenAI-compatible endpoint; after Gemini, if both."
+    )
     model_timeout: float = Field(8, gt=0, description="Seconds to wait for one generation.")
+    answer_tokens: int = Field(1024, ge=64, description="The most tokens in an answer; room for thinking is added.")
+    temperature: float = Field(0.2, ge=0, le=2, description="Sampling temperature. Current Gemini models ignore it.")
+    top_p: float = Field(0.8, gt=0, le=1, description="Nucleus sampling. Current Gemini models ignore it.")
+    top_k: int = Field(40, ge=1, description="Top-k sampling, for Gemini only. Current models ignore it.")
+    gemini_thinking: Literal["lowest", "minimal", "low", "medium", "high", "default"] = Field(
+        "lowest", description="The thinking level. `lowest` is the lowest that the model takes; `default` sends none."
+    )
+    gemini_safety: Literal["OFF", "BLOCK_NONE", "BLOCK_ONLY_HIGH", "BLOCK_MEDIUM_AND_ABOVE", "BLOCK_LOW_AND_ABOVE"] = (
+        Field("BLOCK_ONLY_HIGH", description="Gemini's safety threshold, for all four categories of harm.")
+    )
+
+    @property
+    def deployed(self) -> bool:
+        """Whether these are a stack's settings, which never fall back on a local model or store."""
+        return bool(self.secrets or self.lambda_function)
 
     @property
     def embedder_spec(self) -> EmbedderSpec:
-        if self.embedder == "cohere" or (self.embedder == "auto" and self.cohere_api_key):
+        if self.embedder == "openai":
+            return EmbedderSpec("openai", self.openai_embed_model, self.openai_embed_tokens, batch=64)
+        if self.embedder == "cohere" or (self.embedder == "auto" and (self.cohere_api_key or self.deployed)):
             return EmbedderSpec("cohere", self.embed_model, max_tokens=512, batch=96)
         return EmbedderSpec("local", LOCAL_EMBED_MODEL, max_tokens=256, batch=256)

@@ -1,17 +1,20 @@
 from pathlib import Path
 
-from pydantic import Field, SecretStr
+from pydantic import Field
 
 from askbook.settings.base import Group
+from askbook.settings.providers import ApiKey, Endpoint
 
 
 class StorageSettings(Group):
     """Storage"""
 
     home: Path = Field(Path(".askbook"), description="The folder for local editions, vectors and sessions.")
-    qdrant_url: str | None = Field(
+    qdrant_url: Endpoint | None = Field(
         None, validation_alias="QDRANT_URL", description="Use a Qdrant server. Absent: embedded Qdrant."
     )
-    qdrant_api_key: SecretStr | None = Field(None, validation_alias="QDRANT_API_KEY", description="That server's key.")
+    qdrant_api_key: ApiKey | None = Field(None, validation_alias="QDRANT_API_KEY", description="That server's key.")
     table: str | None = Field(None, description="Keep state in this DynamoDB table. Absent: SQLite. Set by the stack.")
-    work_bucket: str | None = Field(None, description="Keep blobs in this S3 bucket. Absent: a folder. Set by the stack.")
+    work_bucket: str | None = Field(
+        None, description="Keep blobs in this S3 bucket. Absent: a folder. Set by the stack."
+    )

@@ -1,0 +1,67 @@
+"""boto3 clients that do not retry, and their failures as ours."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import boto3
+from botocore import exceptions
+from botocore.config import Config
+
+from askbook.errors import Rejected, SettingsError, Unavailable
+
+_PASSING_CODES = (
+    "Throttl",
+    "ProvisionedThroughput",
+    "RequestLimit",
+    "RequestTimeout",
+    "SlowDown",
+    "TransactionConflict",
+)
+_NO_CONNECTION = (
+    exceptions.ConnectionError,
+    exceptions.HTTPClientError,
+    exceptions.IncompleteReadError,
+    exceptions.ChecksumError,
+)
+_session_lock = threading.Lock()  # Clients are thread safe; making them is not.
+
+
+def aws_client(service: str, timeout: float, region: str | None = None) -> Any:
+    config = Config(
+        connect_timeout=min(timeout, 3),
+        read_timeout=timeout,
+        retries={"total_max_attempts": 1},
+        max_pool_connections=32,
+        tcp_keepalive=True,
+    )
+    with _session_lock, aws_errors(service):
+        return boto3.client(service, region_name=region, config=config)
+
+
+def error_code(error: exceptions.ClientError) -> str:
+    return str(error.response.get("Error", {}).get("Code", ""))
+
+
+@contextmanager
+def aws_errors(resource: str) -> Iterator[None]:
+    try:
+        yield
+    except exceptions.ClientError as error:
+        code = error_code(error)
+        if error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0) >= 500 or code.startswith(
+            _PASSING_CODES
+        ):
+            raise Unavailable(f"AWS cannot serve {resource} just now ({code}). Try again.") from error
+        raise Rejected(
+            f"AWS refused to use {resource}. {str(error).rstrip('.')}. "
+            "Check its name, the region, and that your credentials are current and allow this."
+        ) from error
+    except _NO_CONNECTION as error:
+        raise Unavailable(f"AWS did not answer for {resource}. Check the connection and try again.") from error
+    except exceptions.BotoCoreError as error:
+        raise SettingsError(
+            f"Cannot use {resource}: {str(error).rstrip('.')}. "
+            "Run `aws configure`, or set AWS_PROFILE and AWS_DEFAULT_REGION."
+        ) from error

@@ -1,0 +1,74 @@
+"""Keys, from the environment or else from a store that is read at run time."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pydantic import SecretStr
+
+from askbook.errors import ServiceError, SettingsError
+from askbook.settings import Settings, variable_name
+from askbook.settings.providers import clean_endpoint, clean_key
+
+# Seconds for which a reading is believed. A key stored after the deploy is noticed sooner than a rotated one.
+_FOUND_FOR, _ABSENT_FOR, _FAILED_FOR = 300, 30, 5
+
+
+class Key:
+    """One key, or the Qdrant URL. Adapters ask for it at each call, so a rotated key needs no deploy."""
+
+    def __init__(self, settings: Settings, field: str, read_stored: Callable[[str], str | None] | None = None) -> None:
+        given = getattr(settings, field)
+        self.variable = variable_name(field)
+        self._given: str | None = given.get_secret_value() if isinstance(given, SecretStr) else given
+        self._store = None if self._given else settings.secrets
+        self._read_stored = read_stored
+        self._clean = clean_endpoint if field.endswith("_url") else clean_key
+        self._lock = threading.Lock()
+        self._last = _Reading(None, until=0)
+
+    def __str__(self) -> str:
+        """Where the key belongs; never the key."""
+        return f"{self.variable} in {self._store}" if self._store else self.variable
+
+    def get(self) -> str | None:
+        if self._given or not self._read_stored:
+            return self._given
+        with self._lock:
+            # The wall clock, because a frozen or restored Lambda does not count the time that it slept.
+            if time.time() >= self._last.until:
+                self._last = self._refresh(self._read_stored)
+            if self._last.failure:
+                raise self._last.failure.with_traceback(None)
+            return self._last.value
+
+    def require(self) -> str:
+        if value := self.get():
+            return value
+        raise SettingsError(f"{self} is not set. {'Store it there' if self._store else 'Set it'} and try again.")
+
+    def may_exist(self) -> bool:
+        """True also while the store cannot be read, so that the call which needs the key reports why."""
+        try:
+            return self.get() is not None
+        except (ServiceError, SettingsError):
+            return True
+
+    def _refresh(self, read_stored: Callable[[str], str | None]) -> "_Reading":
+        try:
+            value = read_stored(self.variable)
+            return _Reading(self._clean(value) if value else None, time.time() + (_FOUND_FOR if value else _ABSENT_FOR))
+        except ValueError as error:
+            return _Reading(
+                None, time.time() + _ABSENT_FOR, SettingsError(f"{self} is wrong: {error}. Store it again.")
+            )
+        except (ServiceError, SettingsError) as error:
+            return _Reading(self._last.value, time.time() + _FAILED_FOR, None if self._last.value else error)
+
+
+@dataclass(frozen=True, repr=False)
+class _Reading:
+    value: str | None
+    until: float
+    failure: Exception | None = None
