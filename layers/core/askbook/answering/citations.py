@@ -1,0 +1,71 @@
+"""Numbers the quotes behind an answer's claims, links them, and renders the answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from askbook.models.answers import NOT_FOUND, Citation, Claim, Draft, Related, Status
+from askbook.models.book import Chunk
+from askbook.text.fragments import link_to_quote
+from askbook.text.spans import ITEM_MARK, spans_of
+
+
+@dataclass(frozen=True)
+class Quote:
+    """`text` is a slice of the chunk's text."""
+
+    chunk: Chunk
+    text: str
+
+
+@dataclass(frozen=True)
+class Supported:
+    """A claim with the quotes that it rests on."""
+
+    text: str
+    quotes: tuple[Quote, ...]
+    uncertain: bool = False
+
+
+def cited_draft(status: Status, supported: Sequence[Supported]) -> Draft:
+    quotes = dict.fromkeys(quote for claim in supported for quote in claim.quotes)
+    numbers = {quote: number for number, quote in enumerate(quotes, start=1)}
+    claims = tuple(
+        Claim(text=claim.text, citations=tuple(numbers[quote] for quote in claim.quotes), uncertain=claim.uncertain)
+        for claim in supported
+    )
+    citations = tuple(_citation(number, quote) for quote, number in numbers.items())
+    return Draft(status=status, answer=_rendered(claims), claims=claims, citations=citations)
+
+
+def refusal(near: Sequence[Chunk]) -> Draft:
+    sections = {chunk.label: related(chunk) for chunk in reversed(near)}
+    in_order = [sections[label] for label in dict.fromkeys(chunk.label for chunk in near)]
+    return Draft(status="not_found", answer=NOT_FOUND, related=tuple(in_order[:3]))
+
+
+def related(chunk: Chunk) -> Related:
+    return Related(label=chunk.label, url=chunk.url, path=chunk.path, title=chunk.title, section=chunk.section)
+
+
+def _citation(number: int, quote: Quote) -> Citation:
+    chunk = quote.chunk
+    return Citation(
+        n=number,
+        label=chunk.label,
+        quote=quote.text,
+        url=link_to_quote(chunk.url, quote.text, chunk.text),
+        path=chunk.path,
+        title=chunk.title,
+        section=chunk.section,
+        chunk_id=chunk.chunk_id,
+    )
+
+
+def _rendered(claims: Sequence[Claim]) -> str:
+    answer = ""
+    for number, claim in enumerate(claims):
+        continues_list = number and ITEM_MARK.match(claim.text) and ITEM_MARK.match(claims[number - 1].text)
+        ends_in_prose = spans_of(claim.text)[-1].kind in ("sentence", "item")
+        marks = "".join(f"[{n}]" for n in claim.citations) + (" (uncertain)" if claim.uncertain else "")
+        answer += ("\n" if continues_list else "\n\n") + claim.text + (" " if ends_in_prose else "\n\n") + marks
+    return answer.lstrip("\n")
