@@ -1,0 +1,63 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+BOOK ?= examples/book
+Q ?= What is integral windup, and how do I prevent it?
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+# Passed through the environment, unexpanded, so that a question may hold quotes and dollars.
+export RUN_QUESTION := $(value Q)
+export RUN_BOOK := $(patsubst ~/%,$(HOME)/%,$(value BOOK))
+unexport Q BOOK
+MAKEOVERRIDES =
+
+.DEFAULT_GOAL := run
+.PHONY: run serve install install-dev test lint test-live references bench pins
+
+run: install
+	@$(BIN)/askbook ingest "$$RUN_BOOK"
+	@printf '\n> %s\n\n' "$$RUN_QUESTION"
+	@$(BIN)/askbook ask -- "$$RUN_QUESTION"
+	@printf '\nNext:\n'
+	@printf '  %-46s %s\n' '$(BIN)/askbook chat' 'ask more' \
+		'make serve' 'read the book with the widget on it' \
+		'make run BOOK=path/to/book Q="Your question?"' 'use your own book'
+
+serve: install
+	@$(BIN)/askbook serve "$$RUN_BOOK"
+
+install: $(VENV)/installed
+install-dev: $(VENV)/installed-dev
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "askbook needs Python 3.11 or later: make PYTHON=python3.13")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing askbook into $(VENV); the first time takes a minute or two."
+	@$(PIP) --editable .
+	@touch $@
+
+$(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[openai,dev]'
+	@touch $@ $(VENV)/installed
+
+lint: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test: lint
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+test-live: install-dev
+	$(BIN)/pytest -rs -m live tests/adapters
+
+references: install-dev
+	$(BIN)/python -m tools.references
+
+pins: install-dev
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra openai --extra dev pyproject.toml --output-file constraints.txt
+
+-include aws.mk
