@@ -1,14 +1,26 @@
 """One request's calls to the providers and the index."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
+from askbook.answering.breaker import Breakers
+from askbook.answering.editions import Pinned, load_lexicon, load_models
+from askbook.answering.limits import Allowance
+from askbook.answering.providers import NotCalled, Providers
+from askbook.answering.visit import Visit
+from askbook.errors import AskbookError, BadReply, CollectionMissing
 from askbook.models.book import Chunk
 from askbook.models.editions import Edition
 from askbook.models.prompts import Prompt, Reply
-from askbook.models.vectors import Hit, Search, Vector
-from askbook.ports import Embedder, Generator, Index, Reranker
-from askbook.settings import Settings
-from askbook.text.lexicon import Lexicon
+from askbook.models.vectors import Hit, Search, Sparse, Vector
+from askbook.ports import Embedder, Generator, Model, Reranker
+from askbook.quotas import Step, is_paid
+from askbook.wiring import Wiring
+
+T = TypeVar("T")
 
 
 class Calls:
@@ -18,51 +30,129 @@ class Calls:
     without it. An index call raises.
     """
 
-    def __init__(
-        self,
-        settings: Settings,
-        edition: Edition,
-        lexicon: Lexicon,
-        index: Index,
-        embedder: Embedder | None,
-        reranker: Reranker | None = None,
-        generators: Sequence[Generator] = (),
-    ) -> None:
-        self.settings = settings
-        self.edition = edition
-        self.lexicon = lexicon
-        self.embedder = embedder
-        self.reranker = reranker
-        self.generators = generators
-        self._index = index
-        self.degraded: set[str] = set()
-        self.notes: dict[str, object] = {}
+    def __init__(self, ports: Wiring, pinned: Pinned, visit: Visit, allowance: Allowance | None = None) -> None:
+        self.settings = ports.settings
+        self.edition = pinned.edition
+        self.lexicon = pinned.lexicon
+        self.embedder = ports.embedder
+        self.reranker = ports.reranker
+        self.generators = ports.generators
+        self.degraded = visit.degraded
+        self.notes = visit.notes
+        self.usage = visit.usage
+        self._index = ports.index
+        self._visit = visit
+        self._providers = Providers(self.settings, visit, allowance)
+        self._untried = list(self.generators)
 
     def seconds_left(self) -> float:
-        return 15.0
+        return self._visit.left_for_models()
 
     def can_generate(self) -> bool:
-        """Whether a generator is configured and may still be called."""
-        return bool(self.generators)
+        """Whether a generator is configured and may still be called. Asking takes from the day's budget."""
+        while self._untried:
+            try:
+                self._providers.check("generate", self._untried[0])
+            except NotCalled as error:
+                self._drop_generator(error)
+            else:
+                return True
+        return False
 
     def embed(self, queries: Sequence[str]) -> Sequence[Vector] | None:
-        return self.embedder.embed(queries, "search_query", 15).vectors if self.embedder else None
+        work = partial(self._embed, self.embedder, queries)
+        return self._optional("embedder", "embed", self.embedder, work, len(queries))
 
     def rerank(self, query: str, documents: Sequence[str]) -> Sequence[float] | None:
-        return self.reranker.rerank(query, documents, 15).scores if self.reranker else None
+        if self.reranker is None:
+            return None
+        if not documents:
+            return ()
+        return self._optional(
+            "reranker", "rerank", self.reranker, partial(self._rerank, self.reranker, query, documents)
+        )
 
     def generate(self, prompt: Prompt) -> Reply | None:
-        return self.generators[0].generate(prompt, 15) if self.generators else None
+        """Ask the first generator that has not failed in this request."""
+        while self._untried:
+            generator = self._untried[0]
+            try:
+                return self._providers.call("generate", generator, partial(self._generate, generator, prompt))
+            except AskbookError as error:
+                self._drop_generator(error)
+                prompt = _in_no_providers_form(prompt)
+        return None
 
     def reject_reply(self, reason: str) -> None:
         """Record that the model's reply could not be used."""
-        self.degraded.add("generator")
+        self._visit.skip("generator", reason)
 
     def search(self, searches: Sequence[Search]) -> list[list[Hit]]:
-        return self._index.search(self.edition.collection, searches)
+        found = self._visit.read_index(partial(self._index.search, self.edition.collection, searches))
+        for search, hits in zip(searches, found, strict=True):
+            # Every chunk has some cosine, so this is an emptied collection and not a question that the book ignores.
+            if not hits and not search.address and not isinstance(search.vector, Sparse):
+                raise CollectionMissing(f"The index of edition {self.edition.id} is empty. Publish the book again.")
+        return found
 
     def at_address(self, address: str, limit: int) -> list[Chunk]:
-        return self._index.at_address(self.edition.collection, address, limit)
+        return self._visit.read_index(partial(self._index.at_address, self.edition.collection, address, limit))
 
     def fetch(self, chunk_ids: Sequence[str]) -> list[Chunk]:
-        return self._index.fetch(self.edition.collection, chunk_ids)
+        return self._visit.read_index(partial(self._index.fetch, self.edition.collection, chunk_ids))
+
+    def _optional(self, part: str, step: Step, model: Model, work: Callable[[float], T], amount: int = 1) -> T | None:
+        if part in self.degraded:
+            return None
+        try:
+            return self._providers.call(step, model, work, amount)
+        except AskbookError as error:
+            self._visit.skip(part, error)
+            return None
+
+    def _drop_generator(self, error: AskbookError) -> None:
+        generator = self._untried.pop(0)
+        if self._untried:
+            self._visit.faults[generator.provider] = str(error)
+        else:
+            self._visit.skip("generator", error)
+
+    def _embed(self, embedder: Embedder, queries: Sequence[str], timeout: float) -> Sequence[Vector]:
+        embedded = embedder.embed(queries, "search_query", timeout)
+        self._count(embedder, embedded.tokens)
+        if [len(vector) for vector in embedded.vectors] != [self.edition.dimensions] * len(queries):
+            raise BadReply(
+                f"{embedder.name} did not give each query a vector of the edition's {self.edition.dimensions} "
+                "dimensions. If the model has changed, publish the book again."
+            )
+        return embedded.vectors
+
+    def _rerank(self, reranker: Reranker, query: str, documents: Sequence[str], timeout: float) -> Sequence[float]:
+        reranked = reranker.rerank(query, documents, timeout)
+        self._count(reranker, reranked.tokens)
+        if len(reranked.scores) != len(documents) or not all(map(math.isfinite, reranked.scores)):
+            raise BadReply(f"{reranker.name} did not score every passage.")
+        return reranked.scores
+
+    def _generate(self, generator: Generator, prompt: Prompt, timeout: float) -> Reply:
+        reply = generator.generate(prompt, timeout)
+        self._count(generator, reply.input_tokens, reply.output_tokens)
+        if self.settings.log_prompts:
+            self._visit.exchanges.append((prompt, reply))
+        return reply
+
+    def _count(self, model: Model, input_tokens: int, output_tokens: int = 0) -> None:
+        if is_paid(model):
+            self.usage.add(self.settings, model.name, input_tokens, output_tokens)
+
+
+def _in_no_providers_form(prompt: Prompt) -> Prompt:
+    messages = (replace(said, native=None) if isinstance(said, Reply) else said for said in prompt.messages)
+    return replace(prompt, messages=tuple(messages))
+
+
+def calls_for(ports: Wiring, edition: Edition) -> Calls:
+    """Calls for one question, under the deadline but with no limits: for evaluation and the quality gate."""
+    load_models(ports)
+    pinned = Pinned(edition, load_lexicon(ports, edition))
+    return Calls(ports, pinned, Visit(ports.settings, Breakers(ports.settings.provider_rest)))

@@ -1,0 +1,104 @@
+"""What one reader may ask, and which paid calls one request may make."""
+
+import hashlib
+import hmac
+import ipaddress
+import math
+import secrets
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from askbook import quotas
+from askbook.answering.visit import Visit
+from askbook.errors import AskbookError, ReaderLimited
+from askbook.models.base import FORMAT
+from askbook.ports import Model, State
+from askbook.quotas import Step
+from askbook.settings import Settings
+
+STORE = "store of limits"
+
+
+class Readers:
+    """Counts requests by a keyed hash of their address. The key lasts a day, so no hash can be traced later."""
+
+    def __init__(self, state: State, per_minute: int) -> None:
+        self._state = state
+        self._per_minute = per_minute
+        self._key = (-1, b"")
+
+    def admit(self, address: str) -> None:
+        reader = hmac.new(self._todays_key(), _network(address).encode(), hashlib.sha256).hexdigest()[:32]
+        if not quotas.take(self._state, f"reader {reader}", quotas.MINUTE, 1, self._per_minute):
+            wait = math.ceil(quotas.seconds_to_next_minute())
+            raise ReaderLimited(f"Too many requests from this address. Try again in {wait} s.", wait)
+
+    def _todays_key(self) -> bytes:
+        day = quotas.window(quotas.DAY)
+        if self._key[0] != day:
+            name, offer = (quotas.GROUP, f"key {day}"), {"format": FORMAT, "key": secrets.token_hex(32)}
+            self._state.replace(name, offer, None, (day + 1) * quotas.DAY + quotas.MINUTE)
+            agreed = self._state.get(name)
+            self._key = (day, str((agreed.value if agreed else offer)["key"]).encode())
+        return self._key[1]
+
+
+def _network(address: str) -> str:
+    """One IPv6 subscriber holds a whole /64."""
+    try:
+        parsed = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or int(parsed) >> 64)
+
+
+class Allowance:
+    """One request's share of the day's budget and of each provider's minute.
+
+    `later` lists the paid steps that follow embedding. Their minutes are taken while the embedder works, so that no
+    reader waits for those counters.
+    """
+
+    def __init__(
+        self, state: State, settings: Settings, daily: int | None, visit: Visit, later: Sequence[tuple[Step, Model]]
+    ) -> None:
+        self._state = state
+        self._settings = settings
+        self._daily = daily
+        self._visit = visit
+        self._later = later
+        self._in_budget: bool | None = None
+        self._ahead: dict[tuple[Step, str], Callable[[], bool]] = {}
+
+    def in_budget(self) -> bool:
+        """The first use counts the request against the day."""
+        if self._in_budget is None:
+            self._in_budget = self._take_from_day()
+        return self._in_budget
+
+    def in_minute(self, step: Step, model: Model, amount: int) -> bool:
+        taken = self._ahead.pop((step, model.provider), None) or self._start(step, model, amount)
+        if step == "embed":
+            self._ahead |= {(step, model.provider): self._start(step, model, 1) for step, model in self._later}
+            self._later = ()
+        try:
+            return taken()
+        except AskbookError as error:
+            # The budget still bounds the bill, and the provider enforces its own minute.
+            self._visit.faults.setdefault("limits", str(error))
+            return True
+
+    def _start(self, step: Step, model: Model, amount: int) -> Callable[[], bool]:
+        return self._visit.start(STORE, partial(quotas.take_minute, self._state, self._settings, step, model, amount))
+
+    def _take_from_day(self) -> bool:
+        if self._daily is None:
+            return True
+        reason = f"Today's {self._daily} paid answers are spent. ASKBOOK_DAILY_ANSWERS sets the budget."
+        try:
+            if self._visit.start(STORE, partial(quotas.take, self._state, "answers", quotas.DAY, 1, self._daily))():
+                return True
+        except AskbookError as error:
+            reason = f"The budget cannot be counted, so nothing is spent. {error}"
+        self._visit.skip("budget", reason)
+        return False

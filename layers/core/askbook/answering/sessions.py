@@ -1,0 +1,53 @@
+"""A reader's last few turns, kept until the conversation has been idle for a while."""
+
+import time
+from dataclasses import dataclass
+
+from askbook.errors import EditionError, Unavailable
+from askbook.models.answers import Turn
+from askbook.models.base import FORMAT
+from askbook.ports import State
+from askbook.settings import Settings
+
+GROUP = "sessions"
+STORE = "store of sessions"
+
+# Each lost race means that another turn was saved, so this many turns at once all get through.
+_MOST_RACES = 64
+
+
+@dataclass(frozen=True)
+class Session:
+    """`revision` is None until the first turn is saved."""
+
+    id: str
+    turns: tuple[Turn, ...] = ()
+    revision: int | None = None
+
+
+def load_session(state: State, session_id: str) -> Session | None:
+    record = state.get((GROUP, session_id))
+    if record is None:
+        return None
+    if record.value["format"] > FORMAT:
+        raise EditionError("The session was saved by a newer askbook. Upgrade askbook, or start a new chat.")
+    return Session(session_id, tuple(map(Turn.model_validate, record.value["turns"])), record.revision)
+
+
+def save_turn(state: State, settings: Settings, session: Session, turn: Turn) -> None:
+    """Add the turn after any that were saved since `session` was loaded."""
+    for _ in range(_MOST_RACES):
+        turns = (*session.turns, turn)[-settings.session_turns :]
+        value = {"format": FORMAT, "turns": [kept.model_dump(mode="json") for kept in turns]}
+        if state.replace((GROUP, session.id), value, session.revision, time.time() + settings.session_minutes * 60):
+            return
+        newer = load_session(state, session.id)
+        if newer is None:
+            # The reader deleted it meanwhile, and it must stay deleted.
+            return
+        session = newer
+    raise Unavailable("Too many turns of one session came at once. Ask one question at a time.")
+
+
+def delete_session(state: State, session_id: str) -> None:
+    state.delete((GROUP, session_id))

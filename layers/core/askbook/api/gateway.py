@@ -1,0 +1,120 @@
+"""The API as a function of an API Gateway event (HTTP API, payload 2.0). `askbook serve` calls the same function."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
+from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
+
+from askbook.answering.assistant import Assistant
+from askbook.answering.report import without_keys
+from askbook.api.bodies import with_checked_body
+from askbook.api.errors import Refusal, cause_of, error_response
+from askbook.api.origins import ALLOW_ORIGIN, PREFLIGHT, origin_headers
+from askbook.api.routes import make_resolver, methods_at
+from askbook.api.telemetry import Telemetry
+from askbook.errors import AskbookError
+from askbook.models.prompts import Json
+from askbook.wiring import Wiring
+
+_DEFAULT_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Vary": "Origin"}
+
+
+class Gateway:
+    """Safe to call from many threads. A `public` one has the default limits, and does not trust local pages."""
+
+    def __init__(self, open_ports: Callable[[], Wiring], public: bool, metrics: bool) -> None:
+        self._open_ports = open_ports
+        self._public = public
+        self._telemetry = Telemetry(metrics)
+        self._current: tuple[Wiring, Assistant] | None = None
+        self._lock = threading.Lock()
+        self._idle: list[APIGatewayHttpResolver] = []
+
+    def __call__(self, event: Json, context: Any = None) -> Json:
+        headers = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
+        reply = self._reply({**event, "headers": headers}, context)
+        reply["headers"] = _DEFAULT_HEADERS | reply["headers"]
+        if "origin" in headers and ALLOW_ORIGIN not in reply["headers"]:
+            with suppress(AskbookError):
+                allowed = self._open_ports().settings.allowed_origins
+                reply["headers"] |= origin_headers(headers["origin"], allowed, local_pages=not self._public)
+        return reply
+
+    def assistant(self) -> Assistant:
+        """The same one for as long as the ports are, so that it remembers the edition and failing providers."""
+        with self._lock:
+            ports = self._open_ports()
+            if self._current is None or self._current[0] is not ports:
+                self._current = (ports, Assistant(ports, self._public, self._telemetry.observe))
+            return self._current[1]
+
+    def _reply(self, event: Json, context: Any) -> Json:
+        request = APIGatewayProxyEventV2(event)
+        method, methods = request.http_method, methods_at(request.path)
+        try:
+            if not methods:
+                raise _no_route()
+            if method == "OPTIONS":
+                return _plain(Response(204, body="", headers={**PREFLIGHT, "Allow": ", ".join(methods)}))
+            if method == "HEAD" and "GET" in methods:
+                return self._reply(_as_get(event), context)
+            if method not in methods:
+                allow = ", ".join(methods)
+                raise Refusal(405, "method_not_allowed", f"This route takes {allow}.", {"Allow": allow})
+            return self._resolve(with_checked_body(event) if method == "POST" else event, context)
+        except Exception as error:
+            return _plain(self._failed(error, request))
+
+    def _resolve(self, event: Json, context: Any) -> Json:
+        # A resolver holds its request's state, so each request borrows one. Powertools keeps the event on the class;
+        # the instance's own attribute hides that from other threads.
+        try:
+            resolver = self._idle.pop()
+        except IndexError:
+            resolver = self._new_resolver()
+        resolver.current_event = APIGatewayProxyEventV2(event)
+        try:
+            return resolver.resolve(event, context)
+        finally:
+            self._idle.append(resolver)
+
+    def _new_resolver(self) -> APIGatewayHttpResolver:
+        resolver = make_resolver(self.assistant)
+        resolver.exception_handler(Exception)(lambda error: self._failed(error, resolver.current_event))
+        resolver.not_found(lambda error: error_response(_no_route()))
+        return resolver
+
+    def _failed(self, error: Exception, request: APIGatewayProxyEventV2) -> Response[str]:
+        response = error_response(error)
+        if response.status_code >= 500:
+            cause = without_keys(self._current[0].settings, cause_of(error)) if self._current else cause_of(error)
+            # The rest of a session's path is the only secret that guards it.
+            route = "/".join(request.path.split("/")[:2])
+            self._telemetry.failure(f"{request.http_method} {route}", response.status_code, cause)
+        return response
+
+
+def make_handler(open_ports: Callable[[], Wiring]) -> Gateway:
+    """The query Lambda's handler. `open_ports` is called for each request; a failure to open them is a 503."""
+    return Gateway(open_ports, public=True, metrics=True)
+
+
+def _no_route() -> Refusal:
+    return Refusal(404, "not_found", "There is no such route. /openapi.json lists them.")
+
+
+def _as_get(event: Json) -> Json:
+    context = event["requestContext"]
+    return {**event, "requestContext": {**context, "http": {**context["http"], "method": "GET"}}}
+
+
+def _plain(response: Response[str]) -> Json:
+    return {
+        "statusCode": response.status_code,
+        "headers": response.headers,
+        "body": response.body,
+        "isBase64Encoded": False,
+    }

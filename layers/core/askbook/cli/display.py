@@ -1,0 +1,81 @@
+"""Answers and passages as a terminal shows them."""
+
+import shutil
+import sys
+import textwrap
+
+import click
+
+from askbook.cli.common import echo
+from askbook.models.answers import Answer, SearchResult
+
+_WIDEST = 100
+
+
+def show_answer(answer: Answer) -> None:
+    """A refusal is its one sentence on stdout, so the sections near it go to stderr."""
+    echo(_wrapped(answer.answer))
+    if answer.citations:
+        echo()
+    for citation in answer.citations:
+        _heading(f"[{citation.n}] {citation.label}")
+        # In a quoted answer the quote is the claim, which has just been shown.
+        if answer.status == "answered":
+            echo(_wrapped(citation.quote if "\n" in citation.quote else f'"{citation.quote}"', "    "))
+        echo(f"    {citation.url}")
+    if answer.related and sys.stdout.isatty():
+        echo("\nThe nearest sections:", err=True)
+        for section in answer.related:
+            echo(f"  {section.label.removeprefix('Source: ')}\n    {section.url}", err=True)
+    for claim in answer.claims:
+        if claim.uncertain:
+            numbers = "".join(f"[{n}]" for n in claim.citations)
+            echo(f'\nCheck "{textwrap.shorten(claim.text, 60)}": it has a number or code that {numbers} does not.')
+    _show_skipped(answer.degraded)
+
+
+def show_passages(result: SearchResult) -> None:
+    for rank, passage in enumerate(result.passages, 1):
+        _heading(f"{rank}. {passage.label.removeprefix('Source: ')} (score {passage.score:.2f})")
+        echo(f"   {passage.url}\n\n{_wrapped(passage.text, '   ')}\n")
+    if not result.passages:
+        echo("No passage has any of those words.")
+    _show_skipped(result.degraded)
+
+
+def _show_skipped(degraded: tuple[str, ...]) -> None:
+    if "budget" in degraded:
+        echo("Note: the day's budget allows no more paid calls, so this was done without them.", err=True)
+    elif degraded:
+        echo(f"Note: this was done without the {' and '.join(degraded)}. Run `askbook doctor`.", err=True)
+
+
+def _heading(text: str) -> None:
+    click.echo(click.style("", bold=True, reset=False), nl=False)
+    echo(text)
+    click.echo(click.style(""), nl=False)
+
+
+def _wrapped(markdown: str, indent: str = "") -> str:
+    """Folds prose to a terminal's width. Code, tables and math keep their lines, and so does piped output."""
+    if not sys.stdout.isatty():
+        return textwrap.indent(markdown, indent)
+    width = min(shutil.get_terminal_size().columns, _WIDEST)
+    lines, fenced = [], False
+    for line in markdown.split("\n"):
+        is_fence = line.lstrip().startswith(("```", "~~~")) or line.strip() == "$$"
+        if fenced or is_fence or line.startswith("|"):
+            lines.append(indent + line)
+        else:
+            hang = indent + ("  " if line.lstrip().startswith("- ") else "")
+            folded = textwrap.fill(
+                line,
+                width,
+                initial_indent=indent,
+                subsequent_indent=hang,
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+            lines.append(folded)
+        fenced ^= is_fence
+    return "\n".join(lines)
