@@ -64,7 +64,9 @@ def _convert(arrays: Mapping[str, Any], config: Mapping[str, Any], vocabulary: M
         linear(layer.ffn.linear_1, f"{at}.output.dense")
         norm(layer.ffn.layer_norm, f"{at}.output")
 
-    spec = specs.TransformerEncoderModelSpec(encoder, pooling_layer=True, pooling_activation=common_spec.Activation.Tanh)
+    spec = specs.TransformerEncoderModelSpec(
+        encoder, pooling_layer=True, pooling_activation=common_spec.Activation.Tanh
+    )
     linear(spec.pooler_dense, "pooler.dense")
     spec.register_vocabulary(sorted(vocabulary, key=vocabulary.__getitem__))
     spec.config.unk_token = "[UNK]"

@@ -12,13 +12,15 @@ _log = logging.getLogger(__name__)
 
 def model_file(model: str, name: str) -> Path:
     """The file from the Hugging Face cache, downloaded only if it is not there."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     cached = try_to_load_from_cache(model, name)
     if isinstance(cached, str):
         return Path(cached)
     _log.info("Downloading %s of %s, once.", name, model)
     try:
+        # Fails at once when offline, where the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(model, name), timeout=60)
         return Path(hf_hub_download(model, name))
     except Exception as error:  # The hub's client lets its HTTP library's errors through.
         raise Rejected(

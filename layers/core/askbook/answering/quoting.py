@@ -9,6 +9,8 @@ from askbook.text.words import terms_of
 
 def quote(calls: Calls, retrieval: Retrieval) -> list[Supported]:
     wanted = set(terms_of(retrieval.query.text))
-    quotes = [Quote(found.chunk, span.text) for found in retrieval.candidates[:2] for span in spans_of(found.chunk.text)]
+    quotes = [
+        Quote(found.chunk, span.text) for found in retrieval.candidates[:2] for span in spans_of(found.chunk.text)
+    ]
     best = sorted(quotes, key=lambda quote: -len(wanted & set(terms_of(quote.text))))[:2]
     return [Supported(quote.text, (quote,)) for quote in best]

@@ -7,7 +7,7 @@ _KINDS = {"ch": "chapter", "sec": "section", "§": "section", "fig": "figure", "
 NAMED_PLACE = re.compile(
     r"(?<!\w)(?P<kind>part|module|unit|week|chapter|lesson|appendix|section|listing|figure|table|example|exercise"
     r"|equation|theorem|lemma|definition|algorithm|problem|lab|ch|sec|fig|eq|§)(?:\.?\s+|\.?(?=\d))\(?"
-    r"(?P<number>(?:\d+|(?-i:[IVX]+|[A-Z])|(?<=appendix )[a-z])(?:[.\-–]\d+)*)\b",
+    r"(?P<number>(?:\d+|(?-i:(?!I (?!of|in|about)[a-z])(?:[IVX]+|[A-Z]))|(?<=appendix )[a-z])(?:[.\-–]\d+)*)\b",
     re.IGNORECASE,
 )
 _PAGE_SUFFIX = re.compile(r"(?:/index)?(?:\.html?|\.xhtml|\.mdx?|\.ipynb)?/*$", re.IGNORECASE)

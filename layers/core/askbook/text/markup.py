@@ -9,7 +9,7 @@ InlineKind = Literal["text", "code", "math"]
 INLINE = re.compile(
     r"(?<!`)(?P<ticks>`+)(?!`)(?P<code>[^\n]+?)(?<!`)(?P=ticks)(?!`)"
     r"|\$\$(?P<display>[^$]+)\$\$"
-    r"|(?<![\\$])\$(?![\s$])(?P<math>(?:[^$\n\\]|\\.)+?)(?<!\s)\$(?!\d)"
+    r"|(?<![\\$])\$(?![\s$])(?P<math>(?:[^$`\n\\]|\\.)+?)(?<!\s)\$(?!\d)"
 )
 
 

@@ -19,8 +19,9 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPH}]|[^\W_{_IDEOGRAPH}]+(?:(?:[_./:-]+|['’])[^\W_{_IDEOGRAPH}]+)*")
-_PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _JOINER = re.compile(r"[_./:-]+")
+_ENDING = re.compile(r"['’](?:s\b)?|(?<=[A-Z]{2})s\b")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 _stemmer = Stemmer.Stemmer("english")
@@ -35,7 +36,7 @@ def words_of(text: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def terms_of_word(word: str) -> tuple[str, ...]:
     """The whole word's term first, then its parts'. A stop word has none."""
-    word = re.sub(r"['’](?:s\b)?", "", word)
+    word = _ENDING.sub("", word)
     if word.lower() in STOP_WORDS:
         return ()
     pieces = _JOINER.split(word)

@@ -1,0 +1,143 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from askbook.models.book import Block, Page
+from askbook.publishing.chunking import chunk_book, split_chunk
+from askbook.settings import Settings
+from askbook.text.spans import spans_of
+from askbook.text.tokens import count_tokens
+
+HEADER = "| Joint | Limit |\n| --- | --- |"
+WORDS = ["arm", "Wrist", "turns.", "`a b`", "$x + y$", "機械", "3.5", "/cmd_vel", "então:", "x" * 150, "=" * 300]
+
+line = st.lists(st.sampled_from(WORDS[:-2]), min_size=1, max_size=8).map(" ".join)
+any_line = st.lists(st.sampled_from(WORDS), min_size=1, max_size=120).map(" ".join)
+code_lines = st.lists(
+    st.builds(lambda depth, text: "  " * depth + text, st.integers(0, 3), line), min_size=1, max_size=60
+)
+rows = st.lists(line.map("| {} | 5 |".format), min_size=1, max_size=60)
+limits = st.integers(64, 600)
+
+
+def block(kind, text, **more):
+    return Block(kind=kind, text=text, **more)
+
+
+def heading(text, level, anchor=None):
+    return block("heading", text, level=level, anchor=anchor)
+
+
+def code(lines):
+    return block("code", "\n".join(["```py", *lines, "```"]))
+
+
+def chunks_of(*blocks, title="Arms", place=(), path="arms.md", **settings):
+    page = Page(path=path, url="/arms", title=title, place=place, blocks=(heading(title, 1), *blocks))
+    return chunk_book([page], Settings(**settings))
+
+
+def paragraphs(count):
+    draw = random.Random(1)
+    words = ["joint", "link", "torque", "sensor", "frame", "motor", "speed", "angle"]
+    return [block("paragraph", " ".join(draw.choices(words, k=draw.randint(30, 70))) + ".") for _ in range(count)]
+
+
+any_block = st.one_of(
+    any_line.map(lambda text: block("paragraph", text)),
+    st.builds(heading, any_line, st.integers(1, 5)),
+    st.lists(any_line, min_size=1, max_size=4).map(lambda items: block("list", "- " + "\n- ".join(items))),
+    st.lists(any_line, min_size=1, max_size=4).map(code),
+    rows.map(lambda lines: block("table", "\n".join([HEADER, *lines]))),
+)
+
+
+@given(st.lists(any_block, max_size=6), limits, st.integers(0, 40))
+def test_nothing_is_lost_and_everything_fits(blocks, limit, overlap):
+    chunks = chunks_of(*blocks, chunk_tokens=limit, chunk_overlap=overlap)
+    assert all(count_tokens(chunk.text) <= limit and count_tokens(chunk.document) <= 254 for chunk in chunks)
+    assert len({chunk.chunk_id for chunk in chunks}) == len(chunks)
+    kept = iter("".join(chunk.text for chunk in chunks))
+    assert all(letter in kept for b in blocks if b.kind != "heading" for letter in "".join(b.text.split()))
+    assert {b.text for b in blocks if b.kind == "heading"} <= {name for chunk in chunks for name in chunk.section}
+
+
+@given(code_lines, limits)
+def test_code_is_split_between_lines_and_keeps_its_fence(lines, limit):
+    pieces = [chunk.text.split("\n") for chunk in chunks_of(code(lines), chunk_tokens=limit)]
+    assert all((piece[0], piece[-1]) == ("```py", "```") for piece in pieces)
+    assert [kept for piece in pieces for kept in piece[1:-1]] == lines
+
+
+@given(rows, limits)
+def test_each_piece_of_a_table_has_the_header(lines, limit):
+    chunks = chunks_of(block("table", "\n".join([HEADER, *lines])), chunk_tokens=limit)
+    assert all(chunk.text.startswith(HEADER + "\n") for chunk in chunks)
+    assert [span.text for chunk in chunks for span in spans_of(chunk.text) if span.kind == "row"] == lines
+
+
+def test_an_edit_changes_only_the_chunks_around_it():
+    blocks = paragraphs(40)
+    before = {chunk.text for chunk in chunks_of(*blocks)}
+    for number, edited in enumerate(blocks):
+        reworded = [*blocks[:number], block("paragraph", edited.text[:-1] + "s."), *blocks[number + 1 :]]
+        grown = [*blocks[:number], block("paragraph", edited.text + " More words." * 15), *blocks[number + 1 :]]
+        assert len({chunk.text for chunk in chunks_of(*reworded)} - before) == 1
+        assert len({chunk.text for chunk in chunks_of(*grown)} - before) <= 3
+
+
+def test_code_stays_with_the_line_that_introduces_it():
+    chunks = chunks_of(*paragraphs(3), block("paragraph", "Run this:"), code(["move(arm, 1)"] * 100))
+    assert any("Run this:\n\n```py\nmove" in chunk.text for chunk in chunks)
+
+
+def test_overlap_repeats_whole_sentences():
+    text = " ".join(f"Joint {number} turns slowly." for number in range(60))
+    first, second, *_ = chunks_of(block("paragraph", text), chunk_overlap=8)
+    assert second.text.startswith(spans_of(first.text)[-1].text + "\n\n")
+
+
+def test_ids_follow_page_and_content_but_not_position():
+    text = block("paragraph", "The fuse is 3 A.")
+    (alone,), (elsewhere,) = chunks_of(text), chunks_of(text, path="legs.md")
+    assert alone.chunk_id != elsewhere.chunk_id
+    assert chunks_of(heading("New", 2), *paragraphs(1), heading("Arms", 1), text)[-1].chunk_id == alone.chunk_id
+
+
+def test_a_block_s_own_anchor_leads_to_it():
+    pages = [block("paragraph", f"Text {number}.", anchor=f"page={number // 2 + 1}") for number in range(4)]
+    assert [chunk.url for chunk in chunks_of(*pages)] == ["/arms#page=1", "/arms#page=2"]
+
+
+def test_a_refused_chunk_splits_with_nothing_lost():
+    (chunk,) = chunks_of(*paragraphs(2))
+    parts = split_chunk(chunk)
+    assert len({part.chunk_id for part in parts}) == len(parts) > 1
+    assert " ".join(part.text for part in parts).split() == chunk.text.split()
+
+
+@pytest.mark.parametrize(
+    ("title", "place", "headings", "label"),
+    [
+        ("Kinematics", ("Chapter 3",), ["3.1 Forward Kinematics"], "Chapter 3, Section 3.1 - Forward Kinematics"),
+        ("Kinematics", ("Chapter 3",), ["3.1. Chains", "Example"], "Chapter 3, Section 3.1 - Chains"),
+        ("Chapter 1: Nodes", ("Module 2", "Chapter 1"), [], "Module 2, Chapter 1 - Nodes"),
+        ("Nodes", ("Chapter 4", "Section 4.1"), ["Topics"], "Chapter 4, Section 4.1 - Topics"),
+        ("Power", ("Chapter 1",), ["3.3 V logic"], "Chapter 1 - 3.3 V logic"),
+        ("Setup", (), ["2. Install"], "Setup - 2. Install"),
+        ("Setup", (), [], "Setup"),
+    ],
+)
+def test_labels_give_the_book_s_own_numbers(title, place, headings, label):
+    outline = [heading(text, level) for level, text in enumerate(headings, start=2)]
+    (chunk,) = chunks_of(*outline, *paragraphs(1), title=title, place=place)
+    assert chunk.label == f"Source: {label}"
+
+
+def test_addresses_name_every_enclosing_place_and_caption():
+    blocks = heading("3.1 Chains", 2), code(["x"]), block("paragraph", "Listing 3-2: A chain")
+    (chunk,) = chunks_of(*blocks, block("paragraph", "Figure 9 shows it."), place=("Module 2", "Chapter 3"))
+    assert {"page /arms", "module 2 chapter 3", "section 3.1", "listing 3.2"} <= set(chunk.addresses)
+    assert "figure 9" not in chunk.addresses
