@@ -1,7 +1,6 @@
 """A deployed stack, as the command line sees it."""
 
 import json
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from askbook.adapters.aws_control import Control, client, translated
+from askbook.adapters.aws_clients import aws_client, aws_errors
 from askbook.errors import AskbookError, ReaderLimited, Rejected, RequestError, SettingsError, Unavailable
 from askbook.models.prompts import Json
 from askbook.settings import Settings, load_settings, variable_name
@@ -20,14 +19,11 @@ _GATEWAY_TIMEOUT = 30
 class Stack:
     def __init__(self, name: str) -> None:
         self.name = name
-        # botocore reads only AWS_DEFAULT_REGION, though the AWS CLI and SAM, which made the stack, prefer this one.
-        if region := os.environ.get("AWS_REGION"):
-            os.environ["AWS_DEFAULT_REGION"] = region
 
     @cached_property
     def outputs(self) -> dict[str, str]:
-        formation = client("cloudformation", timeout=10, attempts=3)
-        with translated(f"find the stack {self.name} in {formation.meta.region_name}"):
+        formation = aws_client("cloudformation", timeout=10, attempts=3)
+        with aws_errors(f"the stack {self.name} in {formation.meta.region_name}"):
             stack = formation.describe_stacks(StackName=self.name)["Stacks"][0]
         outputs = {output["OutputKey"]: output["OutputValue"] for output in stack.get("Outputs", ())}
         if not {"ApiUrl", "QueryFunction", "TriggerFunction"} <= outputs.keys():
@@ -41,18 +37,14 @@ class Stack:
     def api_url(self) -> str:
         return self.outputs["ApiUrl"]
 
-    def settings(self, with_keys: bool = True) -> Settings:
+    def settings(self) -> Settings:
         """What the query function runs with, whatever this shell has set."""
-        with translated(f"read the settings of {self.name}"):
+        with aws_errors(f"the query function of {self.name}"):
             function = self._lambda.get_function_configuration(FunctionName=self.outputs["QueryFunction"])
-        variables = function["Environment"]["Variables"]
-        settings = _settings_from(variables)
-        if with_keys and settings.keys_path:
-            return _settings_from(variables | Control().read_keys(settings.keys_path, settings.key_names))
-        return settings
+        return _settings_from(function["Environment"]["Variables"])
 
     def invoke_trigger(self, event: Json) -> Json:
-        with translated(f"call the trigger of {self.name}"):
+        with aws_errors(f"the trigger of {self.name}"):
             reply = self._lambda.invoke(FunctionName=self.outputs["TriggerFunction"], Payload=json.dumps(event))
             result: Json = json.load(reply["Payload"])
         if "FunctionError" in reply:
@@ -72,7 +64,7 @@ class Stack:
 
     @cached_property
     def _lambda(self) -> Any:
-        return client("lambda", timeout=70, attempts=3)
+        return aws_client("lambda", timeout=70, attempts=3)
 
     @cached_property
     def _http(self) -> httpx.Client:
@@ -93,7 +85,8 @@ def _error_of(response: httpx.Response, stack: str) -> AskbookError:
     # The gateway's own refusals are not in the API's shape.
     message = f"The API answered {response.status_code} {response.reason_phrase}."
     with suppress(ValueError, KeyError, TypeError):
-        message = response.json()["error"]["message"]
+        error = response.json()["error"]
+        message = ": ".join(filter(None, [error["message"], error.get("detail")]))
     if response.status_code == 429:
         retry_after = response.headers.get("Retry-After", "")
         return ReaderLimited(message, int(retry_after) if retry_after.isdecimal() else 1)
