@@ -3,29 +3,27 @@
 import uuid
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar, get_args
+from typing import TypeVar
 
-from askbook.answering import cache, limits, sessions
+from askbook.answering import limits, sessions
 from askbook.answering.breaker import Breakers
 from askbook.answering.calls import Calls
 from askbook.answering.compose import compose_answer
 from askbook.answering.editions import LiveEdition, Pinned, load_models
-from askbook.answering.question_log import log_answer, log_feedback
+from askbook.answering.memory import LOG_STORE, Memory
+from askbook.answering.question_log import log_feedback
 from askbook.answering.report import Observer, report_on
 from askbook.answering.requests import AskRequest, Conversation, FeedbackRequest, Health, SearchRequest
 from askbook.answering.retrieval import retrieve_documents
-from askbook.answering.sessions import Session
 from askbook.answering.visit import Visit
-from askbook.errors import AskbookError, CollectionMissing, ReaderLimited
-from askbook.models.answers import Answer, Degraded, Draft, Question, SearchResult, Turn
+from askbook.errors import CollectionMissing
+from askbook.models.answers import Answer, SearchResult
 from askbook.ports import Model
 from askbook.quotas import Step, is_paid
 from askbook.settings.serving import PUBLIC_DAILY_ANSWERS, PUBLIC_READER_PER_MINUTE
 from askbook.wiring import Wiring
 
 T = TypeVar("T")
-
-_LOG = "question log"
 
 
 class Assistant:
@@ -38,35 +36,25 @@ class Assistant:
         self._observe = observe
         self._breakers = Breakers(settings.provider_rest)
         self._live = LiveEdition(ports)
-        self._cache = cache.cache_for(ports)
+        self._loaded = False
         self._daily = _limit(settings.daily_answers, PUBLIC_DAILY_ANSWERS, public)
         per_minute = _limit(settings.reader_per_minute, PUBLIC_READER_PER_MINUTE, public)
         self._readers = limits.Readers(self._state, per_minute) if per_minute else None
 
     def ask(self, request: AskRequest, reader: str | None = None) -> Answer:
-        visit = self._begin()
-        question = Question(
-            text=request.question.strip(),
-            selected_text=(request.selected_text or "").strip() or None,
-            page_url=request.page_url or None,
-            mode=request.mode,
-        )
+        visit, question = self._begin(), request.as_question()
+        # The reader's count, the session, the cache and the pointer are all read at once.
         admitted = self._admit(visit, reader)
-        opened = self._open_session(visit, request.session_id)
-        looked_up = self._cache and visit.start(cache.STORE, partial(self._cache.get, question))
+        memory = Memory(self._ports, visit, question, request.session_id)
         pinned = self._live.pin(visit)
         admitted()
-        session = opened()
-        hit = _or_none(visit, "cache", looked_up) if looked_up and not session.turns else None
-        cached = hit is not None and hit.edition == pinned.edition.id
-        if hit and cached:
-            edition, draft = hit.edition, hit.draft
-            visit.notes.update(hit.notes)
-        else:
-            question = question.model_copy(update={"history": session.turns})
-            edition, draft = self._from_one_edition(visit, pinned, lambda calls: compose_answer(calls, question), True)
-        answer = Answer(**dict(draft), answer_id=str(uuid.uuid4()), session_id=session.id, edition=edition)
-        answer = self._keep(visit, session, question, answer, None if cached else draft)
+        edition, draft = pinned.edition.id, memory.cached_draft(pinned.edition.id)
+        cached = draft is not None
+        if draft is None:
+            compose = partial(compose_answer, question=question.model_copy(update={"history": memory.session.turns}))
+            edition, draft = self._from_one_edition(visit, pinned, compose, writes=True)
+        answer = Answer(**dict(draft), answer_id=str(uuid.uuid4()), session_id=memory.session.id, edition=edition)
+        answer = memory.keep(answer, None if cached else draft)
         self._observe(report_on(self._settings, visit, answer.status, edition, answer.answer_id, cached))
         return answer
 
@@ -75,18 +63,15 @@ class Assistant:
         admitted = self._admit(visit, reader)
         pinned = self._live.pin(visit)
         admitted()
-        history = tuple(Turn(question=earlier, answer="", status="quoted") for earlier in request.history)
-        question = Question(text=request.query.strip(), history=history)
-        edition, found = self._from_one_edition(
-            visit, pinned, lambda calls: retrieve_documents(calls, question, request.k), False
-        )
+        retrieve = partial(retrieve_documents, question=request.as_question(), k=request.k)
+        edition, found = self._from_one_edition(visit, pinned, retrieve, writes=False)
         self._observe(report_on(self._settings, visit, "searched", edition))
-        return SearchResult(passages=found.passages, edition=edition, degraded=_degraded(visit))
+        return SearchResult(passages=found.passages, edition=edition, degraded=visit.skipped())
 
     def feedback(self, request: FeedbackRequest, reader: str | None = None) -> None:
         visit = self._visit()
         self._admit(visit, reader)()
-        visit.start(_LOG, partial(log_feedback, self._state, self._settings, **dict(request)))()
+        visit.start(LOG_STORE, partial(log_feedback, self._state, self._settings, **dict(request)))()
 
     def conversation(self, session_id: str) -> Conversation | None:
         session = self._visit().start(sessions.STORE, partial(sessions.load_session, self._state, session_id))()
@@ -107,28 +92,16 @@ class Assistant:
         return Visit(self._settings, self._breakers)
 
     def _begin(self) -> Visit:
-        load_models(self._ports)
+        if not self._loaded:
+            load_models(self._ports)
+            self._loaded = True
         return self._visit()
 
     def _admit(self, visit: Visit, reader: str | None) -> Callable[[], None]:
+        """Start counting the reader. One who cannot be counted is let in; the budget still guards the bill."""
         if self._readers is None or reader is None:
             return lambda: None
-        return partial(_or_none, visit, "limits", visit.start(limits.STORE, partial(self._readers.admit, reader)))
-
-    def _open_session(self, visit: Visit, session_id: str | None) -> Callable[[], Session]:
-        if session_id is None:
-            return _new_session
-        loaded = visit.start(sessions.STORE, partial(sessions.load_session, self._state, session_id))
-
-        def opened() -> Session:
-            try:
-                return loaded() or _new_session()
-            except AskbookError as error:
-                # Keeping the id lets the conversation go on once the store is back.
-                visit.skip("sessions", error)
-                return Session(session_id)
-
-        return opened
+        return partial(visit.do_without, "limits", visit.start(limits.STORE, partial(self._readers.admit, reader)))
 
     def _from_one_edition(
         self, visit: Visit, pinned: Pinned, work: Callable[[Calls], T], writes: bool
@@ -146,44 +119,6 @@ class Assistant:
                 raise
         return newer.edition.id, work(Calls(self._ports, newer, visit, allowance))
 
-    def _keep(self, visit: Visit, session: Session, question: Question, answer: Answer, fresh: Draft | None) -> Answer:
-        """Save the turn, the log entry and the cache entry side by side. None of them can fail the answer."""
-        answer = answer.model_copy(update={"degraded": _degraded(visit)})
-        entry = partial(log_answer, seconds=visit.elapsed(), cost=visit.usage.cost, notes=visit.notes)
-        writes = {"question_log": visit.start(_LOG, partial(entry, self._state, self._settings, question, answer))}
-        if self._cache and fresh and not session.turns and not visit.degraded:
-            put = partial(self._cache.put, question, answer.edition, fresh, visit.notes)
-            writes["cache"] = visit.start(cache.STORE, put)
-        if "sessions" not in visit.degraded:
-            cited = tuple(dict.fromkeys(citation.chunk_id for citation in answer.citations))
-            turn = Turn(question=question.text, answer=answer.answer, status=answer.status, chunk_ids=cited)
-            try:
-                visit.start(sessions.STORE, partial(sessions.save_turn, self._state, self._settings, session, turn))()
-            except AskbookError as error:
-                visit.skip("sessions", error)
-        for name, written in writes.items():
-            _or_none(visit, name, written)
-        return answer.model_copy(update={"degraded": _degraded(visit)})
-
 
 def _limit(chosen: int | None, public_default: int, public: bool) -> int | None:
     return public_default if chosen is None and public else chosen
-
-
-def _new_session() -> Session:
-    return Session(str(uuid.uuid4()))
-
-
-def _degraded(visit: Visit) -> tuple[Degraded, ...]:
-    return tuple(step for step in get_args(Degraded) if step in visit.degraded)
-
-
-def _or_none(visit: Visit, name: str, result: Callable[[], T]) -> T | None:
-    """The result of a store that an answer can do without."""
-    try:
-        return result()
-    except ReaderLimited:
-        raise
-    except AskbookError as error:
-        visit.faults.setdefault(name, str(error))
-        return None

@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Mapping
 
+from askbook.answering.prompts import PROMPT_VERSION
 from askbook.models.answers import Draft, Question, Related
 from askbook.models.base import FORMAT, Frozen
 from askbook.ports import Key, State
@@ -20,7 +21,7 @@ STORE = "answer cache"
 class Notes(Frozen):
     """What the logs say of an answer besides its text."""
 
-    prompt_version: str | int | None = None
+    prompt_version: str | None = None
     relevance: float | None = None
     citations_offered: int = 0
     citations_valid: int = 0
@@ -64,4 +65,5 @@ def cache_for(ports: Wiring) -> AnswerCache | None:
     if not ports.settings.cache_hours or not any(map(is_paid, models)):
         return None
     choices = ports.settings.model_dump_json(include={*AnsweringSettings.model_fields, *ProviderSettings.model_fields})
-    return AnswerCache(ports.state, ports.settings.cache_hours, json.dumps([choices, [m.name for m in models]]))
+    recipe = json.dumps([choices, PROMPT_VERSION, [model.name for model in models]])
+    return AnswerCache(ports.state, ports.settings.cache_hours, recipe)

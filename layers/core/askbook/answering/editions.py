@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from askbook.answering.visit import Visit
 from askbook.errors import CollectionMissing, EditionError, ServiceError
 from askbook.models.editions import Edition
-from askbook.publishing.pointer import read_pointer
+from askbook.publishing import pointer
 from askbook.text.lexicon import Lexicon
 from askbook.wiring import Wiring
 
@@ -31,8 +31,7 @@ def load_models(ports: Wiring) -> None:
 
 def live_edition(ports: Wiring) -> Edition:
     """The live edition, if these ports can serve it."""
-    pointer = read_pointer(ports.state)
-    edition = pointer.live if pointer else None
+    edition = pointer.live_edition(ports.state)
     if edition is None:
         raise EditionError("No book is published yet. Run `askbook ingest SOURCE`, or `askbook publish` for a stack.")
     if edition.embedder != ports.embedder.name:

@@ -81,12 +81,8 @@ class Allowance:
         if step == "embed":
             self._ahead |= {(step, model.provider): self._start(step, model, 1) for step, model in self._later}
             self._later = ()
-        try:
-            return taken()
-        except AskbookError as error:
-            # The budget still bounds the bill, and the provider enforces its own minute.
-            self._visit.faults.setdefault("limits", str(error))
-            return True
+        # An unreachable counter stops nothing: the budget bounds the bill, and the provider enforces its own minute.
+        return self._visit.do_without("limits", taken) is not False
 
     def _start(self, step: Step, model: Model, amount: int) -> Callable[[], bool]:
         return self._visit.start(STORE, partial(quotas.take_minute, self._state, self._settings, step, model, amount))

@@ -27,7 +27,7 @@ class Report(Frozen):
     cost: float
     valid_citations: float | None
     relevance: float | None
-    prompt_version: str | int | None
+    prompt_version: str | None
     exchanges: tuple[Json, ...] | None
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import Field, ValidationError
 
 from askbook.errors import RequestError
-from askbook.models.answers import Mode, Turn
+from askbook.models.answers import Mode, Question, Turn
 from askbook.models.base import Frozen
 
 R = TypeVar("R", bound=Frozen)
@@ -29,11 +29,21 @@ class AskRequest(Frozen):
     page_url: str | None = Field(None, max_length=2000, description="The page being read, which is favoured.")
     mode: Mode = Field("direct", description="`agent` lets the model search several times, and costs more.")
 
+    def as_question(self) -> Question:
+        selected = (self.selected_text or "").strip() or None
+        return Question(
+            text=self.question.strip(), selected_text=selected, page_url=self.page_url or None, mode=self.mode
+        )
+
 
 class SearchRequest(Frozen):
     query: Words
     k: int = Field(5, ge=1, le=20, strict=True, description="How many passages to return.")
     history: list[Words] = Field([], max_length=5, description="Earlier questions, oldest first.")
+
+    def as_question(self) -> Question:
+        turns = tuple(Turn(question=earlier, answer="", status="quoted") for earlier in self.history)
+        return Question(text=self.query.strip(), history=turns)
 
 
 class FeedbackRequest(Frozen):

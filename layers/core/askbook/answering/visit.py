@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
-from typing import Generic, NoReturn, TypeVar
+from typing import Generic, NoReturn, TypeVar, get_args
 
 from askbook.answering.breaker import Breakers
 from askbook.answering.cost import Usage
-from askbook.errors import AskbookError, Unavailable
+from askbook.errors import AskbookError, ServiceError, SettingsError, Unavailable
+from askbook.models.answers import Degraded
 from askbook.models.prompts import Prompt, Reply
 from askbook.settings import Settings
 
@@ -79,6 +80,17 @@ class Visit:
     def skip(self, step: str, reason: object) -> None:
         self.degraded.add(step)
         self.faults.setdefault(step, str(reason))
+
+    def skipped(self) -> tuple[Degraded, ...]:
+        return tuple(step for step in get_args(Degraded) if step in self.degraded)
+
+    def do_without(self, name: str, result: Callable[[], T]) -> T | None:
+        """The result of a store that an answer can do without; None if the store failed."""
+        try:
+            return result()
+        except (ServiceError, SettingsError) as error:
+            self.faults.setdefault(name, str(error))
+            return None
 
     def attempt(
         self, service: str, work: Callable[[float], T], seconds: float, before_retry: Callable[[], None] = lambda: None
