@@ -31,8 +31,6 @@ def link_to_quote(url: str, quote: str, context: str) -> str:
 
     A quote with no words to match, such as a formula, links to the words beside it, or else to `url` alone.
     """
-    if re.search(r"#page=\d+$|\.pdf(?:#|$)", url):
-        return url  # PDF viewers would lose the page number.
     before, inside, after = _runs_around(quote.strip(), context)
     terms = _terms(inside, before) or _terms(before[-1:], before[:-1]) or _terms(after[:1], before)
     if not terms:

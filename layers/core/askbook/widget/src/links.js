@@ -1,0 +1,55 @@
+// Links into the book, and what happens when one is followed.
+
+import { h } from "./dom.js";
+import { lightQuote, showSection } from "./highlight.js";
+import { recall, remember } from "./storage.js";
+
+const SETTLING_MS = 4000;
+
+// Any address that is not http(s) or relative is shown but leads nowhere.
+export function bookLink(address, onFollow, attributes, ...children) {
+  const url = webUrl(address);
+  if (!url) return h("span", { class: attributes.class }, children);
+  return h("a", { ...attributes, href: url.href, onclick: (event) => follow(event, url, onFollow) }, children);
+}
+
+function webUrl(address) {
+  try {
+    const url = new URL(address, location.href);
+    return address && /^https?:$/.test(url.protocol) ? url : null;
+  } catch {
+    return null;
+  }
+}
+
+function follow(event, url, onFollow) {
+  if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  // Some sites turn every link into a client-side navigation, which drops the directive.
+  event.stopPropagation();
+  onFollow();
+  if (!isThisPage(url)) return remember("arrival", url.href);
+  if (!lightQuote(url, true) && !showSection(url)) return;
+  event.preventDefault();
+  const section = url.hash.split(":~:")[0];
+  if (section.length > 1 && section !== location.hash) history.pushState(history.state, "", section);
+}
+
+function isThisPage(url) {
+  const page = ({ origin, pathname }) => origin + pathname.replace(/(\/index)?\.html?$|\/$/, "");
+  return page(url) === page(location);
+}
+
+// The browser lights the quote as a page loads, but loses it when the site redraws its code or math.
+export function lightArrival() {
+  const url = webUrl(recall("arrival"));
+  remember("arrival", null);
+  if (!url || !isThisPage(url)) return;
+  let found = lightQuote(url, true);
+  let timer;
+  const observer = new MutationObserver(() => {
+    clearTimeout(timer);
+    timer = setTimeout(() => (found = lightQuote(url, !found) || found), 100);
+  });
+  observer.observe(document.body, { childList: true, subtree: true });
+  setTimeout(() => observer.disconnect(), SETTLING_MS);
+}

@@ -1,0 +1,18 @@
+// This tab's memory. A browser may refuse storage, and then the widget works without it.
+
+export function recall(key) {
+  try {
+    return JSON.parse(sessionStorage.getItem(`askbook:${key}`));
+  } catch {
+    return null;
+  }
+}
+
+export function remember(key, value) {
+  try {
+    if (value) sessionStorage.setItem(`askbook:${key}`, JSON.stringify(value));
+    else sessionStorage.removeItem(`askbook:${key}`);
+  } catch {
+    // The conversation then lasts as long as the page.
+  }
+}

@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.widget.chromium import chromium, find_chromium
+from tests.widget.stage import Api, Reader, Site, listening
+
+expect.set_options(timeout=15_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session, since Playwright keeps an event loop running that other tests would trip over."""
+    if not find_chromium():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("browser tests need chromium on PATH")
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        faults = []
+        page = context.new_page()
+        page.on("pageerror", lambda fault: faults.append(fault))
+        yield page
+        assert not faults
+
+
+@pytest.fixture
+def reader(page):
+    with listening(Site()) as site, listening(Api()) as api:
+        yield Reader(page, site, api)
+        api.gate.set()

@@ -1,0 +1,68 @@
+"""The conversation lasts as long as the server's session."""
+
+from playwright.sync_api import expect
+
+
+def test_it_survives_navigation_and_reloads_without_taking_the_focus(reader):
+    reader.ask(question="First?")
+    reader.page.evaluate("history.pushState({}, '', '/routed'); document.querySelector('main').remove()")
+    reader.ask(question="Second?")
+    assert reader.api.sent("POST", "/ask")[1]["page_url"].endswith("/routed")
+    reader.visit("/other")
+    expect(reader.panel.get_by_role("heading", level=3)).to_have_text(["First?", "Second?"])
+    expect(reader.box).not_to_be_focused()
+    reader.ask()
+    assert reader.api.sent("POST", "/ask")[2]["session_id"] == "s1"
+
+
+def test_it_ends_after_thirty_idle_minutes(reader):
+    reader.page.clock.set_fixed_time(0)
+    reader.ask()
+    reader.page.clock.set_fixed_time(29 * 60)
+    reader.page.reload()
+    expect(reader.page.locator(".turn")).to_have_count(1)
+    reader.page.clock.set_fixed_time(31 * 60)
+    reader.ask(question="Later?")
+    expect(reader.panel.get_by_role("heading", level=3)).to_have_text(["Later?"])
+    assert "session_id" not in reader.api.sent("POST", "/ask")[1]
+    reader.page.clock.set_fixed_time(62 * 60)
+    reader.page.reload()
+    expect(reader.panel).to_contain_text("What would you like to know?", use_inner_text=True)
+    assert "Later?" not in reader.page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_new_chat_deletes_it_here_and_on_the_server(reader):
+    reader.ask(question="Private?")
+    reader.button("New chat").click()
+    expect(reader.page.locator(".turn")).to_have_count(0)
+    reader.wait_until(lambda: reader.api.sent("DELETE", "/sessions/s1"))
+    assert "Private?" not in reader.page.evaluate("JSON.stringify(sessionStorage)")
+    reader.ask()
+    assert "session_id" not in reader.api.sent("POST", "/ask")[1]
+
+
+def test_an_answer_that_arrives_after_new_chat_is_deleted_too(reader):
+    reader.api.gate.clear()
+    reader.send("Private?")
+    reader.button("New chat").click()
+    reader.api.gate.set()
+    reader.wait_until(lambda: reader.api.sent("DELETE", "/sessions/s1"))
+    expect(reader.page.locator(".turn")).to_have_count(0)
+
+
+def test_a_question_cut_off_by_a_reload_can_be_retried(reader):
+    reader.api.gate.clear()
+    reader.send("Slow?")
+    reader.page.reload()
+    reader.api.gate.set()
+    reader.button("Try again").click()
+    expect(reader.page.locator(".turn")).to_contain_text("Slow?Joint angles fix")
+
+
+def test_it_works_where_storage_is_refused(reader):
+    refuse = "Object.defineProperty(window, 'sessionStorage', { get() { throw new Error('denied') } })"
+    reader.visit(head=f"<script>{refuse}</script>")
+    reader.ask()
+    reader.ask()
+    expect(reader.page.locator(".answer")).to_have_count(2)
+    assert reader.api.sent("POST", "/ask")[1]["session_id"] == "s1"

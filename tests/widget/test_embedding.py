@@ -1,0 +1,152 @@
+"""The widget as a guest on someone's site: its settings, theme, size and accessibility."""
+
+import gzip
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from askbook.models.answers import Claim
+from askbook.widget.assets import asset
+from tests.widget.stage import LABEL, SENTENCE, answer, citation, error, not_found
+
+PHONE = {"width": 340, "height": 640}
+LONG = "a_very_long_name_" * 8
+CODE = f"```python\n{LONG}\n```"
+EVERYTHING = answer(
+    Claim(text=f"Call `{LONG}` with $x^2$.", citations=(1,), uncertain=True),
+    "- One\n  - Two",
+    Claim(text=CODE, citations=(2,)),
+    f"| | {LONG} |\n|---|---|\n| a | b |",
+    f"$$\n{'x + ' * 40}1\n$$",
+    citations=[citation(), citation(2, CODE, label="Source: Code")],
+)
+
+
+def violations(page):
+    return [(found["id"], found["nodes"][0]["html"]) for found in Axe().run(page).response["violations"]]
+
+
+def test_it_is_at_most_30_kib_gzipped():
+    assert len(gzip.compress(asset("widget.js").body)) <= 30 * 1024
+
+
+def test_every_font_that_math_names_is_served_and_no_other_file():
+    fonts = re.findall(r"src:url\(([^)]+)\)", asset("math.js").body.decode())
+    assert {asset(font).body[:4] for font in fonts} == {b"wOF2"}
+    for name in ("", "assets.py", "LICENSE", "src/main.js", f"../katex/{fonts[0]}", "*.woff2", "\0"):
+        assert asset(name) is None
+
+
+def test_data_attributes_set_title_accent_position_starters_and_shortcut(reader):
+    settings = 'data-title="Tutor" data-accent="gold" data-position="left" data-shortcut="j" data-starters="A? | B, c?"'
+    reader.visit(attributes=settings)
+    expect(reader.button("Tutor")).to_have_css("background-color", "rgb(255, 215, 0)")
+    expect(reader.button("Tutor")).to_have_css("color", "rgb(0, 0, 0)")
+    assert reader.button("Tutor").bounding_box()["x"] < 50
+    reader.page.keyboard.press("Control+j")
+    reader.button("B, c?").click()
+    expect(reader.page.get_by_role("dialog", name="Tutor")).to_contain_text("Joint angles fix")
+    assert reader.api.sent("POST", "/ask")[0]["question"] == "B, c?"
+
+
+def test_a_wrong_attribute_is_reported_and_replaced(reader):
+    with reader.page.expect_console_message(lambda message: 'data-accent="bleu"' in message.text):
+        reader.visit(attributes='data-accent="bleu"')
+    expect(reader.button("Ask the book")).to_have_css("background-color", "rgb(79, 70, 229)")
+
+
+def test_the_api_is_beside_the_script_unless_a_self_hosted_copy_names_it(reader):
+    reader.visit(script=f"{reader.api.url}/prod/widget.js?v=2")
+    reader.ask()
+    assert reader.api.sent("POST", "/prod/ask")
+    reader.site.pages["/js/copy.js"] = asset("widget.js").body.decode()
+    reader.visit(script="/js/copy.js", attributes=f'data-api="{reader.api.url}/stage"')
+    expect(reader.ask(answer("$x$")).locator(".katex")).to_be_visible()
+    assert reader.api.sent("POST", "/stage/ask")
+
+
+def test_it_loads_once_and_from_the_head(reader):
+    reader.visit(head=f'<script src="{reader.api.url}/widget.js"></script>')
+    expect(reader.button("Ask the book")).to_have_count(1)
+
+
+def test_it_works_under_a_strict_content_security_policy(reader):
+    allowed = "; ".join(f"{kind}-src {reader.api.url}" for kind in ("script", "connect", "font"))
+    reader.site.headers["Content-Security-Policy"] = (
+        f"default-src 'none'; {allowed}; require-trusted-types-for 'script'"
+    )
+    reader.page.add_init_script(
+        "refused = []; addEventListener('securitypolicyviolation', e => refused.push(e.sample))"
+    )
+    expect(reader.ask(EVERYTHING).locator(".katex").first).to_be_visible()
+    expect(reader.panel).to_have_css("position", "fixed")
+    assert reader.page.evaluate("refused") == []
+
+
+@pytest.mark.parametrize(
+    ("css", "darken"),
+    [
+        ("", "document.documentElement.dataset.theme = 'dark'"),
+        (".navy { background: hsl(226 23% 11%) }", "document.documentElement.className = 'navy'"),
+        ("body { transition: .2s } [x] { background: oklch(.2 0 0) }", "document.body.setAttribute('x', '')"),
+        ("</style><style media=none id=s>body { color: #eee }", "s.media = 'all'"),
+    ],
+)
+def test_it_follows_the_sites_theme(reader, css, darken):
+    reader.visit(head=f"<style>{css}</style>")
+    reader.open()
+    expect(reader.panel).to_have_css("color-scheme", "light")
+    reader.page.evaluate(darken)
+    expect(reader.panel).to_have_css("color-scheme", "dark")
+
+
+def test_the_systems_theme_counts_only_where_the_site_follows_it(reader):
+    reader.page.emulate_media(color_scheme="dark")
+    reader.open()
+    expect(reader.panel).to_have_css("color-scheme", "light")
+    reader.visit(head='<meta name="color-scheme" content="light dark">')
+    expect(reader.panel).to_have_css("color-scheme", "dark")
+    reader.page.emulate_media(color_scheme="light")
+    expect(reader.panel).to_have_css("color-scheme", "light")
+
+
+def test_styles_stay_apart_both_ways(reader):
+    css = "code { background: #000 !important } * { color: red !important; letter-spacing: 9px; font-size: 40px }"
+    reader.visit(head=f"<style>{css}</style>", body='<p class="panel">Text</p>')
+    code = reader.ask(answer("Use `ros2`.")).locator("code")
+    expect(code).to_have_css("letter-spacing", "normal")
+    expect(code).to_have_css("background-color", "rgb(244, 245, 247)")
+    expect(code).to_have_css("color", "rgb(27, 31, 39)")
+    reader.page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    expect(code).to_have_css("background-color", "rgb(43, 46, 54)")
+    expect(code).to_have_css("color", "rgb(234, 236, 240)")
+    expect(reader.page.locator("main p")).to_have_css("position", "static")
+
+
+def test_on_a_phone_it_fills_the_screen_and_nothing_spills(reader):
+    reader.page.set_viewport_size(PHONE)
+    expect(reader.ask(EVERYTHING, LONG).locator(".katex-display")).to_be_visible()
+    assert reader.panel.bounding_box() == {"x": 0, "y": 0, **PHONE}
+    assert reader.panel.evaluate("panel => panel.matches(':modal')")
+    assert reader.page.locator(".scroller").evaluate("area => area.scrollWidth - area.clientWidth") == 0
+    assert violations(reader.page) == []
+
+
+@pytest.mark.parametrize(("theme", "accent"), [("light", "#25c2a0"), ("dark", "navy")])
+def test_axe_finds_no_violation_in_any_state(reader, theme, accent):
+    reader.visit(attributes=f'data-theme="{theme}" data-accent="{accent}" data-starters="Why?"')
+    reader.page.get_by_text(SENTENCE).select_text()
+    expect(reader.button("Ask about this")).to_be_visible()
+    assert violations(reader.page) == []
+    reader.button("Ask about this").click()
+    assert violations(reader.page) == []
+    # Axe judges the contrast only of what is in view.
+    reader.panel.evaluate("panel => panel.style.height = '2400px'")
+    reader.page.set_viewport_size({"width": 1280, "height": 2500})
+    reader.ask(EVERYTHING)
+    reader.button("Not helpful").click()
+    for reply in (answer(SENTENCE, status="quoted", degraded=["generator"]), not_found(LABEL), error(429), error(503)):
+        reader.ask(reply)
+    assert violations(reader.page) == []

@@ -1,0 +1,93 @@
+"""Following a citation lights its quote."""
+
+import pytest
+from playwright.sync_api import expect
+
+from askbook.text.fragments import link_to_quote
+from tests.widget.stage import SENTENCE, answer, citation, lit_text
+
+GAP = '<div style="height: 3000px"></div>'
+MATH = '<span class="katex"><math><mi>n</mi></math><span>n</span></span>'
+# The book's Markdown, its page, and the words that should be lit.
+QUOTES = [
+    (
+        "Call `rclpy.init()` before you make any node, & then re-use it (100%).",
+        "<p>Call <code>rclpy.init()</code> <em>before</em>\nyou make <b>any</b> node, &amp; then re-use it (100%).",
+        "Call rclpy.init() before you make any node, & then re-use it (100%).",
+    ),
+    (
+        "An arm that has $n$ joints needs the $n$th motor to be the lightest.",
+        f"<p>An arm that has {MATH} joints needs the {MATH}th motor to be the lightest.",
+        "An arm that has nn joints needs the nnth motor to be the lightest.",
+    ),
+    (
+        "```yaml\narm_controller:\n  - joints: $six$\n```",
+        "<pre><div><b>arm_controller</b>:<br></div><div>  - joints: $six$<br></div></pre>",
+        "arm_controller: - joints: $six$",
+    ),
+    ("| Wrist fuse rating | 3 A |", "<table><tr><td>Wrist fuse rating <td>3 A</table>", "Wrist fuse rating 3 A"),
+    ("2. Don't skip the homing.", "<ol><li>Don’t skip the homing.</ol>", "Don’t skip the homing."),
+]
+
+
+def cite(reader, path, quote=SENTENCE):
+    turn = reader.ask(answer("Yes.", citations=[citation(quote=quote, url=link_to_quote(path, quote, quote))]))
+    turn.locator("a.source").click()
+
+
+@pytest.mark.parametrize(("quote", "html", "words"), QUOTES)
+def test_the_browser_and_the_widget_both_find_the_quote(reader, quote, html, words):
+    reader.site.pages["/plain"] = f"<!doctype html><p>Other words.{GAP}<div id=here>{html}</div>{GAP}"
+    reader.visit("/book", body=f"{GAP}<div id=here>{html}</div>{GAP}")
+    cite(reader, "/book", quote)
+    assert lit_text(reader.page) == words
+    expect(reader.page.locator("#here")).to_be_in_viewport()
+    cite(reader, "/plain", quote)
+    expect(reader.page.locator("#here:target, #here :target")).to_be_in_viewport()
+
+
+def test_on_the_same_page_it_lights_the_quote_in_its_section_with_no_reload(reader):
+    reader.visit("/book/index.html", body=f"<p>{SENTENCE}{GAP}<h2 id=fk>FK</h2><p id=here>{SENTENCE}</p>{GAP}")
+    reader.page.evaluate("window.stayed = true")
+    for _ in range(2):
+        reader.page.evaluate("scrollTo(0, 0)")
+        cite(reader, "/book#fk")
+        expect(reader.page.locator("#here")).to_be_in_viewport()
+    assert reader.page.url.endswith("/book/index.html#fk")
+    assert reader.page.evaluate("window.stayed")
+
+
+def test_on_another_page_the_chat_stays_and_the_light_outlasts_a_redraw(reader):
+    reader.publish("/next", body=f"{GAP}<p id=here>{SENTENCE}</p>")
+    cite(reader, "/next")
+    expect(reader.page.locator("#here")).to_be_in_viewport()
+    expect(reader.panel).to_contain_text("What fixes the pose?")
+    reader.page.evaluate("here.outerHTML = here.outerHTML")
+    reader.wait_until(lambda: lit_text(reader.page) == SENTENCE)
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        "<details><summary>Answer</summary>{}</details>",
+        "<div><ul><li role=tab>A<li role=tab onclick='b.hidden = false'>B</ul>"
+        "<div><div role=tabpanel>A</div><div role=tabpanel id=b hidden>{}</div></div></div>",
+    ],
+)
+def test_a_folded_quote_is_unfolded(reader, hiding):
+    reader.visit(body=hiding.format(f"<p id=here>{SENTENCE}</p>"))
+    cite(reader, "/")
+    expect(reader.page.locator("#here")).to_be_visible()
+
+
+def test_words_that_are_gone_still_lead_to_their_section(reader):
+    reader.visit(body=f"{GAP}<h2 id=fk>FK</h2>{GAP}")
+    cite(reader, "/#fk")
+    expect(reader.page.locator("#fk")).to_be_in_viewport()
+
+
+def test_on_a_phone_the_panel_makes_way(reader):
+    reader.page.set_viewport_size({"width": 375, "height": 667})
+    cite(reader, "/")
+    assert lit_text(reader.page) == SENTENCE
+    expect(reader.panel).to_be_hidden()
