@@ -106,6 +106,8 @@ def _entry(
 ) -> Entry:
     now = datetime.now(UTC).replace(microsecond=0)
     nearest = notes.get("nearest") or next(iter(answer.related), None)
+    # With no model to offer citations, code chose them all, and all are valid.
+    offered = notes.get("citations_offered")
     return Entry.model_validate(
         {
             "asked_at": now,
@@ -118,8 +120,8 @@ def _entry(
             "answer": redact(answer.answer)[:_KEPT_ANSWER],
             "cited": tuple(dict.fromkeys(map(_place, answer.citations))),
             "nearest": _place(nearest) if answer.status == "not_found" and isinstance(nearest, Related) else None,
-            "citations_offered": notes.get("citations_offered", 0),
-            "citations_valid": notes.get("citations_valid", 0),
+            "citations_offered": offered or len(answer.citations),
+            "citations_valid": notes.get("citations_valid", 0) if offered else len(answer.citations),
             "seconds": round(seconds, 3),
             "cost": cost,
             "degraded": answer.degraded,

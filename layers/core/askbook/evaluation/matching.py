@@ -1,0 +1,90 @@
+"""Whether some text of the book, or of an answer, is what a label names."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import unquote
+
+import Stemmer
+from rapidfuzz.distance import LCSseq
+
+_LINK_TARGET = re.compile(r"\]\([^)]*\)")
+_SITE = re.compile(r"^\w+://[^/]*")
+_PAGE_SUFFIX = re.compile(r"\.(?:html?|xhtml|mdx?|markdown|ipynb|rst|txt|pdf)$")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A retrieved passage or a cited quote."""
+
+    path: str
+    url: str
+    title: str
+    text: str
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words, without Markdown link targets or escapes."""
+    return re.findall(r"[^\W_]+", _LINK_TARGET.sub(" ", text).replace("\\", "").lower())
+
+
+def within(budget: int, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+    """What a reader of `budget` characters gets to, so that longer excerpts win nothing."""
+    kept = []
+    for excerpt in excerpts:
+        if budget <= 0:
+            break
+        kept.append(replace(excerpt, text=excerpt.text[:budget]))
+        budget -= len(excerpt.text)
+    return kept
+
+
+def is_page(expected: str, excerpt: Excerpt) -> bool:
+    """Whether `expected` is the page's file, its URL, the end of either, or its title."""
+    wanted = _page_name(expected)
+    names = (_page_name(excerpt.path), _page_name(excerpt.url))
+    return expected.casefold() == excerpt.title.casefold() or any(
+        name == wanted or name.endswith(f"/{wanted}") for name in names
+    )
+
+
+def _page_name(path: str) -> str:
+    path = unquote(_SITE.sub("", path).partition("#")[0]).replace("\\", "/").lower().removeprefix("./")
+    return f"/{_PAGE_SUFFIX.sub('', path.strip('/'))}".removesuffix("/index").strip("/")
+
+
+def says(text: str, phrase: str) -> bool:
+    """Whether the text has the phrase's words in a row, whatever their case and punctuation."""
+    return bool(words(phrase)) and _in_a_row(words(phrase), words(text))
+
+
+def mentions(text: str, phrase: str) -> bool:
+    """As `says`, but "joints" serves for "joint". A phrase with no words, such as `==`, is sought as it is."""
+    if not words(phrase):
+        return phrase in text
+    stem = Stemmer.Stemmer("english").stemWords
+    return _in_a_row(stem(words(phrase)), stem(words(text)))
+
+
+def _in_a_row(wanted: Sequence[str], seen: Sequence[str]) -> bool:
+    return f" {' '.join(wanted)} " in f" {' '.join(seen)} "
+
+
+def holds(texts: Iterable[str], evidence: str, enough: int) -> bool:
+    """Whether the texts have half of the evidence's word triples, or `enough` of them."""
+    if len(words(evidence)) < 3:
+        return any(says(text, evidence) for text in texts)
+    wanted = _trigrams(evidence)
+    seen = {trigram for text in texts for trigram in _trigrams(text)}
+    return len(wanted & seen) >= min(len(wanted) / 2, enough)
+
+
+def _trigrams(text: str) -> set[tuple[str, ...]]:
+    row = words(text)
+    return {tuple(row[start : start + 3]) for start in range(len(row) - 2)}
+
+
+def rouge_l(answer: str, reference: str) -> float:
+    """The F1 of the longest common subsequence of words."""
+    said, wanted = words(answer), words(reference)
+    return 2 * LCSseq.similarity(said, wanted) / (len(said) + len(wanted)) if said and wanted else 0.0

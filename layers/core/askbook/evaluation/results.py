@@ -1,0 +1,127 @@
+"""The values of an evaluation. They are also its JSON. Shares run from 0 to 1, and are None if nothing counts."""
+
+from typing import Literal
+
+from askbook.evaluation.judging import SearchMarks
+from askbook.models.answers import Status
+from askbook.models.base import Frozen
+
+Fault = Literal["not retrieved", "refused", "wrong answer", "not refused", "invalid citation"]
+
+
+class Retrieved(Frozen):
+    label: str
+    path: str
+    text: str
+
+
+class Result(Frozen):
+    """How one question fared. `relevance` is what the refusal threshold is compared with."""
+
+    id: str
+    question: str
+    kind: str
+    in_scope: bool
+    expected_pages: tuple[str, ...]
+    expected_words: tuple[str, ...]
+    status: Status
+    answer: str
+    relevance: float
+    search: SearchMarks | None
+    right: bool | None
+    rouge_l: float | None
+    citations: int
+    citations_verbatim: int
+    citations_offered: int
+    citations_valid: int
+    seconds: float
+    cost: float
+    degraded: dict[str, str]
+    retrieved: tuple[Retrieved, ...]
+
+    @property
+    def refused(self) -> bool:
+        return self.status == "not_found"
+
+
+class Miss(Result):
+    faults: tuple[Fault, ...]
+
+
+class Share(Frozen):
+    count: int
+    of: int
+    rate: float | None
+
+
+class RetrievalScores(Frozen):
+    """Precision and recall are of the first `k` passages."""
+
+    k: int
+    found: Share
+    precision: float | None
+    recall: float | None
+    mrr: float | None
+
+
+class AnswerScores(Frozen):
+    """`citation_validity` is of the citations shown; `model_citation_validity` of those that a model offered."""
+
+    accuracy: Share
+    rouge_l: float | None
+    citation_validity: Share
+    model_citation_validity: Share
+
+
+class RefusalErrors(Frozen):
+    wrongly_refused: Share
+    wrongly_answered: Share
+
+
+class Latency(Frozen):
+    median_seconds: float | None
+    p95_seconds: float | None
+
+
+class Cost(Frozen):
+    """In US dollars. `total` includes searches, earlier turns and the sweep."""
+
+    per_answer: float
+    total: float
+
+
+class Trial(Frozen):
+    """One threshold. Precision, recall and F1 are those of the decision to answer."""
+
+    threshold: float
+    wrongly_refused: int
+    wrongly_answered: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class Sweep(Frozen):
+    """`setting` is the line that makes `best` the threshold."""
+
+    trials: tuple[Trial, ...]
+    current: Trial
+    best: Trial
+    setting: str
+
+
+class Evaluation(Frozen):
+    """`by_kind` counts the questions without a fault. `degraded` gives one reason for each step that failed."""
+
+    edition: str
+    models: tuple[str, ...]
+    questions: int
+    retrieval: RetrievalScores
+    answers: AnswerScores
+    refusals: RefusalErrors
+    latency: Latency
+    cost: Cost
+    by_kind: dict[str, Share]
+    degraded: dict[str, str]
+    misses: tuple[Miss, ...]
+    sweep: Sweep | None = None

@@ -1,0 +1,140 @@
+"""Scores the live edition on labelled questions."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from askbook.answering.calls import Calls
+from askbook.answering.compose import compose_answer
+from askbook.answering.editions import live_edition
+from askbook.answering.gate import threshold
+from askbook.errors import SourceError
+from askbook.evaluation.bench import Bench, Outcome, as_question
+from askbook.evaluation.cases import Case
+from askbook.evaluation.judging import TOP, count_verbatim, is_right, likeness, mark_search
+from askbook.evaluation.results import Evaluation, Result, Retrieved
+from askbook.evaluation.scoring import faults_of, score
+from askbook.evaluation.sweep import Sample, sweep_thresholds
+from askbook.models.answers import Draft, Mode, Question, Turn
+from askbook.models.book import Passage
+from askbook.models.editions import Edition
+from askbook.publishing.job import Listener, Progress, ignore
+from askbook.publishing.retries import with_retries
+from askbook.wiring import Wiring
+
+T = TypeVar("T")
+
+
+def evaluate(
+    ports: Wiring, cases: Sequence[Case], *, mode: Mode = "direct", sweep: bool = False, tell: Listener = ignore
+) -> Evaluation:
+    if sweep and len({case.in_scope for case in cases}) < 2:
+        raise SourceError(
+            "A sweep needs questions that the book answers and some that it does not. "
+            "Add both kinds, and mark the second with `out_of_scope: true`."
+        )
+    edition = live_edition(ports)
+    examiner = _Examiner(ports, edition, mode, tell)
+    results, samples = [], []
+    for done, case in enumerate(cases):
+        tell(Progress("check", done, len(cases)))
+        question = examiner.lead_up_to(case)
+        results.append(examiner.examine(case, question))
+        samples += [examiner.sample(question, results[-1])] if sweep else []
+    models = [model.name for model in (ports.embedder, ports.reranker, *ports.generators) if model]
+    trade_off = sweep_thresholds(samples, examiner.threshold) if sweep else None
+    return score(results, edition.id, models, examiner.spent, trade_off)
+
+
+class _Examiner:
+    """Asks the questions, waits out rate limits, and adds up what it spends."""
+
+    def __init__(self, ports: Wiring, edition: Edition, mode: Mode, tell: Listener) -> None:
+        self._bench = Bench(ports, edition)
+        self._mode = mode
+        self._tell = tell
+        self.threshold = self._bench.run(threshold).value
+        self.spent = 0.0
+
+    def lead_up_to(self, case: Case) -> Question:
+        """The question as a session would hold it, after its earlier turns have been answered."""
+        turns: list[Turn] = []
+        for earlier in case.recent_history:
+            draft = self._run(partial(compose_answer, question=Question(text=earlier, history=tuple(turns)))).value
+            turns.append(Turn(question=earlier, answer=draft.answer, status=draft.status, chunk_ids=_cited(draft)))
+        return as_question(case, turns).model_copy(update={"mode": self._mode})
+
+    def examine(self, case: Case, question: Question) -> Result:
+        answered = self._run(partial(compose_answer, question=question))
+        cited = self._run(lambda calls: calls.fetch(ids) if (ids := _cited(answered.value)) else []).value
+        result = _result(case, answered, count_verbatim(answered.value.citations, cited))
+        if not case.searchable and not faults_of(result):
+            return result
+        searched = self._patiently(partial(self._bench.search, case))
+        return result.model_copy(
+            update={
+                "search": mark_search(case, searched.value) if case.searchable else None,
+                "retrieved": tuple(map(_retrieved, searched.value[:TOP])),
+                "degraded": _reasons(searched) | result.degraded,
+            }
+        )
+
+    def sample(self, question: Question, result: Result) -> Sample:
+        """A question that the threshold stopped is asked again without it, to learn what a lower one would do."""
+        answered = not result.refused
+        if result.refused and result.relevance < self.threshold:
+            answered = self._run(partial(_answer_regardless, question=question)).value.status != "not_found"
+        return Sample(result.in_scope, result.relevance, answered)
+
+    def _run(self, work: Callable[[Calls], T]) -> Outcome[T]:
+        return self._patiently(partial(self._bench.run, work))
+
+    def _patiently(self, call: Callable[[], Outcome[T]]) -> Outcome[T]:
+        outcome = with_retries(call, self._tell)
+        self.spent += outcome.cost
+        return outcome
+
+
+def _answer_regardless(calls: Calls, question: Question) -> Draft:
+    calls.settings = calls.settings.model_copy(update={"refusal_threshold": 0.0})
+    return compose_answer(calls, question)
+
+
+def _result(case: Case, answered: Outcome[Draft], verbatim: int) -> Result:
+    draft = answered.value
+    return Result.model_validate(
+        {
+            "id": case.id,
+            "question": case.question,
+            "kind": case.group,
+            "in_scope": case.in_scope,
+            "expected_pages": case.expected_pages if case.in_scope else (),
+            "expected_words": case.expected_words if case.in_scope else (),
+            "status": draft.status,
+            "answer": draft.answer,
+            "relevance": answered.notes["relevance"],
+            "search": None,
+            "right": is_right(case, draft) if case.in_scope else None,
+            "rouge_l": likeness(case, draft) if case.in_scope else None,
+            "citations": len(draft.citations),
+            "citations_verbatim": verbatim,
+            "citations_offered": answered.notes.get("citations_offered", 0),
+            "citations_valid": answered.notes.get("citations_valid", 0),
+            "seconds": round(answered.seconds, 3),
+            "cost": answered.cost,
+            "degraded": _reasons(answered),
+            "retrieved": (),
+        }
+    )
+
+
+def _cited(draft: Draft) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(citation.chunk_id for citation in draft.citations))
+
+
+def _reasons(outcome: Outcome[T]) -> dict[str, str]:
+    return {step: str(fault) for step, fault in outcome.faults.items()}
+
+
+def _retrieved(passage: Passage) -> Retrieved:
+    return Retrieved(label=passage.label.removeprefix("Source: "), path=passage.path, text=passage.text)

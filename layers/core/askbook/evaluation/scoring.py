@@ -1,0 +1,85 @@
+"""Adds up how the questions fared."""
+
+from collections.abc import Iterable, Sequence
+
+from askbook.evaluation.figures import mean, percentile, share
+from askbook.evaluation.judging import TOP
+from askbook.evaluation.results import (
+    AnswerScores,
+    Cost,
+    Evaluation,
+    Fault,
+    Latency,
+    Miss,
+    RefusalErrors,
+    Result,
+    RetrievalScores,
+    Share,
+    Sweep,
+)
+
+
+def score(
+    results: Sequence[Result], edition: str, models: Sequence[str], spent: float, sweep: Sweep | None
+) -> Evaluation:
+    seconds = [result.seconds for result in results]
+    kinds = dict.fromkeys(result.kind for result in results)
+    return Evaluation(
+        edition=edition,
+        models=tuple(models),
+        questions=len(results),
+        retrieval=_retrieval(results),
+        answers=_answers(results),
+        refusals=RefusalErrors(
+            wrongly_refused=_share_true(result.refused for result in results if result.in_scope),
+            wrongly_answered=_share_true(not result.refused for result in results if not result.in_scope),
+        ),
+        latency=Latency(median_seconds=percentile(seconds, 50), p95_seconds=percentile(seconds, 95)),
+        cost=Cost(per_answer=round(sum(result.cost for result in results) / len(results), 8), total=round(spent, 8)),
+        by_kind={kind: _share_true(not faults_of(each) for each in results if each.kind == kind) for kind in kinds},
+        degraded={step: reason for result in results for step, reason in result.degraded.items()},
+        misses=tuple(Miss(**dict(result), faults=faults) for result in results if (faults := faults_of(result))),
+        sweep=sweep,
+    )
+
+
+def faults_of(result: Result) -> tuple[Fault, ...]:
+    checks: dict[Fault, bool] = {
+        "not retrieved": result.search is not None and not result.search.found,
+        "refused": result.in_scope and result.refused,
+        "wrong answer": result.right is False and not result.refused,
+        "not refused": not result.in_scope and not result.refused,
+        "invalid citation": result.citations_verbatim < result.citations,
+    }
+    return tuple(fault for fault, holds in checks.items() if holds)
+
+
+def _retrieval(results: Sequence[Result]) -> RetrievalScores:
+    marks = [result.search for result in results if result.search]
+    return RetrievalScores(
+        k=TOP,
+        found=_share_true(mark.found for mark in marks),
+        precision=mean(mark.precision for mark in marks),
+        recall=mean(mark.recall for mark in marks),
+        mrr=mean(mark.reciprocal_rank for mark in marks),
+    )
+
+
+def _answers(results: Sequence[Result]) -> AnswerScores:
+    return AnswerScores(
+        accuracy=_share_true(result.right for result in results if result.right is not None),
+        rouge_l=mean(result.rouge_l for result in results),
+        citation_validity=_share(sum(r.citations_verbatim for r in results), sum(r.citations for r in results)),
+        model_citation_validity=_share(
+            sum(r.citations_valid for r in results), sum(r.citations_offered for r in results)
+        ),
+    )
+
+
+def _share_true(marks: Iterable[bool]) -> Share:
+    listed = list(marks)
+    return _share(sum(listed), len(listed))
+
+
+def _share(count: int, of: int) -> Share:
+    return Share(count=count, of=of, rate=share(count, of))
