@@ -1,0 +1,65 @@
+from urllib.parse import unquote
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from askbook.text.fragments import link_to_quote
+
+
+def terms(quote, context=None):
+    return [unquote(term) for term in link_to_quote("/p", quote, context or quote).partition("text=")[2].split(",")]
+
+
+@pytest.mark.parametrize(
+    ("url", "link"),
+    [("/p", "/p#:~:text="), ("https://b.example/p#fk", "https://b.example/p#fk:~:text=")],
+)
+def test_the_directive_follows_the_anchor_and_its_own_marks_are_encoded(url, link):
+    assert link_to_quote(url, "Re-use A, B & C.", "") == f"{link}Re%2Duse%20A%2C%20B%20%26%20C%2E"
+
+
+@pytest.mark.parametrize(
+    ("quote", "expected"),
+    [
+        ("Call `init()` first.", ["Call init() first."]),
+        ("It costs $5 or $10.", ["It costs $5 or $10."]),
+        ("  - Home the arm.", ["Home the arm."]),
+        ("The torque is $J^T F$ at each joint.", ["The torque is", "at each joint."]),
+        ("Each motor turns the $n$th link.", ["Each motor turns the", "link."]),
+        ("The torque is found as $J^T F$.", ["The torque is found as"]),
+        ("| Wrist fuse rating | `a\\|b` |", ["Wrist fuse rating", "a|b"]),
+        ("| Name of the part | Use |\n| --- | --- |", ["Name of the part", "Use"]),
+        ("```sh\n- echo $a$ `b`\n  exit   1\n```", ["- echo $a$ `b`", "exit 1"]),
+    ],
+)
+def test_terms_are_the_words_as_a_page_shows_them(quote, expected):
+    assert terms(quote) == expected
+
+
+def test_a_line_of_a_listing_is_known_as_code_from_its_context():
+    assert terms("- echo $a$ `b`", "```sh\nls\n- echo $a$ `b`\n```") == ["- echo $a$ `b`"]
+
+
+def test_the_start_is_not_found_earlier_and_the_end_does_not_stop_short():
+    opening = "The controller of the second joint reads"
+    quote = f"{opening} speed, and it does so at every tick, and logs it at every tick"
+    start, end = terms(quote, f"{opening} torque. {quote}")
+    assert start == f"{opening} speed,"
+    assert quote.index(end) == len(quote) - len(end)
+
+
+def test_a_formula_links_to_the_words_before_it_or_else_to_its_section():
+    formula = "$$\nx = l \\cos q\n$$"
+    assert terms(formula, f"The hand is at\n\n{formula}") == ["The hand is at"]
+    assert link_to_quote("/p#fk", formula, formula) == "/p#fk"
+
+
+@given(st.text(st.sampled_from("ab $`|-,&#%\n\\é数"), max_size=80) | st.text(), st.text(max_size=20))
+def test_any_quote_gives_a_well_formed_link(quote, before):
+    link = link_to_quote("/p#a", quote, before + quote)
+    base, _, directive = link.partition(":~:text=")
+    assert base == "/p#a"
+    assert link.isascii()
+    assert not set(directive) & set(" &#-")
+    assert not directive or all(directive.split(","))
