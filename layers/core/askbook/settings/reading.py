@@ -1,5 +1,25 @@
-from askbook.settings.base import Group
+from pydantic import Field
+
+from askbook.settings.base import CommaList, Group
 
 
 class ReadingSettings(Group):
     """Reading"""
+
+    include: CommaList = Field(
+        default=(), description="Read only the files that match one of these `.gitignore`-style patterns."
+    )
+    exclude: CommaList = Field(default=(), description="Leave out the files that match one of these patterns.")
+    content_selector: str | None = Field(
+        default=None, description="CSS selector for the text of an HTML page. A page without a match is skipped."
+    )
+    ignore_selector: str | None = Field(
+        default=None, description="CSS selector for elements to leave out of every page, such as `.solution`."
+    )
+    versions: CommaList = Field(default=(), description="Versions to read besides the current one, or `*` for all.")
+    locales: CommaList = Field(default=(), description="Locales to read besides the default one, or `*` for all.")
+    max_file_mb: int = Field(default=200, ge=1, description="The largest PDF, EPUB or notebook, in MiB.")
+    max_page_mb: int = Field(default=20, ge=1, description="The largest HTML, Markdown or text file, in MiB.")
+    max_pages: int = Field(default=20_000, ge=1, description="The most pages in a book, or in one PDF.")
+    max_zip_mb: int = Field(default=2048, ge=1, description="The most that a zip or EPUB may unpack to, in MiB.")
+    max_zip_entries: int = Field(default=100_000, ge=1, description="The most entries in a zip or EPUB.")

@@ -1,0 +1,83 @@
+"""The last step of reading: what only the whole book can settle."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from urllib.parse import urlsplit
+
+from askbook.errors import SourceError
+from askbook.models.base import FORMAT
+from askbook.models.book import Book, Page, Skipped
+from askbook.reading.copies import other_editions, repeats
+from askbook.reading.order import in_reading_order, locator_for, merged_menu
+from askbook.reading.places import places_of
+from askbook.reading.plan import Batch, Plan, Sheet
+from askbook.reading.routes import natural_key, url_of, without_number_prefix
+from askbook.reading.survey import check_page_count
+from askbook.settings.reading import ReadingSettings
+
+
+def assemble(plan: Plan, batches: Sequence[Batch], settings: ReadingSettings) -> Book:
+    if any(stored.format > FORMAT for stored in (plan, *batches)):
+        raise SourceError("This run was begun by a newer askbook. Upgrade, or publish again.")
+    sheets = [sheet for batch in batches for sheet in batch.sheets]
+    check_page_count(len(sheets), settings)
+    locator = locator_for(plan, sheets)
+    # A project's configuration has settled its versions and locales already.
+    reasons = {} if plan.site.tool == "docusaurus" else other_editions(sheets, settings)
+    for find in (repeats, _kept_from_search):
+        reasons |= find([sheet for sheet in sheets if sheet.path not in reasons])
+    menu = merged_menu(dict.fromkeys([plan.menu, *(menu for batch in batches for menu in batch.menus)]), locator)
+    links = {path: locator.find(key) for batch in batches for path, key in batch.following.items()}
+    following = {path: after for path, after in links.items() if after}
+    kept = [sheet for sheet in in_reading_order(sheets, plan, menu, following) if sheet.path not in reasons]
+    kept = _without_boilerplate(kept)
+    places = places_of({sheet.path: _trail(sheet, plan, menu) for sheet in kept})
+    skipped = [*plan.skipped, *(skip for batch in batches for skip in batch.skipped)]
+    skipped += [Skipped(path=path, reason=reason) for path, reason in reasons.items()]
+    return Book(
+        pages=tuple(_page(sheet, plan, places[sheet.path]) for sheet in kept),
+        skipped=tuple(sorted(skipped, key=lambda skip: natural_key(skip.path))),
+        warnings=tuple(dict.fromkeys([*plan.warnings, *(warning for sheet in kept for warning in sheet.warnings)])),
+    )
+
+
+def _page(sheet: Sheet, plan: Plan, place: tuple[str, ...]) -> Page:
+    path = urlsplit(sheet.url).path if sheet.url and sheet.format != "epub" else sheet.path
+    url = sheet.url or url_of(sheet.route, plan.base_url)
+    return Page(path=path, url=url, title=sheet.title, blocks=sheet.blocks, place=place)
+
+
+def _kept_from_search(sheets: Sequence[Sheet]) -> dict[str, str]:
+    """On most pages, `noindex` marks a preview of the site and says nothing about any one of them."""
+    hidden = [sheet.path for sheet in sheets if sheet.noindex]
+    return dict.fromkeys(hidden, "it is marked noindex") if len(hidden) * 2 <= len(sheets) else {}
+
+
+def _trail(sheet: Sheet, plan: Plan, menu: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
+    if sheet.path in menu or sheet.format not in ("markdown", "notebook"):
+        return (*menu.get(sheet.path, ()), *sheet.trail, sheet.title)
+    # A generated sidebar shows each folder by its label, or else by its name.
+    labels: list[str] = []
+    folder = posixpath.dirname(sheet.path)
+    while folder:
+        labels.insert(0, plan.folders.get(folder, (None, ""))[1] or without_number_prefix(posixpath.basename(folder)))
+        folder = posixpath.dirname(folder)
+    return (*labels, *sheet.trail, sheet.title)
+
+
+def _without_boilerplate(sheets: list[Sheet]) -> list[Sheet]:
+    """Where the content had to be guessed, drop the short lines that open or close nearly every page."""
+    guessed = [sheet for sheet in sheets if sheet.root_guessed]
+    uses = Counter(text for sheet in guessed for text in {block.text for block in sheet.blocks})
+    common = {text for text, count in uses.items() if count >= max(4, 0.7 * len(guessed)) and len(text) < 300}
+    return [_trimmed(sheet, common) if sheet.root_guessed else sheet for sheet in sheets]
+
+
+def _trimmed(sheet: Sheet, common: set[str]) -> Sheet:
+    title, *body = sheet.blocks
+    own = [index for index, block in enumerate(body) if block.text not in common]
+    if not own:
+        return sheet
+    opening = [block for block in body[: own[0]] if block.kind == "heading"][-1:]
+    return sheet.model_copy(update={"blocks": (title, *opening, *body[own[0] : own[-1] + 1])})

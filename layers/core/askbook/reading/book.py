@@ -1,0 +1,55 @@
+"""Reads a book in three steps, so that the middle one can be shared among several Lambda calls."""
+
+from collections.abc import Mapping
+
+from askbook.errors import SourceError
+from askbook.models.book import Book, Skipped
+from askbook.reading.assembly import assemble
+from askbook.reading.files import Files
+from askbook.reading.html.page import Wayfinding, read_html
+from askbook.reading.html.tree import TOO_DEEP
+from askbook.reading.markdown.page import read_markdown
+from askbook.reading.plan import Batch, Entry, NotAPage, Plan, Sheet
+from askbook.reading.survey import survey
+from askbook.settings.reading import ReadingSettings
+
+__all__ = ["assemble", "read_batch", "read_book", "survey"]
+
+
+def read_book(
+    files: Files, settings: ReadingSettings, base_url: str | None = None, urls: Mapping[str, str] | None = None
+) -> Book:
+    plan = survey(files, settings, base_url, urls)
+    return assemble(plan, [read_batch(files, plan, 0, len(plan.entries), settings)], settings)
+
+
+def read_batch(files: Files, plan: Plan, start: int, stop: int, settings: ReadingSettings) -> Batch:
+    """Read `plan.entries[start:stop]`. A file that cannot be read is skipped as failed, with its cause."""
+    found: list[Sheet | Skipped] = []
+    wayfinding = Wayfinding()
+    for entry in plan.entries[start:stop]:
+        try:
+            found += _read(files, entry, plan, settings, wayfinding)
+        except NotAPage as reason:
+            found.append(Skipped(path=entry.path, reason=str(reason)))
+        except SourceError as cause:
+            found.append(Skipped(path=entry.path, reason=str(cause), failed=True))
+        except RecursionError:
+            found.append(Skipped(path=entry.path, reason=TOO_DEEP, failed=True))
+    return Batch(
+        sheets=tuple(item for item in found if isinstance(item, Sheet)),
+        skipped=tuple(item for item in found if isinstance(item, Skipped)),
+        following=wayfinding.following,
+        menus=tuple(dict.fromkeys(menu for menu in wayfinding.menus.values() if len(menu) > 1)),
+    )
+
+
+def _read(
+    files: Files, entry: Entry, plan: Plan, settings: ReadingSettings, wayfinding: Wayfinding
+) -> list[Sheet | Skipped]:
+    match entry.format:
+        case "html":
+            return [read_html(files.read(entry.path), entry, settings, wayfinding)]
+        case "markdown":
+            return [read_markdown(files, entry, plan, settings)]
+    raise NotAPage("not read yet")

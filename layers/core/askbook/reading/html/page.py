@@ -1,0 +1,74 @@
+"""Reads one HTML page."""
+
+from dataclasses import dataclass, field
+
+from askbook.reading.decoding import decode_html
+from askbook.reading.html.blocks import blocks_of
+from askbook.reading.html.clutter import remove_opted_out
+from askbook.reading.html.content import content_root
+from askbook.reading.html.generators import Generator, generator_of
+from askbook.reading.html.kinds import clutter_kind, refuse_by_markup
+from askbook.reading.html.navigation import breadcrumbs, menu_of, next_page
+from askbook.reading.html.tree import Document, plain_text, raw_text
+from askbook.reading.plan import Entry, MenuItem, NotAPage, Sheet
+from askbook.reading.routes import route_of_html
+from askbook.reading.titles import titled
+from askbook.settings.reading import ReadingSettings
+
+_ANY_MENU = "nav, [role=navigation], div.toc, ul.toc, ol.toc, #toc, #sidebar, .sidebar, .toctree-wrapper"
+_SEARCH_BOX = "input, [id*=search], [class*=search]"
+
+
+@dataclass
+class Wayfinding:
+    """The navigation met in a batch of pages. Menus are keyed by their text, as most pages repeat the same one."""
+
+    following: dict[str, str] = field(default_factory=dict)
+    menus: dict[str, tuple[MenuItem, ...]] = field(default_factory=dict)
+
+    def note(self, document: Document, generator: Generator, path: str) -> None:
+        if (target := next_page(document, generator, path)) is not None:
+            self.following[path] = target
+        menus = list(document.select(generator.menu)) or list(document.select(_ANY_MENU))
+        if not menus and any(map(document.mentions, ("contents<", "index<"))):
+            menus = [document.root]
+        for menu in menus:
+            if (text := raw_text(menu)) not in self.menus:
+                self.menus[text] = menu_of(menu, path)
+
+
+def read_html(data: bytes, entry: Entry, settings: ReadingSettings, wayfinding: Wayfinding) -> Sheet:
+    document = Document(decode_html(data))
+    generator = generator_of(document)
+    refuse_by_markup(document, entry.path)
+    wayfinding.note(document, generator, entry.path)
+    # Taken first, because cleaning removes the head and the navigation.
+    title_element = document.first("head > title, body > title")
+    hint = "" if title_element is None else plain_text(title_element)
+    hints = Sheet(
+        path=entry.path,
+        format="html",
+        route=entry.route + route_of_html(entry.source, document.value("link[rel=canonical]", "href")),
+        url=entry.url,
+        title="",
+        blocks=(),
+        trail=breadcrumbs(document),
+        language=document.root.get("lang", "").lower(),
+        other_version=_other_version(document),
+        noindex="noindex" in document.value("meta[name=robots]", "content").lower(),
+    )
+    searchable = document.first(_SEARCH_BOX) is not None
+    remove_opted_out(document, settings.ignore_selector)
+    root, guessed = content_root(document, generator, settings.content_selector)
+    title, blocks = titled(blocks_of(document, root, generator.clutter), entry.path, hint=hint)
+    if not generator.content_required and (kind := clutter_kind(root, entry.source, title, searchable)):
+        raise NotAPage(kind)
+    return hints.model_copy(update={"title": title, "blocks": blocks, "root_guessed": guessed})
+
+
+def _other_version(document: Document) -> str:
+    """Docusaurus puts a banner on each version but the one that it serves by default."""
+    if document.first(".theme-doc-version-banner") is None:
+        return ""
+    name = document.value("meta[name=docusaurus_version]", "content")
+    return "next" if name == "current" else name or "unnamed"

@@ -1,0 +1,110 @@
+"""Parsing HTML, and finding and changing its elements."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from cssselect import HTMLTranslator
+from lxml import etree
+
+from askbook.errors import SourceError
+
+Element = etree._Element
+
+MAX_NESTING = 200
+TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep; look for tags that are never closed"
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+_VOID = "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
+_SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-zA-Z][\w:.-]*)((?:\s[^<>]*)?)/>")
+_DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_INVISIBLE = re.compile("[\u200b\u2060\u00ad\ufeff]")
+_TOO_DEEP = etree.XPath(f"boolean({'/'.join(['*'] * MAX_NESTING)})")
+
+
+class Document:
+    """A parsed page. The HTML parser never loads a DTD or resolves an entity that a file declares."""
+
+    def __init__(self, html: str) -> None:
+        self._source = html.lower()
+        if html.lstrip().startswith("<?xml") or "xmlns=" in html[:1000]:
+            html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
+        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, no_network=True, remove_pis=True)
+        # Browsers show what follows `</html>`; libxml2 would drop it.
+        root = etree.fromstring(_DOCUMENT_END.sub("", html).encode() or b" ", parser)
+        if any("depth" in error.message for error in parser.error_log):  # type: ignore[attr-defined]
+            raise SourceError(TOO_DEEP)
+        self.root: Element = etree.Element("html") if root is None else root
+
+    def mentions(self, word: str) -> bool:
+        return word in self._source
+
+    def select(self, selectors: str, within: Element | None = None) -> Iterator[Element]:
+        """The matches of each of our own comma-separated selectors in turn."""
+        for words, path in _compiled(selectors):
+            # Most selectors are for other generators, and searching the text is far cheaper than the tree.
+            if all(word in self._source for word in words):
+                yield from find_all(path, self.root if within is None else within)
+
+    def first(self, selectors: str, within: Element | None = None) -> Element | None:
+        return next(self.select(selectors, within), None)
+
+    def value(self, selectors: str, attribute: str) -> str:
+        element = self.first(selectors)
+        return "" if element is None else element.get(attribute, "").strip()
+
+
+@cache
+def compile_selector(selector: str) -> etree.XPath:
+    return etree.XPath(HTMLTranslator().css_to_xpath(selector))
+
+
+@cache
+def _compiled(selectors: str) -> list[tuple[list[str], etree.XPath]]:
+    parts = [part.strip() for part in selectors.split(",") if part.strip()]
+    return [(_needed_words(part), compile_selector(part)) for part in parts]
+
+
+def _needed_words(selector: str) -> list[str]:
+    words = re.findall(r"[\w-]{2,}", re.sub(r":[\w-]+(\([^)]*\))?", "", selector.lower()))
+    return sorted(set(words) - {"body", "html"}, key=len, reverse=True)
+
+
+def find_all(path: etree.XPath, within: Element) -> list[Element]:
+    return path(within)  # type: ignore[return-value]
+
+
+def check_nesting(root: Element) -> None:
+    if _TOO_DEEP(root):
+        raise SourceError(TOO_DEEP)
+
+
+def classes(element: Element) -> list[str]:
+    return element.get("class", "").split()
+
+
+def raw_text(element: Element) -> str:
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
+def squeeze(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def plain_text(element: Element) -> str:
+    return squeeze(raw_text(element))
+
+
+def erase(element: Element) -> None:
+    """Empty an element, for `sweep` to remove. Removing each at once is quadratic in the text that follows."""
+    become(element, "erased", "")
+
+
+def sweep(root: Element) -> None:
+    etree.strip_elements(root, "erased", etree.Comment, with_tail=False)  # type: ignore[arg-type]
+
+
+def become(element: Element, tag: str, text: str) -> None:
+    element.clear(keep_tail=True)
+    element.tag = tag
+    element.text = text

@@ -1,0 +1,106 @@
+"""Reading order, from next links, then menus, then positions and names."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from askbook.reading.plan import MenuItem, Plan, Sheet
+from askbook.reading.routes import Locator, is_index, key_of, natural_key, without_number_prefix
+
+_OPENING = re.compile(r"intro(duction)?|preface|foreword|welcome|overview", re.IGNORECASE)
+_CLOSING = re.compile(r"appendi(x|ces).*|glossary|bibliography|references|colophon", re.IGNORECASE)
+
+
+def locator_for(plan: Plan, sheets: Sequence[Sheet]) -> Locator:
+    """Knows a page by its id, by its file and by its route."""
+    names = [(key_of(sheet.name), sheet.path) for sheet in sheets if sheet.name]
+    names += [(key_of(entry.source), entry.path) for entry in plan.entries]
+    return Locator([*names, *((key_of(sheet.route), sheet.path) for sheet in sheets)])
+
+
+def merged_menu(menus: Iterable[Sequence[MenuItem]], locator: Locator) -> dict[str, tuple[str, ...]]:
+    """The trail of each page, in order. A sidebar may show only its open part, so each adds to the longest."""
+    trails: dict[str, tuple[str, ...]] = {}
+    following: dict[str | None, str | None] = {None: None}
+    last = None
+    for menu in sorted(menus, key=len, reverse=True):
+        previous = last
+        for item in menu:
+            if (path := locator.find(item.target)) is None:
+                continue
+            if path not in trails:
+                trails[path] = item.trail
+                following[path], following[previous] = following[previous], path
+                last = path if previous == last else last
+            previous = path
+    ordered, path = {}, following[None]
+    while path is not None:
+        ordered[path], path = trails[path], following[path]
+    return ordered
+
+
+def in_reading_order(
+    sheets: Sequence[Sheet], plan: Plan, menu: Iterable[str], following: Mapping[str, str]
+) -> list[Sheet]:
+    by_path = {sheet.path: sheet for sheet in sheets}
+    order_in_file = {sheet.path: index for index, sheet in enumerate(sheets)}
+    rank = {path: index for index, path in enumerate(menu)}
+    folder_ranks = _folder_ranks(plan)
+
+    def sort_key(path: str) -> tuple[object, ...]:
+        sheet = by_path.get(path)
+        is_home = is_index(path) and "/" not in path
+        listed = rank.get(path, next((at for name, at in folder_ranks if name in _plain_folder(path)), len(rank)))
+        return (not is_home, listed, _name_key(path, sheet, plan), order_in_file.get(path, 0))
+
+    paths = sorted({*by_path, *following}, key=sort_key)
+    followers = {after for before, after in following.items() if after != before}
+    starts = [path for path in paths if path not in followers and (path in following or path in rank or is_index(path))]
+    ordered: dict[str, None] = {}
+    for start in [*starts, *paths] if following else paths:
+        step: str | None = start
+        while step is not None and step not in ordered:
+            ordered[step], step = None, following.get(step)
+    return [by_path[path] for path in ordered if path in by_path]
+
+
+def _plain_folder(path: str) -> str:
+    return "/" + "".join(f"{without_number_prefix(name)}/" for name in path.split("/")[:-1])
+
+
+def _folder_ranks(plan: Plan) -> list[tuple[str, float]]:
+    """A sidebar may name a whole folder, to be filled in by the generator."""
+    folders = {_plain_folder(entry.source) for entry in plan.entries}
+    names = [_plain_folder(f"{item.target}/") for item in plan.menu]
+    pages_before = 0
+    ranks = []
+    for name in names:
+        if name in folders and name != "/":
+            ranks.append((name, pages_before - 0.5))
+        else:
+            pages_before += 1
+    return ranks
+
+
+def _name_key(path: str, sheet: Sheet | None, plan: Plan) -> list[tuple[object, ...]]:
+    """At each level: the folder's own page, then by position or number prefix, then by name."""
+    if sheet and sheet.format == "epub":
+        path = re.split(r"(?i)(?<=\.epub)/", path)[0]
+    names = path.split("/")
+    key: list[tuple[object, ...]] = []
+    for depth, name in enumerate(names, 1):
+        is_file = depth == len(names)
+        position = (
+            (sheet.position if sheet else None) if is_file else plan.folders.get("/".join(names[:depth]), (None,))[0]
+        )
+        stem = posixpath.splitext(name)[0] if is_file else name
+        if position is None and (prefix := re.match(r"\d{1,9}", stem)):
+            position = float(prefix[0])
+        if is_file and is_index(name):
+            group = 0
+        elif position is not None:
+            group = 2
+        else:
+            group = 1 if _OPENING.fullmatch(stem) else 4 if _CLOSING.fullmatch(stem) else 3
+        key.append((group, position or 0, natural_key(stem)))
+    return key

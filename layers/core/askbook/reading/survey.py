@@ -1,0 +1,127 @@
+"""The first step of reading: which files to read, without opening any page."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from askbook.errors import SourceError
+from askbook.models.book import Skipped
+from askbook.reading.files import Files
+from askbook.reading.formats import MIB, Format, format_of, is_media, is_tool_name, is_unsupported_document, suffix_of
+from askbook.reading.markdown.front_matter import load_yaml
+from askbook.reading.plan import Entry, Plan
+from askbook.reading.projects import Project, config_text, find_project
+from askbook.reading.routes import checked_base_url, key_of, natural_key
+from askbook.reading.selection import build_folder, check_selectors, is_question_file, left_out, reason_by_name
+from askbook.settings.reading import ReadingSettings
+
+
+def survey(
+    files: Files, settings: ReadingSettings, base_url: str | None = None, urls: Mapping[str, str] | None = None
+) -> Plan:
+    """`urls` gives the address of each file that was downloaded."""
+    check_selectors(settings)
+    base_url = checked_base_url(base_url)
+    project = Project() if urls else find_project(files, settings)
+    paths = sorted((path for path in files.sizes if not any(map(is_tool_name, path.split("/")))), key=natural_key)
+    sorter = _Sorter(files, project, settings, urls or {})
+    verdicts = [sorter.judge(path) for path in paths]
+    entries = tuple(verdict for verdict in verdicts if isinstance(verdict, Entry))
+    check_page_count(len(entries), settings)
+    skipped = [skip for skip in files.skipped if _is_worth_telling(skip, settings)]
+    skipped += [verdict for verdict in verdicts if isinstance(verdict, Skipped)]
+    questions = [path for path in paths if is_question_file(path) and not build_folder(path)]
+    return Plan(
+        entries=entries,
+        skipped=tuple(dict.fromkeys(skipped)),
+        warnings=project.warnings,
+        base_url=base_url,
+        questions=min(questions, key=lambda path: path.count("/"), default=None),
+        site=project.site,
+        menu=project.menu,
+        folders=_categories(files, paths),
+    )
+
+
+def check_page_count(count: int, settings: ReadingSettings) -> None:
+    if count > settings.max_pages:
+        raise SourceError(
+            f"The book has {count:,} pages, over the limit of {settings.max_pages:,}. "
+            "Narrow it with ASKBOOK_INCLUDE or ASKBOOK_EXCLUDE, or raise ASKBOOK_MAX_PAGES."
+        )
+
+
+def _is_worth_telling(skip: Skipped, settings: ReadingSettings) -> bool:
+    if not suffix_of(skip.path):
+        return True
+    return format_of(skip.path) is not None and not left_out(skip.path, settings)
+
+
+class _Sorter:
+    def __init__(self, files: Files, project: Project, settings: ReadingSettings, urls: Mapping[str, str]) -> None:
+        self._files, self._project, self._settings, self._urls = files, project, settings, urls
+        self._listed = {item.target for item in project.menu}
+
+    def judge(self, path: str) -> Entry | Skipped | None:
+        """None for an asset, such as an image or a script, which nobody expects in the book."""
+        kind = format_of(path) or ("html" if path in self._urls and not is_media(path) else None)
+        if is_question_file(path):
+            return Skipped(path=path, reason="the book's test questions")
+        if kind is None and not is_unsupported_document(path):
+            return None
+        shelves = [shelf for shelf in self._project.shelves if path.startswith(shelf)]
+        if not shelves:
+            return self._outside(path)
+        shelf = max(shelves, key=len)
+        source = path.removeprefix(shelf)
+        if folder := build_folder(source):
+            return Skipped(path=shelf + folder, reason="a generator's own files")
+        if kind is None:
+            return Skipped(path=path, reason=f"{suffix_of(path)} is not read; give it as HTML, Markdown, EPUB or PDF")
+        if reason := left_out(path, self._settings) or self._reason(source, kind):
+            return Skipped(path=path, reason=reason)
+        if excess := self._excess(path, kind):
+            return Skipped(path=path, reason=excess, failed=True)
+        return Entry(
+            path=path, format=kind, source=source, route=self._project.shelves[shelf], url=self._urls.get(path)
+        )
+
+    def _outside(self, path: str) -> Skipped:
+        for folder, reason in self._project.others.items():
+            if path.startswith(folder):
+                return Skipped(
+                    path=re.sub(r"^([^/]*/).*", r"\1", path.removeprefix(folder)).join([folder, ""]), reason=reason
+                )
+        shelves = self._project.shelves
+        folders = [match.string[: match.end()] for match in re.finditer("/", path)]
+        outermost = next((folder for folder in folders if not any(shelf.startswith(folder) for shelf in shelves)), path)
+        return Skipped(path=outermost, reason=f"outside the book, which is in {next(iter(shelves))}")
+
+    def _reason(self, source: str, kind: Format) -> str | None:
+        tool = self._project.site.tool
+        if len(self._files.sizes) == 1:
+            return None
+        if tool and kind not in ("markdown", "notebook"):
+            return "not one of the project's Markdown pages or notebooks"
+        if self._project.listed_only and key_of(source) not in self._listed:
+            return "the book's list of chapters does not name it"
+        return reason_by_name(source, kind, underscores_hide=tool != "mkdocs" and key_of(source) not in self._listed)
+
+    def _excess(self, path: str, kind: Format) -> str | None:
+        is_whole_book = kind in ("pdf", "epub", "notebook")
+        name, limit = ("FILE", self._settings.max_file_mb) if is_whole_book else ("PAGE", self._settings.max_page_mb)
+        if self._files.sizes[path] <= limit * MIB:
+            return None
+        size = self._files.sizes[path] / MIB
+        return f"it is {size:,.1f} MiB, over the limit of {limit} MiB; split it or raise ASKBOOK_MAX_{name}_MB"
+
+
+def _categories(files: Files, paths: list[str]) -> dict[str, tuple[float | None, str]]:
+    folders = {}
+    for path in paths:
+        if re.fullmatch(r"_category_\.(json|ya?ml)", posixpath.basename(path)):
+            fields = load_yaml(config_text(files, path).expandtabs(2))
+            position = str(fields.get("position", ""))
+            is_number = re.fullmatch(r"-?\d{1,9}(\.\d+)?", position)
+            folders[posixpath.dirname(path)] = (float(position) if is_number else None, str(fields.get("label", "")))
+    return folders
