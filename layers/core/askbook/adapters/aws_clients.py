@@ -1,5 +1,6 @@
 """boto3 clients that do not retry, and their failures as ours."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,16 +29,17 @@ _NO_CONNECTION = (
 _session_lock = threading.Lock()  # Clients are thread safe; making them is not.
 
 
-def aws_client(service: str, timeout: float, region: str | None = None) -> Any:
+def aws_client(service: str, timeout: float, region: str | None = None, attempts: int = 1) -> Any:
     config = Config(
         connect_timeout=min(timeout, 3),
         read_timeout=timeout,
-        retries={"total_max_attempts": 1},
+        retries={"total_max_attempts": attempts},
         max_pool_connections=32,
         tcp_keepalive=True,
     )
     with _session_lock, aws_errors(service):
-        return boto3.client(service, region_name=region, config=config)
+        # botocore reads only AWS_DEFAULT_REGION, though the AWS CLI and SAM prefer AWS_REGION.
+        return boto3.client(service, region_name=region or os.environ.get("AWS_REGION"), config=config)
 
 
 def error_code(error: exceptions.ClientError) -> str:

@@ -14,7 +14,7 @@ class FolderBlobs:
         self._root = root
 
     def get(self, key: str) -> bytes | None:
-        with disk_errors(self._root), suppress(FileNotFoundError, IsADirectoryError):
+        with disk_errors(self._root), suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
             return self._path(key).read_bytes()
         return None
 

@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import pytest
+from google import genai
+from google.genai import errors
+
+from askbook.errors import Rejected
+from askbook.models.prompts import Reply, ToolCall
+from tests.adapters.samples import QUESTION, after_search, cited, first_round, prompt
+
+
+def test_a_prompt_goes_out_with_its_system_text_examples_and_schema(use, gemini):
+    reply = use(gemini).generators[0].generate(prompt(), 10)
+    body = gemini.requests[0].body
+    assert body["systemInstruction"]["parts"] == [{"text": prompt().system}]
+    assert [turn["role"] for turn in body["contents"]] == [message.role for message in prompt().messages]
+    assert body["generationConfig"]["responseJsonSchema"] == prompt().schema
+    assert cited(reply) == [[1]]  # Which also shows that the thought is not part of the text.
+    assert reply.input_tokens > 100
+
+
+def test_thoughts_count_as_output(use, gemini):
+    gemini.script = ["word"]
+    assert use(gemini).generators[0].generate(prompt(), 10).output_tokens == 21
+
+
+def test_the_generation_settings_are_sent(use, gemini):
+    settings = {"TEMPERATURE": 0.7, "TOP_P": 0.5, "TOP_K": 3, "ANSWER_TOKENS": 100, "GEMINI_SAFETY": "BLOCK_NONE"}
+    use(gemini, **{f"ASKBOOK_{name}": value for name, value in settings.items()}).generators[0].generate(prompt(), 10)
+    body = gemini.requests[0].body
+    sent = [body["generationConfig"][name] for name in ("temperature", "topP", "topK", "maxOutputTokens")]
+    assert sent == [0.7, 0.5, 3, 100 + 1024]
+    assert [setting["threshold"] for setting in body["safetySettings"]] == ["BLOCK_NONE"] * 4
+
+
+def test_a_short_timeout_works_though_the_sdk_alone_would_be_refused(use, gemini):
+    plain = genai.Client(api_key=gemini.key, http_options={"base_url": gemini.url, "timeout": 3000})
+    with plain, pytest.raises(errors.ClientError, match="10s"):
+        plain.models.generate_content(model="gemini-3.5-flash-lite", contents="hello")
+    assert cited(use(gemini).generators[0].generate(prompt(), 3)) == [[1]]
+
+
+@pytest.mark.parametrize(
+    ("model", "thinking", "sent"),
+    [
+        ("gemini-3.5-flash-lite", "lowest", ["MINIMAL"]),
+        ("models/gemini-3.8-flash", "lowest", ["LOW"]),
+        ("gemini-4-neon", "lowest", ["LOW"]),
+        ("gemini-flash-latest", "lowest", ["LOW"]),
+        ("gemini-3.8-flash", "high", ["HIGH"]),
+        ("gemini-3.8-flash", "default", []),
+    ],
+)
+def test_each_model_gets_a_route_and_a_thinking_level_that_it_takes(use, gemini, model, thinking, sent):
+    use(gemini, ASKBOOK_GEMINI_MODEL=model, ASKBOOK_GEMINI_THINKING=thinking).generators[0].generate(prompt(), 10)
+    assert list(gemini.requests[0].body["generationConfig"].get("thinkingConfig", {}).values()) == sent
+
+
+def test_googles_other_variables_change_neither_key_nor_service(use, gemini):
+    ports = use(gemini, GOOGLE_API_KEY="another", GOOGLE_GENAI_USE_VERTEXAI="true")
+    assert cited(ports.generators[0].generate(prompt(), 10)) == [[1]]
+
+
+@pytest.mark.parametrize("tool_use", ["auto", "none"])
+def test_a_forced_call_is_replayed_with_its_signature(use, gemini, tool_use):
+    generator = use(gemini).generators[0]
+    searched = generator.generate(first_round(), 10)
+    assert [(call.name, call.arguments) for call in searched.calls] == [
+        ("retrieve_documents", {"query": QUESTION.text})
+    ]
+    assert cited(generator.generate(after_search(searched, tool_use), 10)) == [[1]]
+    assert gemini.requests[1].body["toolConfig"]["functionCallingConfig"]["mode"] == tool_use.upper()
+    assert gemini.connections == 1
+
+
+def test_a_call_that_lost_its_signature_would_be_refused(use, gemini):
+    generator = use(gemini).generators[0]
+    searched = generator.generate(first_round(), 10)
+    stripped = searched.native.model_copy(deep=True)
+    stripped.parts[-1].thought_signature = None
+    with pytest.raises(Rejected, match="signature"):
+        generator.generate(after_search(replace(searched, native=stripped)), 10)
+
+
+def test_another_providers_call_is_told_as_text(use, gemini):
+    searched = Reply(calls=(ToolCall("retrieve_documents", {"query": "fuse"}, "call_1"),))
+    assert use(gemini).generators[0].generate(after_search(searched), 10).text
+    assert "rated at 3 A" in gemini.requests[0].body["contents"][-1]["parts"][0]["text"]

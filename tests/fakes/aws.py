@@ -1,0 +1,87 @@
+"""moto on loopback, with a table and a bucket like a stack's."""
+
+import logging
+import threading
+import uuid
+from contextlib import ExitStack
+from unittest.mock import patch
+
+import boto3
+from moto.dynamodb.responses import DynamoHandler
+from moto.server import ThreadedMotoServer
+
+from tests.fakes.loopback import FakeService, Response
+
+_CREDENTIALS = {
+    "AWS_ACCESS_KEY_ID": "testing",
+    "AWS_SECRET_ACCESS_KEY": "testing",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+}
+
+
+def atomic_dynamodb(delay=0.0):
+    """A patch, since moto's conditional writes are not atomic between threads."""
+    lock, call_action = threading.Lock(), DynamoHandler.call_action
+
+    def one_at_a_time(handler):
+        threading.Event().wait(delay)
+        with lock:
+            return call_action(handler)
+
+    return patch.object(DynamoHandler, "call_action", one_at_a_time)
+
+
+class FakeAws:
+    """Use as `with FakeAws() as aws`. moto's data outlives its server, so each call makes stores with new names."""
+
+    def __init__(self, dynamodb_delay=0.0):
+        self._delay = dynamodb_delay
+        self._stack = ExitStack()
+
+    def __enter__(self):
+        logging.getLogger("werkzeug").setLevel(logging.ERROR)
+        self._stack.enter_context(atomic_dynamodb(self._delay))
+        server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+        server.start()
+        self._stack.callback(server.stop)
+        self.url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
+
+    @property
+    def env(self):
+        return {**_CREDENTIALS, "AWS_ENDPOINT_URL": self.url}
+
+    def client(self, service):
+        secret = {"aws_access_key_id": "testing", "aws_secret_access_key": "testing"}
+        return boto3.client(service, "us-east-1", endpoint_url=self.url, **secret)
+
+    def new_stores(self):
+        """The variables that choose a new, empty table and bucket."""
+        name = f"askbook-{uuid.uuid4().hex}"
+        self.client("s3").create_bucket(Bucket=name)
+        self.client("dynamodb").create_table(
+            TableName=name,
+            BillingMode="PAY_PER_REQUEST",
+            KeySchema=[{"AttributeName": "pk", "KeyType": "HASH"}, {"AttributeName": "sk", "KeyType": "RANGE"}],
+            AttributeDefinitions=[{"AttributeName": key, "AttributeType": "S"} for key in ("pk", "sk")],
+        )
+        return {**self.env, "ASKBOOK_TABLE": name, "ASKBOOK_WORK_BUCKET": name}
+
+
+class FailingAws(FakeService):
+    """DynamoDB, SSM or Secrets Manager on a bad day: every call gets `code`, unless another fault is injected."""
+
+    def __init__(self, code="InternalServerError", status=500, **options):
+        super().__init__(**options)
+        self._response = Response(status, {"__type": code, "message": "as arranged"})
+
+    @property
+    def env(self):
+        return {**_CREDENTIALS, "AWS_ENDPOINT_URL": self.url}
+
+    def respond(self, request):
+        return self._response
