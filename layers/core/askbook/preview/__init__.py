@@ -1,0 +1,1 @@
+"""The book itself, with the widget on it, as `askbook serve` shows it."""
