@@ -1,0 +1,71 @@
+"""`askbook ingest`"""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from askbook.cli.common import base_url_option, echo, echo_json, json_option
+
+if TYPE_CHECKING:
+    from askbook.publishing.history import Report
+
+
+@click.command("ingest")
+@click.argument("source")
+@base_url_option
+@click.option("--force", is_flag=True, help="Publish even if pages or answers that are live would be lost.")
+@click.option("--check", is_flag=True, help="Build and check the new edition, but do not make it live.")
+@json_option
+def command(source: str, base_url: str | None, force: bool, check: bool, as_json: bool) -> None:
+    """Publish a book as a new edition.
+
+    SOURCE is the whole book: a folder, a file, a zip, or the URL of a site or its sitemap. Only text that has never
+    been embedded is embedded, and readers keep the live edition until the new one has passed its checks.
+    """
+    report = ingest(source, base_url, force=force, check=check)
+    if as_json:
+        show_warnings(report)
+        echo_json(report)
+    else:
+        show_report(report)
+
+
+def ingest(source: str, base_url: str | None, *, force: bool = False, check: bool = False) -> "Report":
+    """Publish with the environment's settings, the quality gate and progress bars."""
+    from askbook.cli.progress import showing_progress
+    from askbook.evaluation.gate import check_edition
+    from askbook.publishing.pipeline import publish
+    from askbook.wiring import wiring_for
+
+    with showing_progress() as tell:
+        ports = wiring_for(None)
+        return publish(source, ports, base_url=base_url, force=force, check=check, gate=check_edition, progress=tell)
+
+
+def show_report(report: "Report") -> None:
+    """Print how a run that succeeded ended."""
+    show_warnings(report)
+    size = f"{counted(report.pages, 'page')}, {counted(report.chunks, 'chunk')}"
+    cost = f"{report.embedded:,} embedded, {report.reused:,} reused"
+    if report.status == "unchanged":
+        echo(f"The book is unchanged, so edition {report.edition} stays live: {size}.")
+    elif report.status == "checked":
+        echo(f"The checks passed, and nothing was published: {size} ({cost}).")
+    else:
+        echo(f"Published edition {report.edition}: {size} ({cost}).")
+    if report.gate:
+        echo(report.gate.summary())
+    if report.skipped:
+        echo(f"Skipped {counted(len(report.skipped), 'file')}; `askbook inspect` says why.")
+
+
+def show_warnings(report: "Report") -> None:
+    for warning in report.warnings:
+        echo(f"Warning: {warning}", err=True)
+    for file in report.skipped:
+        if file.failed:
+            echo(f"Warning: {file.path} could not be read: {file.reason}", err=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,82 @@
+"""`askbook inspect`"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+import click
+
+from askbook.cli.common import base_url_option, echo, echo_json, json_option
+from askbook.cli.ingest import counted
+
+if TYPE_CHECKING:
+    from askbook.models.book import Skipped
+    from askbook.publishing.inspection import Inspection
+
+_NAMED_FOR_A_REASON = 5
+
+
+@click.command("inspect")
+@click.argument("source")
+@base_url_option
+@click.option("--full", is_flag=True, help="Print every chunk, and name every skipped file.")
+@json_option
+def command(source: str, base_url: str | None, full: bool, as_json: bool) -> None:
+    """Show what would be indexed, what is skipped, and why.
+
+    SOURCE is as for `ingest`. Nothing is embedded or stored.
+    """
+    from askbook.cli.progress import showing_progress
+    from askbook.publishing.inspection import inspect
+    from askbook.wiring import wiring_for
+
+    with showing_progress() as tell:
+        found = inspect(source, wiring_for(None), base_url, tell)
+    for warning in found.book.warnings:
+        echo(f"Warning: {warning}", err=True)
+    if as_json:
+        chunks = [chunk.passage().model_dump(mode="json") for chunk in found.chunks]
+        skipped = [file.model_dump(mode="json") for file in found.book.skipped]
+        echo_json({"chunks": chunks, "skipped": skipped, "warnings": found.book.warnings})
+        return
+    (_show_chunks if full else _show_pages)(found)
+    _show_skipped("Skipped", [file for file in found.book.skipped if not file.failed], full)
+    _show_skipped("Could not be read", [file for file in found.book.skipped if file.failed], full=True)
+    pages = len({chunk.path for chunk in found.chunks})
+    echo(
+        f"\n{counted(pages, 'page')} and {counted(len(found.chunks), 'chunk')} would be indexed; "
+        f"{counted(len(found.book.skipped), 'file')} would not."
+    )
+    if not full:
+        echo("Add --full to read the chunks.")
+
+
+def _show_pages(found: "Inspection") -> None:
+    chunks = Counter(chunk.path for chunk in found.chunks)
+    echo("Kept, in reading order:")
+    for page in found.book.pages:
+        place = ", ".join(number for number in page.place if number not in page.title)
+        echo(f"  {page.title}{f' ({place})' if place else ''}")
+        link = "" if page.url.endswith(page.path) and page.path.startswith("/") else f"{page.path} -> "
+        echo(f"      {link}{page.url}, {counted(chunks[page.path], 'chunk')}")
+
+
+def _show_chunks(found: "Inspection") -> None:
+    for chunk in found.chunks:
+        echo(f"{chunk.label}\n{chunk.path} -> {chunk.url}\n{indent(chunk.text, '    ')}\n")
+
+
+def _show_skipped(heading: str, files: Sequence["Skipped"], full: bool) -> None:
+    by_reason: defaultdict[str, list[str]] = defaultdict(list)
+    for file in files:
+        by_reason[file.reason].append(file.path)
+    if by_reason:
+        echo(f"\n{heading}:")
+    for reason, paths in by_reason.items():
+        named = paths if full or len(paths) == _NAMED_FOR_A_REASON + 1 else paths[:_NAMED_FOR_A_REASON]
+        echo(f"  {reason[:1].upper()}{reason[1:]}")
+        for path in named:
+            echo(f"      {path}")
+        if len(named) < len(paths):
+            echo(f"      and {len(paths) - len(named):,} more")

@@ -1,0 +1,30 @@
+"""`askbook rollback`"""
+
+import click
+
+from askbook.cli.common import echo, echo_json, json_option, stack_option
+from askbook.cli.status import PAUSED, describe_edition
+
+
+@click.command("rollback")
+@stack_option
+@json_option
+def command(stack: str | None, as_json: bool) -> None:
+    """Make the previous edition live.
+
+    The two editions change places, so a second rollback undoes the first. Automatic publishing pauses, so that the
+    next crawl cannot bring the text back.
+    """
+    from askbook.cli.progress import showing_progress
+    from askbook.publishing.job import Job
+    from askbook.publishing.rollback import rollback
+    from askbook.wiring import wiring_for
+
+    with showing_progress() as tell:
+        pointer = rollback(Job(wiring_for(stack), tell=tell))
+    if as_json:
+        echo_json(pointer.model_dump(mode="json", include={"live", "previous", "paused"}))
+    elif pointer.live:
+        echo(f"Rolled back to edition {describe_edition(pointer.live)}")
+        if stack:
+            echo(PAUSED)

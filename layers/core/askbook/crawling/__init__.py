@@ -1,0 +1,1 @@
+"""Downloads a site, politely and within bounds, as files for the readers."""

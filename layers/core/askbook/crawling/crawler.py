@@ -1,0 +1,170 @@
+"""Visits a site's pages, a few at a time."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from urllib.parse import unquote
+
+from askbook.crawling import discovery
+from askbook.crawling.downloads import Download, Downloader, Moved, Refused
+from askbook.crawling.fetcher import Fetcher
+from askbook.crawling.links import Links, links_of
+from askbook.crawling.site import Site
+from askbook.crawling.state import Crawl, Saved
+from askbook.crawling.urls import file_name, path_of, within, without_query
+from askbook.errors import SourceError
+from askbook.models.book import Skipped
+from askbook.models.gate import QUESTION_FILES
+from askbook.ports import Blobs
+from askbook.reading.decoding import decode_html
+from askbook.reading.formats import MIB, is_media, is_unsupported_document, suffix_of
+from askbook.reading.selection import left_out
+from askbook.settings import Settings
+
+_ASSET_SUFFIXES = frozenset({".css", ".json", ".xml", ".rss", ".atom", ".yaml", ".yml", ".csv", ".py", ".tgz", ".bz2"})
+
+
+@dataclass(frozen=True)
+class _Visited:
+    saved: Saved
+    links: Links
+
+
+@dataclass(frozen=True)
+class Crawler:
+    """Keeps what it downloads in `blobs`, under `prefix`."""
+
+    fetcher: Fetcher
+    blobs: Blobs
+    prefix: str
+    settings: Settings
+
+    def start(self, source: str) -> Crawl:
+        began = time.monotonic()
+        site, first = discovery.open_start(self._downloader(), source, self.settings)
+        if discovery.is_document(first.url) and not first.is_html:
+            name = unquote(path_of(first.url)).rpartition("/")[2]
+            return Crawl(top=site.top, others={name: self._save(first.url, first.body or b"")})
+        crawl = discovery.plan_visits(site, source, first, self.settings)
+        crawl.others = self._question_file(self._site(crawl))
+        crawl.seconds = time.monotonic() - began
+        return crawl
+
+    def visit(self, crawl: Crawl) -> Iterator[None]:
+        """Advance `crawl` to its end, pausing after each wave of pages. A wave that fails leaves no trace in it."""
+        site = self._site(crawl)
+        width = 1 if site.delay else self.settings.crawl_concurrency
+        known, digests = set(crawl.urls), {page.digest for page in crawl.pages.values()}
+        with ThreadPoolExecutor(width) as pool:
+            while wave := crawl.urls[crawl.visited : crawl.visited + width]:
+                self._require_within_bounds(crawl)
+                began = time.monotonic()
+                for result in list(pool.map(partial(self._visit, site), wave)):
+                    if isinstance(result, Skipped):
+                        crawl.skipped.append(result)
+                    else:
+                        _take(crawl, result, known, digests)
+                crawl.visited += len(wave)
+                crawl.seconds += time.monotonic() - began
+                yield
+        self._require_within_bounds(crawl)
+
+    def _visit(self, site: Site, url: str) -> _Visited | Skipped:
+        if reason := self._reason_to_pass(site, url):
+            return Skipped(path=url, reason=reason)
+        outcome = site.page(url, self.settings.max_page_mb * MIB)
+        if isinstance(outcome, Moved):
+            if within(site.top, outcome.to):
+                return Skipped(path=url, reason=f"it redirects to {outcome.to}, which robots.txt forbids")
+            return Skipped(path=url, reason=f"it redirects out of the site, to {outcome.to}", failed=True)
+        if isinstance(outcome, Refused):
+            if outcome.is_gone:
+                return Skipped(path=url, reason=f"the site answered {outcome.status}")
+            raise SourceError(
+                f"{url} answered {outcome.status}, and only 404 and 410 mean that a page was removed. "
+                "Repair it, or leave it out with ASKBOOK_EXCLUDE."
+            )
+        return self._keep(outcome)
+
+    def _reason_to_pass(self, site: Site, url: str) -> str | None:
+        if not site.allows(url):
+            return "robots.txt forbids it"
+        if not _may_be_page(url):
+            return "it is not a web page"
+        # The front page, and pages that are merely not included, may be the only way to those that are.
+        settings = self.settings.model_copy(update={"include": ()})
+        below = unquote(without_query(url)[len(site.top) :])
+        return (left_out(below, settings) or left_out(file_name(site.top, url), settings)) if below else None
+
+    def _keep(self, download: Download) -> _Visited | Skipped:
+        if not download.is_html:
+            return Skipped(path=download.url, reason="it is not a web page")
+        if download.body is None:
+            reason = f"it is larger than {self.settings.max_page_mb} MiB; raise ASKBOOK_MAX_PAGE_MB"
+            return Skipped(path=download.url, reason=reason, failed=True)
+        try:
+            html = decode_html(download.body, download.charset)
+        except SourceError as error:
+            return Skipped(path=download.url, reason=str(error), failed=True)
+        links = links_of(html, download.url)
+        # The byte order mark outranks any charset that the page declares.
+        saved = self._save(download.url, html.encode("utf-8-sig"))
+        return _Visited(saved.model_copy(update={"title": links.title, "canonical": links.canonical}), links)
+
+    def _question_file(self, site: Site) -> dict[str, Saved]:
+        for name in QUESTION_FILES:
+            url = site.top + name
+            found = site.host_file(url, self.settings.max_page_mb * MIB) if site.allows(url) else None
+            if found and found.body and not found.is_html:
+                return {name: self._save(url, found.body)}
+        return {}
+
+    def _save(self, url: str, data: bytes) -> Saved:
+        digest = hashlib.sha256(data).hexdigest()
+        self.blobs.put(self.prefix + digest, data)
+        return Saved(url=url, digest=digest, size=len(data))
+
+    def _require_within_bounds(self, crawl: Crawl) -> None:
+        """Part of a book is never published, so a bound fails the crawl."""
+        settings = self.settings
+        for used, most, unit, variable in (
+            (len(crawl.urls), settings.crawl_max_pages, "pages", "ASKBOOK_CRAWL_MAX_PAGES"),
+            (crawl.size / MIB, settings.crawl_max_mb, "MiB", "ASKBOOK_CRAWL_MAX_MB"),
+            (crawl.seconds, settings.crawl_max_seconds, "seconds", "ASKBOOK_CRAWL_MAX_SECONDS"),
+        ):
+            if used > most:
+                raise SourceError(
+                    f"The crawl of {crawl.top} passed its limit of {most:g} {unit}. "
+                    f"Give the address of the book's own folder, set ASKBOOK_EXCLUDE, or raise {variable}."
+                )
+
+    def _downloader(self) -> Downloader:
+        return Downloader(self.fetcher, self.blobs, self.settings.crawl_timeout)
+
+    def _site(self, crawl: Crawl) -> Site:
+        return Site(self._downloader(), crawl.top, crawl.robots_txt)
+
+
+def _take(crawl: Crawl, visited: _Visited, known: set[str], digests: set[str]) -> None:
+    saved, links = visited.saved, visited.links
+    crawl.pages.setdefault(file_name(crawl.top, saved.url), saved)
+    crawl.size += saved.size
+    known.add(saved.url)
+    # A host that answers every address with one page would lead on for ever through that page's relative links.
+    if saved.digest in digests:
+        return
+    digests.add(saved.digest)
+    for link in (*links.parts, *(links.pages if crawl.follows_links else ())):
+        url = within(crawl.top, link)
+        if url and url not in known and _may_be_page(url):
+            known.add(url)
+            crawl.urls.append(url)
+
+
+def _may_be_page(url: str) -> bool:
+    path = path_of(url)
+    is_file = is_media(path) or is_unsupported_document(path) or discovery.is_document(url)
+    return path.endswith("/") or not (is_file or suffix_of(path) in _ASSET_SUFFIXES)

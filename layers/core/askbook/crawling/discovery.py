@@ -1,0 +1,116 @@
+"""From the address given to the site's bounds and the first pages to visit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from askbook.crawling import sitemaps
+from askbook.crawling.downloads import AGENT, Download, Downloader, Moved, Refused
+from askbook.crawling.fetcher import Fetcher
+from askbook.crawling.links import links_of
+from askbook.crawling.site import Site, read_robots
+from askbook.crawling.state import Crawl
+from askbook.crawling.urls import folder_of, normalise, origin_of, secured, within, without_query
+from askbook.errors import SourceError, Unavailable
+from askbook.reading.decoding import decode_html
+from askbook.reading.formats import MIB, format_of, suffix_of
+from askbook.settings import Settings
+
+
+def require_address(source: str) -> str:
+    url = normalise(source)
+    if url is None:
+        raise SourceError(
+            "The site's address is malformed, or holds a user name. Give a public one, such as https://book.example/."
+        )
+    return url
+
+
+def require_reachable(fetcher: Fetcher, source: str, settings: Settings) -> None:
+    """For someone at a terminal, to whom a mistyped host should fail at once and not after every retry."""
+    url = require_address(source)
+    try:
+        fetcher.get(f"{origin_of(url)}robots.txt", {"User-Agent": AGENT}, 0, settings.crawl_timeout)
+    except Unavailable as error:
+        raise SourceError(f"{url} cannot be reached. {error}") from None
+
+
+def open_start(downloader: Downloader, source: str, settings: Settings) -> tuple[Site, Download]:
+    """Download the address given. Of the redirects that leave its folder, only the one to HTTPS is followed."""
+    url = require_address(source)
+    site = Site(downloader, folder_of(url), read_robots(downloader, url))
+    if not site.allows(url):
+        raise _forbidden(url)
+    limit = settings.max_file_mb if is_document(url) else max(settings.max_page_mb, sitemaps.MAX_BYTES // MIB)
+    outcome = site.page(url, limit * MIB)
+    if isinstance(outcome, Moved):
+        if within(site.top, outcome.to):
+            raise _forbidden(outcome.to)
+        if url != secured(url) and within(secured(site.top), outcome.to):
+            return open_start(downloader, secured(url), settings)
+        raise SourceError(f"{url} redirects to {outcome.to}, outside the site given. If that is the book, give it.")
+    if isinstance(outcome, Refused):
+        raise SourceError(f"{url} answered {outcome.status}. Give the public address of the book or of its sitemap.")
+    if outcome.body is None:
+        raise SourceError(f"{url} is larger than {limit} MiB. Download it, and publish the file.")
+    return site, outcome
+
+
+def is_document(url: str) -> bool:
+    """Whether the address names a book that is one file."""
+    path = urlsplit(url).path
+    return format_of(path) not in (None, "html") or suffix_of(path) == ".zip"
+
+
+def plan_visits(site: Site, source: str, start: Download, settings: Settings) -> Crawl:
+    """A sitemap says which pages there are. Without one that lists any, links are followed."""
+    if sitemap := sitemaps.parse_sitemap(start):
+        return _from_given_sitemap(site, sitemap, settings)
+    if not start.is_html:
+        raise SourceError(f"{start.url} is neither a web page nor a whole sitemap. Give the address of one.")
+    site = replace(site, top=_top(require_address(source), start, site.top))
+    for found in sitemaps.find_sitemaps(site):
+        crawl = _from_sitemaps(site, found, settings)
+        # Some hosts list only the front page of each version.
+        if len(crawl.urls) > 1:
+            return crawl.model_copy(update={"urls": list(dict.fromkeys([start.url, *crawl.urls]))})
+    return Crawl(top=site.top, robots_txt=site.robots_txt, follows_links=True, urls=[start.url])
+
+
+def _top(given: str, start: Download, parent: str) -> str:
+    """`/book` is a folder if it leads to pages under `/book/`, and otherwise a page of the folder that holds it."""
+    as_folder = origin_of(parent) + without_query(given).removeprefix(origin_of(given)).removesuffix("/") + "/"
+    if given.endswith("/"):
+        return parent
+    links = links_of(decode_html(start.body or b"", start.charset), start.url)
+    leads_under = any(url.startswith(as_folder) for url in (start.url, *links.pages, *links.parts))
+    return as_folder if leads_under and within(as_folder, start.url) else parent
+
+
+def _from_given_sitemap(site: Site, sitemap: sitemaps.Sitemap, settings: Settings) -> Crawl:
+    """The site is the sitemap's folder, or its whole host if it lists nothing there."""
+    for top in dict.fromkeys([site.top, origin_of(site.top)]):
+        crawl = _from_sitemaps(replace(site, top=top), [sitemap], settings)
+        if crawl.urls:
+            return crawl
+    raise SourceError(f"{sitemap.url} lists no page of its site. Give the site's own address instead.")
+
+
+def _from_sitemaps(site: Site, found: Sequence[sitemaps.Sitemap], settings: Settings) -> Crawl:
+    listed = sitemaps.listed_pages(site, found)
+    alias = sitemaps.find_alias(site, found[0].url, listed, settings.max_page_mb * MIB)
+    warnings = []
+    if alias:
+        listed = [alias.apply(url) for url in listed]
+        warnings.append(
+            f"The sitemap names {alias.named}, so its pages were read from {alias.served} instead. "
+            "If the book is public there, correct the site's URL in its configuration."
+        )
+    if elsewhere := [url for url in listed if not within(origin_of(site.top), url)]:
+        warnings.append(f"Addresses on other hosts were not read: {len(elsewhere)} in the sitemap, as {elsewhere[0]}.")
+    urls = list(dict.fromkeys(inside for url in listed if (inside := within(site.top, url))))
+    return Crawl(top=site.top, robots_txt=site.robots_txt, alias=alias, urls=urls, warnings=warnings)
+
+
+def _forbidden(url: str) -> SourceError:
+    return SourceError(f"The site's robots.txt forbids {url}. Allow `User-agent: {AGENT}` there, or publish the files.")

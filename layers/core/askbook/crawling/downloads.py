@@ -1,0 +1,142 @@
+"""One download: redirects followed by hand, a conditional request, and a meaning for each status."""
+
+import hashlib
+import time
+import zlib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from email.message import Message
+from email.utils import parsedate_to_datetime
+
+from askbook.crawling.fetcher import Fetcher, Response
+from askbook.crawling.urls import normalise
+from askbook.errors import RateLimited, SourceError, Unavailable
+from askbook.models.base import FORMAT, Frozen
+from askbook.ports import Blobs
+
+AGENT = "askbook"
+
+_MOST_REDIRECTS = 10
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+@dataclass(frozen=True)
+class Download:
+    """`url` is where the redirects ended. `body` is None if it was over the limit."""
+
+    url: str
+    content_type: str
+    body: bytes | None
+
+    @property
+    def is_html(self) -> bool:
+        media_type = self.content_type.partition(";")[0].strip().lower()
+        if media_type in ("", "application/octet-stream", "binary/octet-stream"):
+            return any(mark in (self.body or b"")[:1024].lower() for mark in (b"<!doctype html", b"<html"))
+        return media_type in ("text/html", "application/xhtml+xml")
+
+    @property
+    def charset(self) -> str | None:
+        header = Message()
+        header["content-type"] = self.content_type
+        return header.get_content_charset()
+
+
+@dataclass(frozen=True)
+class Refused:
+    """A status that asking again will not change."""
+
+    status: int
+
+    @property
+    def is_gone(self) -> bool:
+        return self.status in (404, 410)
+
+
+@dataclass(frozen=True)
+class Moved:
+    """A redirect that was not followed."""
+
+    to: str
+
+
+Outcome = Download | Refused | Moved
+
+
+class _Copy(Frozen):
+    """The first line of a cached reply; the compressed body follows it."""
+
+    format: int = FORMAT
+    content_type: str
+    conditions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Downloader:
+    fetcher: Fetcher
+    blobs: Blobs
+    timeout: float
+
+    def get(self, url: str, max_bytes: int, admit: Callable[[str], str | None]) -> Outcome:
+        """`admit` gives the address to go on to after a redirect, or None to stop."""
+        deadline = time.monotonic() + self.timeout
+        at = url
+        for _ in range(_MOST_REDIRECTS + 1):
+            response = self._conditional_get(at, max_bytes, max(deadline - time.monotonic(), 0.01))
+            if response.status not in _REDIRECTS or "location" not in response.headers:
+                return _outcome(at, response)
+            target = normalise(response.headers["location"], at)
+            following = admit(target) if target else None
+            if following is None:
+                return Moved(target or "an address that is not on the web")
+            at = following
+        raise SourceError(f"{url} redirects without end. Repair it, or leave it out with ASKBOOK_EXCLUDE.")
+
+    def _conditional_get(self, url: str, max_bytes: int, timeout: float) -> Response:
+        key = f"crawl/{hashlib.sha256(url.encode()).hexdigest()}"
+        copy, body = self._cached(key, max_bytes)
+        headers = {"User-Agent": AGENT, **(copy.conditions if copy else {})}
+        response = self.fetcher.get(url, headers, max_bytes, timeout)
+        if response.status == 304 and copy:
+            return Response(200, {"content-type": copy.content_type}, body)
+        if response.status == 200 and response.body is not None and (conditions := _conditions(response.headers)):
+            fresh = _Copy(content_type=response.headers.get("content-type", ""), conditions=conditions)
+            self.blobs.put(key, fresh.model_dump_json().encode() + b"\n" + zlib.compress(response.body, 1))
+        elif copy and response.status < 429:
+            self.blobs.delete([key])
+        return response
+
+    def _cached(self, key: str, max_bytes: int) -> tuple[_Copy | None, bytes]:
+        """A copy that cannot be used only costs a download."""
+        header, _, packed = (self.blobs.get(key) or b"").partition(b"\n")
+        with suppress(ValueError, zlib.error):
+            body, copy = zlib.decompress(packed), _Copy.model_validate_json(header)
+            if copy.format == FORMAT and len(body) <= max_bytes:
+                return copy, body
+        return None, b""
+
+
+def _conditions(headers: Mapping[str, str]) -> dict[str, str]:
+    """The headers that ask whether this reply still stands."""
+    if headers.get("etag") and headers["etag"].isascii():
+        return {"If-None-Match": headers["etag"]}
+    with suppress(KeyError, ValueError, TypeError):
+        # Dates count whole seconds, so a page fetched within the second it was saved may change again unseen.
+        if parsedate_to_datetime(headers["last-modified"]) < parsedate_to_datetime(headers["date"]):
+            return {"If-Modified-Since": headers["last-modified"]}
+    return {}
+
+
+def _outcome(url: str, response: Response) -> Outcome:
+    if response.status == 200:
+        return Download(url, response.headers.get("content-type", ""), response.body)
+    if response.status == 429:
+        wait = response.headers.get("retry-after", "")
+        raise RateLimited(
+            f"{url} answered 429, too many requests. Lower ASKBOOK_CRAWL_CONCURRENCY.",
+            float(wait) if wait.isdecimal() else None,
+        )
+    if response.status >= 500 or response.status == 408:
+        raise Unavailable(f"{url} answered {response.status}. Publish again when the site is well.")
+    return Refused(response.status)

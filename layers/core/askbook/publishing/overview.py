@@ -1,0 +1,50 @@
+"""The editions and the latest runs, as `askbook status` shows them."""
+
+from askbook.errors import ServiceError, SettingsError
+from askbook.models.base import Frozen
+from askbook.models.editions import Edition
+from askbook.publishing.editions import is_intact
+from askbook.publishing.history import Report, last_report
+from askbook.publishing.job import Ports
+from askbook.publishing.pointer import read_pointer
+
+
+class Overview(Frozen):
+    """`problem` says why the live edition cannot answer, if it cannot."""
+
+    live: Edition | None = None
+    previous: Edition | None = None
+    paused: bool = False
+    problem: str | None = None
+    last_publish: Report | None = None
+    last_rebuild: Report | None = None
+
+
+def overview(ports: Ports) -> Overview:
+    pointer = read_pointer(ports.state)
+    if pointer is None:
+        return Overview()
+    rebuild = last_report(ports, rebuild=True)
+    return Overview(
+        live=pointer.live,
+        previous=pointer.previous,
+        paused=pointer.paused,
+        problem=_problem(ports, pointer.live) if pointer.live else None,
+        last_publish=last_report(ports),
+        last_rebuild=rebuild if rebuild and rebuild.ticket == pointer.ticket else None,
+    )
+
+
+def _problem(ports: Ports, live: Edition) -> str | None:
+    configured = ports.settings.embedder_spec.name
+    if live.embedder != configured:
+        return (
+            f"The live edition was embedded with {live.embedder}, but the settings choose {configured}. "
+            "Change them back, or publish again."
+        )
+    try:
+        if is_intact(ports, live):
+            return None
+    except (ServiceError, SettingsError) as error:
+        return f"The index could not be checked. {error}"
+    return "The live collection is gone or incomplete. Publish again, which rebuilds it from the cached vectors."

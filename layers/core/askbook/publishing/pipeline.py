@@ -1,0 +1,62 @@
+"""The stages in a loop, as a laptop runs them."""
+
+from functools import partial
+from os import PathLike, fspath
+
+from askbook.crawling.discovery import require_reachable
+from askbook.crawling.urls import is_url
+from askbook.publishing import clean
+from askbook.publishing.checks import require_pages
+from askbook.publishing.chunk import chunk
+from askbook.publishing.embed import embed
+from askbook.publishing.history import Report, read_report
+from askbook.publishing.job import Gate, Job, Listener, Ports, ignore
+from askbook.publishing.retries import recording_failure, to_its_end, with_retries
+from askbook.publishing.runs import Request
+from askbook.publishing.sources import OpenSource, open_path
+from askbook.publishing.start import begin, begin_check
+from askbook.publishing.upsert import upsert
+from askbook.reading.book import survey
+from askbook.reading.routes import checked_base_url
+
+
+def publish(
+    source: str | PathLike[str],
+    ports: Ports,
+    *,
+    base_url: str | None = None,
+    force: bool = False,
+    check: bool = False,
+    gate: Gate | None = None,
+    progress: Listener | None = None,
+) -> Report:
+    """Publish a folder, file, zip, site or sitemap. With `check`, do everything but make it live.
+
+    `gate` is `askbook.evaluation.gate.check_edition`; without it a question file is ignored.
+    """
+    request = Request(source=fspath(source), base_url=base_url, explicit=True, force=force)
+    job = Job(ports, gate=gate, tell=progress or ignore)
+    open_source = _open_before_beginning(ports, request)
+    run = with_retries(partial(begin_check if check else begin, ports, request), job.tell)
+    assert run is not None, "an explicit request is always heard"
+    with recording_failure(ports, run):
+        run = to_its_end(partial(clean.plan, open_source=open_source), job, run)
+        for batch in range(run.batches):
+            with_retries(partial(clean.read, job, run, batch, open_source), job.tell)
+        for stage in (chunk, embed, upsert):
+            run = to_its_end(stage, job, run)
+    report = with_retries(partial(read_report, ports, run.id), job.tell)
+    assert report is not None, "every run is recorded as it begins"
+    return report
+
+
+def _open_before_beginning(ports: Ports, request: Request) -> OpenSource:
+    """A mistyped source must change nothing, and taking a ticket would stop any publish under way."""
+    if is_url(request.source):
+        checked_base_url(request.base_url)
+        require_reachable(ports.fetcher, request.source, ports.settings)
+        return lambda source: open_path(source, ports.settings)
+    files = open_path(request.source, ports.settings)
+    found = survey(files, ports.settings, request.base_url)
+    require_pages(request.source, len(found.entries), found.skipped)
+    return lambda source: files

@@ -1,0 +1,73 @@
+"""Values in Blobs, each marked with the format that wrote it."""
+
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, model_validator
+
+from askbook.errors import EditionError
+from askbook.models.base import FORMAT, Frozen
+from askbook.ports import Blobs
+
+Value = TypeVar("Value", bound=BaseModel)
+
+
+def require_known_format(found: int) -> None:
+    if found > FORMAT:
+        raise EditionError(
+            f"A newer askbook wrote this data (format {found}; this one reads up to {FORMAT}). Upgrade askbook."
+        )
+
+
+class Stored(Frozen):
+    format: int = FORMAT
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_newer(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            require_known_format(value.get("format", FORMAT))
+        return value
+
+
+def save(blobs: Blobs, key: str, values: Iterable[BaseModel]) -> None:
+    """Write compressed JSON lines, so that a long book can be read back one value at a time."""
+    packed = io.BytesIO()
+    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=1, mtime=0) as lines:
+        lines.write(Stored().model_dump_json().encode() + b"\n")
+        for value in values:
+            lines.write(value.model_dump_json().encode() + b"\n")
+    blobs.put(key, packed.getvalue())
+
+
+def load_all(blobs: Blobs, key: str, kind: type[Value]) -> Iterator[Value]:
+    return _unpack(key, require(blobs, key), kind)
+
+
+def load(blobs: Blobs, key: str, kind: type[Value]) -> Value:
+    return next(load_all(blobs, key, kind))
+
+
+def load_if_there(blobs: Blobs, key: str, kind: type[Value]) -> Value | None:
+    data = blobs.get(key)
+    return None if data is None else next(_unpack(key, data, kind))
+
+
+def require(blobs: Blobs, key: str) -> bytes:
+    data = blobs.get(key)
+    if data is None:
+        raise EditionError(f"The stored file {key} is gone. Publish the book again.")
+    return data
+
+
+def _unpack(key: str, data: bytes, kind: type[Value]) -> Iterator[Value]:
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as lines:
+            require_known_format(json.loads(lines.readline())["format"])
+            yield from map(kind.model_validate_json, lines)
+    except (OSError, EOFError, zlib.error, ValueError):
+        raise EditionError(f"The stored file {key} is damaged. Delete it and publish the book again.") from None

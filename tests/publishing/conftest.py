@@ -1,0 +1,24 @@
+from types import SimpleNamespace
+
+import pytest
+
+from askbook.publishing import retries
+from tests.publishing.support import make_ports, write_book
+
+
+@pytest.fixture
+def ports():
+    return make_ports()
+
+
+@pytest.fixture
+def book(tmp_path):
+    return write_book(tmp_path / "book")
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    """The seconds that the retry loop would have slept."""
+    slept = []
+    monkeypatch.setattr(retries, "time", SimpleNamespace(sleep=slept.append))
+    return slept

@@ -1,0 +1,81 @@
+"""Small books, and ports over real local stores with instant models."""
+
+import shutil
+
+from askbook.models.vectors import Search
+from askbook.publishing import clean
+from askbook.publishing.chunk import chunk
+from askbook.publishing.embed import embed
+from askbook.publishing.pointer import read_pointer
+from askbook.publishing.sources import open_path
+from askbook.publishing.upsert import upsert
+from askbook.settings import load_settings
+from askbook.wiring import Wiring
+from tests.fakes.models import HashEmbedder, OverlapReranker
+
+
+def make_ports(embedder=None, **settings):
+    ports = Wiring(load_settings(**settings))
+    ports.embedder = embedder or HashEmbedder(dimensions=32)
+    ports.reranker = OverlapReranker()
+    return ports
+
+
+def page(number, limit="5 A"):
+    return (
+        f"# Joint {number}\n\nThe current limit of joint {number} is {limit}.\n\n"
+        f"## Gears of joint {number}\n\nIts gearbox has a ratio of {100 + number} to one.\n"
+    )
+
+
+def write_book(folder, pages=4, limit="5 A"):
+    """Two chunks a page. Only the first page has the given limit."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for number in range(pages):
+        (folder / f"joint{number:03}.md").write_text(page(number, limit if number == 0 else "1 A"))
+    return folder
+
+
+def pointer(ports):
+    return read_pointer(ports.state)
+
+
+def chunks_of(ports, edition):
+    """Everything in the edition's collection, in reading order."""
+    (hits,) = ports.index.search(edition.collection, [Search([1.0] * edition.dimensions, 10_000)])
+    return sorted((hit.chunk for hit in hits), key=lambda chunk: chunk.position)
+
+
+def live_text(ports):
+    return "\n".join(chunk.text for chunk in chunks_of(ports, pointer(ports).live))
+
+
+def documents_embedded(ports):
+    return [text for kind, texts in ports.embedder.batches if kind == "search_document" for text in texts]
+
+
+def calls_of(job, run):
+    """Make the state machine's calls one at a time, each record passing through JSON. Yields after each."""
+
+    def open_source(source):
+        return open_path(source, job.ports.settings)
+
+    def repeat(stage, *arguments):
+        nonlocal run
+        while True:
+            run = type(run).model_validate_json(stage(job, run, *arguments).model_dump_json())
+            yield stage.__name__, run
+            if not run.more:
+                return
+
+    yield from repeat(clean.plan, open_source)
+    for batch in reversed(range(run.batches)):
+        clean.read(job, run, batch, open_source)
+        yield "read", run
+    for stage in (chunk, embed, upsert):
+        yield from repeat(stage)
+
+
+def finish(calls):
+    return list(calls)[-1][1]
