@@ -93,6 +93,8 @@ class Assistant:
 
     def _begin(self) -> Visit:
         if not self._loaded:
+            # With no edition, no model is downloaded.
+            self._live.pin(self._visit())
             load_models(self._ports)
             self._loaded = True
         return self._visit()

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -80,7 +79,6 @@ class Calls:
                 return self._providers.call("generate", generator, partial(self._generate, generator, prompt))
             except AskbookError as error:
                 self._drop_generator(error)
-                prompt = _in_no_providers_form(prompt)
         return None
 
     def reject_reply(self, reason: str) -> None:
@@ -144,11 +142,6 @@ class Calls:
     def _count(self, model: Model, input_tokens: int, output_tokens: int = 0) -> None:
         if is_paid(model):
             self.usage.add(self.settings, model.name, input_tokens, output_tokens)
-
-
-def _in_no_providers_form(prompt: Prompt) -> Prompt:
-    messages = (replace(said, native=None) if isinstance(said, Reply) else said for said in prompt.messages)
-    return replace(prompt, messages=tuple(messages))
 
 
 def calls_for(ports: Wiring, edition: Edition) -> Calls:

@@ -1,7 +1,6 @@
 """Turns away a body that is not a small JSON object, before anything else looks at it."""
 
 import base64
-import binascii
 
 from pydantic_core import from_json
 
@@ -36,7 +35,7 @@ def _bytes_of(event: Json) -> bytes:
     body: str = event.get("body") or ""
     try:
         return base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="surrogatepass")
-    except binascii.Error:
+    except ValueError:
         raise _malformed("The event says that its body is base64, and it is not.") from None
 
 

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 import threading
+from functools import cache
 
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
@@ -24,19 +25,21 @@ class Telemetry:
     def __init__(self, metrics: bool) -> None:
         self._service = os.environ.get("POWERTOOLS_SERVICE_NAME", "askbook")
         self._namespace = os.environ.get("POWERTOOLS_METRICS_NAMESPACE", "askbook") if metrics else None
-        # A name of its own, so that it does not take over the `askbook.*` loggers.
-        self._logger = Logger(service="askbook-api", logger_handler=_Stderr(), location=None)
-        self._logger.append_keys(service=self._service)
+        self._logger = _logger()
         self._printing = threading.Lock()
 
     def observe(self, report: Report) -> None:
         log = self._logger.warning if report.faults else self._logger.info
-        log("answer" if report.answer_id else "search", extra=report.model_dump(mode="json", exclude_none=True))
+        log(
+            "answer" if report.answer_id else "search",
+            service=self._service,
+            **report.model_dump(mode="json", exclude_none=True),
+        )
         if self._namespace:
             self._emit(report)
 
     def failure(self, route: str, status: int, cause: str) -> None:
-        self._logger.error("failure", extra={"route": route, "http_status": status, "cause": cause})
+        self._logger.error("failure", service=self._service, route=route, http_status=status, cause=cause)
 
     def _emit(self, report: Report) -> None:
         metrics = EphemeralMetrics(service=self._service, namespace=self._namespace)
@@ -55,6 +58,12 @@ class Telemetry:
             metrics.add_metric("ValidCitations", MetricUnit.Percent, report.valid_citations * 100)
         with self._printing:
             metrics.flush_metrics()
+
+
+@cache
+def _logger() -> Logger:
+    # A name of its own, so that it does not take over the `askbook.*` loggers.
+    return Logger(service="askbook-api", logger_handler=_Stderr(), location=None)
 
 
 class _Stderr(logging.Handler):

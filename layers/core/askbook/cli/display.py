@@ -8,20 +8,21 @@ import click
 
 from askbook.cli.common import echo
 from askbook.models.answers import Answer, SearchResult
+from askbook.text.spans import ITEM_MARK
 
 _WIDEST = 100
 
 
 def show_answer(answer: Answer) -> None:
     """A refusal is its one sentence on stdout, so the sections near it go to stderr."""
-    echo(_wrapped(answer.answer))
+    echo(_fitted(answer.answer))
     if answer.citations:
         echo()
     for citation in answer.citations:
         _heading(f"[{citation.n}] {citation.label}")
         # In a quoted answer the quote is the claim, which has just been shown.
         if answer.status == "answered":
-            echo(_wrapped(citation.quote if "\n" in citation.quote else f'"{citation.quote}"', "    "))
+            echo(_fitted(citation.quote if "\n" in citation.quote else f'"{citation.quote}"', "    "))
         echo(f"    {citation.url}")
     if answer.related and sys.stdout.isatty():
         echo("\nThe nearest sections:", err=True)
@@ -37,7 +38,7 @@ def show_answer(answer: Answer) -> None:
 def show_passages(result: SearchResult) -> None:
     for rank, passage in enumerate(result.passages, 1):
         _heading(f"{rank}. {passage.label.removeprefix('Source: ')} (score {passage.score:.2f})")
-        echo(f"   {passage.url}\n\n{_wrapped(passage.text, '   ')}\n")
+        echo(f"   {passage.url}\n\n{_fitted(passage.text, '   ')}\n")
     if not result.passages:
         echo("No passage has any of those words.")
     _show_skipped(result.degraded)
@@ -56,26 +57,21 @@ def _heading(text: str) -> None:
     click.echo(click.style(""), nl=False)
 
 
-def _wrapped(markdown: str, indent: str = "") -> str:
-    """Folds prose to a terminal's width. Code, tables and math keep their lines, and so does piped output."""
-    if not sys.stdout.isatty():
-        return textwrap.indent(markdown, indent)
-    width = min(shutil.get_terminal_size().columns, _WIDEST)
+def _fitted(markdown: str, indent: str = "") -> str:
+    """Piped output keeps its lines, so that it can be searched."""
+    if sys.stdout.isatty():
+        markdown = wrapped(markdown, max(20, min(shutil.get_terminal_size().columns, _WIDEST) - len(indent)))
+    return textwrap.indent(markdown, indent)
+
+
+def wrapped(markdown: str, width: int) -> str:
+    """Folds prose. Code, tables and math keep their lines."""
+    folder = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
     lines, fenced = [], False
     for line in markdown.split("\n"):
         is_fence = line.lstrip().startswith(("```", "~~~")) or line.strip() == "$$"
-        if fenced or is_fence or line.startswith("|"):
-            lines.append(indent + line)
-        else:
-            hang = indent + ("  " if line.lstrip().startswith("- ") else "")
-            folded = textwrap.fill(
-                line,
-                width,
-                initial_indent=indent,
-                subsequent_indent=hang,
-                break_long_words=False,
-                break_on_hyphens=False,
-            )
-            lines.append(folded)
+        item = ITEM_MARK.match(line)
+        folder.subsequent_indent = " " * item.end() if item else ""
+        lines.append(line if fenced or is_fence or line.startswith("|") else folder.fill(line))
         fenced ^= is_fence
     return "\n".join(lines)
