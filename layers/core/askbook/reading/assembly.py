@@ -16,6 +16,8 @@ from askbook.reading.routes import natural_key, url_of, without_number_prefix
 from askbook.reading.survey import check_page_count
 from askbook.settings.reading import ReadingSettings
 
+_LONGEST_STUB = 500
+
 
 def assemble(plan: Plan, batches: Sequence[Batch], settings: ReadingSettings) -> Book:
     if any(stored.format > FORMAT for stored in (plan, *batches)):
@@ -29,7 +31,7 @@ def assemble(plan: Plan, batches: Sequence[Batch], settings: ReadingSettings) ->
         reasons |= find([sheet for sheet in sheets if sheet.path not in reasons])
     menu = merged_menu(dict.fromkeys([plan.menu, *(menu for batch in batches for menu in batch.menus)]), locator)
     links = {path: locator.find(key) for batch in batches for path, key in batch.following.items()}
-    following = {path: after for path, after in links.items() if after}
+    following = {path: after for path, after in links.items() if after and path not in reasons}
     kept = [sheet for sheet in in_reading_order(sheets, plan, menu, following) if sheet.path not in reasons]
     kept = _without_boilerplate(kept)
     places = places_of({sheet.path: _trail(sheet, plan, menu) for sheet in kept})
@@ -49,9 +51,10 @@ def _page(sheet: Sheet, plan: Plan, place: tuple[str, ...]) -> Page:
 
 
 def _kept_from_search(sheets: Sequence[Sheet]) -> dict[str, str]:
-    """On most pages, `noindex` marks a preview of the site and says nothing about any one of them."""
-    hidden = [sheet.path for sheet in sheets if sheet.noindex]
-    return dict.fromkeys(hidden, "it is marked noindex") if len(hidden) * 2 <= len(sheets) else {}
+    """`noindex` gives a stub away. It says nothing about a page with real text, or on a site that has it everywhere."""
+    hidden = [sheet for sheet in sheets if sheet.noindex]
+    stubs = [sheet.path for sheet in hidden if sum(len(block.text) for block in sheet.blocks) < _LONGEST_STUB]
+    return dict.fromkeys(stubs, "a stub marked noindex") if len(hidden) * 2 <= len(sheets) else {}
 
 
 def _trail(sheet: Sheet, plan: Plan, menu: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:

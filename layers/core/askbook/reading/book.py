@@ -5,10 +5,14 @@ from collections.abc import Mapping
 from askbook.errors import SourceError
 from askbook.models.book import Book, Skipped
 from askbook.reading.assembly import assemble
+from askbook.reading.epub import read_epub
 from askbook.reading.files import Files
 from askbook.reading.html.page import Wayfinding, read_html
 from askbook.reading.html.tree import TOO_DEEP
 from askbook.reading.markdown.page import read_markdown
+from askbook.reading.notebook import read_notebook
+from askbook.reading.pdf.page import read_pdf
+from askbook.reading.plain import read_text
 from askbook.reading.plan import Batch, Entry, NotAPage, Plan, Sheet
 from askbook.reading.survey import survey
 from askbook.settings.reading import ReadingSettings
@@ -52,4 +56,11 @@ def _read(
             return [read_html(files.read(entry.path), entry, settings, wayfinding)]
         case "markdown":
             return [read_markdown(files, entry, plan, settings)]
-    raise NotAPage("not read yet")
+        case "notebook":
+            return [read_notebook(files, entry, plan, settings)]
+        case "epub":
+            return read_epub(files.read(entry.path), entry, settings)
+        case "pdf":
+            return [read_pdf(files.read(entry.path), entry, settings)]
+        case "text":
+            return [read_text(files.read(entry.path), entry)]

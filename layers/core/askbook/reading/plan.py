@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from askbook.models.base import FORMAT, Frozen
 from askbook.models.book import Block, Skipped
 from askbook.reading.formats import Format
@@ -50,7 +52,7 @@ class Plan(Frozen):
     site: Site = Site()
     menu: tuple[MenuItem, ...] = ()
     # The position and label that `_category_.json` gives a folder.
-    folders: dict[str, tuple[float | None, str]] = {}
+    folders: dict[str, tuple[float | None, str]] = Field(default_factory=dict)
 
 
 class Sheet(Frozen):
@@ -82,5 +84,5 @@ class Batch(Frozen):
     format: int = FORMAT
     sheets: tuple[Sheet, ...] = ()
     skipped: tuple[Skipped, ...] = ()
-    following: dict[str, str] = {}
+    following: dict[str, str] = Field(default_factory=dict)
     menus: tuple[tuple[MenuItem, ...], ...] = ()

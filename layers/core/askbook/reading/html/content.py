@@ -50,46 +50,54 @@ def _chosen_root(document: Document, selector: str) -> Element:
 
 
 def _remove_surroundings(document: Document, root: Element) -> None:
-    """With no generator to go by, judge by name and by links. Nothing that holds much of the text is removed."""
-    etree.strip_elements(root, "style", "noscript", with_tail=False)
-    size = len(plain_text(root))
+    """With no generator to go by, judge by name and by links."""
+    etree.strip_elements(root, "style", "noscript", "script", with_tail=False)
     banners = [header for header in root.iter("header") if _is_banner(header, root)]
     for element in [*document.select(_SURROUNDINGS, root), *banners]:
-        if element is not root and not _is_section(element, root) and len(plain_text(element)) < max(size / 2, 1):
+        if element is not root and not _may_be_content(element, root):
             erase(element)
-    for element in list(root.iter("div", "aside", "ul", "ol", "p", "td", "header")):
-        if element is not root and _is_wayfinding(element):
+    sweep(root)
+    before_title = root.find(".//h1") is not None
+    for element in list(root.iter("h1", "div", "aside", "ul", "ol", "p", "td")):
+        before_title = before_title and element.tag != "h1"
+        if element is not root and (_is_signpost(element) or _is_menu(element, before_title)):
             erase(element)
     sweep(root)
 
 
-def _is_section(element: Element, root: Element) -> bool:
-    """A section about navigation or search may well have that word as its id."""
-    if element.tag in (*HEADINGS, "section", "a", "span", "p") or "section" in element.get("class", ""):
+def _may_be_content(element: Element, root: Element) -> bool:
+    """A section about navigation may well have that word as its id, and a header may hold the page's title."""
+    if element.tag in (*HEADINGS, "section", "a", "span") or "section" in element.get("class", ""):
         return True
     titles = list(element.iter("h1"))
-    return bool(titles) and titles == list(root.iter("h1"))
+    if titles and titles == list(root.iter("h1")):
+        return True
+    return link_share(element)[2] > max(300, link_share(root)[2] / 2)
 
 
 def _is_banner(header: Element, root: Element) -> bool:
     return root.tag == "html" and next(header.iterancestors("article", "section"), None) is None
 
 
-def _is_wayfinding(element: Element) -> bool:
-    if len(element) > 500 or next(element.iter("pre", "h1", "th"), None) is not None:
+def _is_signpost(element: Element) -> bool:
+    """A line such as "You are here: …" or "Previous | Up | Next"."""
+    if element.tag not in ("p", "div", "td") or len(element) > 12 or element.find("a[@href]") is None:
         return False
-    if element.tag == "p" or (element.tag == "div" and len(element) < 8 and element.find("p") is None):
-        text = plain_text(element)
-        if len(text) < 160 and _WAYFINDING.match(text) and element.find(".//a") is not None:
-            _, linked, other = link_share(element)
-            return other < max(20, linked)
-    if element.tag in ("p", "td") or next(element.iterancestors("li", "article"), None) is not None:
+    text = plain_text(element)
+    if len(text) > 160 or not _WAYFINDING.match(text) or next(element.iter("p", *HEADINGS), element) is not element:
         return False
-    return _is_link_list(element)
+    _, linked, other = link_share(element)
+    return other < max(30 if text.lower().startswith("you") else 15, linked / 2) and not text.endswith(".")
 
 
-def _is_link_list(element: Element) -> bool:
-    if sum(1 for _ in zip(element.iter("a"), range(3), strict=False)) < 3:
+def _is_menu(element: Element, before_title: bool) -> bool:
+    """Links before the title, to the page's own sections, or in a box. A list of links in the text is kept."""
+    links = [link.get("href", "") for link in element.iter("a") if link.get("href")]
+    if len(links) < 2 or element.tag == "h1" or next(element.iter("h1", "pre", "th"), None) is not None:
         return False
-    count, linked, other = link_share(element)
-    return count >= 3 and other < min(40, linked / 4)
+    is_box = element.tag in ("div", "aside") and next(element.iter("h2"), None) is None
+    is_contents = element.tag in ("ul", "ol") and all(link.startswith("#") for link in links)
+    if not (before_title or is_contents or is_box):
+        return False
+    _, linked, other = link_share(element)
+    return other < min(40, linked / (1 if before_title else 3))

@@ -21,6 +21,8 @@ _WITHDRAWN = re.compile(r"no longer (distributed|maintained|available)|has (been
 def refuse_by_markup(document: Document, path: str) -> None:
     if document.value("meta[name=askbook]", "content").lower() in ("ignore", "false", "noindex"):
         raise NotAPage("it opts out")
+    if document.first(".theme-unlisted-banner") is not None:
+        raise NotAPage("it is unlisted")
     for meta in document.select("meta[http-equiv]"):
         is_refresh = meta.get("http-equiv", "").lower() == "refresh" and "url" in meta.get("content", "").lower()
         if is_refresh and next(meta.iterancestors("noscript"), None) is None:

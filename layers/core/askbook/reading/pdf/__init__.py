@@ -1,0 +1,1 @@
+"""Text PDFs: from placed characters to lines, and from lines to blocks."""
