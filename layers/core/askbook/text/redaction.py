@@ -1,17 +1,25 @@
-"""Removes what could identify a reader, or unlock an account, from text that is to be kept."""
+"""Removes what could identify a reader, or unlock an account, from text that is to be kept.
+
+In doubt it removes: a long bare number goes, since it may be a phone's.
+"""
 
 import re
 
-_EMAIL = re.compile(r"(?<![\w.+%'-])[\w.+%'-]+(?:@|%40| ?[(\[]at[)\]] ?)[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}", re.I)
+# Latin, Greek and Cyrillic only. In a script with no spaces, the sentence would go with the address.
+_LETTER = r"A-Za-z\u00c0-\u052f"
+_LOCAL = rf"[{_LETTER}\d_.!#$%&'*+/?^`{{|}}~-]"
+_LABEL = rf"[{_LETTER}\d-]{{1,63}}"
+_EMAIL = re.compile(rf"{_LOCAL}{{1,64}}(?:@|%40| ?[(\[](?i:at)[)\]] ?)(?:{_LABEL}\.){{1,8}}[{_LETTER}]{{2,}}")
 
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)", re.S)
 _PREFIXED_KEY = re.compile(
     r"(?<![\w-])(?:"
     r"(?:AKIA|ASIA)[A-Z0-9]{12,}"
     r"|AIza[\w-]{16,}"
-    r"|eyJ[\w-]{8,}\.[\w.-]{8,}"
+    r"|eyJ[\w-]{8,}(?:\.[\w-]+){1,4}"
     r"|(?:sk|pk|rk|gh[pousr]|github_pat|glpat|hf|npm|xox[a-z])[-_](?=[\w-]*[A-Z0-9]|[a-z]{20})[\w-]{12,}"
-    r")"
+    r")",
+    re.A,
 )
 _NAMED_SECRET = re.compile(
     r"((?:password|passwd|secret|token|(?:api|access|secret|private)[ _-]?key)[\"']?\s?[:=]\s{0,3}[\"']?)[^\s\"']{4,}",
@@ -20,21 +28,22 @@ _NAMED_SECRET = re.compile(
 # In prose, "the token is passed on" holds no secret, and "my password is hunter2" does.
 _TOLD_SECRET = re.compile(r"\b((?:password|token|key|secret) is |bearer )(?=\S{0,80}\d)(?=\S{0,80}[a-z])\S{6,}", re.I)
 _URL_LOGIN = re.compile(r"(?<=://)[^\s/:@]+:[^\s/@]+(?=@)")
+
 _LONG_RUN = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
+_DIGEST = re.compile(r"(?=[a-f-]{0,31}\d)[\da-f][\da-f-]{31}", re.I)
+_UNBROKEN = re.compile(r"(?<![A-Za-z\d])(?:[A-Z\d]{32}|[a-z\d]{32}|(?=[a-z]*\d+[a-z]+\d)[a-z\d]{20})")
 _WORD_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 _IP_ADDRESS = re.compile(
-    r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)|(?<![\w:])(?:[\da-f]{0,4}:){3,7}[\da-f]{1,4}\b", re.I
+    r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)|(?<![\w:])[\da-f]{4}:(?:[\da-f]{0,4}:){2,6}[\da-f]{1,4}\b", re.I | re.A
 )
-_DIGIT_RUN = re.compile(r"(?<![\w.+])(?:\+ ?)?\(?\d(?:[ .)(\u2010-\u2015-]{0,2}\d){6,}(?!\d)")
+_DIGIT_RUN = re.compile(r"(?<!\d)(?<!0x)(?:\+ ?|\((?=\+?\d{1,5}\))\+?)?\d(?:(?: / |[\s./)(\u2010-\u2015-]{0,2})\d){6,}")
 _NOT_A_PHONE = re.compile(
-    r"\d{4}-\d\d-\d\d(?: \d\d)?"  # a date
-    r"|\d\d?[.-]\d\d?[.-]\d{4}"
-    r"|(?:1\d|20)\d\d ?[\u2013-] ?(?:1\d|20)\d\d"  # years
-    r"|\d+(?:\.\d+)?(?: -?\d+(?:\.\d+)?)*(?<=\.\d)"
-    r"|(?:\d+ -?)*\d+\.\d+(?: -?\d+(?:\.\d+)?)*"  # decimals, alone or in a row
-    r"|\d(?: -?\d)+"  # a vector
-    r"|[1-9]\d{6,8}|[1-9]\d{0,2}(?: ?000)+"  # a quantity
+    r"\d{4}-\d\d-\d\d(?: \d\d)?|\d\d?[./-]\d\d?[./-]\d{4}"  # a date
+    r"|(?:1\d|20)\d\d[\u2013-](?:1\d|20)\d\d"  # years
+    r"|(?:\d(?: -?|/))*\d+\.\d+(?:(?: -?|/)(?:\d+\.\d+|\d))*"  # decimals, alone or in a row
+    r"|[01](?: -?[01])+"  # a vector
+    r"|[1-9]\d{0,5}(?: ?000)+"  # a round quantity
 )
 
 
@@ -53,13 +62,11 @@ def redact(text: str) -> str:
 
 def _looks_random(run: str) -> bool:
     """Identifiers and paths are made of words; a key changes between digits and cases every few characters."""
-    if re.search(r"(?=[a-f-]{0,31}\d)[\da-f][\da-f-]{31}", run, re.I):
-        return True
-    if any(
-        len(piece) >= 32 and re.search(r"\d.*\D.*\d|^[A-Z\d]+$|^[a-z\d]+$", piece) for piece in re.split("[/_-]", run)
-    ):
+    if _DIGEST.search(run) or _UNBROKEN.search(run):
         return True
     parts = _WORD_PARTS.findall(run)
-    in_words = sum(len(part) for part in parts if len(part) >= 4 and re.search("[aeiouy]", part) is not None)
-    mixed = sum(bool(re.search(kind, run)) for kind in ("[a-z]", "[A-Z]", r"\d")) >= 2
-    return mixed and in_words < sum(map(len, parts)) / 2 and len(parts) > 2 * (len(re.findall("[/_-]", run)) + 1)
+    if all(len(part) > 1 and part.isalpha() for part in parts):
+        return False
+    in_words = sum(len(part) for part in parts if len(part) >= 4 and re.search("[aeiouy]", part))
+    pieces = len(re.split("[/_-]", run))
+    return in_words < 0.6 * sum(map(len, parts)) and len(parts) > 2 * pieces
