@@ -3,7 +3,6 @@
 import posixpath
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from urllib.parse import urlsplit
 
 from askbook.errors import SourceError
 from askbook.models.base import FORMAT
@@ -12,7 +11,7 @@ from askbook.reading.copies import other_editions, repeats
 from askbook.reading.order import in_reading_order, locator_for, merged_menu
 from askbook.reading.places import places_of
 from askbook.reading.plan import Batch, Plan, Sheet
-from askbook.reading.routes import natural_key, url_of, without_number_prefix
+from askbook.reading.routes import natural_key, shown_path, url_of, without_number_prefix
 from askbook.reading.survey import check_page_count
 from askbook.settings.reading import ReadingSettings
 
@@ -20,7 +19,7 @@ _LONGEST_STUB = 500
 
 
 def assemble(plan: Plan, batches: Sequence[Batch], settings: ReadingSettings) -> Book:
-    if any(stored.format > FORMAT for stored in (plan, *batches)):
+    if max([plan.format, *(batch.format for batch in batches)]) > FORMAT:
         raise SourceError("This run was begun by a newer askbook. Upgrade, or publish again.")
     sheets = [sheet for batch in batches for sheet in batch.sheets]
     check_page_count(len(sheets), settings)
@@ -35,17 +34,23 @@ def assemble(plan: Plan, batches: Sequence[Batch], settings: ReadingSettings) ->
     kept = [sheet for sheet in in_reading_order(sheets, plan, menu, following) if sheet.path not in reasons]
     kept = _without_boilerplate(kept)
     places = places_of({sheet.path: _trail(sheet, plan, menu) for sheet in kept})
-    skipped = [*plan.skipped, *(skip for batch in batches for skip in batch.skipped)]
-    skipped += [Skipped(path=path, reason=reason) for path, reason in reasons.items()]
     return Book(
         pages=tuple(_page(sheet, plan, places[sheet.path]) for sheet in kept),
-        skipped=tuple(sorted(skipped, key=lambda skip: natural_key(skip.path))),
+        skipped=_all_skipped(plan, batches, reasons),
         warnings=tuple(dict.fromkeys([*plan.warnings, *(warning for sheet in kept for warning in sheet.warnings)])),
     )
 
 
+def _all_skipped(plan: Plan, batches: Sequence[Batch], reasons: Mapping[str, str]) -> tuple[Skipped, ...]:
+    urls = {entry.path: entry.url for entry in plan.entries}
+    found = [skip for batch in batches for skip in batch.skipped]
+    found += [Skipped(path=path, reason=reason) for path, reason in reasons.items()]
+    named = [skip.model_copy(update={"path": shown_path(skip.path, urls.get(skip.path))}) for skip in found]
+    return tuple(sorted([*plan.skipped, *named], key=lambda skip: natural_key(skip.path)))
+
+
 def _page(sheet: Sheet, plan: Plan, place: tuple[str, ...]) -> Page:
-    path = urlsplit(sheet.url).path if sheet.url and sheet.format != "epub" else sheet.path
+    path = shown_path(sheet.path, None if sheet.format == "epub" else sheet.url)
     url = sheet.url or url_of(sheet.route, plan.base_url)
     return Page(path=path, url=url, title=sheet.title, blocks=sheet.blocks, place=place)
 

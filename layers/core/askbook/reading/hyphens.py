@@ -21,7 +21,7 @@ class Hyphens:
         return " ".join("".join([*pieces, *lines[-1:]]).split())
 
     def _ending(self, line: str, following: str) -> str:
-        if not re.search(r"\w-$", line[-2:]):
+        if not re.search(r"[\w/]-$", line[-2:]):
             return f"{line} "
         head, tail = _BROKEN.search(line[-60:]), _WORD.match(following)
         if not head or not tail or (tail[0][0].isupper() and not head[1].isupper()):

@@ -81,6 +81,11 @@ def route_of_html(path: str, canonical: str) -> str:
     return route
 
 
+def shown_path(path: str, url: str | None) -> str:
+    """A downloaded file goes by the path of its URL."""
+    return urlsplit(url).path if url else path
+
+
 def checked_base_url(base_url: str | None) -> str | None:
     if not base_url:
         return None

@@ -11,7 +11,7 @@ from askbook.reading.formats import MIB, Format, format_of, is_media, is_tool_na
 from askbook.reading.markdown.front_matter import load_yaml
 from askbook.reading.plan import Entry, Plan
 from askbook.reading.projects import Project, config_text, find_project
-from askbook.reading.routes import checked_base_url, key_of, natural_key
+from askbook.reading.routes import checked_base_url, key_of, natural_key, shown_path
 from askbook.reading.selection import build_folder, check_selectors, is_question_file, left_out, reason_by_name
 from askbook.settings.reading import ReadingSettings
 
@@ -22,14 +22,19 @@ def survey(
     """`urls` gives the address of each file that was downloaded."""
     check_selectors(settings)
     base_url = checked_base_url(base_url)
+    urls = urls or {}
     project = Project() if urls else find_project(files, settings)
     paths = sorted((path for path in files.sizes if not any(map(is_tool_name, path.split("/")))), key=natural_key)
-    sorter = _Sorter(files, project, settings, urls or {})
+    sorter = _Sorter(files, project, settings, urls)
     verdicts = [sorter.judge(path) for path in paths]
     entries = tuple(verdict for verdict in verdicts if isinstance(verdict, Entry))
     check_page_count(len(entries), settings)
-    skipped = [skip for skip in files.skipped if _is_worth_telling(skip, settings)]
-    skipped += [verdict for verdict in verdicts if isinstance(verdict, Skipped)]
+    skipped = [skip for skip in files.skipped if urls or _is_worth_telling(skip, settings)]
+    skipped += [
+        skip.model_copy(update={"path": shown_path(skip.path, urls.get(skip.path))})
+        for skip in verdicts
+        if isinstance(skip, Skipped)
+    ]
     questions = [path for path in paths if is_question_file(path) and not build_folder(path)]
     return Plan(
         entries=entries,
@@ -52,9 +57,7 @@ def check_page_count(count: int, settings: ReadingSettings) -> None:
 
 
 def _is_worth_telling(skip: Skipped, settings: ReadingSettings) -> bool:
-    if not suffix_of(skip.path):
-        return True
-    return format_of(skip.path) is not None and not left_out(skip.path, settings)
+    return not is_media(skip.path) and not left_out(skip.path, settings.model_copy(update={"include": ()}))
 
 
 class _Sorter:

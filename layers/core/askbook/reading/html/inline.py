@@ -13,7 +13,8 @@ BREAK = "\x00"
 _RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _NO_DESCRIPTION = re.compile(
-    r"(image|img|alt|alt text|logo|icon|picture|figure|png|svg|screenshot)?\W*\d*|\S+\.(png|jpe?g|gif|svg|webp)|\[\w+\]",
+    r"(image|img|alt|alt text|logo|icon|picture|figure|png|svg|screenshot)?\W*\d*"
+    r"|\S+\.(png|jpe?g|gif|svg|webp)|\[\w+\]",
     re.IGNORECASE,
 )
 _TEX_COMMENT = re.compile(r"(?<!\\)%.*\n")

@@ -45,7 +45,7 @@ def clutter_kind(root: Element, path: str, title: str, searchable: bool) -> str 
         return "the search page"
     if linked > prose / 2 and (_TAG_TITLE.fullmatch(title) or re.search(r"(^|/)tags?(/|$)", key_of(path))):
         return "a tag page"
-    if linked > prose and _CONTENTS_TITLE.fullmatch(title):
+    if (linked > prose and _CONTENTS_TITLE.fullmatch(title)) or (links and prose <= len(title)):
         return "a list of links"
     if _SCRIPT_REDIRECT.match(title) or _points_elsewhere(root):
         return "a redirect"

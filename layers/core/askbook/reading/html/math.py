@@ -2,6 +2,8 @@
 
 import re
 
+from lxml import etree
+
 from askbook.reading.html.mathml import tex_of_mathml
 from askbook.reading.html.tree import Document, Element, become, classes, erase, raw_text
 
@@ -21,12 +23,23 @@ def mark_formulas(document: Document, root: Element) -> None:
     for copy in list(document.select(".MathJax, .MathJax_Display, .MathJax_SVG, .MathJax_CHTML", root)):
         if copy.tag != "mjx-container" and document.mentions("math/tex"):
             erase(copy)
+    for error in list(document.select(".katex-error", root)):
+        _keep_as_prose(error)
     for element in list(document.select(_FORMULAS, root)):
         if element is root or element in done or not (formula := _formula(element)):
             continue
         done.update(element.iter())
         tex, display = formula
         become(element, DISPLAY_TEX if display else INLINE_TEX, tex)
+
+
+def _keep_as_prose(error: Element) -> None:
+    """A formula that was never closed fails with the rest of the page in it, which is shown as it was typed."""
+    paragraphs = re.split(r"\n\s*\n", raw_text(error))
+    if len(paragraphs) > 1:
+        become(error, "div", "")
+        for paragraph in paragraphs:
+            etree.SubElement(error, "p").text = paragraph
 
 
 def _formula(element: Element) -> tuple[str, bool] | None:

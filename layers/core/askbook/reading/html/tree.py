@@ -32,7 +32,7 @@ class Document:
         parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, no_network=True, remove_pis=True)
         # Browsers show what follows `</html>`; libxml2 would drop it.
         root = etree.fromstring(_DOCUMENT_END.sub("", html).encode() or b" ", parser)
-        if any("depth" in error.message for error in parser.error_log):  # type: ignore[attr-defined]
+        if any("depth" in error.message for error in parser.error_log):
             raise SourceError(TOO_DEEP)
         self.root: Element = etree.Element("html") if root is None else root
 
@@ -101,10 +101,10 @@ def erase(element: Element) -> None:
 
 
 def sweep(root: Element) -> None:
-    etree.strip_elements(root, "erased", etree.Comment, with_tail=False)  # type: ignore[arg-type]
+    etree.strip_elements(root, "erased", etree.Comment, with_tail=False)
 
 
 def become(element: Element, tag: str, text: str) -> None:
-    element.clear(keep_tail=True)
+    element.clear(keep_tail=True)  # type: ignore[call-arg]
     element.tag = tag
     element.text = text

@@ -12,7 +12,8 @@ _PATTERNS: dict[Tool | None, str] = {
     None: _SNIPPET,
     "mkdocs": _SNIPPET,
     "mdbook": r"\{\{\s*#(?:rustdoc_include|include|playground) +(?P<path>[^\s:}]+)(?::(?P<part>[^\s}]*))?[^}]*\}\}",
-    "vitepress": r"(?:<!--\s*@include:|(?P<code><<<)) *(?P<path>[^\s#{]+?)(?:#(?P<part>[\w-]+))?(?:[ {][^\n]*?)?(?:-->|$)",
+    "vitepress": r"(?:<!--\s*@include:|(?P<code><<<)) *(?P<path>[^\s#{]+?)"
+    r"(?:#(?P<part>[\w-]+))?(?:[ {][^\n]*?)?(?:-->|$)",
     "quarto": r"\{\{< *include +(?P<path>\S+) *>\}\}",
     "jupyter-book": r"```\{(?:include|(?P<code>literalinclude))\} +(?P<path>\S+)\n(?::.*\n)*\s*```",
 }

@@ -69,9 +69,8 @@ def _marks(line: Line) -> set[str]:
     if _is_page_number(line):
         return {"a page number"}
     words = line.text.split()
-    steps = {
-        f"page {int(word) - line.page:+}" for word in (*words[:1], *words[-1:]) if word.isdecimal() and len(word) < 6
-    }
+    numbers = [int(word) for word in (*words[:1], *words[-1:]) if word.isdecimal() and len(word) < 6]
+    steps = {f"page {number - line.page:+}" for number in numbers}
     is_sentence = line.text.endswith(".") and not line.text.isupper()
     return {line.text} if is_sentence else {line.text, " ".join(words[:3]), *steps}
 

@@ -64,22 +64,18 @@ def _printed(lines: list[Line], first: int, bookmark: Bookmark) -> tuple[int, in
             text = " ".join(line.text for line in lines[start:end])
             if _bare(text) in (_bare(bookmark.title), unnumbered) or _is_numbered(text, _bare(bookmark.title)):
                 spans.append((start, end))
-    return min(
-        spans, key=lambda span: (-lines[span[1] - 1].size, _distance(lines[span[1] - 1], bookmark)), default=None
-    )
+
+    def misfit(span: tuple[int, int]) -> tuple[float, float]:
+        last = lines[span[1] - 1]
+        return -last.size, abs(last.y - (bookmark.y or 0))
+
+    return min(spans, key=misfit, default=None)
 
 
 def _is_numbered(text: str, title: str) -> bool:
-    if not _bare(text).endswith(title):
-        return False
     words = text.split()
-    return any(
-        _NUMBER.fullmatch(" ".join(words[:count])) and _bare("".join(words[count:])) == title for count in (1, 2)
-    )
-
-
-def _distance(line: Line, bookmark: Bookmark) -> float:
-    return abs(line.y - (bookmark.y or 0))
+    cuts = (1, 2) if _bare(text).endswith(title) else ()
+    return any(_NUMBER.fullmatch(" ".join(words[:cut])) and _bare("".join(words[cut:])) == title for cut in cuts)
 
 
 def _is_heading(line: Line, level: int | None, has_outline: bool) -> bool:

@@ -10,7 +10,8 @@ from askbook.reading.dialect import code_block
 from askbook.reading.hyphens import Hyphens
 from askbook.reading.pdf.extraction import Line
 
-_BULLET = re.compile(r"[•◦▪▫‣●○■□∗\uf0b7\uf0a7]\s*|[-–*·] |(\d{1,2})[.)] ")
+_DOTS = "•◦▪▫‣●○■□\uf0b7\uf0a7"
+_BULLET = re.compile(rf"[{_DOTS}]\s*|[-–*∗·] |(\d{{1,2}})[.)] ")
 _SENTENCE_END = re.compile(r"""[.!?:]["'”’)\]]*$""")
 _FIRST_SENTENCE = re.compile(r"""(.*?[.!?]["'”’)]*) (?=[A-Z“"])(.*)""")
 
@@ -24,9 +25,11 @@ def blocks_of_lines(items: Sequence[Line | Block], size: float) -> list[Block]:
     # A book typed wholly in one monospaced font is not wholly code.
     has_prose = sum(not line.pitch for line in lines) > len(lines) / 20
     blocks: list[Block] = []
-    for is_code, run in groupby(
-        items, key=lambda item: None if isinstance(item, Block) else has_prose and item.pitch > 0
-    ):
+
+    def is_code_line(item: Line | Block) -> bool | None:
+        return None if isinstance(item, Block) else has_prose and item.pitch > 0
+
+    for is_code, run in groupby(items, key=is_code_line):
         if is_code is None:
             blocks += [item for item in run if isinstance(item, Block)]
         else:
@@ -70,9 +73,8 @@ def _item(text: str) -> str:
 def _begins_paragraph(previous: Line, line: Line, margin: float, spacing: float) -> bool:
     ended = bool(_SENTENCE_END.search(previous.text))
     has_room = previous.right + line.size * (0.6 * len(line.text.partition(" ")[0]) + 2) < margin
-    if (bullet := _BULLET.match(line.text)) and (
-        ended or has_room or not bullet[0].endswith(" ") or _BULLET.match(previous.text)
-    ):
+    # A dash or a number may begin a line by chance, but a bullet does not.
+    if _BULLET.match(line.text) and (ended or has_room or line.text[0] in _DOTS or _BULLET.match(previous.text)):
         return True
     if abs(line.size - previous.size) > 0.15 * line.size:
         return True
