@@ -73,7 +73,6 @@ def test_readers_questions_become_every_list(ports):
 
 
 def test_each_day_has_its_own_figures(ports):
-    log(ports, "old", days_ago=100)
     log(ports, "a", days_ago=3, seconds=9)
     for seconds in (1, 2, 3):
         log(ports, "b", status="answered", seconds=seconds, cost=0.25, citations_offered=4, citations_valid=3)

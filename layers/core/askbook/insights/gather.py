@@ -1,7 +1,7 @@
 """Makes the report from the question log and the live edition."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 
 from askbook.answering.question_log import Entry, read_log
@@ -23,11 +23,8 @@ _SHARED_WORDS = 0.6
 def gather_insights(ports: Wiring, days: int | None = None) -> Insights:
     """The report on the last `days` days (UTC), today included, or on the whole log."""
     now = datetime.now(UTC).replace(microsecond=0)
-    # A shorter retention than an entry was stored with hides it at once.
-    oldest = now - timedelta(days=ports.settings.question_log_days)
-    if days:
-        oldest = max(oldest, now.replace(hour=0, minute=0, second=0) - timedelta(days=days - 1))
-    entries = sorted((entry for entry in read_log(ports.state) if entry.asked_at >= oldest), key=lambda e: e.asked_at)
+    recent = (entry for entry in read_log(ports.state) if not days or (now.date() - entry.asked_at.date()).days < days)
+    entries = sorted(recent, key=lambda entry: entry.asked_at)
     notes = [] if ports.settings.question_log else ["The question log is off (ASKBOOK_QUESTION_LOG)."]
     return Insights(
         made_at=now,
