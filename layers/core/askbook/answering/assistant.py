@@ -100,10 +100,7 @@ class Assistant:
         return self._visit()
 
     def _admit(self, visit: Visit, reader: str | None) -> Callable[[], None]:
-        """Start counting the reader. One who cannot be counted is let in; the budget still guards the bill."""
-        if self._readers is None or reader is None:
-            return lambda: None
-        return partial(visit.do_without, "limits", visit.start(limits.STORE, partial(self._readers.admit, reader)))
+        return self._readers.admit(visit, reader) if self._readers and reader is not None else lambda: None
 
     def _from_one_edition(
         self, visit: Visit, pinned: Pinned, work: Callable[[Calls], T], writes: bool

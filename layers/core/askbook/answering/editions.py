@@ -72,7 +72,13 @@ class LiveEdition:
         pinned = self._pinned
         if pinned and pinned.edition == edition:
             return pinned
-        return visit.start("store of files", lambda: self._load(edition), visit.left())()
+        try:
+            return visit.start("store of files", lambda: self._load(edition), visit.left())()
+        except CollectionMissing:
+            if afresh:
+                raise
+        # It may have been replaced and swept since the pointer was read.
+        return self.pin(visit, afresh=True)
 
     def _edition(self, visit: Visit, afresh: bool) -> Edition:
         now, (seen_at, known) = time.monotonic(), self._seen

@@ -5,6 +5,8 @@ import hmac
 import ipaddress
 import math
 import secrets
+import threading
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -20,18 +22,37 @@ STORE = "store of limits"
 
 
 class Readers:
-    """Counts requests by a keyed hash of their address. The key lasts a day, so no hash can be traced later."""
+    """Counts requests by a keyed hash of their address. The key lasts a day, so no hash can be traced later.
+
+    The process counts too. That turns a flood away without a write to State, and still holds while State is down.
+    """
 
     def __init__(self, state: State, per_minute: int) -> None:
         self._state = state
         self._per_minute = per_minute
         self._key = (-1, b"")
+        self._lock = threading.Lock()
+        self._minute = -1
+        self._seen_here: Counter[str] = Counter()
 
-    def admit(self, address: str) -> None:
-        reader = hmac.new(self._todays_key(), _network(address).encode(), hashlib.sha256).hexdigest()[:32]
+    def admit(self, visit: Visit, address: str) -> Callable[[], None]:
+        """Start counting a request, and return what waits for the verdict. Either may raise ReaderLimited."""
+        network = _network(address)
+        self._count_here(network)
+        return partial(visit.do_without, "limits", visit.start(STORE, partial(self._count_everywhere, network)))
+
+    def _count_here(self, network: str) -> None:
+        with self._lock:
+            if self._minute != (minute := quotas.window(quotas.MINUTE)):
+                self._minute, self._seen_here = minute, Counter()
+            self._seen_here[network] += 1
+            if self._seen_here[network] > self._per_minute:
+                raise _limited()
+
+    def _count_everywhere(self, network: str) -> None:
+        reader = hmac.new(self._todays_key(), network.encode(), hashlib.sha256).hexdigest()[:32]
         if not quotas.take(self._state, f"reader {reader}", quotas.MINUTE, 1, self._per_minute):
-            wait = math.ceil(quotas.seconds_to_next_minute())
-            raise ReaderLimited(f"Too many requests from this address. Try again in {wait} s.", wait)
+            raise _limited()
 
     def _todays_key(self) -> bytes:
         day = quotas.window(quotas.DAY)
@@ -41,6 +62,11 @@ class Readers:
             agreed = self._state.get(name)
             self._key = (day, str((agreed.value if agreed else offer)["key"]).encode())
         return self._key[1]
+
+
+def _limited() -> ReaderLimited:
+    wait = math.ceil(quotas.seconds_to_next_minute())
+    return ReaderLimited(f"Too many requests from this address. Try again in {wait} s.", wait)
 
 
 def _network(address: str) -> str:
@@ -81,8 +107,9 @@ class Allowance:
         if step == "embed":
             self._ahead |= {(step, model.provider): self._start(step, model, 1) for step, model in self._later}
             self._later = ()
-        # An unreachable counter stops nothing: the budget bounds the bill, and the provider enforces its own minute.
-        return self._visit.do_without("limits", taken) is not False
+        granted = self._visit.do_without("limits", taken)
+        # Where there is a budget, what cannot be counted is not spent. Elsewhere the provider's own limit will do.
+        return self._daily is None if granted is None else granted
 
     def _start(self, step: Step, model: Model, amount: int) -> Callable[[], bool]:
         return self._visit.start(STORE, partial(quotas.take_minute, self._state, self._settings, step, model, amount))

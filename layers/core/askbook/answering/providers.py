@@ -59,7 +59,9 @@ class Providers:
 
     def _take_minute(self, step: Step, model: Model, amount: int) -> None:
         if self._allowance and is_paid(model) and not self._allowance.in_minute(step, model, amount):
-            raise NotCalled(f"This minute's calls to {model.name} are spent. See ASKBOOK_{step.upper()}_PER_MINUTE.")
+            raise NotCalled(
+                f"No more calls to {model.name} are allowed this minute. See ASKBOOK_{step.upper()}_PER_MINUTE."
+            )
 
     def _seconds_for(self, step: Step, model: Model) -> float:
         left = self._visit.left_for_models()

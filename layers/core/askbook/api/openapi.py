@@ -40,12 +40,10 @@ def description_of(app: APIGatewayHttpResolver) -> str:
     summary = "Answers from one book, with each claim linked to the sentence it came from."
     document = json.loads(app.get_openapi_json_schema(title="askbook", version="1", summary=summary))
     # Powertools describes its own error shape, which no route sends.
+    del document["paths"]["/health"]["get"]["responses"]["422"]
     schemas = document["components"]["schemas"]
-    del (
-        schemas["HTTPValidationError"],
-        schemas["ValidationError"],
-        document["paths"]["/health"]["get"]["responses"]["422"],
-    )
+    for name in [name for name in schemas if name.endswith("ValidationError")]:
+        del schemas[name]
     error = ErrorReply.model_json_schema(ref_template=f"{_SCHEMAS}{{model}}")
     schemas |= error.pop("$defs") | {ErrorReply.__name__: error}
     return json.dumps(document)

@@ -1,5 +1,6 @@
 """The routes. Each validates, makes one call and returns a typed result."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated
 
@@ -22,9 +23,9 @@ def methods_at(path: str) -> tuple[str, ...]:
     """What the API accepts at a path; nothing if the path is not the API's."""
     if path in ("/ask", "/search", "/feedback"):
         return ("POST",)
-    if path in ("/health", "/openapi.json", "/widget.js") or path.startswith("/widget/"):
+    if path in ("/health", "/openapi.json", "/widget.js") or re.fullmatch(r"/widget/[^/\s]+", path):
         return ("GET",)
-    return ("GET", "DELETE") if path.startswith("/sessions/") else ()
+    return ("GET", "DELETE") if re.fullmatch(r"/sessions/[^/\s]+", path) else ()
 
 
 def make_resolver(assistant: Callable[[], Assistant]) -> APIGatewayHttpResolver:

@@ -1,0 +1,99 @@
+"""The `answered` path, from HTTP through the real SDKs to the fakes and back."""
+
+import pytest
+
+from tests.api.stage import BREAD, FUSE, PID, logged
+from tests.fakes.replies import Search
+
+RATING = "The wrist fuse has a rating of 3 A."
+STALL = "It blows when the gripper stalls."
+
+
+def says(*claims):
+    """A reply whose claims cite spans by their words, or by a number that the model made up."""
+
+    def reply(turn):
+        numbers = {words: number for number, words in turn.spans.items()}
+        made = [{"text": text, "spans": [numbers.get(span, span) for span in spans]} for text, *spans in claims]
+        return {"answerable": True, "claims": made}
+
+    return reply
+
+
+def quotes_of(answer):
+    return [(citation["n"], citation["quote"]) for citation in answer["citations"]]
+
+
+def test_good_citations_are_quoted_by_code_and_numbered_by_first_use(keyed, fakes):
+    fakes.gemini.script = [says(("A stall blows it.", STALL), ("It takes 3 A.", RATING, STALL))]
+    answer = keyed().ask(FUSE)
+    assert (answer["status"], answer["degraded"]) == ("answered", [])
+    assert answer["claims"] == [
+        {"text": "A stall blows it.", "citations": [1], "uncertain": False},
+        {"text": "It takes 3 A.", "citations": [2, 1], "uncertain": False},
+    ]
+    assert quotes_of(answer) == [(1, STALL), (2, RATING)]
+    assert answer["answer"].startswith("A stall blows it. [1]")
+    assert ":~:text=It%20blows" in answer["citations"][0]["url"]
+    assert [len(fakes.cohere.calls(route)) for route in ("embed", "rerank")] + [len(fakes.gemini.calls())] == [1, 1, 1]
+
+
+def test_an_invented_citation_is_never_shown_and_takes_its_claim_with_it(keyed, fakes, capsys):
+    fakes.gemini.script = [says(("It takes 3 A.", RATING, 700), ("It is made of gold.", 701), ("It is blue.",))]
+    answer = keyed().ask(FUSE)
+    assert (answer["status"], answer["answer"]) == ("answered", "It takes 3 A. [1]")
+    assert quotes_of(answer) == [(1, RATING)]
+    assert logged(capsys)[-1]["valid_citations"] == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("claims", [[("It is made of gold.", 701)], [("It is made of gold.",)], []])
+def test_with_no_valid_citation_the_book_is_quoted_instead(keyed, fakes, claims):
+    fakes.gemini.script = [says(*claims)]
+    answer = keyed().ask(FUSE)
+    assert (answer["status"], answer["degraded"]) == ("quoted", ["generator"])
+    assert RATING in answer["answer"]
+    assert "gold" not in str(answer)
+
+
+def test_a_number_that_the_quote_lacks_is_marked_uncertain(keyed, fakes):
+    fakes.gemini.script = [says(("It takes 30 A.", RATING))]
+    assert keyed().ask(FUSE)["claims"] == [{"text": "It takes 30 A.", "citations": [1], "uncertain": True}]
+
+
+def test_the_model_may_refuse_and_is_not_asked_about_what_the_book_ignores(keyed, fakes):
+    fakes.gemini.script = [{"answerable": False, "claims": []}]
+    api = keyed()
+    for question in ("Who makes the wrist fuse?", BREAD):
+        answer = api.ask(question)
+        assert (answer["answer"], answer["citations"], answer["degraded"]) == (
+            "Information not found in the book.",
+            [],
+            [],
+        )
+    assert len(fakes.gemini.calls()) == 1
+
+
+def test_the_model_sees_the_earlier_turn(keyed, fakes):
+    api = keyed()
+    api.ask("How do I tune it?", session_id=api.ask(PID)["session_id"])
+    assert [PID in str(call.body["contents"][-1]) for call in fakes.gemini.calls()] == [True, True]
+
+
+def test_the_agent_is_one_question_of_the_day_but_each_of_its_calls_counts_in_the_minute(keyed, fakes, windows):
+    fakes.gemini.script = [Search("wrist fuse"), says(("It takes 3 A.", RATING))]
+    api = keyed(daily_answers=2, generate_per_minute=3)
+    assert quotes_of(api.ask(FUSE, mode="agent")) == [(1, RATING)]
+    cut_short = api.ask(FUSE, mode="agent")
+    assert (cut_short["status"], cut_short["degraded"]) == ("quoted", ["generator"])
+    assert len(fakes.gemini.calls()) == 3
+
+
+def test_connections_are_reused_and_health_makes_no_paid_call(keyed, fakes):
+    api = keyed()
+    api.get("/health")
+    assert fakes.cohere.calls() == fakes.gemini.calls() == []
+    api.ask(FUSE)
+    opened = [fake.connections for fake in vars(fakes).values()]
+    for _ in range(3):
+        api.ask(PID)
+    assert [fake.connections for fake in vars(fakes).values()] == opened
