@@ -112,7 +112,7 @@ class Crawler:
         links = links_of(html, download.url)
         # The byte order mark outranks any charset that the page declares.
         saved = self._save(download.url, html.encode("utf-8-sig"))
-        return _Visited(saved.model_copy(update={"title": links.title, "canonical": links.canonical}), links)
+        return _Visited(saved.model_copy(update={"canonical": links.canonical}), links)
 
     def _question_file(self, site: Site) -> dict[str, Saved]:
         for name in QUESTION_FILES:

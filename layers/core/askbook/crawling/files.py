@@ -1,6 +1,7 @@
 """A finished crawl, as files for the readers."""
 
 from collections import defaultdict
+from functools import partial
 
 from askbook.crawling.state import Crawl, Saved
 from askbook.crawling.urls import Alias, page_key, path_of
@@ -36,21 +37,29 @@ class CrawledFiles:
 
 def _copies(crawl: Crawl) -> dict[str, str]:
     """The address of each page that repeats another, with that other's."""
-    copies: dict[str, str] = {}
-    originals: dict[str, Saved] = {}
-    for page in sorted(crawl.pages.values(), key=lambda page: path_of(page.url) != path_of(page.canonical or "")):
-        first = originals.setdefault(page_key(page.url), page)
-        if first is not page and first.digest == page.digest:
-            copies[page.url] = first.url
+    distinct: dict[str, Saved] = {}
+    for page in sorted(crawl.pages.values(), key=partial(_preference, crawl)):
+        distinct.setdefault(page.digest, page)
+    copies = {page.url: distinct[page.digest].url for page in crawl.pages.values() if distinct[page.digest] != page}
+    originals = {page_key(page.url): page for page in distinct.values() if _is_canonical(crawl, page)}
     claims: defaultdict[str, list[Saved]] = defaultdict(list)
-    for page in crawl.pages.values():
-        if page.url not in copies and (key := _canonical_key(crawl, page)) != page_key(page.url):
-            claims[key].append(page)
+    for page in distinct.values():
+        if not _is_canonical(crawl, page):
+            claims[_canonical_key(crawl, page)].append(page)
     for key, pages in claims.items():
-        original = originals.get(key)
-        if original and _canonical_key(crawl, original) == key and len({page.digest for page in pages}) < _FALSE_CLAIMS:
-            copies.update((page.url, original.url) for page in pages)
+        if key in originals and len(pages) < _FALSE_CLAIMS:
+            copies.update((page.url, originals[key].url) for page in pages)
     return copies
+
+
+def _preference(crawl: Crawl, page: Saved) -> tuple[bool, bool]:
+    """Among equal pages, the canonical one; then one with a name of its own, which is what a book's menu lists."""
+    name = path_of(page.url).rpartition("/")[2]
+    return not _is_canonical(crawl, page), name == "index.html" or not name.endswith(".html")
+
+
+def _is_canonical(crawl: Crawl, page: Saved) -> bool:
+    return _canonical_key(crawl, page) == page_key(page.url)
 
 
 def _canonical_key(crawl: Crawl, page: Saved) -> str:

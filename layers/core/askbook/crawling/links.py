@@ -1,7 +1,8 @@
 """Where an HTML page leads."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from lxml import etree
@@ -15,39 +16,44 @@ _REFRESH_TARGET = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 class Links:
     """`parts` are frames and meta refreshes: no sitemap lists them, but the page is not whole without them."""
 
-    title: str = ""
-    canonical: str | None = None
-    pages: tuple[str, ...] = ()
-    parts: tuple[str, ...] = ()
+    canonical: str | None
+    pages: tuple[str, ...]
+    parts: tuple[str, ...]
+
+
+class _Collector:
+    """A parser's target. Unlike a tree, it sees tags at any depth and after the closing `</html>`."""
+
+    def __init__(self) -> None:
+        self.found: defaultdict[str, list[str]] = defaultdict(list)
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        relations = attributes.get("rel", "").lower().split() if tag == "link" else []
+        if tag in ("a", "area") or "next" in relations:
+            self._add("pages", attributes.get("href"))
+        elif tag == "base" or "canonical" in relations:
+            self._add("base" if tag == "base" else "canonical", attributes.get("href"))
+        elif tag in ("iframe", "frame"):
+            self._add("parts", attributes.get("src"))
+        elif tag == "meta" and attributes.get("http-equiv", "").lower() == "refresh":
+            self._add("parts", match[1] if (match := _REFRESH_TARGET.search(attributes.get("content", ""))) else None)
+
+    def close(self) -> None:
+        """The parser insists on this."""
+
+    def _add(self, kind: str, reference: str | None) -> None:
+        if reference:
+            self.found[kind].append(reference)
 
 
 def links_of(html: str, url: str) -> Links:
-    root = (
-        etree.fromstring(html.encode(), etree.HTMLParser(encoding="utf-8", no_network=True)) if html.strip() else None
-    )
-    if root is None:
-        return Links()
-
-    def values(attribute: str, *tags: str, rel: str | None = None) -> list[str]:
-        return [
-            value
-            for element in root.iter(*tags)
-            if (value := element.get(attribute)) and (rel is None or rel in element.get("rel", "").lower().split())
-        ]
-
-    base = next((normalise(href, url) for href in values("href", "base")), None) or url
-    refreshes = [
-        match[1]
-        for meta in root.iter("meta")
-        if meta.get("http-equiv", "").lower() == "refresh"
-        and (match := _REFRESH_TARGET.search(meta.get("content", "")))
-    ]
-    return Links(
-        title=(root.findtext(".//title") or "").strip()[:200],
-        canonical=next((normalise(href, base) for href in values("href", "link", rel="canonical")), None),
-        pages=_addresses([*values("href", "a", "area"), *values("href", "link", rel="next")], base),
-        parts=_addresses([*values("src", "iframe", "frame"), *refreshes], base),
-    )
+    collector = _Collector()
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, no_network=True, target=collector)  # type: ignore[arg-type]
+    etree.fromstring(html.encode() or b" ", parser)
+    found = collector.found
+    base = next((normalise(href, url) for href in found["base"]), None) or url
+    canonical = next((normalise(href, base) for href in found["canonical"]), None)
+    return Links(canonical, _addresses(found["pages"], base), _addresses(found["parts"], base))
 
 
 def _addresses(references: Iterable[str], base: str) -> tuple[str, ...]:

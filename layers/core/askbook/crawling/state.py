@@ -13,7 +13,6 @@ class Saved(Frozen):
     url: str
     digest: str
     size: int
-    title: str = ""
     canonical: str | None = None
 
 

@@ -32,14 +32,14 @@ def normalise(reference: str, base: str = "") -> str | None:
     try:
         parts = urlsplit(urljoin(base, reference.strip()))
         port, host = parts.port, parts.hostname
-        path = _plain_path(parts.path)
+        path, query = _plain_path(parts.path), quote(parts.query, safe="%=&+/:,;@?")
     except ValueError:
         return None
     if parts.scheme not in _DEFAULT_PORTS or not host or "@" in parts.netloc or path is None:
         return None
     host = f"[{host}]" if ":" in host else host
     netloc = host if port in (None, _DEFAULT_PORTS[parts.scheme]) else f"{host}:{port}"
-    url = urlunsplit((parts.scheme, netloc, path, quote(parts.query, safe="%=&+/:,;@?"), ""))
+    url = urlunsplit((parts.scheme, netloc, path, query, ""))
     return url if len(url) <= _LONGEST else None
 
 

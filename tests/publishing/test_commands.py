@@ -1,0 +1,118 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from askbook.cli.main import main
+from askbook.cli.progress import showing_progress
+from askbook.models.book import Passage
+from askbook.publishing.job import Progress, Waiting
+from tests.fakes.cohere import FakeCohere
+from tests.fakes.qdrant import FakeQdrant
+from tests.fakes.services import use
+from tests.publishing.support import write_book
+
+
+@pytest.fixture
+def cohere(monkeypatch):
+    """The commands run with the real SDKs, against loopback fakes."""
+    with FakeCohere() as cohere, FakeQdrant() as qdrant:
+        use(monkeypatch, cohere, qdrant)
+        yield cohere
+
+
+def askbook(*arguments, exit_code=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == exit_code, result.output
+    return result
+
+
+def as_json(*arguments):
+    return json.loads(askbook(*arguments, "--json").stdout)
+
+
+def test_ingest_status_and_rollback(cohere, book):
+    assert "askbook ingest SOURCE" in askbook("status").stdout
+    assert as_json("status")["live"] is None
+    first = as_json("ingest", book)
+    assert {"status": "published", "pages": 4, "chunks": 8, "embedded": 8, "reused": 0}.items() <= first.items()
+    assert "is unchanged" in askbook("ingest", book).stdout
+
+    assert "(1 embedded, 7 reused)" in askbook("ingest", write_book(book, limit="2 A")).stdout
+    assert as_json("status")["previous"]["id"] == first["edition"]
+
+    assert f"Rolled back to edition {first['edition']}" in askbook("rollback").stdout
+    status = as_json("status")
+    assert (status["live"]["id"], status["paused"], status["problem"]) == (first["edition"], True, None)
+    assert "Paused:" in askbook("status").stdout
+
+
+def test_check_publishes_nothing(cohere, book):
+    assert "nothing was published" in askbook("ingest", book, "--check").stdout
+    assert as_json("status")["live"] is None
+
+
+def test_status_explains_a_failed_publish(cohere, book):
+    cohere.inject("bad_key")
+
+    assert "COHERE_API_KEY" in askbook("ingest", book, exit_code=1).stderr
+
+    shown = askbook("status").stdout
+    assert "failed in the embed stage" in shown
+    assert "COHERE_API_KEY" in shown
+    assert cohere.key not in shown + askbook("status", "--json").stdout
+
+
+def test_waits_and_unreadable_files_are_told_on_stderr(cohere, book):
+    cohere.inject("rate_minute", times=1)
+    (book / "lab.ipynb").write_text("{")
+
+    result = askbook("ingest", book, "--json")
+
+    assert "Trying again in" in result.stderr
+    assert "lab.ipynb could not be read" in result.stderr
+    assert json.loads(result.stdout)["skipped"][0]["path"] == "lab.ipynb"
+
+
+def test_inspect_shows_what_is_kept_and_why_the_rest_is_not(book, home):
+    for number in range(8):
+        (book / f"_partial{number}.md").write_text("Shared words.")
+    (book / "lab.ipynb").write_text("{")
+
+    shown = askbook("inspect", book, "--base-url", "https://book.example/").stdout
+
+    assert "joint002.md -> https://book.example/joint002, 2 chunks" in shown
+    assert all(words in shown for words in ("underscore", "_partial0.md", "and 3 more", "Could not be read"))
+    assert "4 pages and 8 chunks would be indexed; 9 files would not." in shown
+    assert all(words in askbook("inspect", book, "--full").stdout for words in ("is 5 A", "_partial7.md"))
+    assert not home.exists()
+
+
+def test_inspect_gives_passages_in_reading_order(book):
+    found = as_json("inspect", book)
+
+    assert [chunk["path"] for chunk in found["chunks"][::2]] == [f"joint00{number}.md" for number in range(4)]
+    assert found["chunks"][0].keys() == Passage.model_fields.keys()
+
+
+@pytest.mark.parametrize("arguments", [["ingest", "absent"], ["inspect", "absent"], ["rollback"]])
+def test_an_expected_failure_is_one_message(arguments):
+    result = askbook(*arguments, "--json", exit_code=1)
+
+    assert result.stdout == ""
+    assert result.stderr.startswith("Error: There is no ")
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_bars_are_drawn_only_on_a_terminal(capsys, monkeypatch, terminal):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    monkeypatch.setenv("TERM", "xterm")
+
+    with showing_progress() as tell:
+        tell(Progress("embed", 96, 200))
+        tell(Waiting("Cohere answered 429.", 15))
+
+    shown = capsys.readouterr()
+    assert ("Embedding" in shown.err and "96/200" in shown.err) is terminal
+    assert "Cohere answered 429. Trying again in 15 s." in shown.err
+    assert shown.out == ""
