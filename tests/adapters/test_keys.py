@@ -111,8 +111,9 @@ def test_warming_up_calls_no_provider_and_outlasts_an_unreadable_store(use, cohe
     assert cohere.requests == gemini.requests == openai.requests == []
 
 
-def test_a_key_that_was_read_outlives_an_outage_of_its_store(wait):
-    readings = ["first", Unavailable("down"), "second"]
+@pytest.mark.parametrize(("first", "believed_for"), [("first", 300), (None, 30)])
+def test_what_was_read_outlives_an_outage_of_its_store(wait, first, believed_for):
+    readings = [first, Unavailable("down"), "second"]
 
     def read(variable):
         if isinstance(reading := readings.pop(0), Exception):
@@ -121,7 +122,7 @@ def test_a_key_that_was_read_outlives_an_outage_of_its_store(wait):
 
     key = Key(load_settings(secrets="/askbook/prod"), "cohere_api_key", read)
     seen = []
-    for seconds in (0, 299, 2, 1, 5):
+    for seconds in (0, believed_for - 10, 11, 20, 11):
         wait(seconds)
         seen.append(key.get())
-    assert seen == ["first"] * 4 + ["second"]
+    assert seen == [first] * 4 + ["second"]

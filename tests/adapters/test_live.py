@@ -1,4 +1,4 @@
-"""The real providers, for those whose keys are set: `make test-live`. A run makes about a dozen small paid calls."""
+"""The real providers, for those whose keys are set: `make test-live`. Each makes a few small paid calls."""
 
 import math
 

@@ -4,6 +4,7 @@ Qdrant's own folder admits one process, and holds pickles that another version o
 """
 
 import json
+import re
 import shutil
 import threading
 import uuid
@@ -132,7 +133,7 @@ class EmbeddedIndex:
                 ) from error
 
     def _folder(self, collection: str) -> Path:
-        if collection in ("", "..") or Path(collection).name != collection:
+        if not re.fullmatch(r"[\w-]+", collection):
             raise Rejected(f"{collection!r} cannot name a collection. Use letters, digits, - and _.")
         return self._root / collection
 

@@ -64,7 +64,9 @@ class Key:
                 None, time.time() + _ABSENT_FOR, SettingsError(f"{self} is wrong: {error}. Store it again.")
             )
         except (ServiceError, SettingsError) as error:
-            return _Reading(self._last.value, time.time() + _FAILED_FOR, None if self._last.value else error)
+            if self._last.until and not self._last.failure:  # What was last read, even an absence, outlives an outage.
+                return _Reading(self._last.value, time.time() + _ABSENT_FOR)
+            return _Reading(None, time.time() + _FAILED_FOR, error)
 
 
 @dataclass(frozen=True, repr=False)

@@ -45,7 +45,8 @@ class MemoryCollection:
             client = self._load(self._whole.rows(vector, search.limit))
         else:
             client = self._whole
-        using, query = query_of(vector)
+        using, nearest = query_of(vector)
+        query = models.NearestQuery(nearest=nearest)
         with self._lock:  # Local mode is not thread safe.
             found = client.query_points(_NAME, query, using=using, limit=search.limit, with_payload=False)
         return [Hit(self._points[int(point.id)].chunk, point.score) for point in found.points]

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import httpx
 from qdrant_client import QdrantClient, models
-from qdrant_client.common.client_exceptions import QdrantException, ResourceExhaustedResponse
+from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
 from askbook.adapters.failures import KEEP_ALIVE_SECONDS, quoted
@@ -25,6 +25,7 @@ _HNSW_EF = 128
 # Qdrant Cloud's strict mode refuses to filter or order by a field that has no index.
 _INDEXED = {"addresses": models.PayloadSchemaType.KEYWORD, "position": models.PayloadSchemaType.INTEGER}
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_LIMITED = "Qdrant is limiting the rate of calls. Wait a minute."
 _IDLE_HINT = "a free cluster is suspended after a week of idleness and deleted after four"
 
 
@@ -89,8 +90,9 @@ class QdrantServer:
             return [Chunk.model_validate(point.payload) for point in found]
 
     def fetch(self, collection: str, chunk_ids: Sequence[str], timeout: float = 10) -> list[Chunk]:
+        valid = [chunk_id for chunk_id in chunk_ids if _UUID.fullmatch(chunk_id)]  # Any other id is a 400.
         with self._calling(collection) as client:
-            found = client.retrieve(collection, list(filter(_UUID.fullmatch, chunk_ids)), timeout=_whole(timeout))
+            found = client.retrieve(collection, valid, timeout=_whole(timeout))
             chunks = {point.id: Chunk.model_validate(point.payload) for point in found}
         return [chunks[chunk_id] for chunk_id in chunk_ids if chunk_id in chunks]
 
@@ -109,8 +111,8 @@ class QdrantServer:
             yield client
         except UnexpectedResponse as error:
             raise self._refusal(error, collection) from None
-        except ResourceExhaustedResponse as error:
-            raise RateLimited("Qdrant is limiting the rate of calls. Wait a minute.", error.retry_after_s) from None
+        except QdrantException as error:  # A 429 with Retry-After, whether or not the client could read that.
+            raise RateLimited(_LIMITED, getattr(error, "retry_after_s", None)) from None
         except ResponseHandlingException as error:
             if isinstance(error.source, ValueError):
                 raise self._not_qdrant() from None
@@ -118,7 +120,7 @@ class QdrantServer:
                 f"Cannot reach Qdrant ({type(error.source).__name__}). Check {self._url}, whose port is 6333 unless "
                 f"it names one, and that the server is running: {_IDLE_HINT}."
             ) from None
-        except (AssertionError, QdrantException, ValueError):  # The client asserts that a reply has a result.
+        except (AssertionError, ValueError):  # The client asserts that a reply has a result.
             raise self._not_qdrant() from None
 
     def _not_qdrant(self) -> BadReply:
@@ -135,7 +137,7 @@ class QdrantServer:
         if status == 404:  # Not Qdrant's own 404, but a proxy's.
             return Rejected(f"No Qdrant server is at {self._url}. Check it: {_IDLE_HINT}.")
         if status == 429:
-            return RateLimited("Qdrant is limiting the rate of calls. Wait a minute.")
+            return RateLimited(_LIMITED)
         if status == 507:
             return Rejected("Qdrant's disk is full. Delete collections that you do not need, or enlarge the cluster.")
         if status >= 500 or status == 408:

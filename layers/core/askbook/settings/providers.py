@@ -1,6 +1,6 @@
+import re
 from dataclasses import dataclass
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr
 
@@ -8,6 +8,8 @@ from askbook.settings.base import Group
 
 LOCAL_EMBED_MODEL = "Xenova/all-MiniLM-L6-v2"
 LOCAL_RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+_ENDPOINT = re.compile(r"https?://([\w-]{1,63}(\.[\w-]{1,63})*|\[[\da-fA-F:]+\])(:\d{1,5})?(/[^\s?#]*)?", re.ASCII)
 
 
 def clean_key(key: str) -> str:
@@ -19,11 +21,8 @@ def clean_key(key: str) -> str:
 
 
 def clean_endpoint(url: str) -> str:
-    parts = urlsplit(url := url.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or len(url.split()) > 1:
-        raise ValueError("an address starts with http:// or https:// and names a host")
-    if parts.username or parts.password or parts.query:
-        raise ValueError("an address holds no password or query; the key has its own variable")
+    if not _ENDPOINT.fullmatch(url := url.strip()):
+        raise ValueError("an address looks like https://host.example:6333/path, with no password or query")
     return url.rstrip("/")
 
 

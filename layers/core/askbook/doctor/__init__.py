@@ -1,0 +1,1 @@
+"""Checks each configured part with the cheapest real call."""

@@ -1,0 +1,49 @@
+"""What only a deployed stack has: stored keys and allowed origins."""
+
+from urllib.parse import urlsplit
+
+from askbook.doctor.findings import Doubt, NotChecked
+from askbook.errors import SettingsError
+from askbook.settings import Settings
+from askbook.wiring import Wiring
+
+
+def check_secrets(ports: Wiring) -> str:
+    """Names them, and never shows them."""
+    settings, keys = ports.settings, ports.keys
+    needed = ["qdrant_url"]
+    if settings.embedder_spec.provider == "cohere":
+        needed.append("cohere_api_key")
+    if (settings.openai_model or settings.embedder == "openai") and not settings.openai_url:
+        needed.append("openai_api_key")
+    if missing := [keys[field].variable for field in needed if not keys[field].get()]:
+        raise SettingsError(f"Not stored: {', '.join(missing)}. {_how_to_store(settings.secrets or '', missing)}")
+    return f"Found {', '.join(key.variable for key in keys.values() if key.get())}."
+
+
+def _how_to_store(store: str, variables: list[str]) -> str:
+    if store.startswith("arn:"):
+        return f"Add each to the JSON of the secret {store}."
+    command = "aws ssm put-parameter --type SecureString --name {}/{} --value …"
+    return "\n".join(["Run:", *(command.format(store.rstrip("/"), variable) for variable in variables)])
+
+
+def check_origins(settings: Settings, page_url: str | None) -> str:
+    """`page_url` is the link of any page of the live edition."""
+    allowed = settings.allowed_origins
+    if not allowed:
+        raise SettingsError("No site may call the API. Deploy again with the book's origin in AllowedOrigins.")
+    if "*" in allowed:
+        raise Doubt("Any site may embed the assistant at your cost. Set AllowedOrigins to the book's origin.")
+    if page_url is None:
+        raise NotChecked(f"{', '.join(allowed)} may call the API; there is no live edition to compare with.")
+    link = urlsplit(page_url.lower())
+    if not link.netloc:
+        raise Doubt("The book's links are relative, so its site is not known. Publish with --base-url.")
+    origin = f"{link.scheme}://{link.netloc.removesuffix(':443' if link.scheme == 'https' else ':80')}"
+    if origin not in allowed:
+        raise SettingsError(
+            f"The book is at {origin}, but only {', '.join(allowed)} may call the API. "
+            f"Deploy again with {origin} in AllowedOrigins."
+        )
+    return f"The book's site, {origin}, may call the API."

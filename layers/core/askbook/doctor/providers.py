@@ -1,0 +1,44 @@
+"""One very small call to each model."""
+
+import json
+import time
+
+from askbook.answering.prompts import REPLY_SCHEMA
+from askbook.doctor.findings import Doubt, NotChecked
+from askbook.errors import BadReply
+from askbook.models.prompts import Prompt, Said
+from askbook.ports import Generator, Model, Reranker
+
+PATIENCE = 30
+
+_PROMPT = Prompt("Reply in JSON.", (Said("user", 'Set "answerable" to false and give no claims.'),), REPLY_SCHEMA)
+
+
+def named(model: Model) -> str:
+    return f"{model.name} ({model.provider})"
+
+
+def check_reranker(reranker: Reranker | None) -> str:
+    if reranker is None:
+        raise NotChecked("Off, so passages keep the order of the search.")
+    reranker.rerank("book", ["book"], PATIENCE)
+    return f"{named(reranker)} answers."
+
+
+def check_generator(generator: Generator, model_timeout: float) -> str:
+    started = time.monotonic()
+    reply = generator.generate(_PROMPT, max(PATIENCE, model_timeout))
+    seconds = time.monotonic() - started
+    try:
+        json.loads(reply.text)["answerable"]
+    except (ValueError, LookupError, TypeError):
+        raise BadReply(
+            f"{named(generator)} did not reply in the JSON asked for. "
+            f"Set ASKBOOK_{generator.provider.upper()}_MODEL to a model that has structured output."
+        ) from None
+    if seconds > model_timeout:
+        raise Doubt(
+            f"{named(generator)} took {seconds:.1f} s, and readers get quotes after {model_timeout:g} s. "
+            "Raise ASKBOOK_MODEL_TIMEOUT and ASKBOOK_REQUEST_DEADLINE, or choose a faster model."
+        )
+    return f"{named(generator)} answers in {seconds:.1f} s."
