@@ -75,16 +75,17 @@ def test_waits_and_unreadable_files_are_told_on_stderr(cohere, book):
 
 
 def test_inspect_shows_what_is_kept_and_why_the_rest_is_not(book, home):
-    for number in range(8):
-        (book / f"_partial{number}.md").write_text("Shared words.")
+    (book / "_parts").mkdir()
+    for name in ("_intro.md", *(f"_parts/part{number}.md" for number in range(7))):
+        (book / name).write_text("Shared words.")
     (book / "lab.ipynb").write_text("{")
 
     shown = askbook("inspect", book, "--base-url", "https://book.example/").stdout
 
     assert "joint002.md -> https://book.example/joint002, 2 chunks" in shown
-    assert all(words in shown for words in ("underscore", "_partial0.md", "and 3 more", "Could not be read"))
+    assert all(words in shown for words in ("underscore", "_intro.md", "_parts/ (7 files)", "Could not be read"))
     assert "4 pages and 8 chunks would be indexed; 9 files would not." in shown
-    assert all(words in askbook("inspect", book, "--full").stdout for words in ("is 5 A", "_partial7.md"))
+    assert all(words in askbook("inspect", book, "--full").stdout for words in ("is 5 A", "_parts/part6.md"))
     assert not home.exists()
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from askbook.models.book import Skipped
     from askbook.publishing.inspection import Inspection
 
-_NAMED_FOR_A_REASON = 5
+_LINES_FOR_A_REASON = 15
 
 
 @click.command("inspect")
@@ -40,12 +40,12 @@ def command(source: str, base_url: str | None, full: bool, as_json: bool) -> Non
         skipped = [file.model_dump(mode="json") for file in found.book.skipped]
         echo_json({"chunks": chunks, "skipped": skipped, "warnings": found.book.warnings})
         return
+    kept = list({chunk.path for chunk in found.chunks})
     (_show_chunks if full else _show_pages)(found)
-    _show_skipped("Skipped", [file for file in found.book.skipped if not file.failed], full)
-    _show_skipped("Could not be read", [file for file in found.book.skipped if file.failed], full=True)
-    pages = len({chunk.path for chunk in found.chunks})
+    _show_skipped("Skipped", [file for file in found.book.skipped if not file.failed], kept, full)
+    _show_skipped("Could not be read", [file for file in found.book.skipped if file.failed], kept, full=True)
     echo(
-        f"\n{counted(pages, 'page')} and {counted(len(found.chunks), 'chunk')} would be indexed; "
+        f"\n{counted(len(kept), 'page')} and {counted(len(found.chunks), 'chunk')} would be indexed; "
         f"{counted(len(found.book.skipped), 'file')} would not."
     )
     if not full:
@@ -67,16 +67,32 @@ def _show_chunks(found: "Inspection") -> None:
         echo(f"{chunk.label}\n{chunk.path} -> {chunk.url}\n{indent(chunk.text, '    ')}\n")
 
 
-def _show_skipped(heading: str, files: Sequence["Skipped"], full: bool) -> None:
+def _show_skipped(heading: str, files: Sequence["Skipped"], kept: Sequence[str], full: bool) -> None:
     by_reason: defaultdict[str, list[str]] = defaultdict(list)
     for file in files:
         by_reason[file.reason].append(file.path)
     if by_reason:
         echo(f"\n{heading}:")
     for reason, paths in by_reason.items():
-        named = paths if full or len(paths) == _NAMED_FOR_A_REASON + 1 else paths[:_NAMED_FOR_A_REASON]
+        lines = paths if full else _folded(paths, kept)
+        if not full and len(lines) > _LINES_FOR_A_REASON + 1:
+            lines = [*lines[:_LINES_FOR_A_REASON], "and more; --full names them all"]
         echo(f"  {reason[:1].upper()}{reason[1:]}")
-        for path in named:
-            echo(f"      {path}")
-        if len(named) < len(paths):
-            echo(f"      and {len(paths) - len(named):,} more")
+        echo(indent("\n".join(lines), "      "))
+
+
+def _folded(paths: Sequence[str], kept: Sequence[str]) -> list[str]:
+    """One line for a folder that is skipped whole, so that a hundred tag pages do not hide a missing chapter."""
+    in_book = {folder for path in kept for folder in _folders(path)}
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    for path in paths:
+        groups[next((folder for folder in _folders(path) if folder not in in_book), path)].append(path)
+    return [
+        line
+        for folder, members in groups.items()
+        for line in ([f"{folder} ({len(members):,} files)"] if len(members) > 3 else members)
+    ]
+
+
+def _folders(path: str) -> list[str]:
+    return [path[: end + 1] for end, character in enumerate(path) if character == "/"]

@@ -1,0 +1,130 @@
+"""Keyless publishing: against the embedding alone, again unchanged, and at ten times the book.
+
+Each figure is a whole process, start-up included, with the real local models. The targets are judged on CPU time,
+which another program's load changes least.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+BOOK = "physical-ai-a"
+LONG_BOOK = ("rust-book-mdbook", "diveintopython3-handwritten", "cp-algorithms-mkdocs")  # About 5,000 chunks in all.
+SMALL_BOOK = "numerics-docusaurus-katex"
+PARTS = ("first", "again", "tenfold")
+
+_KEYS = ("ASKBOOK_", "COHERE_", "GEMINI_", "OPENAI_", "QDRANT_")
+_QUESTIONS = 20
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu: float
+    wall: float
+    peak_mb: float
+    result: dict[str, float]
+
+    def __str__(self) -> str:
+        return f"{self.cpu:.1f} CPU s, {self.wall:.1f} s, {self.peak_mb:,.0f} MB"
+
+
+def measure(home: Path, *arguments: str | Path) -> Cost:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(_KEYS)}
+    began = time.monotonic()
+    with subprocess.Popen(
+        [sys.executable, "-m", *arguments], env=environment | {"ASKBOOK_HOME": str(home)}, stdout=subprocess.PIPE
+    ) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"`{' '.join(map(str, arguments))}` failed.")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - began, peak_bytes / 1e6, json.loads(output))
+
+
+def ingest(name: str, book: Path, home: Path) -> Cost:
+    cost = measure(home, "askbook", "ingest", book, "--json")
+    print(f"{name}: {cost.result['chunks']:,} chunks, {cost.result['embedded']:,} embedded; {cost}", flush=True)
+    return cost
+
+
+def meets(name: str, figure: float, target: float) -> bool:
+    print(f"  {name}: {round(figure, 2):g} (target: at most {target:g}){'' if figure <= target else '  MISSED'}")
+    return figure <= target
+
+
+def against_embedding(first: Cost, home: Path) -> bool:
+    alone = measure(home, "benchmarks.publishing_parts", "embed")
+    print(f"Embedding it alone: {alone}; by the clock, publishing took {first.wall / alone.wall:.2f} times that")
+    return meets("first publish / embedding alone", first.cpu / alone.cpu, 1.3)
+
+
+def publishing_again(sites: list[Path], work: Path) -> list[bool]:
+    for site in sites:
+        shutil.copytree(site, work / "long" / site.parent.name)
+    first = ingest("The long book", work / "long", work / "long-home")
+    again = ingest("The long book again", work / "long", work / "long-home")
+    return [
+        meets("again / first", again.cpu / first.cpu, 0.15),
+        meets("embedded again", again.result["embedded"], 0),
+    ]
+
+
+def ten_times(site: Path, one: Cost, work: Path, questions: Path) -> list[bool]:
+    """Each copy's titles differ, and a title is embedded with each chunk, so no copy reuses another's vectors."""
+    for copy in range(10):
+        for page in shutil.copytree(site, work / "ten" / f"volume{copy}").rglob("*.html"):
+            page.write_bytes(re.sub(rb"</h1>", b", volume %d</h1>" % copy, page.read_bytes()))
+    ten = ingest("Ten times the book", work / "ten", work / "ten-home")
+    if ten.result["embedded"] < 9.9 * one.result["embedded"]:
+        sys.exit("The copies did not make ten times the text.")
+    asked = [
+        measure(work / home, "benchmarks.publishing_parts", "ask", questions, str(_QUESTIONS))
+        for home in ("home", "ten-home")
+    ]
+    small, large = (cost.result["median_cpu"] for cost in asked)
+    print(f"Median answer: {small * 1000:.0f} CPU ms from the book, {large * 1000:.0f} from ten times it")
+    return [
+        meets("publish, ten times / once", ten.cpu / one.cpu, 11),
+        meets("answer, ten times / once", large / small, 1.5),
+        meets("peak memory, MB", round(max(ten.peak_mb, asked[1].peak_mb)), 1500),
+    ]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", nargs="?", type=Path, default=Path("../shared"), help="the folder that holds books/")
+    parser.add_argument("--only", choices=PARTS, help="measure one part")
+    parser.add_argument("--small", action="store_true", help="try it on a tiny book, where start-up misses the targets")
+    options = parser.parse_args()
+    names = [SMALL_BOOK] * 2 if options.small else [BOOK, *LONG_BOOK]
+    site, *long_book = (options.shared / "books" / name / "site" for name in names)
+    if not site.is_dir():
+        parser.error(f"there is no book at {site}")
+    parts = [options.only] if options.only else PARTS
+    met = []
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        measure(work, "benchmarks.publishing_parts", "load")
+        if "again" in parts:
+            met += publishing_again(long_book, work)
+        if parts != ["again"]:
+            first = ingest("The book", site, work / "home")
+        if "first" in parts:
+            met.append(against_embedding(first, work / "home"))
+        if "tenfold" in parts:
+            met += ten_times(site, first, work, options.shared / "questions/robotics/questions.jsonl")
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

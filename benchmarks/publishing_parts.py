@@ -1,0 +1,50 @@
+"""What `benchmarks.publishing` runs in processes of their own, on the edition in ASKBOOK_HOME. Prints JSON."""
+
+import json
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from askbook.models.book import Chunk
+from askbook.publishing import stored
+from askbook.publishing.pointer import live_edition
+from askbook.publishing.runs import chunks_key
+from askbook.wiring import Wiring, wiring_for
+
+
+def load(ports: Wiring) -> dict[str, float]:
+    """Download the models, so that no measured process does."""
+    from askbook.answering.editions import load_models
+
+    load_models(ports)
+    return {}
+
+
+def embed(ports: Wiring) -> dict[str, float]:
+    edition = live_edition(ports.state)
+    assert edition is not None
+    texts = list(dict.fromkeys(chunk.document for chunk in stored.load_all(ports.blobs, chunks_key(edition.id), Chunk)))
+    size = ports.settings.embedder_spec.batch
+    for start in range(0, len(texts), size):
+        ports.embedder.embed(texts[start : start + size], "search_document", 60)
+    return {"embedded": len(texts)}
+
+
+def ask(ports: Wiring, questions: str, count: str) -> dict[str, float]:
+    """The first answer loads the index, and is left out."""
+    from askbook.answering.assistant import Assistant
+    from askbook.answering.requests import AskRequest
+
+    assistant, seconds = Assistant(ports), []
+    for line in Path(questions).read_text(encoding="utf-8").splitlines()[: int(count) + 1]:
+        began = time.process_time()
+        assistant.ask(AskRequest(question=json.loads(line)["question"]))
+        seconds.append(time.process_time() - began)
+    return {"median_cpu": statistics.median(seconds[1:])}
+
+
+if __name__ == "__main__":
+    part, *arguments = sys.argv[1:]
+    ports = wiring_for(None)
+    print(json.dumps(ask(ports, *arguments) if part == "ask" else {"load": load, "embed": embed}[part](ports)))
