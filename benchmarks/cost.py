@@ -1,0 +1,50 @@
+"""What a question costs, from counted tokens and the listed prices: `python -m benchmarks.cost`.
+
+The fakes count WordPiece tokens in what the real SDKs send. Gemini's own count will differ somewhat.
+"""
+
+import sys
+from statistics import mean
+
+from askbook.answering.assistant import Assistant
+from askbook.answering.report import Report
+from askbook.answering.requests import AskRequest
+from askbook.models.answers import Mode
+from askbook.publishing.pipeline import publish
+from askbook.settings import load_settings
+from askbook.wiring import Wiring
+from benchmarks.serving_rig import BASE_URL, book_and_questions, four_claims, own_home, parser_for, verdict
+from tests.fakes.cohere import FakeCohere
+from tests.fakes.gemini import FakeGemini
+
+_TARGET = 0.003
+
+
+def _costs(ports: Wiring, questions: list[str], mode: Mode) -> list[float]:
+    """All in one session, so that nearly every prompt carries a full history."""
+    reports: list[Report] = []
+    assistant, session_id = Assistant(ports, observe=reports.append), None
+    for question in questions:
+        answer = assistant.ask(AskRequest(question=question, session_id=session_id, mode=mode))
+        if answer.status != "answered" or answer.degraded:
+            sys.exit(f"{question!r} did not take the whole path: {reports[-1]}")
+        session_id = answer.session_id
+    costs = [report.cost for report in reports]
+    sent, written = mean(r.input_tokens for r in reports), mean(r.output_tokens for r in reports)
+    print(f"{mode}, {len(costs)} questions: mean ${mean(costs):.5f} for {sent:.0f} tokens in and {written:.0f} out")
+    return costs
+
+
+def main() -> int:
+    book, questions = book_and_questions(parser_for(__doc__).parse_args().shared)
+    script = [lambda turn: four_claims(turn.spans)] * len(questions) * 2
+    with FakeCohere() as cohere, FakeGemini(*script) as gemini, own_home(cohere.env, gemini.env):
+        ports = Wiring(load_settings(refusal_threshold=0, embed_per_minute=1_000_000))
+        publish(book, ports, base_url=BASE_URL)
+        dearest = max(_costs(ports, questions, "direct"))
+        _costs(ports, questions, "agent")
+    return verdict((f"dearest direct question ${dearest:.5f}", f"under ${_TARGET}", dearest < _TARGET))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
