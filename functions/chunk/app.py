@@ -1,0 +1,3 @@
+from askbook.lambdas.chunk import handler
+
+__all__ = ["handler"]

@@ -1,0 +1,3 @@
+from askbook.lambdas.clean import handler
+
+__all__ = ["handler"]

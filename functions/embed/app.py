@@ -1,0 +1,3 @@
+from askbook.lambdas.embed import handler
+
+__all__ = ["handler"]

@@ -1,0 +1,3 @@
+from askbook.lambdas.trigger import handler
+
+__all__ = ["handler"]

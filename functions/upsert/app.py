@@ -1,0 +1,3 @@
+from askbook.lambdas.upsert import handler
+
+__all__ = ["handler"]

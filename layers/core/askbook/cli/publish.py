@@ -1,0 +1,38 @@
+"""`askbook publish`"""
+
+import click
+
+from askbook.cli.common import base_url_option, echo, echo_json, json_option
+
+
+@click.command("publish")
+@click.argument("folder")
+@click.option("--stack", metavar="NAME", required=True, help="The deployed stack.")
+@base_url_option
+@click.option("--force", is_flag=True, help="Publish even if pages or answers that are live would be lost.")
+@json_option
+def command(folder: str, stack: str, base_url: str | None, force: bool, as_json: bool) -> None:
+    """Upload a book to a deployed stack, and follow the run to its end.
+
+    FOLDER is the whole book: a folder, a file or a zip, or the URL of a site for the stack to crawl. The exit status
+    is 1 unless that book is live at the end.
+    """
+    from askbook.cli.ingest import show_report, show_warnings
+    from askbook.cli.upload import follow, require_live, start_run
+    from askbook.publishing.runs import Request
+    from askbook.wiring import Wiring, open_stack
+
+    deployed = open_stack(stack)
+    ports = Wiring(deployed.settings())
+    run = start_run(deployed, ports, Request(source=folder, base_url=base_url, force=force))
+    try:
+        report = follow(ports, run)
+    except KeyboardInterrupt:
+        echo(f"\nRun {run} goes on in AWS; `askbook status --stack {stack}` shows how it ends.", err=True)
+        raise
+    require_live(report, stack)
+    if as_json:
+        show_warnings(report)
+        echo_json(report)
+    else:
+        show_report(report)

@@ -1,0 +1,90 @@
+"""What `askbook publish` does: zip a book, hand it to a stack, and wait."""
+
+import io
+import time
+import uuid
+from functools import partial
+from typing import TYPE_CHECKING
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from askbook.cli.common import echo
+from askbook.crawling.urls import is_url
+from askbook.errors import PublishRefused, SourceError, Superseded
+from askbook.lambdas.sources import EXPLICIT_UPLOADS, join_source, require_small_enough
+from askbook.publishing.checks import require_pages
+from askbook.publishing.history import Report, read_report
+from askbook.publishing.job import ignore
+from askbook.publishing.retries import with_retries
+from askbook.publishing.runs import Request
+from askbook.publishing.sources import open_path
+from askbook.reading.book import survey
+from askbook.reading.files import Files, is_needed
+from askbook.wiring import Wiring
+
+if TYPE_CHECKING:
+    from askbook.adapters.aws_stack import Stack
+
+POLL_SECONDS = 2
+_DOING = {"clean": "Reading", "chunk": "Chunking", "embed": "Embedding", "upsert": "Indexing and checking"}
+
+
+def start_run(stack: "Stack", ports: Wiring, request: Request) -> str:
+    """Upload the source unless it is a site, and return the id of the run that will publish it."""
+    if not is_url(request.source):
+        key = f"{EXPLICIT_UPLOADS}{uuid.uuid4().hex}/book.zip"
+        data = _zipped(_checked_files(ports, request), request)
+        require_small_enough(f"The zip of {request.source}", len(data))
+        echo(f"Uploading {len(data) / 1024:,.0f} KiB to {stack.name}.", err=True)
+        with_retries(partial(ports.blobs.put, key, data), ignore)
+        request = request.model_copy(update={"source": join_source(stack.outputs["WorkBucket"], key)})
+    return str(stack.invoke_trigger({"publish": request.model_dump()})["run"])
+
+
+def follow(ports: Wiring, run: str) -> Report:
+    stage = None
+    while True:
+        report = with_retries(partial(read_report, ports, run), ignore)
+        assert report is not None, "every run is recorded as it begins"
+        if report.status != "running":
+            return report
+        if report.stage and report.stage != stage:
+            stage = report.stage
+            echo(f"{_DOING[stage]}.", err=True)
+        time.sleep(POLL_SECONDS)
+
+
+def require_live(report: Report, stack: str) -> None:
+    if report.status == "superseded":
+        raise Superseded(
+            f"A newer publish or a rollback took over, so this book did not go live. See `askbook status --stack {stack}`."
+        )
+    if report.status == "failed":
+        raise PublishRefused(f"The book did not go live. {report.error}")
+
+
+def _checked_files(ports: Wiring, request: Request) -> Files:
+    """A mistyped folder must change nothing, and a request would stop any run under way."""
+    files = open_path(request.source, ports.settings)
+    found = survey(files, ports.settings, request.base_url)
+    require_pages(request.source, len(found.entries), found.skipped)
+    return files
+
+
+def _zipped(files: Files, request: Request) -> bytes:
+    unreadable = {file.path: file.reason for file in files.skipped if file.failed and is_needed(file.path)}
+    data = io.BytesIO()
+    with ZipFile(data, "w", ZIP_DEFLATED) as archive:
+        for path in filter(is_needed, files.sizes):
+            try:
+                # Reading drops one wrapping folder. Without this one, it might drop the book's own.
+                archive.writestr(f"book/{path}", files.read(path))
+            except SourceError as error:
+                unreadable[path] = str(error)
+    # The stack never sees these files, so it would take them for removed pages.
+    for path, reason in unreadable.items():
+        if not request.force:
+            raise SourceError(
+                f"{path} cannot be uploaded: {reason}. Repair or remove it, or use --force to go without."
+            )
+        echo(f"Warning: {path} is left out: {reason}", err=True)
+    return data.getvalue()

@@ -1,0 +1,1 @@
+"""The Lambda handlers. Each imports only what its function is built with."""

@@ -1,0 +1,13 @@
+"""The Chunk function."""
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from askbook.lambdas.runtime import observed
+from askbook.lambdas.stage import advance, as_state, job_for
+from askbook.models.prompts import Json
+from askbook.publishing.chunk import chunk
+
+
+@observed
+def handler(event: Json, context: LambdaContext) -> Json:
+    return as_state(advance(chunk, job_for(context), event))

@@ -1,0 +1,41 @@
+"""The Upsert function: the last stage, and the daily check of the live collection."""
+
+from typing import Any
+
+from aws_lambda_powertools.metrics import MetricUnit
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from askbook.lambdas.runtime import logger, metrics, observed, ports
+from askbook.lambdas.stage import advance, as_state, job_for
+from askbook.models.gate import GateReport
+from askbook.models.prompts import Json
+from askbook.publishing.start import begin_rebuild
+from askbook.publishing.upsert import upsert
+
+_COUNTED = {"published": "Published", "rebuilt": "Rebuilt"}
+
+
+@observed
+def handler(event: Json, context: LambdaContext) -> Json:
+    if "check" in event:
+        return _check_collection()
+    run = advance(upsert, job_for(context, _gate), event)
+    if run.status in _COUNTED:
+        metrics.add_metric(_COUNTED[run.status], MetricUnit.Count, 1)
+        metrics.flush_metrics()
+    return as_state(run)
+
+
+def _check_collection() -> Json:
+    run = begin_rebuild(ports())
+    if run is None:
+        return {}
+    logger.warning("The live collection is lost, so it will be rebuilt from the vector cache.", run=run.id)
+    return as_state(run)
+
+
+def _gate(*arguments: Any) -> GateReport | None:
+    # Imported late, because only a book with a question file needs the answering code.
+    from askbook.evaluation.gate import check_edition
+
+    return check_edition(*arguments)

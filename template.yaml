@@ -1,0 +1,789 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Description: askbook, an assistant that answers only from one book
+Transform:
+  # Fills in parameters first. Without it SAM misses a changed parameter, and the API keeps calling the old version.
+  - AWS::LanguageExtensions
+  - AWS::Serverless-2016-10-31
+
+Parameters:
+  AllowedOrigins:
+    Type: String
+    Description: The sites whose pages may call the API, separated by commas, or * for any.
+    AllowedPattern: '\*|https?://[a-z0-9.-]+(:\d+)?(,https?://[a-z0-9.-]+(:\d+)?)*'
+    ConstraintDescription: must be * or origins such as https://me.github.io, in lower case, with no path, last slash or space
+  BaseUrl:
+    Type: String
+    Default: ""
+    Description: The address of the book's site, for links from an uploaded book. Empty gives relative links.
+    AllowedPattern: '(https?://\S+)?'
+    ConstraintDescription: must be empty or start with http:// or https://
+  SiteUrl:
+    Type: String
+    Default: ""
+    Description: A site or sitemap to crawl on a schedule. Leave it empty if you upload the book.
+    AllowedPattern: '(https?://\S+)?'
+    ConstraintDescription: must be empty or start with http:// or https://
+  CrawlSchedule:
+    Type: String
+    Default: rate(1 day)
+    Description: When to crawl SiteUrl, as an EventBridge rate() or cron() expression.
+    AllowedPattern: '(rate|cron)\(.+\)'
+  DailyAnswers:
+    Type: Number
+    Default: 500
+    MinValue: 0
+    Description: The most questions a day that may make paid calls. Later ones get quoted answers.
+  RequestsPerSecond:
+    Type: Number
+    Default: 10
+    MinValue: 1
+    Description: The steady rate above which the gateway refuses requests to a route, from all readers together.
+  AlarmEmail:
+    Type: String
+    Default: ""
+    Description: Where to send alarms. Empty sends none.
+    AllowedPattern: '([^@\s]+@[^@\s]+)?'
+  QuestionLog:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: Whether to keep readers' questions for `askbook insights`.
+  LogDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 180, 365]
+    Description: How long CloudWatch keeps the logs.
+  SnapStart:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Start the query function from a snapshot. The snapshot is billed for as long as it is kept.
+  OpenAiModel:
+    Type: String
+    Default: ""
+    Description: An OpenAI-compatible model that writes answers when Gemini is down or has no key.
+  OpenAiEmbedModel:
+    Type: String
+    Default: ""
+    Description: An OpenAI-compatible model that embeds in place of Cohere.
+  OpenAiBaseUrl:
+    Type: String
+    Default: https://api.openai.com/v1
+    Description: The endpoint of those two models.
+    AllowedPattern: 'https?://\S+'
+  GitHubSubject:
+    Type: String
+    Default: ""
+    Description: The OIDC subject of the GitHub workflow that may publish. Empty makes no role.
+    AllowedPattern: '(repo:[^*?/:]+/[^*?/:]+:\S+)?'
+    ConstraintDescription: must be empty or name one repository, as in repo:me/book:ref:refs/heads/main
+  GitHubProviderExists:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Whether this account already has GitHub's OIDC provider. It can have only one.
+
+Conditions:
+  Crawls: !Not [!Equals [!Ref SiteUrl, ""]]
+  SendsAlarms: !Not [!Equals [!Ref AlarmEmail, ""]]
+  UsesSnapStart: !Equals [!Ref SnapStart, "true"]
+  EmbedsWithOpenAi: !Not [!Equals [!Ref OpenAiEmbedModel, ""]]
+  UsesOpenAi: !Or [!Condition EmbedsWithOpenAi, !Not [!Equals [!Ref OpenAiModel, ""]]]
+  TrustsGitHub: !Not [!Equals [!Ref GitHubSubject, ""]]
+  NeedsGitHubProvider: !And [!Condition TrustsGitHub, !Equals [!Ref GitHubProviderExists, "false"]]
+
+Globals:
+  Function:
+    Runtime: python3.13
+    Architectures: [arm64]
+    Handler: app.handler
+    Tracing: Active
+    Layers: [!Ref CoreLayer]
+    Environment:
+      Variables:
+        # Add any other setting here. Never add a key: keys are read from ASKBOOK_SECRETS at run time.
+        ASKBOOK_SECRETS: !Sub /askbook/${AWS::StackName}
+        ASKBOOK_TABLE: !Ref Table
+        ASKBOOK_WORK_BUCKET: !Ref WorkBucket
+        ASKBOOK_EMBEDDER: !If [EmbedsWithOpenAi, openai, cohere]
+        ASKBOOK_OPENAI_EMBED_MODEL: !Ref OpenAiEmbedModel
+        OPENAI_BASE_URL: !Ref OpenAiBaseUrl
+        POWERTOOLS_METRICS_NAMESPACE: askbook
+        POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
+
+Resources:
+  # ---- Stores
+
+  SourceBucket:
+    Type: AWS::S3::Bucket
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
+      PublicAccessBlockConfiguration:
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+      NotificationConfiguration:
+        EventBridgeConfiguration: {EventBridgeEnabled: true}
+      LifecycleConfiguration:
+        Rules:
+          - {Id: unfinished, Status: Enabled, AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}}
+
+  WorkBucket:
+    Type: AWS::S3::Bucket
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
+      PublicAccessBlockConfiguration:
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+      LifecycleConfiguration:
+        # editions/ and vectors/ never expire: a lost collection is rebuilt from them.
+        Rules:
+          - {Id: runs, Status: Enabled, Prefix: runs/, ExpirationInDays: 7}
+          - {Id: crawl, Status: Enabled, Prefix: crawl/, ExpirationInDays: 30}
+
+  SourceBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Properties:
+      Bucket: !Ref SourceBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt SourceBucket.Arn, !Sub "${SourceBucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  WorkBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Properties:
+      Bucket: !Ref WorkBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt WorkBucket.Arn, !Sub "${WorkBucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  Table:
+    Type: AWS::DynamoDB::Table
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      TimeToLiveSpecification: {AttributeName: expires_at, Enabled: true}
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+
+  # ---- Code. layers/Makefile builds each layer and function from layers/packages.toml.
+
+  CoreLayer:
+    Type: AWS::Serverless::LayerVersion
+    Metadata: {BuildMethod: makefile, BuildArchitecture: arm64, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-core
+      ContentUri: layers/core
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+      PublishLambdaVersion: true
+
+  CohereLayer:
+    Type: AWS::Serverless::LayerVersion
+    Metadata: {BuildMethod: makefile, BuildArchitecture: arm64, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-cohere
+      ContentUri: layers/cohere
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+      PublishLambdaVersion: true
+
+  QdrantLayer:
+    Type: AWS::Serverless::LayerVersion
+    Metadata: {BuildMethod: makefile, BuildArchitecture: arm64, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-qdrant
+      ContentUri: layers/qdrant
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+      PublishLambdaVersion: true
+
+  OpenAiLayer:
+    Type: AWS::Serverless::LayerVersion
+    Condition: UsesOpenAi
+    Metadata: {BuildMethod: makefile, BuildArchitecture: arm64, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-openai
+      ContentUri: layers/openai
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+      PublishLambdaVersion: true
+
+  # ---- What asks for a publish
+
+  UploadRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventPattern:
+        source: [aws.s3]
+        detail-type: [Object Created, Object Deleted]
+        detail: {bucket: {name: [!Ref SourceBucket]}}
+      Targets:
+        - {Id: queue, Arn: !GetAtt Queue.Arn, DeadLetterConfig: {Arn: !GetAtt DeadLetters.Arn}}
+
+  CrawlRule:
+    Type: AWS::Events::Rule
+    Properties:
+      ScheduleExpression: !Ref CrawlSchedule
+      State: !If [Crawls, ENABLED, DISABLED]
+      Targets:
+        - Id: queue
+          Arn: !GetAtt Queue.Arn
+          Input: '{"detail-type": "Crawl"}'
+          DeadLetterConfig: {Arn: !GetAtt DeadLetters.Arn}
+
+  CheckRule:
+    Type: AWS::Events::Rule
+    Properties:
+      ScheduleExpression: rate(1 day)
+      Targets:
+        - Id: queue
+          Arn: !GetAtt Queue.Arn
+          Input: '{"detail-type": "Check"}'
+          DeadLetterConfig: {Arn: !GetAtt DeadLetters.Arn}
+
+  # The flow records its own failures, but cannot when it is stopped, times out or passes a limit.
+  EndedRule:
+    Type: AWS::Events::Rule
+    Properties:
+      EventPattern:
+        source: [aws.states]
+        detail-type: [Step Functions Execution Status Change]
+        detail: {stateMachineArn: [!Ref PublishFlow], status: [FAILED, TIMED_OUT, ABORTED]}
+      Targets:
+        - {Id: queue, Arn: !GetAtt Queue.Arn, DeadLetterConfig: {Arn: !GetAtt DeadLetters.Arn}}
+
+  Queue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      # Six of the trigger's timeouts and the batching window, as Lambda advises.
+      VisibilityTimeout: 190
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 5}
+
+  DeadLetters:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  QueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref Queue]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: events.amazonaws.com}
+            Action: sqs:SendMessage
+            Resource: !GetAtt Queue.Arn
+            Condition:
+              ArnEquals:
+                aws:SourceArn: [!GetAtt UploadRule.Arn, !GetAtt CrawlRule.Arn, !GetAtt CheckRule.Arn, !GetAtt EndedRule.Arn]
+
+  DeadLettersPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref DeadLetters]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: events.amazonaws.com}
+            Action: sqs:SendMessage
+            Resource: !GetAtt DeadLetters.Arn
+            Condition:
+              ArnEquals:
+                aws:SourceArn: [!GetAtt UploadRule.Arn, !GetAtt CrawlRule.Arn, !GetAtt CheckRule.Arn, !GetAtt EndedRule.Arn]
+
+  # Not an event of the function, since SAM would then let it read every queue in the account.
+  QueueToTrigger:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      EventSourceArn: !GetAtt Queue.Arn
+      FunctionName: !Ref TriggerFunction
+      BatchSize: 1000
+      MaximumBatchingWindowInSeconds: 10
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: 2}
+
+  TriggerFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      Description: Turns uploads, schedules and `askbook publish` into runs, and records failures
+      CodeUri: functions/trigger
+      MemorySize: 512
+      Timeout: 30
+      LoggingConfig: {LogGroup: !Ref PublishLogs}
+      Environment:
+        Variables:
+          # Spelled out, because the flow refers to this function.
+          ASKBOOK_STATE_MACHINE: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-publish
+          ASKBOOK_SITE_URL: !Ref SiteUrl
+          ASKBOOK_UPLOAD_BASE_URL: !Ref BaseUrl
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt Queue.Arn
+            - Effect: Allow
+              Action: states:StartExecution
+              Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}-publish
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [editions, publishes]}}
+
+  # ---- Publishing. Each reader of the work bucket may list it, or S3 would report a missing key as access denied.
+
+  PublishFlow:
+    Type: AWS::Serverless::StateMachine
+    Properties:
+      Name: !Sub ${AWS::StackName}-publish
+      DefinitionUri: statemachine/publish.asl.json
+      DefinitionSubstitutions:
+        Partition: !Ref AWS::Partition
+        TriggerFunction: !GetAtt TriggerFunction.Arn
+        CleanFunction: !GetAtt CleanFunction.Arn
+        ChunkFunction: !GetAtt ChunkFunction.Arn
+        EmbedFunction: !GetAtt EmbedFunction.Arn
+        UpsertFunction: !GetAtt UpsertFunction.Arn
+      Tracing: {Enabled: true}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource:
+                - !GetAtt TriggerFunction.Arn
+                - !GetAtt CleanFunction.Arn
+                - !GetAtt ChunkFunction.Arn
+                - !GetAtt EmbedFunction.Arn
+                - !GetAtt UpsertFunction.Arn
+
+  CleanFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      Description: Crawls or lists the book, and reads its pages
+      CodeUri: functions/clean
+      MemorySize: 2048
+      Timeout: 900
+      LoggingConfig: {LogGroup: !Ref PublishLogs}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: [!GetAtt SourceBucket.Arn, !GetAtt WorkBucket.Arn]
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${SourceBucket.Arn}/*
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: [!Sub "${WorkBucket.Arn}/runs/*", !Sub "${WorkBucket.Arn}/crawl/*"]
+            - Effect: Allow
+              Action: s3:DeleteObject
+              Resource: !Sub ${WorkBucket.Arn}/crawl/*
+            - Effect: Allow
+              Action: dynamodb:GetItem
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [editions, publishes]}}
+            - Effect: Allow
+              Action: dynamodb:PutItem
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [publishes]}}
+
+  ChunkFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      Description: Cuts the pages into passages
+      CodeUri: functions/chunk
+      MemorySize: 2048
+      Timeout: 900
+      LoggingConfig: {LogGroup: !Ref PublishLogs}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt WorkBucket.Arn
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: [!Sub "${WorkBucket.Arn}/runs/*", !Sub "${WorkBucket.Arn}/editions/*"]
+            - Effect: Allow
+              Action: dynamodb:GetItem
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [editions, publishes]}}
+            - Effect: Allow
+              Action: dynamodb:PutItem
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [publishes]}}
+
+  EmbedFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      Description: Embeds the passages that the vector cache lacks
+      CodeUri: functions/embed
+      Layers: [!Ref CohereLayer, !If [EmbedsWithOpenAi, !Ref OpenAiLayer, !Ref AWS::NoValue]]
+      MemorySize: 1024
+      Timeout: 900
+      LoggingConfig: {LogGroup: !Ref PublishLogs}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: ssm:GetParameter
+              Resource: !If
+                - EmbedsWithOpenAi
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/OPENAI_API_KEY
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/COHERE_API_KEY
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt WorkBucket.Arn
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: [!Sub "${WorkBucket.Arn}/vectors/*", !Sub "${WorkBucket.Arn}/editions/*"]
+            - Effect: Allow
+              Action: s3:DeleteObject
+              Resource: !Sub ${WorkBucket.Arn}/vectors/*
+            - Effect: Allow
+              Action: dynamodb:GetItem
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [editions, publishes]}}
+            - Effect: Allow
+              Action: [dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [publishes, limits]}}
+
+  UpsertFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      Description: Builds the collection, checks it, and makes it live
+      CodeUri: functions/upsert
+      # The quality gate embeds and reranks the author's questions.
+      Layers: [!Ref CohereLayer, !Ref QdrantLayer, !If [EmbedsWithOpenAi, !Ref OpenAiLayer, !Ref AWS::NoValue]]
+      MemorySize: 2048
+      Timeout: 900
+      LoggingConfig: {LogGroup: !Ref PublishLogs}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: ssm:GetParameter
+              Resource:
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/QDRANT_*
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/COHERE_API_KEY
+                - !If
+                  - EmbedsWithOpenAi
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/OPENAI_API_KEY
+                  - !Ref AWS::NoValue
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt WorkBucket.Arn
+            - Effect: Allow
+              Action: [s3:GetObject, s3:DeleteObject]
+              Resource: [!Sub "${WorkBucket.Arn}/runs/*", !Sub "${WorkBucket.Arn}/editions/*", !Sub "${WorkBucket.Arn}/vectors/*"]
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: [!Sub "${WorkBucket.Arn}/runs/*", !Sub "${WorkBucket.Arn}/editions/*"]
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [editions, publishes]}}
+            - Effect: Allow
+              Action: [dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [limits]}}
+
+  # ---- Answering
+
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      FailOnWarnings: true
+      DefaultRouteSettings: {ThrottlingRateLimit: !Ref RequestsPerSecond, ThrottlingBurstLimit: 100}
+      DefinitionBody:
+        openapi: 3.0.1
+        info: {title: !Ref AWS::StackName, version: "1"}
+        paths: {}
+        # Not CorsConfiguration, which drops the other fields when the origins come from a parameter.
+        x-amazon-apigateway-cors:
+          allowOrigins: !Split [",", !Ref AllowedOrigins]
+          allowMethods: [GET, POST, DELETE]
+          allowHeaders: [content-type]
+          exposeHeaders: [retry-after]
+          maxAge: 7200
+
+  QueryFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      Description: Serves the HTTP API
+      CodeUri: functions/query
+      Layers: [!Ref CohereLayer, !Ref QdrantLayer, !If [UsesOpenAi, !Ref OpenAiLayer, !Ref AWS::NoValue]]
+      # One whole vCPU.
+      MemorySize: 1769
+      Timeout: 25
+      LoggingConfig: {LogGroup: !Ref QueryLogs}
+      AutoPublishAlias: live
+      AutoPublishAliasAllProperties: true
+      # Each version that is kept has its own billed snapshot.
+      VersionDeletionPolicy: Delete
+      SnapStart: {ApplyOn: !If [UsesSnapStart, PublishedVersions, None]}
+      Environment:
+        Variables:
+          ASKBOOK_ALLOWED_ORIGINS: !Ref AllowedOrigins
+          ASKBOOK_DAILY_ANSWERS: !Ref DailyAnswers
+          ASKBOOK_QUESTION_LOG: !Ref QuestionLog
+          ASKBOOK_OPENAI_MODEL: !Ref OpenAiModel
+      # No OPTIONS route, so the gateway answers preflights without waking the function.
+      Events:
+        Get: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/{proxy+}"}}
+        Post: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/{proxy+}"}}
+        Delete: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/{proxy+}"}}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: ssm:GetParameter
+              Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/*
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt WorkBucket.Arn
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub ${WorkBucket.Arn}/editions/*
+            - Effect: Allow
+              Action: dynamodb:GetItem
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [editions]}}
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem]
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [sessions, limits, cache, questions]}}
+
+  # ---- Publishing from GitHub
+
+  GitHubProvider:
+    Type: AWS::IAM::OIDCProvider
+    Condition: NeedsGitHubProvider
+    # Other roles in the account may come to trust it.
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Url: https://token.actions.githubusercontent.com
+      ClientIdList: [sts.amazonaws.com]
+
+  PublisherRole:
+    Type: AWS::IAM::Role
+    Condition: TrustsGitHub
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: sts:AssumeRoleWithWebIdentity
+            Principal:
+              Federated: !If
+                - NeedsGitHubProvider
+                - !Ref GitHubProvider
+                - !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:oidc-provider/token.actions.githubusercontent.com
+            Condition:
+              StringEquals: {token.actions.githubusercontent.com:aud: sts.amazonaws.com}
+              StringLike: {token.actions.githubusercontent.com:sub: !Ref GitHubSubject}
+      Policies:
+        - PolicyName: publish
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: cloudformation:DescribeStacks
+                Resource: !Ref AWS::StackId
+              - Effect: Allow
+                Action: lambda:GetFunctionConfiguration
+                Resource: !GetAtt QueryFunction.Arn
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource: !Sub ${WorkBucket.Arn}/runs/uploads/*
+              - Effect: Allow
+                Action: s3:ListBucket
+                Resource: !GetAtt WorkBucket.Arn
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource: !Sub ${WorkBucket.Arn}/runs/*/notes.json.gz
+              - Effect: Allow
+                Action: lambda:InvokeFunction
+                Resource: !GetAtt TriggerFunction.Arn
+              - Effect: Allow
+                Action: dynamodb:GetItem
+                Resource: !GetAtt Table.Arn
+                Condition: {ForAllValues:StringEquals: {dynamodb:LeadingKeys: [editions, publishes]}}
+
+  # ---- Watching
+
+  PublishLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: {RetentionInDays: !Ref LogDays}
+
+  QueryLogs:
+    Type: AWS::Logs::LogGroup
+    Properties: {RetentionInDays: !Ref LogDays}
+
+  AlarmTopic:
+    Type: AWS::SNS::Topic
+
+  AlarmSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: SendsAlarms
+    Properties: {TopicArn: !Ref AlarmTopic, Protocol: email, Endpoint: !Ref AlarmEmail}
+
+  PublishFailedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub A publish or the daily check failed. Run `askbook status --stack ${AWS::StackName}`.
+      Metrics:
+        - {Id: ended, Expression: "FILL(failed, 0) + FILL(late, 0)"}
+        - Id: failed
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/States, MetricName: ExecutionsFailed, Dimensions: [{Name: StateMachineArn, Value: !Ref PublishFlow}]}
+            Period: 300
+            Stat: Sum
+        - Id: late
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/States, MetricName: ExecutionsTimedOut, Dimensions: [{Name: StateMachineArn, Value: !Ref PublishFlow}]}
+            Period: 300
+            Stat: Sum
+      # A count can arrive after its period has been judged, so look at three.
+      EvaluationPeriods: 3
+      DatapointsToAlarm: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  DeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A request to publish could not be handled, so the live edition may be out of date.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  ServerErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub Readers are getting 5xx replies. Run `askbook doctor --stack ${AWS::StackName}`.
+      Namespace: AWS/ApiGateway
+      MetricName: 5xx
+      Dimensions: [{Name: ApiId, Value: !Ref Api}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  # The function's own measure of answers. The gateway's would be diluted by requests for the widget.
+  SlowAnswersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The 95th percentile of answers is over 3 s. The dashboard shows which step is slow.
+      Namespace: askbook
+      MetricName: Latency
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      ExtendedStatistic: p95
+      Period: 300
+      EvaluationPeriods: 3
+      DatapointsToAlarm: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 3000
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardBody: !Sub |
+        {"start": "-P1D", "widgets": [
+          {"type": "alarm", "width": 24, "height": 2, "properties": {"alarms": [
+            "${PublishFailedAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${ServerErrorsAlarm.Arn}", "${SlowAnswersAlarm.Arn}"]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Answers", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["askbook", "Answered", "service", "${AWS::StackName}"], [".", "Quoted", ".", "."], [".", "NotFound", ".", "."],
+            [".", "Cached", ".", "."], [".", "Degraded", ".", "."]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Time, p95", "region": "${AWS::Region}", "stat": "p95", "metrics": [
+            ["askbook", "Latency", "service", "${AWS::StackName}"], [".", "EmbedTime", ".", "."], [".", "SearchTime", ".", "."],
+            [".", "RerankTime", ".", "."], [".", "GenerateTime", ".", "."]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Requests", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["AWS/ApiGateway", "Count", "ApiId", "${Api}"], [".", "4xx", ".", "."], [".", "5xx", ".", "."],
+            ["AWS/Lambda", "Throttles", "FunctionName", "${QueryFunction}"]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Tokens and cost (USD)", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["askbook", "InputTokens", "service", "${AWS::StackName}"], [".", "OutputTokens", ".", "."],
+            [".", "Cost", ".", ".", {"yAxis": "right"}]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Valid citations", "region": "${AWS::Region}", "stat": "Average", "metrics": [
+            ["askbook", "ValidCitations", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "properties": {"title": "Publishing", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["askbook", "Published", "service", "${AWS::StackName}"], [".", "Rebuilt", ".", "."],
+            ["AWS/States", "ExecutionsFailed", "StateMachineArn", "${PublishFlow}"], [".", "ExecutionsTimedOut", ".", "."]]}}
+        ]}
+
+Outputs:
+  ApiUrl:
+    Description: The HTTP API
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  WidgetTag:
+    Description: Paste this into the book's pages
+    Value: !Sub <script src="https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/widget.js" defer></script>
+  KeysPath:
+    Description: Store COHERE_API_KEY, GEMINI_API_KEY, QDRANT_URL and QDRANT_API_KEY under this SSM path
+    Value: !Sub /askbook/${AWS::StackName}
+  SourceBucket:
+    Description: Sync a book to book/, or copy its zip to uploads/
+    Value: !Ref SourceBucket
+  WorkBucket:
+    Description: Editions and the vector cache
+    Value: !Ref WorkBucket
+  Table:
+    Description: The edition pointer, sessions, limits and the question log
+    Value: !Ref Table
+  TriggerFunction:
+    Description: Called by `askbook publish`
+    Value: !Ref TriggerFunction
+  QueryFunction:
+    Description: Holds the settings that `--stack` uses
+    Value: !Ref QueryFunction
+  PublishFlow:
+    Description: The state machine
+    Value: !Ref PublishFlow
+  DeadLetters:
+    Description: Requests to publish that could not be handled
+    Value: !GetAtt DeadLetters.Arn
+  Dashboard:
+    Description: The CloudWatch dashboard
+    Value: !Sub https://console.aws.amazon.com/cloudwatch/home?region=${AWS::Region}#dashboards:name=${Dashboard}
+  PublisherRoleArn:
+    Condition: TrustsGitHub
+    Description: The role for the GitHub Action
+    Value: !GetAtt PublisherRole.Arn

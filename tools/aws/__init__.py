@@ -1,0 +1,1 @@
+"""Building the stack, and running it without an AWS account."""
