@@ -1,31 +1,24 @@
 """Decides, with no language model, whether the book has anything to say."""
 
 import math
-from dataclasses import dataclass
 
+from askbook.answering import phrasing
 from askbook.answering.calls import Calls
+from askbook.answering.query import Query
+from askbook.answering.ranking import Ranking
+from askbook.answering.scales import cosine_strength
+from askbook.text.words import terms_of
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """The best reranker score and cosine, if those steps ran, and the share of rare words that one passage holds."""
-
-    rerank: float | None
-    cosine: float | None
-    coverage: float
-
-
-def logit(score: float) -> float:
-    score = min(max(score, 1e-6), 1 - 1e-6)
-    return math.log(score / (1 - score))
-
-
-def relevance(evidence: Evidence, calls: Calls) -> float:
-    odds = 6 * (evidence.coverage - 0.4)
-    if evidence.cosine is not None:
-        odds += 10 * (evidence.cosine - 0.35)
-    if evidence.rerank is not None:
-        odds += 0.4 * (logit(evidence.rerank) + 2)
+def relevance(calls: Calls, query: Query, ranking: Ranking) -> float:
+    if not ranking.candidates or phrasing.is_small_talk(query.text):
+        return 0.0
+    wanted = set(query.subject)
+    held = max(len(wanted & set(terms_of(found.chunk.document))) for found in ranking.candidates[:5])
+    odds = 6 * (held / len(wanted) - 0.4) if wanted else 1
+    if ranking.cosine is not None:
+        odds += cosine_strength(calls, ranking.cosine)
+    odds += max((found.rerank for found in ranking.candidates if found.rerank is not None), default=0)
     return 1 / (1 + math.exp(-odds))
 
 

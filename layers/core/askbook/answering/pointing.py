@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from askbook.answering import phrasing
 from askbook.answering.calls import Calls
 from askbook.answering.query import Query
 from askbook.models.answers import Question
@@ -27,7 +28,7 @@ class Pointed:
 
 
 def pointed_at(calls: Calls, question: Question, query: Query) -> Pointed | None:
-    if query.is_small_talk:
+    if phrasing.is_small_talk(query.text):
         return None
     if question.selected_text and (located := _locate(calls, question.selected_text, query.page)):
         return Pointed("selection", located, is_whole_answer=False)
@@ -38,7 +39,7 @@ def pointed_at(calls: Calls, question: Question, query: Query) -> Pointed | None
     cited = next((turn.chunk_ids for turn in reversed(question.history) if turn.chunk_ids), ())
     if cited and question.history[-1].chunk_ids and (chunks := calls.fetch(cited)):
         return Pointed("last answer", tuple(chunks), is_whole_answer=True)
-    if query.page and not query.context and query.asks_for_overview:
+    if query.page and not query.context and phrasing.asks_for_overview(query.text):
         return Pointed("place", _overview(calls, [query.page]), is_whole_answer=True)
     return None
 

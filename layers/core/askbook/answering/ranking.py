@@ -1,20 +1,31 @@
-"""Dense and keyword search, fused by rank and then reranked."""
+"""Dense and keyword search, fused and then reranked."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from askbook.answering import phrasing
 from askbook.answering.calls import Calls
-from askbook.answering.gate import Evidence
 from askbook.answering.query import Query
+from askbook.answering.scales import rerank_strength
 from askbook.models.book import Chunk
-from askbook.models.vectors import Search, Sparse
+from askbook.models.vectors import Hit, Search
 from askbook.text.terms import query_terms
-from askbook.text.words import terms_of
+
+_HITS = 30
+_DENSE_WEIGHT, _KEYWORD_WEIGHT, _RERANK_WEIGHT = 1.3, 1.6, 2.6
+_NOT_TELLING_PENALTY = 2.0
+_PAGE_BONUS, _PLACE_BONUS, _PINNED_BONUS = 0.8, 4.0, 8.0
+# The most that a question's own words may add up to in rarity for it to be leaning on its context.
+_VAGUE = 1.8
+# Or the least by which its context must raise its best cosine.
+_CONTEXT_GAIN = 0.25
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """`rerank` is on the scale of `rerank_strength`."""
+
     chunk: Chunk
     score: float
     rerank: float | None = None
@@ -22,27 +33,77 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Ranking:
-    query: Query
+    """`asked` is the question as the reranker saw it: with its context only if it leans on that."""
+
     candidates: tuple[Candidate, ...]
-    evidence: Evidence
+    asked: str
+    cosine: float | None
 
 
-def rank(calls: Calls, query: Query, pinned: Sequence[Chunk]) -> Ranking:
-    text = query.with_context if query.refers_back or not query.subject else query.text
-    vectors = calls.embed([text]) or []
-    searches = [Search(vector, 20) for vector in vectors]
-    searches += [Search(terms, 20)] if (terms := query_terms(text)).indices else []
-    fused: defaultdict[Chunk, float] = defaultdict(float, dict.fromkeys(pinned, 1.0))
-    cosine = None
-    for search, hits in zip(searches, calls.search(searches) if searches else [], strict=True):
-        if hits and not isinstance(search.vector, Sparse):
-            cosine = hits[0].score
-        for place, hit in enumerate(hits):
-            fused[hit.chunk] += 1 / (10 + place)
-    chunks = sorted(fused, key=fused.__getitem__, reverse=True)[:20]
-    scores = calls.rerank(text, [chunk.document for chunk in chunks]) if chunks else None
-    found = [Candidate(chunk, fused[chunk] + (scores[n] / 10 if scores else 0)) for n, chunk in enumerate(chunks)]
-    wanted = set(terms_of(text))
-    coverage = max((len(wanted & set(terms_of(chunk.document))) / max(len(wanted), 1) for chunk in chunks), default=0)
-    found.sort(key=lambda candidate: -candidate.score)
-    return Ranking(query, tuple(found), Evidence(max(scores) if scores else None, cosine, coverage))
+def rank(calls: Calls, query: Query, pinned: Sequence[Chunk], depth: int) -> Ranking:
+    """The `pinned` chunks and the best hits, best first. The first `depth` of them are reranked."""
+    refers_back = bool(query.context) and (bool(pinned) or phrasing.refers_back(query.text))
+    is_vague = sum(map(calls.lexicon.rarity, query.subject)) <= _VAGUE
+    *dense, keyword, favoured = _search(calls, query, context_weight=0.8 if refers_back and is_vague else 0.15)
+    cosines = [hits[0].score if hits else 0.0 for hits in dense]
+    context_helps = bool(cosines) and cosines[-1] - cosines[0] > _CONTEXT_GAIN
+    leans = refers_back and (is_vague or context_helps or bool(pinned))
+
+    scores: defaultdict[Chunk, float] = defaultdict(float)
+    shares = (1.0,) if len(dense) == 1 else (0.25, 0.75) if leans else (0.7, 0.3)
+    for hits, share in zip(dense, shares, strict=False):
+        _add(scores, hits, _DENSE_WEIGHT * share)
+    _add(scores, keyword, _KEYWORD_WEIGHT)
+    for chunk in [*(hit.chunk for hit in favoured), *pinned]:
+        scores[chunk] += _PINNED_BONUS if chunk in pinned else 0
+    fused = _best_first([Candidate(chunk, score + _prior(chunk, query)) for chunk, score in scores.items()])
+    asked = query.with_context if leans else query.text
+    candidates = _reranked(calls, asked, fused[:depth]) + fused[depth:]
+    return Ranking(candidates, asked, cosines[-1 if leans else 0] if cosines else None)
+
+
+def _search(calls: Calls, query: Query, context_weight: float) -> list[list[Hit]]:
+    """In one round trip: dense hits alone and with the context, keyword hits, then hits in the favoured places."""
+    vectors = calls.embed(list(dict.fromkeys([query.text, query.with_context]))) or ()
+    terms = query_terms(query.keywords, query.context, context_weight)
+    by_words = [terms] if terms.indices else []
+    searches = [Search(vector, _HITS) for vector in (*vectors, *by_words)]
+    addresses = query.places or ((query.page,) if query.page else ())
+    nearby = [Search(vector, 3, address) for address in addresses for vector in (*vectors[:1], *by_words)]
+    found = calls.search(searches + nearby) if searches else []
+    favoured = [hit for hits in found[len(searches) :] for hit in hits]
+    return [*found[: len(vectors)], found[len(vectors)] if by_words else [], favoured]
+
+
+def _add(scores: defaultdict[Chunk, float], hits: Sequence[Hit], weight: float) -> None:
+    """Each list counts from 0 at its last hit to `weight` at its first. Unlike ranks, this keeps a clear lead clear."""
+    floor = hits[-1].score if len(hits) == _HITS else 0.0
+    for hit in hits:
+        scores[hit.chunk] += weight * (hit.score - floor) / max(hits[0].score - floor, 1e-6)
+
+
+def _prior(chunk: Chunk, query: Query) -> float:
+    return (
+        _PLACE_BONUS * any(place in chunk.addresses for place in query.places)
+        + _PAGE_BONUS * (query.page in chunk.addresses)
+        - _NOT_TELLING_PENALTY * phrasing.is_not_telling(chunk.section, query.text)
+    )
+
+
+def _reranked(calls: Calls, asked: str, fused: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
+    scores = calls.rerank(asked, [found.chunk.document for found in fused]) if fused else None
+    if scores is None:
+        return fused
+    strengths = [rerank_strength(calls, score) for score in scores]
+    # Counted from the weakest, so that every reranked passage stays ahead of those that were not.
+    weakest = min(strengths)
+    return _best_first(
+        [
+            replace(found, score=found.score + _RERANK_WEIGHT * (strength - weakest), rerank=strength)
+            for found, strength in zip(fused, strengths, strict=True)
+        ]
+    )
+
+
+def _best_first(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
+    return tuple(sorted(candidates, key=lambda found: (-found.score, found.chunk.position)))

@@ -2,22 +2,27 @@
 
 from dataclasses import dataclass
 
+from askbook.answering import gate
 from askbook.answering.calls import Calls
-from askbook.answering.gate import relevance
 from askbook.answering.pointing import Pointed, pointed_at
 from askbook.answering.query import Query, understand
-from askbook.answering.ranking import Candidate, rank
+from askbook.answering.ranking import Candidate, Ranking, rank
 from askbook.models.answers import Question, ScoredPassage
+
+# A provider's price and delay hardly depend on how many passages it reranks; a laptop's time does.
+_PROVIDER_DEPTH = 24
+_LEAST_DEPTH = 10
 
 
 @dataclass(frozen=True)
 class Retrieval:
-    """`candidates` are best first. `pointed` is set when the reader pointed at text rather than naming a subject."""
+    """`candidates` are best first. `pointed` is set when the reader pointed at some text of the book."""
 
     query: Query
+    asked: str
     candidates: tuple[Candidate, ...]
     relevance: float
-    pointed: Pointed | None = None
+    pointed: Pointed | None
 
     @property
     def passages(self) -> tuple[ScoredPassage, ...]:
@@ -25,12 +30,15 @@ class Retrieval:
 
 
 def retrieve_documents(calls: Calls, question: Question, k: int) -> Retrieval:
-    """The best `k` passages, and how likely it is, from 0 to 1, that they answer the question."""
+    """The best `k` passages, and how likely it is, from 0 to 1, that the book answers the question."""
     query = understand(question, calls.lexicon)
     pointed = pointed_at(calls, question, query)
     if pointed and pointed.is_whole_answer:
-        in_order = [Candidate(chunk, score=1 / place) for place, chunk in enumerate(pointed.chunks[:k], start=1)]
-        return Retrieval(query, tuple(in_order), float(bool(in_order)), pointed)
-    ranking = rank(calls, query, pointed.chunks if pointed else ())
-    likelihood = relevance(ranking.evidence, calls) if ranking.candidates and not query.is_small_talk else 0.0
-    return Retrieval(ranking.query, ranking.candidates[:k], likelihood, pointed)
+        in_order = tuple(Candidate(chunk, score=1 / place) for place, chunk in enumerate(pointed.chunks, start=1))
+        ranking, relevance = Ranking(in_order, query.with_context, cosine=None), float(bool(in_order))
+    else:
+        is_local = calls.reranker is None or calls.reranker.provider == "local"
+        depth = max(k * 8 // 5, _LEAST_DEPTH if is_local else _PROVIDER_DEPTH)
+        ranking = rank(calls, query, pointed.chunks if pointed else (), depth)
+        relevance = gate.relevance(calls, query, ranking)
+    return Retrieval(query, ranking.asked, ranking.candidates[:k], relevance, pointed)

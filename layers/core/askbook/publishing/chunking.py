@@ -13,7 +13,7 @@ from askbook.publishing.sections import Section, sections_of
 from askbook.publishing.splitting import split_block
 from askbook.settings import Settings
 from askbook.text.addresses import NAMED_PLACE, place_address
-from askbook.text.spans import SpanKind, spans_of
+from askbook.text.spans import SpanKind, leads_in, spans_of
 from askbook.text.tokens import count_tokens
 
 _ID_SPACE = uuid.uuid5(uuid.NAMESPACE_URL, "askbook:chunk")
@@ -108,7 +108,7 @@ def _runs(blocks: Sequence[Block], limit: int) -> list[list[_Piece]]:
 
 
 def _pieces(block: Block, before: _Piece | None, limit: int) -> list[_Piece]:
-    is_introduced = before is not None and (before.text.endswith(":") or before.size <= 6)
+    is_introduced = before is not None and leads_in(before.text)
     bond = 2 if is_introduced else int(block.kind != "paragraph" or _caption_address(block.text) is not None)
     room = limit - before.size if before and is_introduced and before.size <= limit / 3 else limit
     anchor = block.anchor or (before.anchor if before else None)

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from pydantic import Field
+
 from askbook.models.base import FORMAT, Frozen
 from askbook.models.book import Chunk
 from askbook.text.words import STOP_WORDS, terms_of_word, words_of
@@ -19,9 +21,9 @@ class Lexicon(Frozen):
 
     format: int = FORMAT
     chunks: int = 0
-    terms: dict[str, int] = {}
+    terms: dict[str, int] = Field(default_factory=dict)
     words: tuple[str, ...] = ()
-    acronyms: dict[str, str] = {}
+    acronyms: dict[str, str] = Field(default_factory=dict)
 
     def rarity(self, term: str) -> float:
         """From near 0 for a term in every chunk to 1 for one in none."""

@@ -17,6 +17,7 @@ _BLOCK = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _LINE = re.compile(r"[^\n]+")
+_TITLE = re.compile(r"[^\n|]{0,80}[\w)]")
 ITEM_MARK = re.compile(r" *(?:-|\d+\.) ")
 
 
@@ -38,6 +39,11 @@ def spans_of(passage: str) -> list[Span]:
         for number, block in enumerate(_BLOCK.finditer(passage))
         for kind, start, end in _cut(block)
     ]
+
+
+def leads_in(block: str) -> bool:
+    """Whether a block only introduces the next one: it ends in a colon, or is a title with no full stop."""
+    return block.endswith(":") or (_TITLE.fullmatch(block) is not None and not ITEM_MARK.match(block))
 
 
 def _cut(block: re.Match[str]) -> Iterator[tuple[SpanKind, int, int]]:

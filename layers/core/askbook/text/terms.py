@@ -1,24 +1,35 @@
-"""BM25 as sparse vectors. The index supplies the IDF."""
+"""BM25 as sparse vectors, over terms and pairs of neighbouring terms. The index supplies the IDF."""
 
 from collections import Counter
+from itertools import pairwise
 from zlib import crc32
 
 from askbook.models.vectors import Sparse
-from askbook.text.words import terms_of
+from askbook.text.words import terms_of, terms_of_word, words_of
 
-_SATURATION = 1.2
+_SATURATION = 0.9
 _LENGTH_EFFECT = 0.6
 # Fixed, so that a chunk's vector does not depend on the rest of the book.
 _TYPICAL_TERMS = 70
+_PAIR_WEIGHT = 0.4
 
 
 def document_terms(text: str) -> Sparse:
-    counts = Counter(crc32(term.encode()) for term in terms_of(text))
-    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * counts.total() / _TYPICAL_TERMS)
+    terms = terms_of(text)
+    counts = Counter(crc32(term.encode()) for term in (*terms, *_pairs(text)))
+    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(terms) / _TYPICAL_TERMS)
     return Sparse(tuple(counts), tuple(count * (_SATURATION + 1) / (count + damping) for count in counts.values()))
 
 
-def query_terms(text: str) -> Sparse:
-    """Empty when the text has only stop words."""
-    indices = tuple(dict.fromkeys(crc32(term.encode()) for term in terms_of(text)))
-    return Sparse(indices, (1.0,) * len(indices))
+def query_terms(text: str, context: str = "", context_weight: float = 0) -> Sparse:
+    """Empty when there are only stop words."""
+    weights = {}
+    for words, weight in ((context, context_weight), (text, 1.0)):
+        weights |= {crc32(pair.encode()): weight * _PAIR_WEIGHT for pair in _pairs(words)}
+        weights |= {crc32(term.encode()): weight for term in terms_of(words)}
+    return Sparse(tuple(weights), tuple(weights.values()))
+
+
+def _pairs(text: str) -> list[str]:
+    lines = ([terms[0] for word in words_of(line) if (terms := terms_of_word(word))] for line in text.split("\n"))
+    return [f"{first} {second}" for line in lines for first, second in pairwise(line)]

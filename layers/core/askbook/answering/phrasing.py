@@ -1,0 +1,77 @@
+"""What the everyday English around a question's subject says about the question."""
+
+import re
+
+from askbook.text.addresses import NAMED_PLACE
+from askbook.text.words import terms_of
+
+# Words about the asking.
+_REQUEST = frozenset(
+    terms_of(
+        """explain explanation mean meaning summarise summarize summary overview recap tldr gist describe elaborate
+        clarify rephrase reword repeat say said tell show give put make simple simply simpler simplify plain plainly
+        english easier easy shorter short briefly brief detail further words terms way like five eli5 please
+        understand confused help cover covered discuss teach talk main key points idea takeaways happen going work
+        page chapter section lesson paragraph passage sentence text code line part selection selected highlighted
+        answer last previous current bit little less technical beginner exactly really book textbook"""
+    )
+)
+# Words for a side of a subject, which leave the subject itself unsaid.
+_ASPECT = frozenset(
+    terms_of(
+        """example default long many often big large fast cost price value unit size range limit limitation maximum
+        minimum advantage disadvantage benefit drawback downside pros cons alternative difference purpose reason use
+        used need matter important step next type kind option command syntax formula problem fix risk"""
+    )
+)
+_SMALL_TALK = frozenset(
+    terms_of(
+        """hi hello hey hiya yo thanks thank thx cheers bye goodbye ok okay yes yeah nope cool great nice good morning
+        afternoon evening night day today hope lol sorry awesome perfect lot oh wow"""
+    )
+)
+_THIS_PAGE = re.compile(r"\b(?:this|current|the) (?:page|chapter|section|lesson)\b|\bhere\b", re.IGNORECASE)
+_OVERVIEW = re.compile(r"\b(?:summar|overview|recap|tl;?dr|gist|takeaway|(?:main|key) (?:point|idea)|this\b)", re.I)
+_GOES_ON = re.compile(r"\b(?:why|how so|how come|more|again|else|go on|what\?|that|this|it)", re.IGNORECASE)
+_REFERS_BACK = re.compile(
+    r"\b(?:it|its|they|them|their|theirs|these|those|one|ones|he|she|him|his|her|same|else|instead)\b"
+    r"|\b(?:this|that)\b(?! (?:i|you|we|is|are|was|can|book|textbook|course)\b)"
+    r"|^(?:and|but|so|also|then|what about|how about)\b",
+    re.IGNORECASE,
+)
+# Headings over text that asks, promises or points elsewhere rather than tells.
+_NOT_TELLING = re.compile(
+    r"\b(?:(?:learning|chapter|module|lesson) (?:objectives?|outcomes?|goals?)|^objectives$|exercises?|quiz(?:zes)?"
+    r"|(?:review|discussion|practice|assessment|comprehension) (?:questions|problems)|self[- ](?:check|assessment|test)"
+    r"|(?:check|test) your|what you.{0,5} learn|further reading|^references$|bibliography|see also|next steps)\b",
+    re.IGNORECASE,
+)
+
+
+def subject_of(text: str) -> tuple[str, ...]:
+    terms = terms_of(NAMED_PLACE.sub(" ", text))
+    return tuple(dict.fromkeys(term for term in terms if term not in _REQUEST and term not in _SMALL_TALK))
+
+
+def is_small_talk(text: str) -> bool:
+    """Greetings, thanks, and the likes of "who are you?", which have no word to search for."""
+    terms = terms_of(text)
+    return _SMALL_TALK.issuperset(terms) and (bool(terms) or not _GOES_ON.search(text))
+
+
+def refers_back(text: str) -> bool:
+    return _REFERS_BACK.search(text) is not None or _ASPECT.issuperset(subject_of(text))
+
+
+def means_this_page(text: str) -> bool:
+    return _THIS_PAGE.search(text) is not None
+
+
+def asks_for_overview(text: str) -> bool:
+    return _OVERVIEW.search(text) is not None
+
+
+def is_not_telling(headings: tuple[str, ...], question: str) -> bool:
+    """Objectives, exercises and reading lists repeat a question's words but do not answer it, unless it asks for them."""
+    matched = [match[0] for heading in headings if (match := _NOT_TELLING.search(heading))]
+    return any(terms_of(words)[-1] not in terms_of(question) for words in matched)

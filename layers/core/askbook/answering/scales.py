@@ -1,0 +1,24 @@
+"""Puts each model's scores on one scale, where 0 is borderline and 1 is clearly relevant.
+
+The local models' figures were fitted to labelled questions. The others' follow their makers' published examples and
+have not been measured; `askbook eval --sweep` calibrates the threshold for them on an author's own book.
+"""
+
+import math
+
+from askbook.answering.calls import Calls
+
+# By provider: the borderline value, and the distance from there to clearly relevant.
+_COSINE = {"local": (0.4, 0.2), "cohere": (0.3, 0.2), "openai": (0.3, 0.2)}
+_RERANK_LOGIT = {"local": (0.0, 5.0), "cohere": (-1.0, 2.0)}
+
+
+def cosine_strength(calls: Calls, cosine: float) -> float:
+    borderline, distance = _COSINE[calls.embedder.provider if calls.embedder else "local"]
+    return (cosine - borderline) / distance
+
+
+def rerank_strength(calls: Calls, score: float) -> float:
+    borderline, distance = _RERANK_LOGIT[calls.reranker.provider if calls.reranker else "local"]
+    score = min(max(score, 1e-6), 1 - 1e-6)
+    return (math.log(score / (1 - score)) - borderline) / distance
