@@ -1,12 +1,12 @@
 """The last step of reading: what only the whole book can settle."""
 
 import posixpath
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from askbook.errors import SourceError
 from askbook.models.base import FORMAT
 from askbook.models.book import Book, Page, Skipped
+from askbook.reading.boilerplate import without_boilerplate
 from askbook.reading.copies import other_editions, repeats
 from askbook.reading.order import in_reading_order, locator_for, merged_menu
 from askbook.reading.places import places_of
@@ -32,7 +32,7 @@ def assemble(plan: Plan, batches: Sequence[Batch], settings: ReadingSettings) ->
     links = {path: locator.find(key) for batch in batches for path, key in batch.following.items()}
     following = {path: after for path, after in links.items() if after and path not in reasons}
     kept = [sheet for sheet in in_reading_order(sheets, plan, menu, following) if sheet.path not in reasons]
-    kept = _without_boilerplate(kept)
+    kept = without_boilerplate(kept)
     places = places_of({sheet.path: _trail(sheet, plan, menu) for sheet in kept})
     return Book(
         pages=tuple(_page(sheet, plan, places[sheet.path]) for sheet in kept),
@@ -72,20 +72,3 @@ def _trail(sheet: Sheet, plan: Plan, menu: Mapping[str, tuple[str, ...]]) -> tup
         labels.insert(0, plan.folders.get(folder, (None, ""))[1] or without_number_prefix(posixpath.basename(folder)))
         folder = posixpath.dirname(folder)
     return (*labels, *sheet.trail, sheet.title)
-
-
-def _without_boilerplate(sheets: list[Sheet]) -> list[Sheet]:
-    """Where the content had to be guessed, drop the short lines that open or close nearly every page."""
-    guessed = [sheet for sheet in sheets if sheet.root_guessed]
-    uses = Counter(text for sheet in guessed for text in {block.text for block in sheet.blocks})
-    common = {text for text, count in uses.items() if count >= max(4, 0.7 * len(guessed)) and len(text) < 300}
-    return [_trimmed(sheet, common) if sheet.root_guessed else sheet for sheet in sheets]
-
-
-def _trimmed(sheet: Sheet, common: set[str]) -> Sheet:
-    title, *body = sheet.blocks
-    own = [index for index, block in enumerate(body) if block.text not in common]
-    if not own:
-        return sheet
-    opening = [block for block in body[: own[0]] if block.kind == "heading"][-1:]
-    return sheet.model_copy(update={"blocks": (title, *opening, *body[own[0] : own[-1] + 1])})

@@ -126,7 +126,7 @@ def _print_pages(sheets: Sequence[Sheet]) -> dict[str, str]:
         if not is_named and (len(own) < len(uses) / 3 or sum(uses[text] > 1 for text in own) < 0.8 * len(own)):
             continue
         held = sum(len(other) < len(own) and len(other & own) >= 0.8 * len(other) for other in texts.values())
-        if held >= 2 or (is_named and sheet.noindex):
+        if held >= 2 or (is_named and sheet.noindex and len(sheets) > 1):
             reasons[sheet.path] = "it repeats the whole book on one page"
     return reasons
 

@@ -96,7 +96,7 @@ def _name_key(path: str, sheet: Sheet | None, plan: Plan) -> list[tuple[object, 
         stem = posixpath.splitext(name)[0] if is_file else name
         if position is None and (prefix := re.match(r"\d{1,9}", stem)):
             position = float(prefix[0])
-        if is_file and is_index(name):
+        if is_file and (is_index(name) or [stem] == names[-2:-1]):
             group = 0
         elif position is not None:
             group = 2

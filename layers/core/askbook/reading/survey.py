@@ -79,6 +79,9 @@ class _Sorter:
         source = path.removeprefix(shelf)
         if folder := build_folder(source):
             return Skipped(path=shelf + folder, reason="a generator's own files")
+        if self._project.site.tool and kind == "html":
+            output = "".join(source.partition("/")[:2])
+            return Skipped(path=shelf + output, reason="HTML in a project whose sources are read instead")
         if kind is None:
             return Skipped(path=path, reason=f"{suffix_of(path)} is not read; give it as HTML, Markdown, EPUB or PDF")
         if reason := left_out(path, self._settings) or self._reason(source, kind):

@@ -11,14 +11,16 @@ from askbook.reading.routes import is_index, without_number_prefix
 _SITE_NAME = re.compile(r"\s+[|—·•»]\s+|\s+[-–]\s+(?!.*\s[-–|—]\s)")
 
 
-def titled(blocks: Sequence[Block], path: str, hint: str = "", stated: str = "") -> tuple[str, tuple[Block, ...]]:
+def titled(
+    blocks: Sequence[Block], path: str, hint: str = "", stated: str = "", opens_with_title: bool = False
+) -> tuple[str, tuple[Block, ...]]:
     """The title, and the blocks led by it as a level-1 heading.
 
     `hint` contains the title, as `<title>` does. `stated` is the title unless the page opens with an h1.
     """
     if all(block.kind == "heading" for block in blocks):
         raise NotAPage("it has no text")
-    index = _title_index(blocks, hint or stated)
+    index = 0 if opens_with_title and blocks[0].kind == "heading" else _title_index(blocks, hint or stated)
     if stated and index is not None and index > 0 and _bare(blocks[index].text) != _bare(stated):
         index = None
     if index is None:

@@ -2,15 +2,13 @@
 
 import re
 
-from lxml import etree
-
 from askbook.models.book import Block
 from askbook.reading.dialect import math_block
 from askbook.reading.html.anchors import anchor_of
 from askbook.reading.html.clutter import remove_clutter
-from askbook.reading.html.code import code_of
+from askbook.reading.html.code import code_of, remove_code_furniture
 from askbook.reading.html.inline import INLINE
-from askbook.reading.html.math import DISPLAY_TEX, mark_formulas
+from askbook.reading.html.math import DISPLAY_TEX, mark_formulas, with_dollar_math
 from askbook.reading.html.tables import is_layout, table_of
 from askbook.reading.html.tabs import LABEL, label_tabs
 from askbook.reading.html.tree import HEADINGS, Document, Element, check_nesting, raw_text, squeeze
@@ -23,13 +21,15 @@ _CONTAINERS = frozenset(
 _LABELS = """
     summary, dt, legend, .admonition-title, [class*=admonitionHeading], .custom-block-title, .starlight-aside__title,
     .callout-title-container, .markdown-alert-title, .sidebar-title, .topic-title, .sd-tab-label, .tabbed-set > label,
-    .file-name, .filename, .footnote > .label, .citation > .label, .footnote-definition-label
+    .file-name, .filename, .code-with-filename-file pre,
+    .code-block-caption, .footnote > .label, .citation > .label, .footnote-definition-label
 """
 _MARGIN_NOTES = "span.sidenote, span.marginnote, span.aside, span.margin-aside, span.column-margin"
 _PREFORMATTED = "div.mermaid, div.literallayout, xmp, listing"
 
 
 def blocks_of(document: Document, root: Element, clutter: str = "") -> list[Block]:
+    typesets_math = document.mentions("mathjax") or document.mentions("auto-render")
     mark_formulas(document, root)
     label_tabs(document, root)
     remove_clutter(document, root, clutter)
@@ -40,10 +40,10 @@ def blocks_of(document: Document, root: Element, clutter: str = "") -> list[Bloc
         element.tag = "margin-note"
     for element in list(document.select(_PREFORMATTED, root)):
         element.tag = "pre"
-    # Hand-written pages leave these open by the hundred.
-    etree.strip_tags(root, "font", "small", "big", "u")
+    remove_code_furniture(root)
     check_nesting(root)
-    return _Walker().read(root)
+    blocks = _Walker().read(root)
+    return list(map(with_dollar_math, blocks)) if typesets_math else blocks
 
 
 class _Walker:

@@ -21,18 +21,21 @@ _NEVER_TEXT = ("head", "title", "script", "style", "noscript", "template", "ifra
 _CONTROLS = ("nav", "input", "select", "textarea", "dialog", "rp")
 _CLUTTER = """
     [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=doc-toc], [role=doc-pagebreak],
-    [role=doc-backlink], [role=dialog], [role=tooltip],
+    [role=dialog], [role=tooltip],
     .sr-only, .visually-hidden, .screen-reader-only, .screen-reader-text, .skip-link, .skip-to-content,
     .breadcrumb, .breadcrumbs, .navbar, .pagination, .pager, .prev-next, div.toc, ul.toc, ol.toc, div#toc, ul#toc,
     .headerlink, .hash-link, .anchorjs-link, .footnote-backref, .footnote-back, [data-footnote-backref],
     .copybtn, .copy-button, .copy-btn, .copy-code, clipboard-copy, .code-lang, .language-label, .code-language,
     .linenos, .lineno, .linenodiv, .line-numbers-rows, span.line-number, td.gutter, .rouge-gutter, .hljs-ln-numbers,
     .lnt, pre span.ln, .edit-link, .edit-this-page, .last-updated, .page-metadata, .share-buttons, .cookie-banner,
-    .sponsor-banner, .adsbygoogle, .advertisement, #disqus_thread, .giscus, .material-icons, .MathJax_Preview
+    .sponsor-banner, .adsbygoogle, .advertisement, #disqus_thread, .giscus, .material-icons, .MathJax_Preview,
+    label.margin-toggle
 """
-_HIDDEN = "[hidden], [aria-hidden=true], [style*=none], [style*=hidden]"
+_HIDDEN = "[hidden], [aria-hidden=true], [style*=none], [style*=hidden], .hidden, .d-none"
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
-_SHOWN_ON_DEMAND = re.compile(r"\btab|panel|collaps|accordion|toggle|spoiler|solution|answer|hint", re.IGNORECASE)
+_SHOWN_ON_DEMAND = re.compile(
+    r"\btab(?!le)|panel|collaps|accordion|toggle|spoiler|solution|answer|hint|\b(sm|md|lg|xl)[:-]", re.IGNORECASE
+)
 _OPTED_OUT = ".askbook-ignore, [data-askbook-ignore]"
 _LINK_MARK = re.compile(r"[¶#§🔗↩↑⚓\ue000-\uf8ff\ufe0e\ufe0f\s]*|permalink|link", re.IGNORECASE)
 
@@ -79,7 +82,7 @@ def remove_clutter(document: Document, root: Element, particular: str) -> None:
 def _furniture(root: Element) -> list[Element]:
     return [
         *root.iter(*_NEVER_TEXT, *_CONTROLS),
-        *(form for form in root.iter("form") if len(plain_text(form)) < 200),
+        *(form for form in root.iter("form") if len(plain_text(form)) < 200 and form.find(".//h1") is None),
         *(button for button in root.iter("button") if not _labels_content(button)),
         *(footer for footer in root.iter("footer") if not _is_note(footer)),
         *(link for link in root.iter("a") if _is_link_mark(link)),
@@ -111,8 +114,12 @@ def _is_hidden(element: Element) -> bool:
     names = " ".join(element.get(name, "") for name in ("role", "class", "id"))
     if element.get("hidden") == "until-found" or _SHOWN_ON_DEMAND.search(names):
         return False
-    return (
-        "hidden" in element.attrib
-        or element.get("aria-hidden") == "true"
-        or bool(_HIDING_STYLE.search(element.get("style", "")))
-    )
+    if element.get("aria-hidden") == "true" and (element.tag in ("span", "i", "a", "svg") or not _has_words(element)):
+        # On larger elements this hides from screen readers only, and the eye still sees the text.
+        return True
+    is_styled_away = bool(_HIDING_STYLE.search(element.get("style", "")))
+    return "hidden" in element.attrib or is_styled_away or not {"hidden", "d-none"}.isdisjoint(classes(element))
+
+
+def _has_words(element: Element) -> bool:
+    return any(map(str.isalpha, raw_text(element)))

@@ -5,9 +5,13 @@ from itertools import islice
 
 from askbook.models.book import Block
 from askbook.reading.dialect import code_block
-from askbook.reading.html.tree import Element, classes
+from askbook.reading.html.tabs import LABEL
+from askbook.reading.html.tree import Element, classes, erase, plain_text, sweep
 
 _LINE_TAGS = frozenset({"div", "p", "li", "tr"})
+_LINE_CLASSES = frozenset({"line", "code-line", "token-line", "highlight-line"})
+_LINE_NUMBER = re.compile(r"line[-_]?(no|num)|gutter|\bln\b|user-select: ?none", re.IGNORECASE)
+_COPY = re.compile(r"cop(y|ied)( code| to clipboard)?!?", re.IGNORECASE)
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|sourceCode |src-|brush: ?)([\w+#.-]+)")
 _NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext", "plain", "undefined", "txt", "numberSource", "rouge"})
 
@@ -18,13 +22,29 @@ def code_of(element: Element) -> Block | None:
     return code_block("".join(pieces).replace("\xa0", " ").replace("\u200b", ""), _language(element))
 
 
+def remove_code_furniture(root: Element) -> None:
+    """Beside a block, in a theme that we do not know: a box that only names its language or offers to copy it."""
+    for code in root.iter("pre"):
+        parent = code.getparent()
+        wrapper = parent if parent is not None and parent is not root and len(parent) == 1 else code
+        for box in (wrapper.getprevious(), wrapper.getnext()):
+            is_small = box is not None and box.tag in ("div", "span", "a") and len(box) < 4
+            if box is not None and is_small and box.find(".//pre") is None and box.find(f".//{LABEL}") is None:
+                rest = _COPY.sub("", plain_text(box)).strip().lower()
+                if rest in ("", _language(code).lower()) and plain_text(box):
+                    erase(box)
+    sweep(root)
+
+
 def _gather(element: Element, pieces: list[str]) -> None:
     if element.text:
         pieces.append(element.text)
     for child in element:
         if child.tag == "br":
             pieces.append("\n")
-        elif child.tag in _LINE_TAGS or (child.get("class") and _is_unbroken_line(child)):
+        elif len(child) == 0 and (child.text or "").strip().isdigit() and _is_line_number(child):
+            pass
+        elif child.tag in _LINE_TAGS or ("line" in child.get("class", "") and _is_unbroken_line(child)):
             _gather_line(child, pieces)
         else:
             _gather(child, pieces)
@@ -32,9 +52,16 @@ def _gather(element: Element, pieces: list[str]) -> None:
             pieces.append(child.tail)
 
 
+def _is_line_number(element: Element) -> bool:
+    return bool(_LINE_NUMBER.search(f"{element.get('class', '')} {element.get('style', '')}"))
+
+
 def _is_unbroken_line(element: Element) -> bool:
-    """A span that the style sheet shows as a line, with no newline after it."""
-    return not element.tail and classes(element)[:1] in (["line"], ["code-line"], ["token-line"])
+    """A span that the style sheet shows as a line, with no break after it."""
+    if element.tail or _LINE_CLASSES.isdisjoint(classes(element)):
+        return False
+    following = element.getnext()
+    return following is None or following.tag != "br"
 
 
 def _gather_line(line: Element, pieces: list[str]) -> None:

@@ -15,9 +15,8 @@ _SURROUNDINGS = """
     div.footer, .site-header, .site-footer, .page-footer, div.nav, ul.nav, div.navigation, div.menu, ul.menu,
     .topnav, .sidenav, div.related, .sphinxsidebar
 """
-_WAYFINDING = re.compile(
-    r"\W*(you are here|skip to|back to top|(next|prev|previous|up|home|contents)\b)", re.IGNORECASE
-)
+_WAYFINDING = re.compile(r"\W*(?i:you are here|skip to|back to|next|prev|previous|up|home|contents)(?![a-z])")
+_STAMP = re.compile(r"(last (updated|modified)|was this (page )?helpful|edit (this page|on github))\b.{0,40}", re.I)
 
 
 def content_root(document: Document, generator: Generator, selector: str | None) -> tuple[Element, bool]:
@@ -27,7 +26,7 @@ def content_root(document: Document, generator: Generator, selector: str | None)
     if (root := document.first(generator.content)) is not None:
         return root, False
     if generator.content_required:
-        raise NotAPage(f"{generator.name} made it for navigation, or it is a home or blog page")
+        raise NotAPage(f"{generator.name} made it as a home, blog or category page")
     mains = [main for main in document.select(_MAIN) if plain_text(main)]
     root = max(mains, key=lambda main: len(plain_text(main)), default=document.root)
     _remove_surroundings(document, root)
@@ -53,8 +52,9 @@ def _remove_surroundings(document: Document, root: Element) -> None:
     """With no generator to go by, judge by name and by links."""
     etree.strip_elements(root, "style", "noscript", "script", with_tail=False)
     banners = [header for header in root.iter("header") if _is_banner(header, root)]
+    titles, much_prose = list(root.iter("h1")), max(300, link_share(root)[2] // 2)
     for element in [*document.select(_SURROUNDINGS, root), *banners]:
-        if element is not root and not _may_be_content(element, root):
+        if element is not root and not _may_be_content(element, titles, much_prose):
             erase(element)
     sweep(root)
     before_title = root.find(".//h1") is not None
@@ -65,14 +65,11 @@ def _remove_surroundings(document: Document, root: Element) -> None:
     sweep(root)
 
 
-def _may_be_content(element: Element, root: Element) -> bool:
+def _may_be_content(element: Element, titles: list[Element], much_prose: int) -> bool:
     """A section about navigation may well have that word as its id, and a header may hold the page's title."""
     if element.tag in (*HEADINGS, "section", "a", "span") or "section" in element.get("class", ""):
         return True
-    titles = list(element.iter("h1"))
-    if titles and titles == list(root.iter("h1")):
-        return True
-    return link_share(element)[2] > max(300, link_share(root)[2] / 2)
+    return (bool(titles) and titles == list(element.iter("h1"))) or link_share(element)[2] > much_prose
 
 
 def _is_banner(header: Element, root: Element) -> bool:
@@ -81,11 +78,13 @@ def _is_banner(header: Element, root: Element) -> bool:
 
 def _is_signpost(element: Element) -> bool:
     """A line such as "You are here: …" or "Previous | Up | Next"."""
-    if element.tag not in ("p", "div", "td") or len(element) > 12 or element.find("a[@href]") is None:
+    if element.tag not in ("p", "div", "td") or len(element) > 12:
         return False
-    text = plain_text(element)
-    if len(text) > 160 or not _WAYFINDING.match(text) or next(element.iter("p", *HEADINGS), element) is not element:
+    if next(element.iterdescendants("p", "div", *HEADINGS), None) is not None or len(text := plain_text(element)) > 160:
         return False
+    links = element.findall("a[@href]")
+    if not links or not (_WAYFINDING.match(text) or any(link.get("rel") in ("next", "prev") for link in links)):
+        return bool(_STAMP.fullmatch(text))
     _, linked, other = link_share(element)
     return other < max(30 if text.lower().startswith("you") else 15, linked / 2) and not text.endswith(".")
 

@@ -10,7 +10,8 @@ class Generator:
     """`sign` tells its pages, `content` holds their text, and `clutter` is left out of that.
 
     `menu` is its list of pages, and `next` its link to the following page. If `content_required`, a page without
-    `content` is one that the generator made up, such as a tag list.
+    `content` is one that the generator made up, such as a tag list. If `opens_with_title`, a page's first heading
+    is its title, whatever its level.
     """
 
     name: str
@@ -20,6 +21,7 @@ class Generator:
     menu: str = ""
     next: str = ""
     content_required: bool = False
+    opens_with_title: bool = False
 
 
 GENERATORS = (
@@ -38,6 +40,7 @@ GENERATORS = (
         content="main",
         clutter=".boring, pre .buttons",
         menu="ol.chapter",
+        opens_with_title=True,
     ),
     Generator(
         "MkDocs Material",
@@ -78,6 +81,7 @@ GENERATORS = (
         clutter=".search-results, a.anchor-section",
         menu=".book-summary ul.summary",
         next="a.navigation-next",
+        opens_with_title=True,
     ),
     Generator("bookdown (Bootstrap)", sign=".sidebar-book", content="main", clutter=".chapter-nav", menu=".book-toc"),
     Generator(

@@ -51,7 +51,15 @@ def _subscript(element: Element) -> str:
 
 def _image(element: Element) -> str:
     description = squeeze(element.get("alt") or element.get("title") or "")
-    return "" if _NO_DESCRIPTION.fullmatch(description) else f" {description} "
+    return "" if _NO_DESCRIPTION.fullmatch(description) or _is_said_beside(element, description) else f" {description} "
+
+
+def _is_said_beside(image: Element, description: str) -> bool:
+    """By the same picture for the other colour scheme, or by the caption."""
+    previous, figure = image.getprevious(), next(image.iterancestors("figure"), None)
+    if previous is not None and previous.get("alt") == image.get("alt") and not (previous.tail or "").strip():
+        return True
+    return figure is not None and any(description in plain_text(caption) for caption in figure.iter("figcaption"))
 
 
 def _drawing(element: Element) -> str:

@@ -15,6 +15,7 @@ _SEARCH_TITLE = re.compile(r"search( results| page| the \w+)?", re.IGNORECASE)
 _TAG_TITLE = re.compile(r"(all )?tags|tag index|tag: .*|.*\btagged\b.*", re.IGNORECASE)
 _CONTENTS_TITLE = re.compile(r"(table of )?contents|index|navigation|site ?map", re.IGNORECASE)
 _SCRIPT_REDIRECT = re.compile(r"redirect(ing)?\b|(page |this page has )?moved\b", re.IGNORECASE)
+_LEGAL = re.compile(r"©|copyright|all rights reserved|licensed under|(powered|built) (by|with)", re.IGNORECASE)
 _WITHDRAWN = re.compile(r"no longer (distributed|maintained|available)|has (been )?moved", re.IGNORECASE)
 
 
@@ -31,6 +32,19 @@ def refuse_by_markup(document: Document, path: str) -> None:
         raise NotAPage("an index")
 
 
+def kind_by_name(path: str) -> str | None:
+    """A better reason for a page that is left out in any case."""
+    names = key_of(path).lower().split("/")
+    if "tags" in names or "tag" in names:
+        return "a tag page"
+    return {"404": "the 404 page", "search": "the search page", "toc": "a list of links"}.get(names[-1])
+
+
+def is_scrap(text: str) -> bool:
+    """Whether a line reads like a label or a footer, and not like a sentence of the book."""
+    return (len(text) < 100 and not text.endswith((".", "?", "!"))) or (len(text) < 300 and bool(_LEGAL.search(text)))
+
+
 def clutter_kind(root: Element, path: str, title: str, searchable: bool) -> str | None:
     """What the page is, judged by its content once that is cleaned; None for a page of the book."""
     name = posixpath.basename(key_of(path)).lower()
@@ -43,7 +57,7 @@ def clutter_kind(root: Element, path: str, title: str, searchable: bool) -> str 
         return "the 404 page"
     if searchable and (name == "search" or _SEARCH_TITLE.fullmatch(title)):
         return "the search page"
-    if linked > prose / 2 and (_TAG_TITLE.fullmatch(title) or re.search(r"(^|/)tags?(/|$)", key_of(path))):
+    if linked > prose / 2 and (_TAG_TITLE.fullmatch(title) or kind_by_name(path) == "a tag page"):
         return "a tag page"
     if (linked > prose and _CONTENTS_TITLE.fullmatch(title)) or (links and prose <= len(title)):
         return "a list of links"

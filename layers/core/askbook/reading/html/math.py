@@ -4,6 +4,8 @@ import re
 
 from lxml import etree
 
+from askbook.models.book import Block
+from askbook.reading.dialect import math_block
 from askbook.reading.html.mathml import tex_of_mathml
 from askbook.reading.html.tree import Document, Element, become, classes, erase, raw_text
 
@@ -16,6 +18,10 @@ _FORMULAS = """
 """
 _DISPLAY_CLASSES = {"katex-display", "display", "math-display", "block"}
 _DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$(.*)\$", re.DOTALL)
+_IN_TEXT = re.compile(
+    r"`[^`\n]*`|\$\$(?P<dollars>[^$]+)\$\$|\$[^$\s][^$\n]*\$(?!\d)"
+    r"|\\\((?P<inline>(?:(?!\\[()]).)+)\\\)|(?<!\\)\\\[(?P<display>(?:(?!(?<!\\)\\[\[\]]).)+)\\\]"
+)
 
 
 def mark_formulas(document: Document, root: Element) -> None:
@@ -31,6 +37,21 @@ def mark_formulas(document: Document, root: Element) -> None:
         done.update(element.iter())
         tex, display = formula
         become(element, DISPLAY_TEX if display else INLINE_TEX, tex)
+
+
+def with_dollar_math(block: Block) -> Block:
+    """For pages where a script looks for TeX in the running text."""
+    if block.kind in ("code", "math") or ("\\" not in block.text and "$$" not in block.text):
+        return block
+    whole = _IN_TEXT.fullmatch(block.text)
+    if block.kind == "paragraph" and whole and (display := math_block(whole["display"] or whole["dollars"] or "")):
+        return display
+
+    def dollars(match: re.Match[str]) -> str:
+        tex = match["inline"] or match["display"] or match["dollars"]
+        return f"${tex.strip()}$" if tex else match[0]
+
+    return block.model_copy(update={"text": _IN_TEXT.sub(dollars, block.text)})
 
 
 def _keep_as_prose(error: Element) -> None:
@@ -52,11 +73,11 @@ def _formula(element: Element) -> tuple[str, bool] | None:
     )
     number = "".join(raw_text(mark) for mark in element.iter("span") if "eqno" in classes(mark))
     tag = rf" \tag{{{number.strip('()#¶ ')}}}" if number else ""
-    if (mathml := next(element.iter("math"), None)) is not None:
-        return _tex_in(mathml) + tag, display or mathml.get("display") == "block"
-    if (image := next(element.iter("img"), None)) is not None and image.get("alt"):
-        return image.get("alt", "") + tag, display
     text = raw_text(element).replace(number, "", 1).strip()
+    if (mathml := next(element.iter("math"), None)) is not None and element.find(".//p") is None:
+        return _tex_in(mathml) + tag, display or mathml.get("display") == "block"
+    if (image := next(element.iter("img"), None)) is not None and image.get("alt") and not text:
+        return image.get("alt", "") + tag, display
     if match := _DELIMITED.fullmatch(text):
         return match[match.lastindex or 0].strip() + tag, match.lastindex in (2, 3)
     is_bare_tex = len(element) == 0 or text.startswith("\\begin")

@@ -1,6 +1,9 @@
 """What a page says about its place in the book: its breadcrumbs, its menu and the page that follows."""
 
 import re
+from functools import cache
+
+from lxml import etree
 
 from askbook.reading.html.generators import Generator
 from askbook.reading.html.tree import Document, Element, classes, plain_text, raw_text, squeeze
@@ -10,7 +13,7 @@ from askbook.reading.routes import is_external, target_of
 _NEXT = "link[rel~=next], a[rel~=next], a.next, .next > a, a.next-page, .nav-page-next a"
 _CRUMBS = ".breadcrumbs li, .breadcrumb li, .bd-breadcrumbs li, .wy-breadcrumbs .breadcrumb-item, .md-path li"
 _PART_CLASSES = {"part-title", "part", "header", "caption"}
-_ITEM_CLASSES = {"VPSidebarItem"}
+_PAGE_LINK_TEXTS = etree.XPath(".//a[@href = '#' or not(contains(@href, '#'))]//text()", smart_strings=False)
 _LIST_TAGS = ("ul", "ol", "dl", "nav")
 
 
@@ -29,20 +32,22 @@ def breadcrumbs(document: Document) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(plain_text, document.select(_CRUMBS)))))
 
 
+def menu_key(menu: Element) -> str:
+    """Quick to find, and the same on every page that shows this menu, though each adds its own sections."""
+    return "".join(_PAGE_LINK_TEXTS(menu))  # type: ignore[arg-type]
+
+
 def menu_of(menu: Element, page: str) -> tuple[MenuItem, ...]:
     items: dict[str, MenuItem] = {}
-    trails: dict[Element, tuple[str, ...]] = {}
+    label_of = cache(_label)
     part: tuple[str, ...] = ()
-    for element in menu.iter("*"):
+    for element in menu.iter("li", "p", "a"):
         if element.tag in ("li", "p") and _PART_CLASSES.intersection(classes(element)):
             part = (plain_text(element),)
         elif element.tag == "a" and _leads_to_page(href := element.get("href")):
             target = target_of(href or "", page)
-            groups = [item for item in element.iterancestors() if _is_item(item)][:0:-1]
-            for group in groups:
-                if group not in trails:
-                    trails[group] = (_label(group),)
-            trail = (*part, *(label for group in groups for label in trails[group]), plain_text(element))
+            groups = [item for item in element.iterancestors("li", "section", "div") if _is_item(item)][:0:-1]
+            trail = (*part, *map(label_of, groups), plain_text(element))
             items.setdefault(target, MenuItem(target=target, trail=tuple(filter(None, trail))))
     return tuple(items.values())
 
@@ -52,7 +57,7 @@ def _leads_to_page(href: str | None) -> bool:
 
 
 def _is_item(element: Element) -> bool:
-    return element.tag == "li" or bool(_ITEM_CLASSES.intersection(classes(element)))
+    return element.tag == "li" or "SidebarItem" in element.get("class", "")
 
 
 def _label(item: Element) -> str:

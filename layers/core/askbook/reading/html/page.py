@@ -1,21 +1,23 @@
 """Reads one HTML page."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
+from askbook.models.book import Block
 from askbook.reading.decoding import decode_html
 from askbook.reading.html.blocks import blocks_of
 from askbook.reading.html.clutter import remove_opted_out
 from askbook.reading.html.content import content_root
 from askbook.reading.html.generators import Generator, generator_of
-from askbook.reading.html.kinds import clutter_kind, refuse_by_markup
-from askbook.reading.html.navigation import breadcrumbs, menu_of, next_page
-from askbook.reading.html.tree import Document, plain_text, raw_text
+from askbook.reading.html.kinds import clutter_kind, is_scrap, kind_by_name, refuse_by_markup
+from askbook.reading.html.navigation import breadcrumbs, menu_key, menu_of, next_page
+from askbook.reading.html.tree import Document, plain_text
 from askbook.reading.plan import Entry, MenuItem, NotAPage, Sheet
 from askbook.reading.routes import route_of_html
 from askbook.reading.titles import titled
 from askbook.settings.reading import ReadingSettings
 
-_ANY_MENU = "nav, [role=navigation], div.toc, ul.toc, ol.toc, #toc, #sidebar, .sidebar, .toctree-wrapper"
+_ANY_MENU = "nav, [role=navigation], .navbar, div.toc, ul.toc, ol.toc, #toc, #sidebar, .sidebar, .toctree-wrapper"
 _SEARCH_BOX = "input, [id*=search], [class*=search]"
 
 
@@ -33,7 +35,7 @@ class Wayfinding:
         if not menus and any(map(document.mentions, ("contents<", "index<"))):
             menus = [document.root]
         for menu in menus:
-            if (text := raw_text(menu)) not in self.menus:
+            if (text := menu_key(menu)) not in self.menus:
                 self.menus[text] = menu_of(menu, path)
 
 
@@ -59,11 +61,23 @@ def read_html(data: bytes, entry: Entry, settings: ReadingSettings, wayfinding: 
     )
     searchable = document.first(_SEARCH_BOX) is not None
     remove_opted_out(document, settings.ignore_selector)
-    root, guessed = content_root(document, generator, settings.content_selector)
-    title, blocks = titled(blocks_of(document, root, generator.clutter), entry.path, hint=hint)
+    try:
+        root, guessed = content_root(document, generator, settings.content_selector)
+        content = blocks_of(document, root, generator.clutter)
+        kicker = _kicker(content) if root is document.root else []
+        title, blocks = titled(content[len(kicker) :], entry.path, hint, opens_with_title=generator.opens_with_title)
+    except NotAPage as reason:
+        raise NotAPage(kind_by_name(entry.source) or str(reason)) from None
     if not generator.content_required and (kind := clutter_kind(root, entry.source, title, searchable)):
         raise NotAPage(kind)
-    return hints.model_copy(update={"title": title, "blocks": blocks, "root_guessed": guessed})
+    trail = (*hints.trail, *kicker)
+    return hints.model_copy(update={"title": title, "blocks": blocks, "trail": trail, "root_guessed": guessed})
+
+
+def _kicker(blocks: list[Block]) -> list[str]:
+    """The scraps above the title of a page that does not mark its content. One may well say "Chapter 3"."""
+    scraps = list(takewhile(lambda block: block.kind == "paragraph" and is_scrap(block.text), blocks))
+    return [scrap.text for scrap in scraps] if [block.level for block in blocks[len(scraps) :][:1]] == [1] else []
 
 
 def _other_version(document: Document) -> str:

@@ -26,7 +26,7 @@ class Document:
     """A parsed page. The HTML parser never loads a DTD or resolves an entity that a file declares."""
 
     def __init__(self, html: str) -> None:
-        self._source = html.lower()
+        self.mentions = cache(html.lower().__contains__)
         if html.lstrip().startswith("<?xml") or "xmlns=" in html[:1000]:
             html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
         parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, no_network=True, remove_pis=True)
@@ -36,14 +36,11 @@ class Document:
             raise SourceError(TOO_DEEP)
         self.root: Element = etree.Element("html") if root is None else root
 
-    def mentions(self, word: str) -> bool:
-        return word in self._source
-
     def select(self, selectors: str, within: Element | None = None) -> Iterator[Element]:
         """The matches of each of our own comma-separated selectors in turn."""
         for words, path in _compiled(selectors):
             # Most selectors are for other generators, and searching the text is far cheaper than the tree.
-            if all(word in self._source for word in words):
+            if all(map(self.mentions, words)):
                 yield from find_all(path, self.root if within is None else within)
 
     def first(self, selectors: str, within: Element | None = None) -> Element | None:
@@ -66,7 +63,7 @@ def _compiled(selectors: str) -> list[tuple[list[str], etree.XPath]]:
 
 
 def _needed_words(selector: str) -> list[str]:
-    words = re.findall(r"[\w-]{2,}", re.sub(r":[\w-]+(\([^)]*\))?", "", selector.lower()))
+    words = re.findall(r"[\w-]{2,}", selector.lower())
     return sorted(set(words) - {"body", "html"}, key=len, reverse=True)
 
 
@@ -75,6 +72,9 @@ def find_all(path: etree.XPath, within: Element) -> list[Element]:
 
 
 def check_nesting(root: Element) -> None:
+    if _TOO_DEEP(root):
+        # Hand-written pages leave these open by the hundred, and browsers do not mind.
+        etree.strip_tags(root, "font", "b", "i", "u", "em", "strong", "small", "big", "span", "center")
     if _TOO_DEEP(root):
         raise SourceError(TOO_DEEP)
 

@@ -4,7 +4,7 @@ import re
 from html import escape, unescape
 
 from askbook.reading.markdown.context import Context, code_html, label_html
-from askbook.reading.markdown.javascript import COMMENT, Tag, string_value
+from askbook.reading.markdown.javascript import COMMENT, STRING, Tag, string_value
 
 _HTML_TAGS = frozenset(
     """a abbr address article aside audio b bdi big blockquote br button caption center cite code col colgroup dd del
@@ -49,6 +49,10 @@ def html_of(tag: Tag, context: Context, block: bool) -> str:
         return code_html(code, properties.get("lang", "mermaid" if tag.name == "Mermaid" else ""))
     if tag.name in ("InlineMath", "BlockMath") and "math" in properties:
         return f'<span class="math{" display" * (tag.name == "BlockMath")}">{escape(properties["math"])}</span>'
+    if tag.name == "Tabs":
+        context.tab_labels |= _tab_labels(tag.attributes.get("values", ""))
+    elif tag.name == "TabItem" and properties.get("value") in context.tab_labels:
+        properties.setdefault("label", context.tab_labels[properties["value"]])
     is_component = tag.name not in _AS_HTML and not tag.name.islower() and tag.name.lower() not in _HTML_TAGS
     name = _AS_HTML.get(tag.name) or ("askbook-component" if is_component else tag.name.lower())
     if tag.closing:
@@ -57,6 +61,12 @@ def html_of(tag: Tag, context: Context, block: bool) -> str:
     if is_component or tag.name == "Details":
         opening += _texts(tag, properties, block)
     return opening + (f"</{name}>" if tag.empty and name not in _VOID_TAGS else "")
+
+
+def _tab_labels(values: str) -> dict[str, str]:
+    """From `values={[{label: 'Linux', value: 'l'}]}`."""
+    tabs = [dict(re.findall(rf"(\w+)\s*:\s*({STRING})", tab)) for tab in values.split("}")]
+    return {tab["value"][1:-1]: tab["label"][1:-1] for tab in tabs if "value" in tab and "label" in tab}
 
 
 def _property(value: str, context: Context) -> str:

@@ -19,6 +19,7 @@ class Context:
     render: Callable[[str, dict[str, str]], str]
     values: dict[str, str] = field(default_factory=dict)
     imports: dict[str, str] = field(default_factory=dict)
+    tab_labels: dict[str, str] = field(default_factory=dict)
     closed_tags: frozenset[str] = frozenset()
     escapes_brackets: bool = False
 

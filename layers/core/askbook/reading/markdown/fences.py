@@ -48,7 +48,8 @@ def _directive_html(name: str, argument: str, body: str, render: Callable[[str],
     if name in _NAVIGATION_DIRECTIVES:
         return ""
     if name in _CODE_DIRECTIVES:
-        return code_html(body, "mermaid" if name == "mermaid" else argument)
+        caption = re.search(r"caption: (.*)", options)
+        return code_html(body, "mermaid" if name == "mermaid" else argument, caption[1] if caption else "")
     if name == "math":
         return tex_html(f"{argument}\n{body}", display=True)
     if name in ("figure", "image"):

@@ -8,6 +8,7 @@ COMMENT = r"/\*[\s\S]*?\*/|(?<![:\w])//[^\n]*"
 
 # An unclosed brace in prose must not cost a pass over the rest of the file.
 _LONGEST_EXPRESSION = 50_000
+DEEPEST_BRACKETS = 40
 # An apostrophe after a letter is the text of a nested element, not the start of a string.
 _BRACES = re.compile(rf"(?<!\w')(?<!\w(?='))(?:{STRING})|{COMMENT}|[{{}}]")
 _LITERAL = re.compile(STRING)
@@ -34,6 +35,8 @@ def expression_end(source: str, start: int) -> int | None:
         depth += {"{": 1, "}": -1}.get(token[0], 0)
         if depth == 0:
             return token.end()
+        if depth > DEEPEST_BRACKETS:
+            break
     return None
 
 

@@ -9,7 +9,15 @@ from markdown_it.rules_inline import StateInline
 
 from askbook.reading.markdown.components import html_of, is_markup, value_of
 from askbook.reading.markdown.context import code_html, context_of, line_at, line_start, line_text, push_html
-from askbook.reading.markdown.javascript import COMMENT, STRING, Tag, expression_end, string_value, tag_at
+from askbook.reading.markdown.javascript import (
+    COMMENT,
+    DEEPEST_BRACKETS,
+    STRING,
+    Tag,
+    expression_end,
+    string_value,
+    tag_at,
+)
 
 IMPORT = re.compile(r"""import\s+(?:([\w$]+)?[\s,]*(?:\{[^{}]*\}|\*\s+as\s+\w+)?\s*from\s*)?['"]([^'"\n]+)['"];?""")
 
@@ -51,6 +59,8 @@ def _statement_end(source: str, start: int) -> int:
             first_gap = first_gap or token.start()
             if depth <= 0:
                 return token.start()
+            if depth > DEEPEST_BRACKETS:
+                break
     # Brackets that never balance must not take the rest of the page with them.
     return first_gap if depth > 0 and first_gap else len(source)
 
@@ -103,7 +113,8 @@ def _inline_tag(state: StateInline, silent: bool) -> bool:
     if state.src[state.pos] != "<" or not (tag := tag_at(state.src, state.pos)) or tag.end > state.posMax:
         return False
     if not silent and is_markup(tag, context_of(state)):
-        state.push("html_inline", "", 0).content = html_of(tag, context_of(state), block=state.pos == 0 and tag.empty)
+        opens_line = state.pos == 0 or not state.src[state.src.rfind("\n", 0, state.pos) + 1 : state.pos].strip()
+        state.push("html_inline", "", 0).content = html_of(tag, context_of(state), block=opens_line)
     elif not silent:
         state.pending += state.src[state.pos : tag.end]
     state.pos = tag.end

@@ -23,9 +23,8 @@ def read_markdown(files: Files, entry: Entry, plan: Plan, settings: ReadingSetti
     renderer = Renderer(files, plan.site, tool, settings)
     values = {f"frontMatter.{name}": value for name, value in fields.items()}
     blocks = renderer.blocks(renderer.html(text, (entry.path,), values))
-    # mdBook takes any first heading as the page's title.
-    hint = blocks[0].text if tool == "mdbook" and blocks and blocks[0].kind == "heading" else ""
-    title, titled_blocks = titled(blocks, entry.path, hint=hint, stated=" ".join(fields.get("title", "").split()))
+    stated = " ".join(fields.get("title", "").split())
+    title, titled_blocks = titled(blocks, entry.path, stated=stated, opens_with_title=tool == "mdbook")
     label = fields.get("sidebar_label") or fields.get("sidebar.label") or fields.get("title")
     return Sheet(
         path=entry.path,

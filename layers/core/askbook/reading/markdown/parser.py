@@ -21,6 +21,7 @@ from askbook.reading.markdown.mdx import mdx_plugin
 _RAW_HTML = re.compile(r"<(?:!--|(?:pre|script|style|textarea|svg|math)\b)", re.IGNORECASE)
 _HEADING_ATTRIBUTES = re.compile(r"\s*\\?\{(?:/\*|:)?\s*((?:[#.][^\s{}*]+\s*|-\s*|\w+=\S+?\s*)+)(?:\*/)?\}\s*$")
 _TRAILING_ATTRIBUTES = re.compile(r"(?<=[)\]`])\{:? ?(?:[#.][a-zA-Z]|[\w-]+=)[^{}\n]*\}")
+_SPAN = re.compile(r"\[([^][]+)\]\{[.#][^{}\n]*\}")
 _ALERT = re.compile(r"\[!(\w+)\][+-]?[ \t]*")
 _ROLE = re.compile(r"\{([\w:-]+)\}`([^`]+)`")
 
@@ -29,8 +30,11 @@ _ROLE = re.compile(r"\{([\w:-]+)\}`([^`]+)`")
 def parser_for(is_mdx: bool) -> MarkdownIt:
     # The parser drops what lies past its own limit, so ours comes first.
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
-    for plugin in (footnote_plugin, deflist_plugin, formula_plugin, container_plugin, mdx_plugin):
+    for plugin in (deflist_plugin, formula_plugin, container_plugin, mdx_plugin):
         parser.use(plugin)
+    parser.use(footnote_plugin, inline=False)
+    # The plugin's own "[1]" would pass for one of an answer's citations.
+    parser.add_render_rule("footnote_ref", lambda _, tokens, index, *__: f"<sup>{tokens[index].meta['id'] + 1}</sup>")
     parser.block.ruler.at("html_block", _html, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.block.ruler.before("formula", "nesting", _check_nesting)
     parser.core.ruler.after("block", "attributes", _take_attributes)
@@ -71,6 +75,7 @@ def _take_attributes(state: StateCore) -> None:
 
 def _without_marks(text: str) -> str:
     text = _ROLE.sub(_role, text) if not text.startswith("`") or text.count("`") > 2 else text
+    text = _SPAN.sub(lambda span: span[0] if _is_literal(text, span.start()) else span[1], text)
     return _TRAILING_ATTRIBUTES.sub(lambda mark: mark[0] if _is_literal(text, mark.start()) else "", text)
 
 

@@ -14,6 +14,7 @@ from askbook.reading.files import Files
 from askbook.reading.formats import MIB, format_of, suffix_of
 from askbook.reading.html.blocks import blocks_of
 from askbook.reading.html.clutter import remove_opted_out
+from askbook.reading.html.tabs import LABEL
 from askbook.reading.html.tree import HEADINGS, Document, plain_text
 from askbook.reading.markdown.context import Context
 from askbook.reading.markdown.fences import fence_html
@@ -117,6 +118,9 @@ class Renderer:
 
     def _name_headings(self, document: Document) -> None:
         slugs = Slugs(self._tool)
+        # Quarto writes the title of a callout or a tab as a heading, and shows it as a label.
+        for label in list(document.select("[class*=callout-] > h2, [class*=callout-] > h3, .panel-tabset > *")):
+            label.tag = LABEL if label.tag in HEADINGS else label.tag
         for index, heading in enumerate(document.root.iter(*HEADINGS)):
             if heading.get("id") or heading.find("a[@name]") is not None or heading.find("a[@id]") is not None:
                 continue
