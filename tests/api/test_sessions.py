@@ -2,8 +2,9 @@ import threading
 import time
 import uuid
 
+from askbook.answering import editions
 from askbook.errors import Unavailable
-from tests.api.stage import FUSE, PID, Breakable, at_once, keyless_ports, paid_ports
+from tests.api.stage import FUSE, PID, Breakable, at_once, keyless_ports, paid_ports, publish_book
 
 
 def questions_in(api, session_id):
@@ -88,6 +89,18 @@ def test_with_the_session_store_down_the_answer_has_no_history_and_the_session_s
     assert api.get(f"/sessions/{session_id}").status_code == api.delete(f"/sessions/{session_id}").status_code == 503
     ports.state.fault = None
     assert questions_in(api, session_id) == [FUSE]
+
+
+def test_an_earlier_answer_does_not_carry_removed_text_to_the_model(serve, monkeypatch):
+    monkeypatch.setattr(editions, "POINTER_SECONDS", 0)
+    ports = paid_ports()
+    api = serve(ports)
+    session_id = api.ask(FUSE)["session_id"]
+    publish_book(ports, fuse="2 A")
+    api.ask("When does the wrist fuse blow?", session_id=session_id)
+    shown = ports.generators[0].prompts[-1].messages[-1].text
+    assert FUSE in shown
+    assert "3 A" not in shown
 
 
 def test_a_damaged_session_costs_only_its_history(serve):

@@ -17,7 +17,7 @@ from askbook.answering.requests import AskRequest, Conversation, FeedbackRequest
 from askbook.answering.retrieval import retrieve_documents
 from askbook.answering.visit import Visit
 from askbook.errors import CollectionMissing
-from askbook.models.answers import Answer, SearchResult
+from askbook.models.answers import Answer, Draft, Question, SearchResult
 from askbook.ports import Model
 from askbook.quotas import Step, is_paid
 from askbook.settings.serving import PUBLIC_DAILY_ANSWERS, PUBLIC_READER_PER_MINUTE
@@ -51,7 +51,7 @@ class Assistant:
         edition, draft = pinned.edition.id, memory.cached_draft(pinned.edition.id)
         cached = draft is not None
         if draft is None:
-            compose = partial(compose_answer, question=question.model_copy(update={"history": memory.session.turns}))
+            compose = partial(_compose, question, memory.session)
             edition, draft = self._from_one_edition(visit, pinned, compose, writes=True)
         answer = Answer(**dict(draft), answer_id=str(uuid.uuid4()), session_id=memory.session.id, edition=edition)
         answer = memory.keep(answer, None if cached else draft)
@@ -117,6 +117,10 @@ class Assistant:
             if newer.edition == pinned.edition:
                 raise
         return newer.edition.id, work(Calls(self._ports, newer, visit, allowance))
+
+
+def _compose(question: Question, session: sessions.Session, calls: Calls) -> Draft:
+    return compose_answer(calls, question.model_copy(update={"history": session.history(calls.edition.id)}))
 
 
 def _limit(chosen: int | None, public_default: int, public: bool) -> int | None:

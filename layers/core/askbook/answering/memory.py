@@ -5,10 +5,10 @@ from functools import cached_property, partial
 
 from askbook.answering import cache, sessions
 from askbook.answering.question_log import log_answer
-from askbook.answering.sessions import Session, load_session, save_turn
+from askbook.answering.sessions import SavedTurn, Session, load_session, save_turn
 from askbook.answering.visit import Visit
 from askbook.errors import AskbookError
-from askbook.models.answers import Answer, Draft, Question, Turn
+from askbook.models.answers import Answer, Draft, Question
 from askbook.wiring import Wiring
 
 LOG_STORE = "question log"
@@ -70,7 +70,13 @@ class Memory:
 
     def _save_turn(self, answer: Answer) -> None:
         cited = tuple(dict.fromkeys(citation.chunk_id for citation in answer.citations))
-        turn = Turn(question=self._question.text, answer=answer.answer, status=answer.status, chunk_ids=cited)
+        turn = SavedTurn(
+            question=self._question.text,
+            answer=answer.answer,
+            status=answer.status,
+            chunk_ids=cited,
+            edition=answer.edition,
+        )
         try:
             self._visit.start(sessions.STORE, partial(save_turn, self._state, self._settings, self.session, turn))()
         except AskbookError as error:

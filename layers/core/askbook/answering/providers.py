@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
+from askbook.answering.errands import COMPUTING, WAITING, Errand
 from askbook.answering.limits import Allowance
 from askbook.answering.visit import Visit
 from askbook.errors import AskbookError, BadReply, QuotaSpent, RateLimited
@@ -41,19 +43,24 @@ class Providers:
         """Run `work` with its timeout, or raise an AskbookError that says why there is no result."""
         self.check(step, model)
         self._take_minute(step, model, amount)
-        service, seconds = _service(step, model), self._seconds_for(step, model)
+        seconds, started = self._seconds_for(step, model), time.monotonic()
+        try:
+            if is_paid(model):
+                return self._call_provider(step, model, work, amount, seconds)
+            # A local model is never down, only busy with other readers, so it is neither retried nor rested.
+            return Errand(f"model {model.name}", partial(work, seconds), seconds, COMPUTING.get(step, WAITING)).result()
+        finally:
+            self._visit.seconds[step] += time.monotonic() - started
+
+    def _call_provider(self, step: Step, model: Model, work: Callable[[float], T], amount: int, seconds: float) -> T:
+        service, take_another = _service(step, model), partial(self._take_minute, step, model, amount)
         if not self._visit.breakers.admits(service):
             raise _resting(model)
-        started = time.monotonic()
         try:
-            result = self._visit.attempt(
-                f"model {model.name}", work, seconds, before_retry=lambda: self._take_minute(step, model, amount)
-            )
+            result = self._visit.attempt(f"model {model.name}", work, seconds, before_retry=take_another)
         except AskbookError as error:
             self._learn(step, service, error)
             raise
-        finally:
-            self._visit.seconds[step] += time.monotonic() - started
         self._visit.breakers.succeeded(service)
         return result
 
@@ -69,8 +76,8 @@ class Providers:
             raise NotCalled(f"No time was left for {model.name}. See ASKBOOK_REQUEST_DEADLINE.")
         if step == "generate":
             return min(left, self._settings.model_timeout)
-        # A local model is never down, only busy with other readers.
-        return min(left, self._visit.quick_call) if is_paid(model) else left
+        # A local model may have a queue, but must leave time for the steps after it.
+        return min(left, self._visit.quick_call) if is_paid(model) else left * 0.75
 
     def _learn(self, step: Step, service: str, error: AskbookError) -> None:
         breakers, rest = self._visit.breakers, self._settings.provider_rest

@@ -16,13 +16,21 @@ STORE = "store of sessions"
 _MOST_RACES = 64
 
 
+class SavedTurn(Turn):
+    edition: str
+
+
 @dataclass(frozen=True)
 class Session:
     """`revision` is None until the first turn is saved."""
 
     id: str
-    turns: tuple[Turn, ...] = ()
+    turns: tuple[SavedTurn, ...] = ()
     revision: int | None = None
+
+    def history(self, edition: str) -> tuple[Turn, ...]:
+        """An answer from another edition is left out, since it may hold text that the author has removed."""
+        return tuple(turn if turn.edition == edition else turn.model_copy(update={"answer": ""}) for turn in self.turns)
 
 
 def load_session(state: State, session_id: str) -> Session | None:
@@ -31,10 +39,10 @@ def load_session(state: State, session_id: str) -> Session | None:
         return None
     if record.value["format"] > FORMAT:
         raise EditionError("The session was saved by a newer askbook. Upgrade askbook, or start a new chat.")
-    return Session(session_id, tuple(map(Turn.model_validate, record.value["turns"])), record.revision)
+    return Session(session_id, tuple(map(SavedTurn.model_validate, record.value["turns"])), record.revision)
 
 
-def save_turn(state: State, settings: Settings, session: Session, turn: Turn) -> None:
+def save_turn(state: State, settings: Settings, session: Session, turn: SavedTurn) -> None:
     """Add the turn after any that were saved since `session` was loaded."""
     for _ in range(_MOST_RACES):
         turns = (*session.turns, turn)[-settings.session_turns :]

@@ -3,12 +3,12 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
-from typing import Generic, NoReturn, TypeVar, get_args
+from typing import NoReturn, TypeVar, get_args
 
 from askbook.answering.breaker import Breakers
 from askbook.answering.cost import Usage
+from askbook.answering.errands import Errand, TimedOut
 from askbook.errors import AskbookError, ServiceError, SettingsError, Unavailable
 from askbook.models.answers import Degraded
 from askbook.models.prompts import Prompt, Reply
@@ -20,35 +20,6 @@ T = TypeVar("T")
 _QUICK_CALL = 0.2
 _MODELS_END = 0.88
 _END = 0.96
-
-# A client's timeout bounds each read, not the whole call, so calls run on threads that a request can walk away from.
-# Threads are made only as needed; the bound is high so that no call queues behind those that hang.
-_threads = ThreadPoolExecutor(max_workers=1024, thread_name_prefix="askbook-call")
-
-
-class TimedOut(Unavailable):
-    """No reply came in time."""
-
-
-class Errand(Generic[T]):
-    """A call under way. `result` waits no longer than the call was given, and raises only `askbook.errors`."""
-
-    def __init__(self, service: str, work: Callable[[], T], seconds: float) -> None:
-        self._service = service
-        self._seconds = seconds
-        self._due = time.monotonic() + seconds
-        self._future: Future[T] = _threads.submit(work)
-
-    def result(self) -> T:
-        if not wait([self._future], max(0.0, self._due - time.monotonic())).done:
-            raise TimedOut(f"The {self._service} did not reply within {self._seconds:.1f} s. Try again soon.")
-        try:
-            return self._future.result()
-        except AskbookError:
-            raise
-        except Exception as error:
-            # Only its kind: the message of an error that nobody foresaw may hold anything.
-            raise Unavailable(f"The {self._service} failed with {type(error).__name__}.") from error
 
 
 class Visit:
@@ -124,15 +95,20 @@ class Visit:
     def _watch(self, store: str, step: str, result: Callable[[], T]) -> T:
         """Time the wait for a store. Only a hang counts against it, since a quick failure keeps nobody waiting."""
         started = time.monotonic()
-        outcome = self.breakers.succeeded
         try:
-            return result()
-        except TimedOut:
-            outcome = self.breakers.failed
+            value = result()
+        except TimedOut as error:
+            # The last moments of a request are no fair trial.
+            if error.seconds >= self.quick_call:
+                self.breakers.failed(store)
+            raise
+        except AskbookError:
+            self.breakers.succeeded(store)
             raise
         finally:
-            outcome(store)
             self.seconds[step] += time.monotonic() - started
+        self.breakers.succeeded(store)
+        return value
 
 
 def _left_alone(store: str) -> NoReturn:

@@ -38,7 +38,7 @@ def make_resolver(assistant: Callable[[], Assistant]) -> APIGatewayHttpResolver:
 
 def _add_questions(app: APIGatewayHttpResolver, assistant: Callable[[], Assistant]) -> None:
     def reader() -> str:
-        return app.current_event.request_context.http.source_ip
+        return str(app.current_event.request_context.http.get("sourceIp", ""))
 
     @app.post("/ask", summary="Answer from the book", operation_id="ask", responses=replies(Answer, *_POSTED))
     def ask(request: AskRequest) -> Answer:

@@ -52,9 +52,7 @@ def _show_skipped(degraded: tuple[str, ...]) -> None:
 
 
 def _heading(text: str) -> None:
-    click.echo(click.style("", bold=True, reset=False), nl=False)
-    echo(text)
-    click.echo(click.style(""), nl=False)
+    click.secho("".join(letter if letter.isprintable() else " " for letter in text), bold=True)
 
 
 def _fitted(markdown: str, indent: str = "") -> str:
