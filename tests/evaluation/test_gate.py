@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from askbook.errors import PublishRefused, Rejected
+from askbook.errors import PublishRefused
 from askbook.evaluation.gate import check_edition
 from askbook.publishing.pointer import live_edition
 from askbook.wiring import wiring_for
@@ -132,6 +132,6 @@ def test_with_the_reranker_down_both_editions_go_without(manual, cohere):
 
 def test_with_the_embedder_down_nothing_is_judged_or_published(manual, cohere):
     cohere.inject("bad_key", after=1)
-    with pytest.raises(Rejected, match="COHERE_API_KEY"):
+    with pytest.raises(PublishRefused, match="COHERE_API_KEY"):
         publish_manual(manual, wiring_for(None))
     assert live_edition(wiring_for(None).state) is None

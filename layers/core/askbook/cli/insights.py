@@ -11,9 +11,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("insights")
-@click.option(
-    "--days", type=click.IntRange(min=1), metavar="N", help="Only the last N days. Default: the whole log."
-)
+@click.option("--days", type=click.IntRange(min=1), metavar="N", help="Only the last N days. Default: the whole log.")
 @click.option("--html", "html_file", type=_FILE, help="Write a report with charts to this file.")
 @click.option("--csv", "csv_file", type=_FILE, help="Write every list to this file, as one table.")
 @stack_option

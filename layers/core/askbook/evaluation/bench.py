@@ -19,6 +19,8 @@ from askbook.wiring import Wiring
 
 T = TypeVar("T")
 
+_OPENING_SECONDS = 60
+
 
 @dataclass(frozen=True)
 class Outcome(Generic[T]):
@@ -45,7 +47,9 @@ class _Watched(Visit):
 
 class Bench:
     def __init__(self, ports: Wiring, edition: Edition) -> None:
+        # A first use is slow, and must not count as the first question's latency.
         load_models(ports)
+        ports.index.at_address(edition.collection, "chapter 1", 1, _OPENING_SECONDS)
         self._ports = ports
         self._pinned = Pinned(edition, load_lexicon(ports, edition))
 
