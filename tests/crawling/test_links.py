@@ -1,10 +1,14 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from askbook.crawling.fetcher import Response
 from askbook.crawling.links import links_of
 from askbook.crawling.urls import normalise, path_of
 from askbook.errors import SourceError
+from askbook.publishing.inspection import inspect
 from tests.crawling.support import Reply, crawl, html, paths, reasons, redirect
 
 
@@ -60,6 +64,29 @@ def test_a_page_stands_for_its_folder(site):
     site.pages = {"/docs/intro": html("Intro", "arms", "/blog"), "/docs/arms": html("Arms"), "/blog": html("News")}
 
     assert paths(crawl(f"{site.url}/docs/intro")) == ["/docs/arms", "/docs/intro"]
+
+
+def test_a_folder_that_is_one_page_of_a_book_gets_a_warning(site):
+    site.pages = {"/docs/intro/": html("Intro", "../arms/"), "/docs/arms/": html("Arms")}
+
+    book = crawl(f"{site.url}/docs/intro/")
+
+    assert paths(book) == ["/docs/intro/"]
+    assert "top folder" in book.warnings[0]
+
+
+def test_plain_http_is_followed_to_https_and_never_back(ports):
+    pages = {"https://book.example/": html("Home", "http://book.example/a"), "https://book.example/a": html("Arms")}
+
+    def get(url, headers, max_bytes, timeout):
+        if url.startswith("http:"):
+            assert not url.endswith("/a")
+            return Response(308, {"location": url.replace("http:", "https:")}, b"")
+        return Response(200 if url in pages else 404, {}, pages.get(url, "").encode())
+
+    ports.fetcher = SimpleNamespace(get=get)
+
+    assert [page.url for page in inspect("http://book.example", ports).book.pages] == list(pages)
 
 
 def test_redirects_and_canonical_copies_leave_one_page(site, other):

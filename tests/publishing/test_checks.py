@@ -1,6 +1,6 @@
 import pytest
 
-from askbook.errors import PublishRefused, RateLimited, SourceError
+from askbook.errors import PublishRefused, QuotaSpent, RateLimited, SourceError
 from askbook.evaluation.gate import check_edition
 from askbook.models.gate import GateReport
 from askbook.publishing.overview import overview
@@ -127,6 +127,16 @@ def test_a_malformed_question_file_stops_the_run_unless_forced(ports, book):
         publish(book, ports, gate=check_edition)
 
     assert "did not run" in publish(book, ports, gate=check_edition, force=True).warnings[0]
+
+
+def test_force_publishes_when_the_gate_has_no_quota_left(ports, book):
+    def gate(*arguments):
+        raise QuotaSpent("The month's calls are spent.")
+
+    with pytest.raises(PublishRefused, match=r"(?s)calls are spent.*--force"):
+        publish(with_questions(book), ports, gate=gate)
+
+    assert "calls are spent" in publish(book, ports, gate=gate, force=True).warnings[0]
 
 
 def test_a_long_gate_is_not_failed_by_many_rate_limits(ports, book):

@@ -1,3 +1,4 @@
+import sys
 import zipfile
 
 import pytest
@@ -101,6 +102,11 @@ def test_a_zip_is_the_same_book_as_its_folder(ports, book, tmp_path):
     publish(book, ports)
 
     assert publish(tmp_path / "book.zip", ports).status == "unchanged"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_folder_whose_name_is_not_utf8_is_published(ports, tmp_path):
+    assert publish(write_book(tmp_path / "caf\udce9"), ports).pages == 4
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from urllib.parse import urlsplit
 
 from askbook.crawling import sitemaps
 from askbook.crawling.downloads import AGENT, Download, Downloader, Moved, Refused
@@ -10,7 +9,7 @@ from askbook.crawling.fetcher import Fetcher
 from askbook.crawling.links import links_of
 from askbook.crawling.site import Site, read_robots
 from askbook.crawling.state import Crawl
-from askbook.crawling.urls import folder_of, normalise, origin_of, secured, within, without_query
+from askbook.crawling.urls import folder_of, normalise, origin_of, path_of, secured, within
 from askbook.errors import SourceError, Unavailable
 from askbook.reading.decoding import decode_html
 from askbook.reading.formats import MIB, format_of, suffix_of
@@ -58,7 +57,7 @@ def open_start(downloader: Downloader, source: str, settings: Settings) -> tuple
 
 def is_document(url: str) -> bool:
     """Whether the address names a book that is one file."""
-    path = urlsplit(url).path
+    path = path_of(url)
     return format_of(path) not in (None, "html") or suffix_of(path) == ".zip"
 
 
@@ -68,23 +67,27 @@ def plan_visits(site: Site, source: str, start: Download, settings: Settings) ->
         return _from_given_sitemap(site, sitemap, settings)
     if not start.is_html:
         raise SourceError(f"{start.url} is neither a web page nor a whole sitemap. Give the address of one.")
-    site = replace(site, top=_top(require_address(source), start, site.top))
+    links = links_of(decode_html(start.body or b"", start.charset), start.url)
+    leads = (*links.pages, *links.parts)
+    site = replace(site, top=_top(require_address(source), start.url, leads))
     for found in sitemaps.find_sitemaps(site):
         crawl = _from_sitemaps(site, found, settings)
         # Some hosts list only the front page of each version.
         if len(crawl.urls) > 1:
             return crawl.model_copy(update={"urls": list(dict.fromkeys([start.url, *crawl.urls]))})
-    return Crawl(top=site.top, robots_txt=site.robots_txt, follows_links=True, urls=[start.url])
+    crawl = Crawl(top=site.top, robots_txt=site.robots_txt, follows_links=True, urls=[start.url])
+    nearby = [url for url in leads if url != start.url and within(origin_of(site.top), url)]
+    if nearby and not any(within(site.top, url) for url in nearby):
+        crawl.warnings.append(f"{start.url} leads to no other page under {site.top}. Give the book's top folder.")
+    return crawl
 
 
-def _top(given: str, start: Download, parent: str) -> str:
+def _top(given: str, reached: str, leads: Sequence[str]) -> str:
     """`/book` is a folder if it leads to pages under `/book/`, and otherwise a page of the folder that holds it."""
-    as_folder = origin_of(parent) + without_query(given).removeprefix(origin_of(given)).removesuffix("/") + "/"
-    if given.endswith("/"):
-        return parent
-    links = links_of(decode_html(start.body or b"", start.charset), start.url)
-    leads_under = any(url.startswith(as_folder) for url in (start.url, *links.pages, *links.parts))
-    return as_folder if leads_under and within(as_folder, start.url) else parent
+    path = path_of(given)
+    as_folder = origin_of(reached) + f"{path.removesuffix('/')}/".removeprefix("/")
+    is_folder = path.endswith("/") or any(url.startswith(as_folder) for url in (reached, *leads))
+    return as_folder if is_folder and within(as_folder, reached) else folder_of(reached)
 
 
 def _from_given_sitemap(site: Site, sitemap: sitemaps.Sitemap, settings: Settings) -> Crawl:

@@ -5,13 +5,12 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from lxml import etree
 
 from askbook.crawling.downloads import Download
 from askbook.crawling.site import Site
-from askbook.crawling.urls import Alias, folder_of, normalise, origin_of, within
+from askbook.crawling.urls import Alias, folder_of, normalise, origin_of, path_of, within
 from askbook.errors import SourceError
 
 MAX_BYTES = 50 << 20  # The protocol's own limit.
@@ -102,7 +101,7 @@ def _serves(site: Site, alias: Alias, pages: Sequence[str], max_bytes: int) -> b
 
 
 def _child(site: Site, index: Sitemap, url: str) -> Sitemap:
-    beside = folder_of(index.url) + urlsplit(url).path.rpartition("/")[2]
+    beside = folder_of(index.url) + path_of(url).rpartition("/")[2]
     for place in dict.fromkeys([_on_host(origin_of(site.top), url), beside]):
         if sitemap := _download(site, place):
             return sitemap

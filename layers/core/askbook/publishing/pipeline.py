@@ -1,7 +1,7 @@
 """The stages in a loop, as a laptop runs them."""
 
 from functools import partial
-from os import PathLike, fspath
+from os import PathLike, fsencode, fspath
 
 from askbook.crawling.discovery import require_reachable
 from askbook.crawling.urls import is_url
@@ -34,9 +34,10 @@ def publish(
 
     `gate` is `askbook.evaluation.gate.check_edition`; without it a question file is ignored.
     """
-    request = Request(source=fspath(source), base_url=base_url, explicit=True, force=force)
+    name = fsencode(source).decode(errors="replace")  # A path need not be UTF-8, but what is stored must be.
+    request = Request(source=name, base_url=checked_base_url(base_url), explicit=True, force=force)
     job = Job(ports, gate=gate, tell=progress or ignore)
-    open_source = _open_before_beginning(ports, request)
+    open_source = _open_before_beginning(ports, fspath(source), request)
     run = with_retries(partial(begin_check if check else begin, ports, request), job.tell)
     assert run is not None, "an explicit request is always heard"
     with recording_failure(ports, run):
@@ -50,13 +51,12 @@ def publish(
     return report
 
 
-def _open_before_beginning(ports: Ports, request: Request) -> OpenSource:
+def _open_before_beginning(ports: Ports, source: str, request: Request) -> OpenSource:
     """A mistyped source must change nothing, and taking a ticket would stop any publish under way."""
     if is_url(request.source):
-        checked_base_url(request.base_url)
         require_reachable(ports.fetcher, request.source, ports.settings)
-        return lambda source: open_path(source, ports.settings)
-    files = open_path(request.source, ports.settings)
+        return lambda name: open_path(name, ports.settings)
+    files = open_path(source, ports.settings)
     found = survey(files, ports.settings, request.base_url)
     require_pages(request.source, len(found.entries), found.skipped)
-    return lambda source: files
+    return lambda name: files

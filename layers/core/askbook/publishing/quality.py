@@ -1,6 +1,6 @@
 """The quality gate's place in a run: a book with a question file must keep the answers that are live."""
 
-from askbook.errors import PublishRefused, SourceError
+from askbook.errors import PublishRefused, Rejected, SourceError
 from askbook.models.editions import Edition
 from askbook.models.gate import GateReport
 from askbook.publishing import stored
@@ -19,7 +19,7 @@ def pass_gate(job: Job, run: Run, candidate: Edition, live: Edition | None) -> b
     notes = read_notes(ports, run.id)
     try:
         report = _ask(job, job.gate, key, candidate, live)
-    except SourceError as error:
+    except (SourceError, Rejected) as error:
         if not run.request.force:
             raise PublishRefused(f"{error}\nTo publish without the quality gate, use --force.") from None
         warnings = (*notes.warnings, f"The quality gate did not run. {error}")
