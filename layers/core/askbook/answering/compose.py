@@ -10,7 +10,7 @@ from askbook.answering.quoting import quote
 from askbook.answering.retrieval import Retrieval, retrieve_documents
 from askbook.models.answers import Draft, Question
 
-_PASSAGES = 8
+_PASSAGES = 6
 # Below this, the nearest sections are too far from the question to be worth a reader's click.
 _WORTH_A_LINK = 0.1
 
@@ -25,7 +25,7 @@ def compose_answer(calls: Calls, question: Question) -> Draft:
         return not_found
     verdict = _generate(calls, question, retrieval) if calls.can_generate() else None
     if verdict is None:
-        quoted = quote(calls, retrieval)
+        quoted = quote(calls, question, retrieval)
         return cited_draft("quoted", quoted) if quoted else not_found
     return cited_draft("answered", verdict.claims) if verdict.answerable else not_found
 

@@ -27,7 +27,7 @@ _ASPECT = frozenset(
 _SMALL_TALK = frozenset(
     terms_of(
         """hi hello hey hiya yo thanks thank thx cheers bye goodbye ok okay yes yeah nope cool great nice good morning
-        afternoon evening night day today hope lol sorry awesome perfect lot oh wow"""
+        afternoon evening night day today hope lol sorry awesome perfect lot oh wow btw pls plz fyi"""
     )
 )
 _THIS_PAGE = re.compile(r"\b(?:this|current|the) (?:page|chapter|section|lesson)\b|\bhere\b", re.IGNORECASE)

@@ -9,8 +9,8 @@ import math
 from askbook.answering.calls import Calls
 
 # By provider: the borderline value, and the distance from there to clearly relevant.
-_COSINE = {"local": (0.4, 0.2), "cohere": (0.3, 0.2), "openai": (0.3, 0.2)}
-_RERANK_LOGIT = {"local": (0.0, 5.0), "cohere": (-1.0, 2.0)}
+_COSINE = {"local": (0.35, 0.2), "cohere": (0.3, 0.2), "openai": (0.3, 0.2)}
+_RERANK_LOGIT = {"local": (-7.0, 5.0), "cohere": (-2.0, 1.5)}
 
 
 def cosine_strength(calls: Calls, cosine: float) -> float:

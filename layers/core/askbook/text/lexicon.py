@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from pydantic import Field
 
@@ -28,6 +28,11 @@ class Lexicon(Frozen):
     def rarity(self, term: str) -> float:
         """From near 0 for a term in every chunk to 1 for one in none."""
         return 1 - math.log(self.terms.get(term, 0) + 1) / math.log(self.chunks + 2)
+
+    def coverage(self, wanted: Iterable[str], held: Container[str]) -> float:
+        """The share of the wanted terms that are held, the rare ones counting most."""
+        rarities = {term: self.rarity(term) for term in wanted}
+        return sum(rarity for term, rarity in rarities.items() if term in held) / (sum(rarities.values()) or 1)
 
 
 def build_lexicon(chunks: Iterable[Chunk]) -> Lexicon:
