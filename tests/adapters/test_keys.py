@@ -42,6 +42,8 @@ def store(request, aws):
 
 @pytest.fixture
 def wait(monkeypatch):
+    """Moves the clock on, and stops it there."""
+
     def skip(seconds):
         later = time.time() + seconds
         monkeypatch.setattr(time, "time", lambda: later)
@@ -94,7 +96,8 @@ def test_a_secret_of_the_wrong_form_is_explained_but_not_shown(use, aws, text):
     assert "hush" not in "".join(traceback.format_exception(raised.value))
 
 
-def test_an_unreadable_store_fails_the_call_rather_than_hiding_the_generator(use, gemini):
+def test_an_unreadable_store_fails_the_call_rather_than_hiding_the_generator(use, gemini, wait):
+    wait(0)
     with FailingAws() as ssm:
         [generator] = use(ssm, ASKBOOK_SECRETS="/askbook/prod", GOOGLE_GEMINI_BASE_URL=gemini.url).generators
         with pytest.raises(Unavailable, match="/askbook/prod/GEMINI_API_KEY"):
@@ -102,7 +105,8 @@ def test_an_unreadable_store_fails_the_call_rather_than_hiding_the_generator(use
         assert len(ssm.requests) == 1
 
 
-def test_warming_up_calls_no_provider_and_outlasts_an_unreadable_store(use, cohere, gemini, openai):
+def test_warming_up_calls_no_provider_and_outlasts_an_unreadable_store(use, cohere, gemini, openai, wait):
+    wait(0)
     with FailingAws() as ssm:
         ports = use(ssm, openai, ASKBOOK_SECRETS="/askbook", CO_API_URL=cohere.url, GOOGLE_GEMINI_BASE_URL=gemini.url)
         for model in (ports.embedder, ports.reranker, *ports.generators):

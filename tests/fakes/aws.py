@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 import boto3
 from moto.dynamodb.responses import DynamoHandler
+from moto.s3.responses import S3Response
 from moto.server import ThreadedMotoServer
 
 from tests.fakes.loopback import FakeService, Response
@@ -20,16 +21,16 @@ _CREDENTIALS = {
 }
 
 
-def atomic_dynamodb(delay=0.0):
-    """A patch, since moto's conditional writes are not atomic between threads."""
-    lock, call_action = threading.Lock(), DynamoHandler.call_action
+def _one_at_a_time(handler, method, lock, delay=0.0):
+    """A patch, since moto's conditional writes and its objects are not safe between threads."""
+    original = getattr(handler, method)
 
-    def one_at_a_time(handler):
+    def locked(*arguments, **options):
         threading.Event().wait(delay)
         with lock:
-            return call_action(handler)
+            return original(*arguments, **options)
 
-    return patch.object(DynamoHandler, "call_action", one_at_a_time)
+    return patch.object(handler, method, locked)
 
 
 class FakeAws:
@@ -41,7 +42,10 @@ class FakeAws:
 
     def __enter__(self):
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
-        self._stack.enter_context(atomic_dynamodb(self._delay))
+        self._stack.enter_context(_one_at_a_time(DynamoHandler, "call_action", threading.Lock(), self._delay))
+        s3_lock = threading.RLock()
+        for method in ("_key_response", "_bucket_response"):
+            self._stack.enter_context(_one_at_a_time(S3Response, method, s3_lock))
         server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
         server.start()
         self._stack.callback(server.stop)

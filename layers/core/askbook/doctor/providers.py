@@ -3,7 +3,6 @@
 import json
 import time
 
-from askbook.answering.prompts import REPLY_SCHEMA
 from askbook.doctor.findings import Doubt, NotChecked
 from askbook.errors import BadReply
 from askbook.models.prompts import Prompt, Said
@@ -11,7 +10,14 @@ from askbook.ports import Generator, Model, Reranker
 
 PATIENCE = 30
 
-_PROMPT = Prompt("Reply in JSON.", (Said("user", 'Set "answerable" to false and give no claims.'),), REPLY_SCHEMA)
+# One boolean, so that even a model that rambles stops after a few tokens.
+_SCHEMA = {
+    "type": "object",
+    "properties": {"answerable": {"type": "boolean"}},
+    "required": ["answerable"],
+    "additionalProperties": False,
+}
+_PROMPT = Prompt("Reply in JSON.", (Said("user", 'Set "answerable" to false.'),), _SCHEMA)
 
 
 def named(model: Model) -> str:
