@@ -10,7 +10,7 @@ from askbook.cli import target
 from askbook.cli.display import wrapped
 from askbook.cli.main import main
 from askbook.errors import Rejected
-from tests.api.stage import BREAD, FUSE, PID, keyless_ports, paid_ports, publish_book
+from tests.api.stage import BREAD, FUSE, PID, keyless_ports, paid_ports, publish_book, write_book
 
 
 @pytest.fixture
@@ -108,3 +108,19 @@ def test_only_prose_is_folded_to_the_terminal():
     code, row = "```python\n" + "total = a + b  " * 3 + "\n```", "| " + "cell | " * 6
     folded = wrapped(f"one two three four five six\n- one two three four five\n{code}\n{row}", width=20)
     assert folded == f"one two three four\nfive six\n- one two three four\n  five\n{code}\n{row}"
+
+
+def test_no_command_shows_a_key_that_a_provider_refused_and_repeated(fakes, tmp_path):
+    def run(*arguments):
+        return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+    assert run("ingest", str(write_book(tmp_path / "book"))).exit_code == 0
+    fakes.cohere.inject("bad_key")
+    fakes.gemini.inject("bad_key")
+    refused = run("ingest", str(write_book(tmp_path / "book", fuse="2 A")))
+    asked, status = run("ask", FUSE), run("status")
+    assert [result.exit_code for result in (refused, asked, status)] == [1, 0, 0]
+    assert all("COHERE_API_KEY" in result.output for result in (refused, asked, status))
+    assert "GEMINI_API_KEY" in asked.stderr
+    seen = refused.output + asked.output + status.output + run("status", "--json").output
+    assert [fake.key for fake in (fakes.cohere, fakes.gemini) if fake.key in seen] == []

@@ -5,7 +5,9 @@ import pytest
 
 from askbook.api.gateway import make_handler
 from askbook.errors import SettingsError
+from askbook.settings import Settings
 from askbook.widget.assets import asset
+from askbook.wiring import Wiring
 from tests.api.stage import FUSE, event, logged, paid_ports, publish_book
 
 ONE_OF_TWO = {"answerable": True, "claims": [{"text": "It is rated 3 A.", "spans": [1, 999]}]}
@@ -88,3 +90,11 @@ def test_a_bug_shows_neither_its_message_nor_a_trace_to_the_reader(capsys, monke
     cause = logged(capsys)[0]["cause"]
     assert "in broken" in cause
     assert FUSE not in cause + reply["body"]
+
+
+def test_a_missing_cohere_key_is_an_error_that_names_it():
+    publish_book(paid_ports())
+    handler = make_handler(lambda: Wiring(Settings(embedder="cohere")))
+    reply = handler(event("POST", "/ask", {"question": FUSE}), None)
+    assert reply["statusCode"] == 503
+    assert "COHERE_API_KEY" in json.loads(reply["body"])["error"]["detail"]

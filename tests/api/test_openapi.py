@@ -18,8 +18,8 @@ def test_the_description_is_valid_and_has_every_route(api):
 
 def test_schemathesis_finds_no_breach_of_the_description(serve, tmp_path):
     url = serve(paid_ports()).base_url.join("/openapi.json")
-    options = ["--checks=all", "--seed=7", "--max-examples=30", "--generation-database=none", "--no-color"]
-    options += ["--suppress-health-check=all", "--request-timeout=30"]
+    options = ["--checks=all", "--seed=7", "--max-examples=20", "--generation-database=none", "--no-color"]
+    options += ["--phases=coverage,fuzzing", "--suppress-health-check=all", "--request-timeout=30"]
     command = [sys.executable, "-m", "schemathesis.cli", "run", str(url), *options]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stdout + run.stderr

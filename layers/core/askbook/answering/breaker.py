@@ -1,5 +1,6 @@
 """Leaves a failing service alone for a while, so that readers do not each wait for it."""
 
+import math
 import threading
 import time
 from collections import Counter
@@ -19,7 +20,7 @@ class Breakers:
         self._resting_until: dict[str, float] = {}
 
     def is_resting(self, service: str) -> bool:
-        return self._clock() < self._resting_until.get(service, float("-inf"))
+        return self._clock() < self._resting_until.get(service, -math.inf)
 
     def admits(self, service: str) -> bool:
         """Whether to call now. After a rest one caller is let through, and the others wait to hear how it went."""
@@ -35,11 +36,11 @@ class Breakers:
             self._failures.pop(service, None)
             self._resting_until.pop(service, None)
 
-    def failed(self, service: str) -> None:
+    def failed(self, service: str, longest_rest: float = math.inf) -> None:
         with self._lock:
             self._failures[service] += 1
             if self._failures[service] >= FAILURES_BEFORE_REST:
-                self._resting_until[service] = self._clock() + self._rest
+                self._resting_until[service] = self._clock() + min(self._rest, longest_rest)
 
     def rest(self, service: str, seconds: float) -> None:
         """Stop at once, since the service has said that it will refuse."""

@@ -20,6 +20,8 @@ T = TypeVar("T")
 _QUICK_CALL = 0.2
 _MODELS_END = 0.88
 _END = 0.96
+# Seconds. Trying a store again costs nothing, and little stands in for one.
+_STORE_REST = 5
 
 
 class Visit:
@@ -100,7 +102,7 @@ class Visit:
         except TimedOut as error:
             # The last moments of a request are no fair trial.
             if error.seconds >= self.quick_call:
-                self.breakers.failed(store)
+                self.breakers.failed(store, _STORE_REST)
             raise
         except AskbookError:
             self.breakers.succeeded(store)
