@@ -44,6 +44,8 @@ def ingest(source: str, base_url: str | None, *, force: bool = False, check: boo
 
 def show_report(report: "Report") -> None:
     """Print how a run that succeeded ended."""
+    from askbook.evaluation.figures import counted
+
     show_warnings(report)
     size = f"{counted(report.pages, 'page')}, {counted(report.chunks, 'chunk')}"
     cost = f"{report.embedded:,} embedded, {report.reused:,} reused"
@@ -65,7 +67,3 @@ def show_warnings(report: "Report") -> None:
     for file in report.skipped:
         if file.failed:
             echo(f"Warning: {file.path} could not be read: {file.reason}", err=True)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 from askbook.cli.common import base_url_option, echo, echo_json, json_option
-from askbook.cli.ingest import counted
 
 if TYPE_CHECKING:
     from askbook.models.book import Skipped
@@ -28,6 +27,7 @@ def command(source: str, base_url: str | None, full: bool, as_json: bool) -> Non
     SOURCE is as for `ingest`. Nothing is embedded or stored.
     """
     from askbook.cli.progress import showing_progress
+    from askbook.evaluation.figures import counted
     from askbook.publishing.inspection import inspect
     from askbook.wiring import wiring_for
 
@@ -53,6 +53,8 @@ def command(source: str, base_url: str | None, full: bool, as_json: bool) -> Non
 
 
 def _show_pages(found: "Inspection") -> None:
+    from askbook.evaluation.figures import counted
+
     chunks = Counter(chunk.path for chunk in found.chunks)
     echo("Kept, in reading order:")
     for page in found.book.pages:

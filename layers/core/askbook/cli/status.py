@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from askbook.cli.common import echo, echo_json, json_option, stack_option
-from askbook.cli.ingest import counted
 
 if TYPE_CHECKING:
     from askbook.models.editions import Edition
@@ -44,6 +43,8 @@ def command(stack: str | None, as_json: bool) -> None:
 
 
 def describe_edition(edition: "Edition") -> str:
+    from askbook.evaluation.figures import counted
+
     return (
         f"{edition.id}, published {_when(edition.published_at)} from {edition.source}\n"
         f"{counted(edition.pages, 'page')}, {counted(edition.chunks, 'chunk')}, embedded with {edition.embedder}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from askbook.errors import PublishRefused, SourceError
 from askbook.models.base import Frozen
-from askbook.models.book import Skipped
+from askbook.models.book import Chunk, Skipped
 from askbook.models.editions import Edition
 from askbook.models.vectors import Point, Search
 from askbook.ports import Index
@@ -21,13 +21,19 @@ class Contents(Frozen):
     paths: tuple[str, ...]
 
 
+def contents_of(chunks: Sequence[Chunk]) -> Contents:
+    """Each page of a PDF counts, or one could lose most of itself unnoticed."""
+    paths = (f"{c.path}#{c.anchor}" if c.anchor and c.anchor.startswith("page=") else c.path for c in chunks)
+    return Contents(paths=tuple(dict.fromkeys(paths)))
+
+
 def require_pages(source: str, pages: int, skipped: Sequence[Skipped]) -> None:
     if pages:
         return
     reasons = [f"{file.path}: {file.reason}" for file in sorted(skipped, key=lambda file: not file.failed)]
     raise SourceError(
-        f"{source} is empty: it has no page with text. Give a built site, Markdown, notebooks, an EPUB, a PDF "
-        f"or a zip of them.{' Skipped:' + _listed(reasons) if reasons else ''}"
+        f"{source} is empty, or holds no page that askbook can read. Give a built site, Markdown, notebooks, an EPUB, "
+        f"a PDF or a zip of them.{' Skipped:' + _listed(reasons) if reasons else ''}"
     )
 
 

@@ -24,13 +24,13 @@ def chunk(job: Job, run: Run) -> Run:
         book = _assemble(ports, run)
         write_notes(ports, run, Notes(skipped=book.skipped, warnings=book.warnings))
         chunks = chunk_book(book.pages, ports.settings)
-        contents = checks.Contents(paths=tuple(dict.fromkeys(chunk.path for chunk in chunks)))
-        checks.require_pages(run.request.source, len(contents.paths), book.skipped)
+        pages, contents = len({chunk.path for chunk in chunks}), checks.contents_of(chunks)
+        checks.require_pages(run.request.source, pages, book.skipped)
         _compare_with_live(ports, run, book, contents)
         stored.save(ports.blobs, chunks_key(run.id), chunks)
         stored.save(ports.blobs, contents_key(run.id), [contents])
         job.tell(Progress("chunk", len(chunks), len(chunks)))
-        return run.but(pages=len(contents.paths), chunks=len(chunks), digest=_digest(chunks))
+        return run.but(pages=pages, chunks=len(chunks), digest=_digest(chunks))
 
 
 def _assemble(ports: Ports, run: Run) -> Book:
