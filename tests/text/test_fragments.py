@@ -30,7 +30,13 @@ def test_the_directive_follows_the_anchor_and_its_own_marks_are_encoded(url, lin
         ("The torque is found as $J^T F$.", ["The torque is found as"]),
         ("| Wrist fuse rating | `a\\|b` |", ["Wrist fuse rating", "a|b"]),
         ("| Name of the part | Use |\n| --- | --- |", ["Name of the part", "Use"]),
-        ("```sh\n- echo $a$ `b`\n  exit   1\n```", ["- echo $a$ `b`", "exit 1"]),
+        ("```sh\n- echo $a$ `b`\n  exit 1\n```", ["- echo $a$ `b`", "exit 1"]),
+        (
+            "```\nimport os\nlimit = amperes_of(wrist_fuse)    # rated\n```",
+            ["limit = amperes_of(wrist_fuse)", "# rated"],
+        ),
+        ("Let $n$ be the number of joints.", ["be the number of joints."]),
+        ("[7]A footnote.", ["A footnote."]),
     ],
 )
 def test_terms_are_the_words_as_a_page_shows_them(quote, expected):
@@ -42,11 +48,26 @@ def test_a_line_of_a_listing_is_known_as_code_from_its_context():
 
 
 def test_the_start_is_not_found_earlier_and_the_end_does_not_stop_short():
-    opening = "The controller of the second joint reads"
+    opening = "The controller of the second joint of the left arm always reads"
     quote = f"{opening} speed, and it does so at every tick, and logs it at every tick"
     start, end = terms(quote, f"{opening} torque. {quote}")
     assert start == f"{opening} speed,"
     assert quote.index(end) == len(quote) - len(end)
+
+
+@pytest.mark.parametrize(
+    ("context", "quote", "expected"),
+    [
+        ("It repeats. Why?", "Why?", ["It repeats.-", "Why?"]),
+        ("- Lidar\n- Sonar", "- Sonar", ["Lidar-", "Sonar"]),
+        ("| a | b |\n|---|---|\n| Hip | 9 A |\n| Knee | 3 A |", "| Knee | 3 A |", ["9 A-", "Knee", "3 A"]),
+        ("| a | b |\n|---|---|\n| Knee | 3 A |", "| Knee | 3 A |", ["Knee", "3 A"]),
+        ("It is $x$. Why?", "Why?", ["Why?"]),
+        ("It repeats.\n\nWhy?", "Why?", ["Why?"]),
+    ],
+)
+def test_a_short_start_has_a_prefix_only_if_nothing_can_stand_between_them(context, quote, expected):
+    assert terms(quote, context) == expected
 
 
 def test_a_formula_links_to_the_words_before_it_or_else_to_its_section():
@@ -61,5 +82,5 @@ def test_any_quote_gives_a_well_formed_link(quote, before):
     base, _, directive = link.partition(":~:text=")
     assert base == "/p#a"
     assert link.isascii()
-    assert not set(directive) & set(" &#-")
+    assert not set(directive.replace("-,", ",", 1)) & set(" &#-")
     assert not directive or all(directive.split(","))

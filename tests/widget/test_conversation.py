@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 def test_it_survives_navigation_and_reloads_without_taking_the_focus(reader):
     reader.ask(question="First?")
-    reader.page.evaluate("history.pushState({}, '', '/routed'); document.querySelector('main').remove()")
+    reader.page.evaluate("history.pushState({}, '', '/routed'); document.body = document.createElement('body')")
     reader.ask(question="Second?")
     assert reader.api.sent("POST", "/ask")[1]["page_url"].endswith("/routed")
     reader.visit("/other")

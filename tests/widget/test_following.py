@@ -21,8 +21,8 @@ QUOTES = [
         "An arm that has nn joints needs the nnth motor to be the lightest.",
     ),
     (
-        "```yaml\narm_controller:\n  - joints: $six$\n```",
-        "<pre><div><b>arm_controller</b>:<br></div><div>  - joints: $six$<br></div></pre>",
+        "```yaml\narm_controller:\n  - joints:   $six$\n```",
+        "<pre><div><b>arm_controller</b>:<br></div><div>  - joints:   $six$<br></div></pre>",
         "arm_controller: - joints: $six$",
     ),
     ("| Wrist fuse rating | 3 A |", "<table><tr><td>Wrist fuse rating <td>3 A</table>", "Wrist fuse rating 3 A"),
@@ -57,6 +57,23 @@ def test_on_the_same_page_it_lights_the_quote_in_its_section_with_no_reload(read
     assert reader.page.evaluate("window.stayed")
 
 
+def test_the_browsers_earlier_match_gives_way_to_the_cited_section(reader):
+    reader.publish("/next", body=f"<p id=early>{SENTENCE}{GAP}<h2 id=fk>FK</h2><p id=here>{SENTENCE}</p>{GAP}")
+    cite(reader, "/next#fk")
+    reader.page.wait_for_url("**/next*")
+    reader.page.wait_for_timeout(600)
+    expect(reader.page.locator("#here")).to_be_in_viewport()
+    assert reader.page.evaluate("getComputedStyle(early, '::target-text').backgroundColor") == "rgba(0, 0, 0, 0)"
+
+
+def test_a_short_quote_is_told_from_its_twin_by_the_words_before_it(reader):
+    reader.visit(body=f"<p>Why?{GAP}<p id=here>It repeats. Why?</p>")
+    url = link_to_quote("/", "Why?", "It repeats. Why?")
+    reader.ask(answer("Yes.", citations=[citation(url=url)])).locator("a.number").click()
+    assert lit_text(reader.page) == "Why?"
+    expect(reader.page.locator("#here")).to_be_in_viewport()
+
+
 def test_on_another_page_the_chat_stays_and_the_light_outlasts_a_redraw(reader):
     reader.publish("/next", body=f"{GAP}<p id=here>{SENTENCE}</p>")
     cite(reader, "/next")
@@ -84,6 +101,13 @@ def test_words_that_are_gone_still_lead_to_their_section(reader):
     reader.visit(body=f"{GAP}<h2 id=fk>FK</h2>{GAP}")
     cite(reader, "/#fk")
     expect(reader.page.locator("#fk")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(("indent", "stays"), [(0, True), (850, False)])
+def test_the_panel_stays_unless_it_hides_the_quote(reader, indent, stays):
+    reader.visit(body=f'{GAP}<p style="margin-left: {indent}px">{SENTENCE}</p>{GAP}')
+    cite(reader, "/")
+    expect(reader.panel).to_be_visible(visible=stays)
 
 
 def test_on_a_phone_the_panel_makes_way(reader):

@@ -1,22 +1,35 @@
-// Lights the words that a `#section:~:text=start,end` link names, on a page that is already open.
+// Lights a cited quote on a page that is already open, and brings it into view.
 
 import { styleSheet } from "./dom.js";
+import { findQuote, sectionOf } from "./find.js";
 
 const NAME = "askbook-quote";
+const LIT = "{ background-color: #ffe680; color: #1a1a1a }";
+const UNLIT = "{ background-color: transparent; color: currentColor }";
 let sheet;
 
 // Says whether the words were found.
-export function lightQuote(url, scroll) {
-  const directive = url.hash.split(":~:text=")[1];
-  const range = directive && CSS.highlights && findRange(directive.split(",").map(decode), sectionOf(url));
-  if (!range) return false;
-  if (!sheet) {
-    sheet = styleSheet(`::highlight(${NAME}) { background-color: #ffe680; color: #1a1a1a }`);
+export function lightQuote(url) {
+  const found = CSS.highlights && findQuote(url);
+  if (!found) return false;
+  sheet ??= styleSheet("");
+  // The browser lights the first such words on the page, even outside the cited section.
+  sheet.replaceSync(`::highlight(${NAME}) ${LIT} ::target-text ${found.isFirst ? LIT : UNLIT}`);
+  if (!document.adoptedStyleSheets.includes(sheet))
     document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
-  }
-  CSS.highlights.set(NAME, new Highlight(range));
-  if (scroll) reveal(range);
+  CSS.highlights.set(NAME, new Highlight(found.range));
+  reveal(found.range);
   return true;
+}
+
+// The share of the lit words, from 0 to 1, that a rectangle covers.
+export function shareCovered({ left, right, top, bottom }) {
+  const pieces = [...(CSS.highlights?.get(NAME) ?? [])].flatMap((range) => [...range.getClientRects()]);
+  const sum = (widthOf) => pieces.reduce((total, piece) => total + widthOf(piece), 0);
+  const overlap = (piece) => Math.max(0, Math.min(piece.right, right) - Math.max(piece.left, left));
+  return (
+    sum((piece) => (piece.bottom > top && piece.top < bottom ? overlap(piece) : 0)) / sum(({ width }) => width) || 0
+  );
 }
 
 // For when the words are no longer on the page. Says whether the section is.
@@ -26,64 +39,6 @@ export function showSection(url) {
   return Boolean(sectionOf(url));
 }
 
-function sectionOf(url) {
-  return document.getElementById(decode(url.hash.slice(1).split(":~:")[0]));
-}
-
-function decode(text) {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
-// The same words may stand earlier on the page, so the section is searched first.
-function findRange(terms, section) {
-  const [start, end] = terms.map(fold);
-  const { text, pieces, sectionAt } = readPage(section);
-  const from = [text.indexOf(start, sectionAt), text.indexOf(start)].find((index) => index >= 0);
-  if (!start || from === undefined) return null;
-  const endAt = end ? text.indexOf(end, from + start.length) : from;
-  if (endAt < 0) return null;
-  const range = new Range();
-  const [lastNode, lastOffset] = locate(pieces, endAt + (end || start).length - 1);
-  range.setStart(...locate(pieces, from));
-  range.setEnd(lastNode, lastOffset + 1);
-  return range;
-}
-
-// Drops white space, and evens out case and quotation marks; every other character keeps a length of one.
-function fold(text) {
-  return text
-    .replace(/[\s\u00ad\u200b]/g, "")
-    .replace(/[‘’]/g, "'")
-    .replace(/[“”]/g, '"')
-    .replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-}
-
-function readPage(section) {
-  const isProse = (node) =>
-    /^(script|style|noscript)$/.test(node.localName) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT;
-  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, isProse);
-  const page = { text: "", pieces: [], sectionAt: 0 };
-  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    if (node === section) page.sectionAt = page.text.length;
-    if (node.nodeType !== Node.TEXT_NODE) continue;
-    page.pieces.push({ node, at: page.text.length });
-    page.text += fold(node.data);
-  }
-  return page;
-}
-
-// The text node and offset of a character of the folded page.
-function locate(pieces, index) {
-  const { node, at } = pieces.findLast((piece) => piece.at <= index);
-  let offset = 0;
-  for (let seen = at; seen <= index; offset++) seen += fold(node.data[offset]).length;
-  return [node, offset - 1];
-}
-
 function reveal(range) {
   let target = range.startContainer.parentElement;
   for (let element = target; element; element = element.parentElement) {
@@ -91,10 +46,17 @@ function reveal(range) {
     if (!element.getClientRects().length) tabOf(element)?.click();
   }
   while (target.parentElement && !target.getClientRects().length) target = target.parentElement;
+  if (isInView(range)) return;
   target.scrollIntoView({ block: "center", behavior: "instant" });
   // The element may be a listing that is taller than the window.
   const { top, height } = range.getBoundingClientRect();
-  if (height && (top < 80 || top + height > innerHeight)) scrollBy({ top: top - innerHeight / 4, behavior: "instant" });
+  if (height && !isInView(range)) scrollBy({ top: top - innerHeight / 4, behavior: "instant" });
+}
+
+// Clear of a site's fixed header, and with at least its first lines showing.
+function isInView(range) {
+  const { top, height } = range.getBoundingClientRect();
+  return top >= 80 && top + Math.min(height, innerHeight / 2) < innerHeight;
 }
 
 // Sites pair tabs with their panels by position: ARIA tabs, or those of MkDocs Material.

@@ -4,7 +4,8 @@ import { h } from "./dom.js";
 import { lightQuote, showSection } from "./highlight.js";
 import { recall, remember } from "./storage.js";
 
-const SETTLING_MS = 4000;
+const SETTLING_MS = 3000;
+const RELIGHT_MS = 300;
 
 // Any address that is not http(s) or relative is shown but leads nowhere.
 export function bookLink(address, onFollow, attributes, ...children) {
@@ -26,9 +27,9 @@ function follow(event, url, onFollow) {
   if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   // Some sites turn every link into a client-side navigation, which drops the directive.
   event.stopPropagation();
+  const isShown = isThisPage(url) && (lightQuote(url) || showSection(url));
   onFollow();
-  if (!isThisPage(url)) return remember("arrival", url.href);
-  if (!lightQuote(url, true) && !showSection(url)) return;
+  if (!isShown) return remember("arrival", url.href);
   event.preventDefault();
   const section = url.hash.split(":~:")[0];
   if (section.length > 1 && section !== location.hash) history.pushState(history.state, "", section);
@@ -39,17 +40,15 @@ function isThisPage(url) {
   return page(url) === page(location);
 }
 
-// The browser lights the quote as a page loads, but loses it when the site redraws its code or math.
-export function lightArrival() {
+// The browser lights the quote as a page loads, but it may scroll to the same words in an earlier section, and it loses
+// them when the site redraws its code or math. So the quote is kept lit until the page settles or the reader takes over.
+export function lightArrival(onLit) {
   const url = webUrl(recall("arrival"));
   remember("arrival", null);
   if (!url || !isThisPage(url)) return;
-  let found = lightQuote(url, true);
-  let timer;
-  const observer = new MutationObserver(() => {
-    clearTimeout(timer);
-    timer = setTimeout(() => (found = lightQuote(url, !found) || found), 100);
-  });
-  observer.observe(document.body, { childList: true, subtree: true });
-  setTimeout(() => observer.disconnect(), SETTLING_MS);
+  const timer = setInterval(lightQuote, RELIGHT_MS, url);
+  const stop = () => clearInterval(timer);
+  setTimeout(stop, SETTLING_MS);
+  for (const type of ["pointerdown", "wheel", "keydown"]) addEventListener(type, stop, { capture: true, once: true });
+  if (lightQuote(url)) onLit();
 }

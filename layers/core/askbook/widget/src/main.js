@@ -24,15 +24,27 @@ function mount(config) {
 
   const panel = createPanel(config, createApi(config.api));
   const root = h("div", { class: `root ${config.position}`, lang: "en" });
-  root.append(panel.launcher, createSelectionOffer(host, panel.open), panel.dialog);
+  root.append(panel.launcher, createSelectionOffer(panel.open), panel.dialog);
   // The site sees these keys as pressed outside any text box, and would turn the page or start its search.
   for (const type of ["keydown", "keypress", "keyup"]) panel.dialog.addEventListener(type, (e) => e.stopPropagation());
   shadow.append(root);
-  document.body.append(host);
+  keepOnPage(host);
 
   followTheme(root, config);
   panel.restore();
-  lightArrival();
+  lightArrival(panel.makeWayForBook);
+}
+
+// Some sites navigate by replacing the body, or all that is in it.
+function keepOnPage(host) {
+  const observer = new MutationObserver(attach);
+  function attach() {
+    if (host.isConnected || !document.body) return;
+    document.body.append(host);
+    observer.observe(document.body, { childList: true });
+  }
+  observer.observe(document.documentElement, { childList: true });
+  attach();
 }
 
 const config = readConfig(document.currentScript ?? document.querySelector('script[src*="widget.js"]'));

@@ -2,6 +2,7 @@
 
 import { createChat } from "./chat.js";
 import { button, h, icon, iconButton } from "./dom.js";
+import { shareCovered } from "./highlight.js";
 import { selectedText } from "./selection.js";
 import { recall, remember } from "./storage.js";
 
@@ -53,9 +54,10 @@ export function createPanel(config, api) {
     (fromPage ? opener : launcher).focus({ preventScroll: true });
   }
 
-  // The reader is about to look at a sentence, which a panel this wide would cover.
+  // The reader wants to see the cited sentence.
   function makeWayForBook() {
-    if (dialog.offsetWidth > innerWidth * 0.42) hide();
+    const place = dialog.getBoundingClientRect();
+    if (place.width > innerWidth * 0.42 || shareCovered(place) > 0.6) hide();
   }
 
   function restore() {
@@ -86,7 +88,7 @@ export function createPanel(config, api) {
     dialog.style.setProperty("--visible-height", `${visualViewport.height * visualViewport.scale}px`);
   });
 
-  return { dialog, launcher, open, restore };
+  return { dialog, launcher, makeWayForBook, open, restore };
 }
 
 function createLauncher({ title, shortcut }, onclick) {

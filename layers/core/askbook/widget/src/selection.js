@@ -5,7 +5,7 @@ import { button, icon } from "./dom.js";
 const SELECTION_LIMIT = 5000;
 const MARGIN = 8;
 
-export function createSelectionOffer(host, onAsk) {
+export function createSelectionOffer(onAsk) {
   const offer = button("offer", accept, icon("book"), "Ask about this");
   let text, timer;
 
@@ -16,7 +16,7 @@ export function createSelectionOffer(host, onAsk) {
 
   function place() {
     text = selectedText();
-    const last = text && !host.matches(":focus-within") && [...getSelection().getRangeAt(0).getClientRects()].at(-1);
+    const last = text && [...getSelection().getRangeAt(0).getClientRects()].at(-1);
     offer.hidden = !last || last.bottom < 0 || last.top > innerHeight;
     if (offer.hidden) return;
     // Below the selection, since a phone puts its own menu above.

@@ -1,0 +1,115 @@
+"""How many citation links Chromium matches in their page: `python -m benchmarks.links ../shared`.
+
+Spans are drawn at random from each book and linked as an answer would link them. Chromium's own search then runs on
+the page that `askbook serve` shows, and makes what it matched the `:target`. A quote that gets no directive at all
+counts as a miss. A match may lie before the cited section, where the page has the same words twice.
+"""
+
+import argparse
+import random
+import re
+import sys
+from collections import Counter
+from itertools import groupby
+from pathlib import Path
+from urllib.parse import urldefrag
+
+from playwright.sync_api import Browser, Page
+
+from askbook.api.server import make_app
+from askbook.models.book import Chunk
+from askbook.preview.book import open_preview
+from askbook.publishing.chunking import chunk_book
+from askbook.reading.book import read_book
+from askbook.reading.files import open_files
+from askbook.settings import Settings
+from askbook.text.fragments import link_to_quote
+from askbook.text.spans import spans_of
+from askbook.wiring import Wiring
+from tests.api.serving import serving
+from tests.widget.chromium import chromium
+
+TARGET = 0.98
+SOURCES = ("*/site", "*/docs", "*/notebooks", "*/*.epub", "*/*.pdf")
+
+_VERDICT = """async anchor => {
+  await new Promise(requestAnimationFrame);
+  const target = document.querySelector(":target"), section = document.getElementById(anchor);
+  // A search that fails would leave this target in place.
+  location.replace("#");
+  location.replace("#unmatched");
+  if (!target || target.id === "unmatched") return "unmatched";
+  const isEarlier = section?.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_PRECEDING;
+  return isEarlier ? "earlier" : "in place";
+}"""
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--quotes", type=int, default=300, help="how many to draw from each source")
+    parser.add_argument("--only", default="", help="a part of the names of the sources to use")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--misses", action="store_true", help="print each link that missed")
+    options = parser.parse_args()
+    books = options.shared / "books"
+    sources = [path for pattern in SOURCES for path in sorted(books.glob(pattern)) if options.only in str(path)]
+    if not sources:
+        parser.error(f"there is no such book in {books}")
+    total: Counter[str] = Counter()
+    with chromium() as browser:
+        for source in sources:
+            verdicts = check_source(browser, source, options)
+            print(_line(str(source.relative_to(books)), verdicts), flush=True)
+            total += verdicts
+    print(_line(f"all (target {TARGET:.0%})", total))
+    return 0 if _found(total) >= TARGET * total.total() else 1
+
+
+def check_source(browser: Browser, source: Path, options: argparse.Namespace) -> Counter[str]:
+    settings = Settings()
+    files = open_files(source, settings)
+    preview = open_preview(files, settings)
+    chunks = chunk_book(read_book(files, settings, preview.base_url).pages, settings)
+    quotes = [(chunk, span.text) for chunk in chunks for span in spans_of(chunk.text)]
+    drawn = random.Random(options.seed).sample(quotes, min(options.quotes, len(quotes)))
+    drawn.sort(key=lambda quote: quote[0].position)
+    verdicts: Counter[str] = Counter()
+    with serving(make_app(Wiring(settings), fallback=preview)) as origin, browser.new_page() as page:
+        _keep_on(origin, page)
+        for url, on_page in groupby(drawn, lambda quote: urldefrag(quote[0].url).url):
+            page.goto(origin + url)
+            page.evaluate("document.body.append(Object.assign(document.createElement('i'), {id: 'unmatched'}))")
+            for chunk, quote in on_page:
+                verdict = _follow(page, chunk, quote)
+                verdicts[verdict] += 1
+                if options.misses and verdict != "in place":
+                    print(f"  {verdict}: {link_to_quote(chunk.url, quote, chunk.text)} {quote[:200]!r}")
+    return verdicts
+
+
+def _follow(page: Page, chunk: Chunk, quote: str) -> str:
+    _, _, directive = link_to_quote(chunk.url, quote, chunk.text).partition(":~:")
+    if not directive:
+        return "no words"
+    page.goto(f"{urldefrag(page.url).url}#:~:{directive}")
+    return str(page.evaluate(_VERDICT, chunk.anchor))
+
+
+def _keep_on(origin: str, page: Page) -> None:
+    """The books name scripts and images on other hosts."""
+    page.route(re.compile(f"^(?!{re.escape(origin)}/)"), lambda route: route.abort())
+
+
+def _found(verdicts: Counter[str]) -> int:
+    return verdicts["in place"] + verdicts["earlier"]
+
+
+def _line(name: str, verdicts: Counter[str]) -> str:
+    total = max(verdicts.total(), 1)
+    shares = f"{_found(verdicts) / total:6.1%} match, {verdicts['in place'] / total:6.1%} in the cited section"
+    return f"{name:34} {total:5,} links: {shares}, {verdicts['no words']} with no words to match"
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,68 @@
+"""Cuts Markdown into runs: stretches of words that look the same, and lie in one block, once a site has drawn them.
+
+Math, list markers, fences and the bars of a table are drawn differently, so they end a run. An empty run stands
+wherever the page may show something that no run holds.
+"""
+
+import re
+from collections.abc import Iterator
+
+from askbook.text.markup import inline_parts
+
+Run = list[str]
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
+_MARKER = re.compile(r"^\s*(?:(?:[-*+]|\d+[.)])\s+|\[\d+\])")
+# A listing keeps its spaces, and browsers differ on whether a search must too.
+_WIDE_SPACE = re.compile(r"\s{2,}|\t")
+_CELL_BAR = re.compile(r"(?<!\\)\|")
+# A word that touches math has no boundary of its own, and sites may turn "--" and "..." into other characters.
+_MATH = "\0"
+_UNSTABLE = re.compile(r"\0|(?<=\w)--|^-{2,}$|\.\.\.")
+
+
+def runs_between(markdown: str, start: int, end: int) -> list[Run]:
+    """The runs of `markdown[start:end]`. The rest of the text says whether a line is code, math or prose."""
+    runs: list[Run] = []
+    for offset, kind, line in _lines(markdown):
+        if offset < end and offset + len(line) >= start:
+            part = line[max(start - offset, 0) : end - offset]
+            runs += [run if any(map(str.isalnum, "".join(run))) else [] for run in _runs(kind, part)]
+    return runs
+
+
+def _lines(markdown: str) -> Iterator[tuple[int, str, str]]:
+    """Each line with its offset and its kind."""
+    offset, closer = 0, ""
+    for line in markdown.split("\n"):
+        if closer:
+            closer = "" if line.strip() == closer else closer
+            kind = "code" if closer not in ("", "$$") else "unseen"
+        elif (fence := _FENCE.match(line)) or line.strip() == "$$":
+            closer, kind = fence[1] if fence else "$$", "unseen"
+        else:
+            kind = "row" if line.lstrip().startswith("|") else "prose"
+        yield offset, kind, line
+        offset += len(line) + 1
+
+
+def _runs(kind: str, line: str) -> list[Run]:
+    match kind:
+        case "code":
+            return [part.split() for part in _WIDE_SPACE.split(line.strip())]
+        case "row":
+            cells = _CELL_BAR.split(line.strip().removeprefix("|").removesuffix("|"))
+            return [run for cell in cells for run in _prose_runs(cell.replace("\\|", "|"))]
+        case "prose":
+            return _prose_runs(_MARKER.sub("", line))
+    return [[]]
+
+
+def _prose_runs(text: str) -> list[Run]:
+    runs: list[Run] = [[]]
+    for word in "".join(_MATH if kind == "math" else content for kind, content in inline_parts(text)).split():
+        if _UNSTABLE.search(word):
+            runs += [[], []]
+        else:
+            runs[-1].append(word)
+    return runs

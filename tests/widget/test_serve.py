@@ -1,0 +1,70 @@
+"""The widget with the real API: `askbook serve` on the example book, and a site on another origin."""
+
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from click.testing import CliRunner
+from playwright.sync_api import expect
+
+from askbook.api import server
+from askbook.cli.main import main
+from askbook.models.answers import NOT_FOUND
+from tests.api.serving import serving
+from tests.fakes.models import HashEmbedder, OverlapReranker
+from tests.widget.stage import lit_text
+
+BOOK = Path(__file__).parents[2] / "examples/book"
+QUESTION = "What is the matrix that maps joint velocities to the velocity of the end effector?"
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Runs the command with instant models, up to where it would block, and then serves on a thread."""
+    monkeypatch.setattr("askbook.adapters.local_embedder.LocalEmbedder", HashEmbedder)
+    monkeypatch.setattr("askbook.adapters.local_reranker.LocalReranker", OverlapReranker)
+    apps = []
+    monkeypatch.setattr(server, "run", lambda ports, host, _, show, __: apps.append(server.make_app(ports, host, show)))
+
+    @contextmanager
+    def serve(*arguments):
+        result = CliRunner().invoke(main, ["serve", *map(str, arguments)], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        with serving(apps.pop()) as url:
+            yield url
+
+    return serve
+
+
+def test_a_newcomer_asks_follows_the_citation_and_sees_the_sentence(serve, reader):
+    with serve(BOOK) as url:
+        reader.page.goto(url)
+        turn = reader.ask(question=QUESTION)
+        turn.locator("p", has_text="The Jacobian is the matrix").get_by_role("link").click()
+        reader.page.wait_for_url("**/kinematics*")
+        assert lit_text(reader.page).startswith("The Jacobian is the matrix that maps")
+        expect(reader.page.locator("main .katex-display").first).to_be_visible()
+        expect(reader.panel).to_contain_text("Section 3.3")
+        assert Axe().run(reader.page).response["violations"] == []
+
+
+def test_a_site_on_another_origin_can_ask_rate_and_forget(serve, reader):
+    with serve(BOOK), serve() as url:
+        reader.visit(script=f"{url}/widget.js")
+        with reader.page.expect_response(lambda reply: reply.request.method == "POST") as asked:
+            expect(reader.ask(question=QUESTION).locator(".katex").first).to_be_visible()
+        reader.button("Helpful").click()
+        expect(reader.panel).to_contain_text("Thank you.")
+        session = f"{url}/sessions/{asked.value.json()['session_id']}"
+        assert reader.page.request.get(session).status == 200
+        reader.button("New chat").click()
+        reader.wait_until(lambda: reader.page.request.get(session).status == 404)
+        expect(reader.ask(question="How do I bake sourdough bread?")).to_contain_text(NOT_FOUND)
+
+
+def test_a_missing_source_is_explained_and_nothing_is_stored(tmp_path, home):
+    result = CliRunner().invoke(main, ["serve", str(tmp_path / "nowhere")])
+    assert result.exit_code == 1
+    assert "There is no folder or file" in result.stderr
+    assert not home.exists()
