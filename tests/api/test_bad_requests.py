@@ -78,7 +78,7 @@ def test_a_huge_body_is_refused_with_or_without_its_length(api):
     ("path", "body"),
     [
         ("/ask", {"question": "🤖" * 2000, "selected_text": "🤖" * 5000, "page_url": "🤖" * 2000}),
-        ("/search", {"query": "🤖" * 2000, "history": ["🤖" * 2000] * 5, "k": 20}),
+        ("/search", {"query": "🤖" * 2000, "history": ["🤖" * 2000] * 5, "k": 20.0}),
         ("/ask", {"question": "fuse\x00\x1b[2J", "page_url": "http://[", "selected_text": " ", "unknown": 1}),
     ],
 )

@@ -18,6 +18,7 @@ from askbook.answering.retrieval import retrieve_documents
 from askbook.answering.visit import Visit
 from askbook.errors import CollectionMissing
 from askbook.models.answers import Answer, Draft, Question, SearchResult
+from askbook.models.vectors import Search
 from askbook.ports import Model
 from askbook.quotas import Step, is_paid
 from askbook.settings.serving import PUBLIC_DAILY_ANSWERS, PUBLIC_READER_PER_MINUTE
@@ -86,6 +87,8 @@ class Assistant:
         edition = self._live.pin(visit, afresh=True).edition
         if visit.read_index(partial(self._ports.index.count, edition.collection)) < edition.chunks:
             raise CollectionMissing(f"The index of edition {edition.id} has lost passages. Publish the book again.")
+        anywhere = Search([1.0] * edition.dimensions, limit=1)
+        visit.read_index(partial(self._ports.index.search, edition.collection, [anywhere]))
         return Health(edition=edition.id, pages=edition.pages, chunks=edition.chunks, published_at=edition.published_at)
 
     def _visit(self) -> Visit:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
 from askbook.errors import RequestError
 from askbook.models.answers import Mode, Question, Turn
@@ -16,6 +16,13 @@ ID_PATTERN = r"^[A-Za-z0-9_-]+$"
 _NOT_BLANK = r"[^\x00-\x20\x7f-\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]"
 _PATTERN_ADVICE = {ID_PATTERN: "may hold only letters, digits, - and _", _NOT_BLANK: "is blank"}
 
+
+def _whole(value: object) -> object:
+    """JSON makes no difference between 5 and 5.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Count = Annotated[int, Field(ge=1, le=20, strict=True), BeforeValidator(_whole)]
 Id = Annotated[str, Field(min_length=1, max_length=64, pattern=ID_PATTERN)]
 Words = Annotated[str, Field(min_length=1, max_length=2000, pattern=_NOT_BLANK)]
 
@@ -38,7 +45,7 @@ class AskRequest(Frozen):
 
 class SearchRequest(Frozen):
     query: Words
-    k: int = Field(5, ge=1, le=20, strict=True, description="How many passages to return.")
+    k: Count = Field(5, description="How many passages to return.")
     history: list[Words] = Field([], max_length=5, description="Earlier questions, oldest first.")
 
     def as_question(self) -> Question:
@@ -86,4 +93,4 @@ def _explain_one(fault: Mapping[str, Any]) -> str:
         "string_unicode": "is not valid Unicode",
         "string_pattern_mismatch": _PATTERN_ADVICE.get(fault.get("ctx", {}).get("pattern", "")),
     }.get(fault["type"])
-    return f"`{field}` {advice or fault['msg'].partition(' ')[2]}"
+    return f"`{field}` {advice or fault['msg'].partition(' ')[2].replace(' after validation', '')}"
