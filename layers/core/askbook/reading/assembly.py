@@ -7,12 +7,13 @@ from askbook.errors import SourceError
 from askbook.models.base import FORMAT
 from askbook.models.book import Book, Page, Skipped
 from askbook.reading.boilerplate import without_boilerplate
-from askbook.reading.copies import other_editions, repeats
+from askbook.reading.copies import downloads, repeats
+from askbook.reading.limits import check_page_count
 from askbook.reading.order import in_reading_order, locator_for, merged_menu
 from askbook.reading.places import places_of
 from askbook.reading.plan import Batch, Plan, Sheet
 from askbook.reading.routes import natural_key, shown_path, url_of, without_number_prefix
-from askbook.reading.survey import check_page_count
+from askbook.reading.variants import other_editions
 from askbook.settings.reading import ReadingSettings
 
 _LONGEST_STUB = 500
@@ -24,10 +25,7 @@ def assemble(plan: Plan, batches: Sequence[Batch], settings: ReadingSettings) ->
     sheets = [sheet for batch in batches for sheet in batch.sheets]
     check_page_count(len(sheets), settings)
     locator = locator_for(plan, sheets)
-    # A project's configuration has settled its versions and locales already.
-    reasons = {} if plan.site.tool == "docusaurus" else other_editions(sheets, settings)
-    for find in (repeats, _kept_from_search):
-        reasons |= find([sheet for sheet in sheets if sheet.path not in reasons])
+    reasons = _reasons_to_skip(sheets, plan, settings)
     menu = merged_menu(dict.fromkeys([plan.menu, *(menu for batch in batches for menu in batch.menus)]), locator)
     links = {path: locator.find(key) for batch in batches for path, key in batch.following.items()}
     following = {path: after for path, after in links.items() if after and path not in reasons}
@@ -39,6 +37,14 @@ def assemble(plan: Plan, batches: Sequence[Batch], settings: ReadingSettings) ->
         skipped=_all_skipped(plan, batches, reasons),
         warnings=tuple(dict.fromkeys([*plan.warnings, *(warning for sheet in kept for warning in sheet.warnings)])),
     )
+
+
+def _reasons_to_skip(sheets: Sequence[Sheet], plan: Plan, settings: ReadingSettings) -> dict[str, str]:
+    # The configuration of a Docusaurus project has settled its versions and locales already.
+    reasons = {} if plan.site.tool == "docusaurus" else other_editions(sheets, settings)
+    for find in [repeats, _kept_from_search] + ([] if settings.include else [downloads]):
+        reasons |= find([sheet for sheet in sheets if sheet.path not in reasons])
+    return reasons
 
 
 def _all_skipped(plan: Plan, batches: Sequence[Batch], reasons: Mapping[str, str]) -> tuple[Skipped, ...]:

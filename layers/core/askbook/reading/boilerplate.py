@@ -1,11 +1,17 @@
 """Removes what a template puts on every page, where the page did not mark its own content."""
 
+import re
 from collections import Counter
 
-from askbook.reading.html.kinds import is_scrap
 from askbook.reading.plan import Sheet
 
 _NEARLY_ALL = 0.7
+_LEGAL = re.compile(r"©|copyright|all rights reserved|licensed under|(powered|built) (by|with)", re.IGNORECASE)
+
+
+def is_scrap(text: str) -> bool:
+    """Whether a line reads like a label or a footer, and not like a sentence of the book."""
+    return (len(text) < 100 and not text.endswith((".", "?", "!"))) or (len(text) < 300 and bool(_LEGAL.search(text)))
 
 
 def without_boilerplate(sheets: list[Sheet]) -> list[Sheet]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from askbook.errors import SourceError
+from askbook.errors import AskbookError, SourceError
 from askbook.models.book import Book, Skipped
 from askbook.reading.assembly import assemble
 from askbook.reading.epub import read_epub
@@ -40,6 +40,11 @@ def read_batch(files: Files, plan: Plan, start: int, stop: int, settings: Readin
             found.append(Skipped(path=entry.path, reason=str(cause), failed=True))
         except RecursionError:
             found.append(Skipped(path=entry.path, reason=TOO_DEEP, failed=True))
+        except (AskbookError, OSError):
+            raise
+        except Exception as error:
+            # Parsers meet files that nobody foresaw. One of them must not hide the rest, or go unnamed.
+            found.append(Skipped(path=entry.path, reason=f"the reader failed on it: {error!r}", failed=True))
     return Batch(
         sheets=tuple(item for item in found if isinstance(item, Sheet)),
         skipped=tuple(item for item in found if isinstance(item, Skipped)),

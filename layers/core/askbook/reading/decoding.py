@@ -14,7 +14,7 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufeff\ufffe\uffff\ud800-\udfff]")
+_CONTROLS = re.compile("\x1b\\[[0-9;?]*[a-zA-Z]|[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufeff\ufffe\uffff\ud800-\udfff]")
 _BINARY_BYTES = bytes([*range(1, 9), *range(14, 26), *range(28, 32)])
 _BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") for byte in range(0x80, 0x100)}
@@ -28,7 +28,7 @@ def decode_html(data: bytes, charset: str | None = None) -> str:
 
 
 def decode_text(data: bytes, declared: str | None = None) -> str:
-    """Text with `\\n` line ends, composed accents and no control characters."""
+    """Text with `\\n` line ends, composed accents and no control characters or terminal colours."""
     return tidy_text(_decode(data, declared))
 
 

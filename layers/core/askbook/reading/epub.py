@@ -12,13 +12,13 @@ from askbook.errors import SourceError
 from askbook.models.book import Skipped
 from askbook.reading.archive import Archive
 from askbook.reading.decoding import decode_html
-from askbook.reading.formats import MIB
 from askbook.reading.html.blocks import blocks_of
 from askbook.reading.html.clutter import remove_opted_out
 from askbook.reading.html.generators import generator_of
 from askbook.reading.html.kinds import clutter_kind
 from askbook.reading.html.navigation import menu_of
-from askbook.reading.html.tree import Document, Element, erase, plain_text
+from askbook.reading.html.tree import Document, Element, erase, plain_text, without_declarations
+from askbook.reading.limits import size_fault
 from askbook.reading.plan import Entry, NotAPage, Sheet
 from askbook.reading.routes import key_of
 from askbook.reading.selection import left_out
@@ -96,8 +96,8 @@ class _Package:
     def _bytes(self, name: str) -> bytes:
         if name not in self._archive.sizes:
             raise SourceError(f"the EPUB lacks {name}; export it again")
-        if self._archive.sizes[name] > self._settings.max_page_mb * MIB:
-            raise SourceError(f"{name} is over {self._settings.max_page_mb} MiB; raise ASKBOOK_MAX_PAGE_MB")
+        if fault := size_fault(self._archive.sizes[name], "html", self._settings):
+            raise SourceError(f"{name}: {fault}")
         return self._archive.read(name)
 
     def text(self, name: str) -> str:
@@ -106,7 +106,8 @@ class _Package:
     def _xml(self, name: str) -> Element:
         parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True, recover=True)
         # Even unresolved, an entity that the file declares would be expanded within attributes.
-        root = etree.fromstring(self._bytes(name).replace(b"<!ENTITY", b"<!IGNORED").strip() or b" <", parser)
+        xml = without_declarations(re.sub(r"^\s*<\?xml[^>]*>", "", self.text(name)))
+        root = etree.fromstring(xml.encode() or b"<", parser)
         if root is None:
             raise SourceError(f"the EPUB's {name} is not XML; export it again")
         return root

@@ -19,7 +19,6 @@ from askbook.reading.plan import Entry, Plan, Sheet, Site
 from askbook.reading.titles import titled
 from askbook.settings.reading import ReadingSettings
 
-_COLOURS = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
 # A progress bar redraws its line after a carriage return.
 _OVERDRAWN = re.compile(r"^[^\n]*\r(?!\n)", re.MULTILINE)
 _OBJECT = re.compile(r"\[?<[\w.]+[^\n]*>\]?")
@@ -27,7 +26,7 @@ _OBJECT = re.compile(r"\[?<[\w.]+[^\n]*>\]?")
 
 def _joined(value: object) -> str:
     text = "".join(map(str, value)) if isinstance(value, list) else str(value or "")
-    return tidy_text(_OVERDRAWN.sub("", _COLOURS.sub("", text)))
+    return tidy_text(_OVERDRAWN.sub("", text))
 
 
 _Text = Annotated[str, BeforeValidator(_joined)]

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 _NAMED = re.compile(
     r"\W*(?i:(volume|book|part|module|unit|week|day|chapter|ch|appendix|annex|lesson|lecture|lab|section))\.?[\s_-]*"
     r"(\d{1,3}(?:\.\d+)*|(?<![a-zA-Z])(?:[IVX]+|[A-Z](?:\.\d+)*"
-    r"|(?i:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)))(?![^\W_]|['’])"
+    r"|(?i:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)))(?![^\W_]|['’/])"
 )
 _BARE = re.compile(r"(\d{1,3}(?:\.\d{1,3})*|[A-Z](?:\.\d{1,3})+)([.:)]?)\s+\S")
 _GROUPS = ("Volume", "Book", "Part", "Module", "Unit", "Week", "Day")

@@ -18,11 +18,10 @@ _BUILD_FOLDERS = re.compile(
 )
 _HOUSEKEEPING = re.compile(
     r"(?:robots|llms(?:-\w+)?|humans|ads|security|cmakelists|(?:requirements|constraints)[\w.-]*|runtime|authors|notice)\.txt"
-    r"|(?:licen[sc]e|copying)(?:[-_.][\w.-]+)?\.txt|.*\.license\.txt",
+    r"|(?:licen[sc]e|copying)(?:[-_.][\w.-]+)?\.txt|.*\.license\.txt|google[0-9a-f]{16}\.html",
     re.IGNORECASE,
 )
 _REPOSITORY_NOTES = re.compile(r"(?:LICEN[SC]E[\w.-]*|CODE_OF_CONDUCT|CLAUDE|AGENTS)\.md")
-_MENUS = re.compile(r"SUMMARY\.md|404\.mdx?")
 
 
 @cache
@@ -65,8 +64,8 @@ def reason_by_name(source: str, kind: Format, underscores_hide: bool) -> str | N
     name = posixpath.basename(source)
     if _HOUSEKEEPING.fullmatch(name) or _REPOSITORY_NOTES.fullmatch(source):
         return "a licence or a tool's file"
-    if _MENUS.fullmatch(source):
-        return "navigation"
+    if source in ("404.md", "404.mdx"):
+        return "the 404 page"
     hidden = any(part.startswith("_") for part in source.split("/")) and not name.startswith("_index.")
     if kind in ("markdown", "notebook") and hidden and underscores_hide:
         return "a partial: its name or folder starts with an underscore"

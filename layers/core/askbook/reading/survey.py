@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections.abc import Mapping
 
-from askbook.errors import SourceError
 from askbook.models.book import Skipped
 from askbook.reading.files import Files
-from askbook.reading.formats import MIB, Format, format_of, is_media, is_tool_name, is_unsupported_document, suffix_of
+from askbook.reading.formats import Format, format_of, is_media, is_tool_name, is_unsupported_document, suffix_of
+from askbook.reading.limits import check_page_count, size_fault
 from askbook.reading.markdown.front_matter import load_yaml
 from askbook.reading.plan import Entry, Plan
-from askbook.reading.projects import Project, config_text, find_project
+from askbook.reading.projects.configuration import Project, config_text
+from askbook.reading.projects.finding import find_project
 from askbook.reading.routes import checked_base_url, key_of, natural_key, shown_path
 from askbook.reading.selection import build_folder, check_selectors, is_question_file, left_out, reason_by_name
 from askbook.settings.reading import ReadingSettings
@@ -48,14 +49,6 @@ def survey(
     )
 
 
-def check_page_count(count: int, settings: ReadingSettings) -> None:
-    if count > settings.max_pages:
-        raise SourceError(
-            f"The book has {count:,} pages, over the limit of {settings.max_pages:,}. "
-            "Narrow it with ASKBOOK_INCLUDE or ASKBOOK_EXCLUDE, or raise ASKBOOK_MAX_PAGES."
-        )
-
-
 def _is_worth_telling(skip: Skipped, settings: ReadingSettings) -> bool:
     return not is_media(skip.path) and not left_out(skip.path, settings.model_copy(update={"include": ()}))
 
@@ -83,11 +76,12 @@ class _Sorter:
             output = "".join(source.partition("/")[:2])
             return Skipped(path=shelf + output, reason="HTML in a project whose sources are read instead")
         if kind is None:
-            return Skipped(path=path, reason=f"{suffix_of(path)} is not read; give it as HTML, Markdown, EPUB or PDF")
+            remedy = "unpack it" if suffix_of(path) == ".zip" else "export it as HTML, Markdown, EPUB or PDF"
+            return Skipped(path=path, reason=f"{suffix_of(path)} is not read as a page; {remedy}")
         if reason := left_out(path, self._settings) or self._reason(source, kind):
             return Skipped(path=path, reason=reason)
-        if excess := self._excess(path, kind):
-            return Skipped(path=path, reason=excess, failed=True)
+        if fault := size_fault(self._files.sizes[path], kind, self._settings):
+            return Skipped(path=path, reason=fault, failed=True)
         return Entry(
             path=path, format=kind, source=source, route=self._project.shelves[shelf], url=self._urls.get(path)
         )
@@ -109,17 +103,11 @@ class _Sorter:
             return None
         if tool and kind not in ("markdown", "notebook"):
             return "not one of the project's Markdown pages or notebooks"
+        if tool and source == "SUMMARY.md":
+            return "the list of chapters"
         if self._project.listed_only and key_of(source) not in self._listed:
             return "the book's list of chapters does not name it"
         return reason_by_name(source, kind, underscores_hide=tool != "mkdocs" and key_of(source) not in self._listed)
-
-    def _excess(self, path: str, kind: Format) -> str | None:
-        is_whole_book = kind in ("pdf", "epub", "notebook")
-        name, limit = ("FILE", self._settings.max_file_mb) if is_whole_book else ("PAGE", self._settings.max_page_mb)
-        if self._files.sizes[path] <= limit * MIB:
-            return None
-        size = self._files.sizes[path] / MIB
-        return f"it is {size:,.1f} MiB, over the limit of {limit} MiB; split it or raise ASKBOOK_MAX_{name}_MB"
 
 
 def _categories(files: Files, paths: list[str]) -> dict[str, tuple[float | None, str]]:

@@ -50,7 +50,9 @@ def _chosen_root(document: Document, selector: str) -> Element:
 
 def _remove_surroundings(document: Document, root: Element) -> None:
     """With no generator to go by, judge by name and by links."""
-    etree.strip_elements(root, "style", "noscript", "script", with_tail=False)
+    for unseen in root.iter("style", "noscript", "script"):
+        if not unseen.get("type", "").startswith("math/"):
+            unseen.text = None
     banners = [header for header in root.iter("header") if _is_banner(header, root)]
     titles, much_prose = list(root.iter("h1")), max(300, link_share(root)[2] // 2)
     for element in [*document.select(_SURROUNDINGS, root), *banners]:

@@ -15,7 +15,6 @@ _SEARCH_TITLE = re.compile(r"search( results| page| the \w+)?", re.IGNORECASE)
 _TAG_TITLE = re.compile(r"(all )?tags|tag index|tag: .*|.*\btagged\b.*", re.IGNORECASE)
 _CONTENTS_TITLE = re.compile(r"(table of )?contents|index|navigation|site ?map", re.IGNORECASE)
 _SCRIPT_REDIRECT = re.compile(r"redirect(ing)?\b|(page |this page has )?moved\b", re.IGNORECASE)
-_LEGAL = re.compile(r"©|copyright|all rights reserved|licensed under|(powered|built) (by|with)", re.IGNORECASE)
 _WITHDRAWN = re.compile(r"no longer (distributed|maintained|available)|has (been )?moved", re.IGNORECASE)
 
 
@@ -40,11 +39,6 @@ def kind_by_name(path: str) -> str | None:
     return {"404": "the 404 page", "search": "the search page", "toc": "a list of links"}.get(names[-1])
 
 
-def is_scrap(text: str) -> bool:
-    """Whether a line reads like a label or a footer, and not like a sentence of the book."""
-    return (len(text) < 100 and not text.endswith((".", "?", "!"))) or (len(text) < 300 and bool(_LEGAL.search(text)))
-
-
 def clutter_kind(root: Element, path: str, title: str, searchable: bool) -> str | None:
     """What the page is, judged by its content once that is cleaned; None for a page of the book."""
     name = posixpath.basename(key_of(path)).lower()
@@ -53,7 +47,8 @@ def clutter_kind(root: Element, path: str, title: str, searchable: bool) -> str 
         return "a list of links"
     if prose >= _LITTLE_PROSE:
         return None
-    if name == "404" or (_NOT_FOUND.match(title) and "/" not in key_of(path) and prose < _LITTLE_PROSE / 3):
+    is_top, is_titled_so = "/" not in key_of(path), bool(_NOT_FOUND.match(title))
+    if (name == "404" and (is_top or is_titled_so)) or (is_top and is_titled_so and prose < _LITTLE_PROSE / 3):
         return "the 404 page"
     if searchable and (name == "search" or _SEARCH_TITLE.fullmatch(title)):
         return "the search page"

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from askbook.models.book import Block
+from askbook.reading.boilerplate import is_scrap
 from askbook.reading.decoding import decode_html
 from askbook.reading.html.blocks import blocks_of
 from askbook.reading.html.clutter import remove_opted_out
 from askbook.reading.html.content import content_root
 from askbook.reading.html.generators import Generator, generator_of
-from askbook.reading.html.kinds import clutter_kind, is_scrap, kind_by_name, refuse_by_markup
+from askbook.reading.html.kinds import clutter_kind, kind_by_name, refuse_by_markup
 from askbook.reading.html.navigation import breadcrumbs, menu_key, menu_of, next_page
 from askbook.reading.html.tree import Document, plain_text
 from askbook.reading.plan import Entry, MenuItem, NotAPage, Sheet

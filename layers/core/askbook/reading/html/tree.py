@@ -18,6 +18,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
 _SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-zA-Z][\w:.-]*)((?:\s[^<>]*)?)/>")
 _DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_DECLARATIONS = re.compile(r"<!DOCTYPE[^<>\[]*\[.*?\]\s*>", re.DOTALL)
 _INVISIBLE = re.compile("[\u200b\u2060\u00ad\ufeff]")
 _TOO_DEEP = etree.XPath(f"boolean({'/'.join(['*'] * MAX_NESTING)})")
 
@@ -31,7 +32,7 @@ class Document:
             html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
         parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, no_network=True, remove_pis=True)
         # Browsers show what follows `</html>`; libxml2 would drop it.
-        root = etree.fromstring(_DOCUMENT_END.sub("", html).encode() or b" ", parser)
+        root = etree.fromstring(_DOCUMENT_END.sub("", without_declarations(html)).encode() or b" ", parser)
         if any("depth" in error.message for error in parser.error_log):
             raise SourceError(TOO_DEEP)
         self.root: Element = etree.Element("html") if root is None else root
@@ -51,6 +52,13 @@ class Document:
         return "" if element is None else element.get(attribute, "").strip()
 
 
+def without_declarations(markup: str) -> str:
+    """Drop a DOCTYPE that declares entities."""
+    start = markup.find("<!DOCTYPE")
+    match = _DECLARATIONS.match(markup, max(start, 0))
+    return markup[:start] + markup[match.end() :] if match else markup
+
+
 @cache
 def compile_selector(selector: str) -> etree.XPath:
     return etree.XPath(HTMLTranslator().css_to_xpath(selector))
@@ -63,8 +71,9 @@ def _compiled(selectors: str) -> list[tuple[list[str], etree.XPath]]:
 
 
 def _needed_words(selector: str) -> list[str]:
+    """Any page with a match has these in its source. The parser supplies three tags by itself."""
     words = re.findall(r"[\w-]{2,}", selector.lower())
-    return sorted(set(words) - {"body", "html"}, key=len, reverse=True)
+    return sorted(set(words) - {"html", "head", "body"}, key=len, reverse=True)
 
 
 def find_all(path: etree.XPath, within: Element) -> list[Element]:

@@ -13,7 +13,7 @@ _HTML_TAGS = frozenset(
     strong style sub summary sup svg table tbody td tfoot th thead time tr tt u ul var video wbr""".split()  # noqa: SIM905
 )
 _VOID_TAGS = frozenset({"br", "col", "hr", "img", "input", "source", "wbr"})
-_AS_HTML = {"Details": "details", "Summary": "summary", "Head": "template", "head": "template", "Link": "span"}
+_AS_HTML = {"Details": "details", "Summary": "summary", "Head": "template", "head": "template", "Table": "table"}
 _LABEL_PROPERTIES = ("label", "title", "summary", "question", "caption")
 _TEXT_PROPERTIES = ("alt", "text", "description", "answer", "explanation")
 _NAMED_BY = {"TabItem": "value", "Admonition": "type", "Aside": "type"}
@@ -53,7 +53,7 @@ def html_of(tag: Tag, context: Context, block: bool) -> str:
         context.tab_labels |= _tab_labels(tag.attributes.get("values", ""))
     elif tag.name == "TabItem" and properties.get("value") in context.tab_labels:
         properties.setdefault("label", context.tab_labels[properties["value"]])
-    is_component = tag.name not in _AS_HTML and not tag.name.islower() and tag.name.lower() not in _HTML_TAGS
+    is_component = tag.name not in _AS_HTML and not tag.name.islower() and not _is_shouted_html(tag.name)
     name = _AS_HTML.get(tag.name) or ("askbook-component" if is_component else tag.name.lower())
     if tag.closing:
         return f"</{name}>"
@@ -61,6 +61,10 @@ def html_of(tag: Tag, context: Context, block: bool) -> str:
     if is_component or tag.name == "Details":
         opening += _texts(tag, properties, block)
     return opening + (f"</{name}>" if tag.empty and name not in _VOID_TAGS else "")
+
+
+def _is_shouted_html(name: str) -> bool:
+    return name.isupper() and name.lower() in _HTML_TAGS
 
 
 def _tab_labels(values: str) -> dict[str, str]:

@@ -17,7 +17,7 @@ _PATTERNS: dict[Tool | None, str] = {
     "quarto": r"\{\{< *include +(?P<path>\S+) *>\}\}",
     "jupyter-book": r"```\{(?:include|(?P<code>literalinclude))\} +(?P<path>\S+)\n(?::.*\n)*\s*```",
 }
-_REGION_MARK = re.compile(r"(?:ANCHOR(_END)?: *|-8<- \[(?:start|(end)):|#(end)?region +)([\w-]+)")
+_REGION_MARK = re.compile(r"(?:ANCHOR(_END)?: *|-8<-+ \[(?:start|(end)):|#(end)?region +)([\w-]+)")
 
 
 def with_includes(text: str, tool: Tool | None, load: Callable[[str], str]) -> str:

@@ -112,6 +112,8 @@ class Renderer:
 
     def blocks(self, html: str) -> list[Block]:
         document = Document(f"<body>{html}")
+        for element in document.select("[classname]"):
+            element.set("class", element.get("classname", ""))
         self._name_headings(document)
         remove_opted_out(document, self._settings.ignore_selector)
         return blocks_of(document, document.root)

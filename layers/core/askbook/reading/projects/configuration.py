@@ -1,0 +1,50 @@
+"""What a project says about its book, and how to read that without running it."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+
+from askbook.errors import SourceError
+from askbook.reading.decoding import decode_text
+from askbook.reading.files import Files
+from askbook.reading.formats import MIB
+from askbook.reading.markdown.javascript import COMMENT, STRING
+from askbook.reading.plan import MenuItem, Site
+
+
+@dataclass(frozen=True)
+class Project:
+    """`shelves` maps each folder of pages to the route it is served under. `others` gives why a folder is left out."""
+
+    site: Site = field(default_factory=Site)
+    shelves: dict[str, str] = field(default_factory=lambda: {"": ""})
+    others: dict[str, str] = field(default_factory=dict)
+    menu: tuple[MenuItem, ...] = ()
+    listed_only: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+def config_text(files: Files, path: str) -> str:
+    """Empty if the file is absent. A configuration that cannot be read stops the run, as every URL depends on it."""
+    if path not in files.sizes:
+        return ""
+    try:
+        if files.sizes[path] > 5 * MIB:
+            raise SourceError("it is over 5 MiB")
+        return decode_text(files.read(path))
+    except SourceError as error:
+        raise SourceError(f"{path} cannot be read: {error}.") from None
+
+
+def folder_in(root: str, name: object) -> str:
+    path = posixpath.normpath(posixpath.join(root, str(name)))
+    return "" if path == "." else f"{path}/"
+
+
+def script_text(files: Files, path: str) -> str:
+    return re.sub(f"({STRING})|{COMMENT}", lambda match: match[1] or "", config_text(files, path))
+
+
+def option_in(script: str, name: str) -> str | None:
+    match = re.search(rf"""\b{name}["']?\s*[:=]\s*(?:['"`]([^'"`\n]*)['"`]|(true|false))""", script)
+    return (match[2] or match[1]) if match else None

@@ -1,0 +1,76 @@
+"""The docs of a Docusaurus project, with their versions and locales."""
+
+import re
+
+from askbook.reading.files import Files
+from askbook.reading.plan import Site
+from askbook.reading.projects.configuration import Project, config_text, folder_in, option_in, script_text
+from askbook.reading.projects.menus import menu_of_script
+from askbook.reading.variants import is_wanted
+from askbook.settings.reading import ReadingSettings
+
+
+def docusaurus_project(files: Files, config: str, root: str, settings: ReadingSettings) -> Project:
+    script = script_text(files, config)
+    shelves = _docs_folders(script, root)
+    folder, route = next(iter(shelves.items()))
+    versions = re.findall(r'"([^"]+)"', config_text(files, f"{root}versions.json"))
+    default = option_in(script, "lastVersion") or next(iter(versions), "current")
+    for locale, version, place in [("", "current", folder), *_copies(files, root)]:
+        if _is_read(locale, version, settings):
+            name = "" if version == default else "next/" if version == "current" else f"{version}/"
+            shelves[place] = f"{locale}/".lstrip("/") + route + name
+    others = {
+        f"{root}versioned_docs/": "another version; see ASKBOOK_VERSIONS",
+        f"{root}i18n/": "another locale; see ASKBOOK_LOCALES",
+    }
+    warning = (
+        f"{folder} is read, which the site serves under /{route}next/. "
+        f"For version {default}, which it serves by default, give the built site or set ASKBOOK_VERSIONS."
+    )
+    site = Site(
+        tool="docusaurus",
+        root=root,
+        number_prefixes=option_in(script, "numberPrefixParser") != "false",
+        trailing_slash={"true": True, "false": False}.get(option_in(script, "trailingSlash") or ""),
+    )
+    sidebars = "".join(script_text(files, f"{root}sidebars.{suffix}") for suffix in ("js", "ts", "mjs", "cjs", "json"))
+    return Project(site, shelves, others, menu_of_script(sidebars), warnings=(warning,) * (default != "current"))
+
+
+def _docs_folders(script: str, root: str) -> dict[str, str]:
+    """The folder and route of the preset's docs, then of each further docs plugin."""
+    preset = _enclosed(script, r"""\bdocs["']?\s*:""") or [""] * (option_in(script, "docs") != "false")
+    shelves = {}
+    for options in [*preset, *_enclosed(script, r"""content-docs["']\s*,""")] or [""]:
+        route = option_in(options, "routeBasePath")
+        folder = folder_in(root, option_in(options, "path") or "docs")
+        shelves[folder] = folder_in("", ("docs" if route is None else route).strip("/"))
+    return shelves
+
+
+def _enclosed(script: str, opening: str) -> list[str]:
+    """The first level of each object literal that the pattern opens."""
+    objects = []
+    for match in re.finditer(opening + r"\s*\(?\s*\{", script):
+        depth, kept = 1, []
+        for piece in re.split(r"([{}])", script[match.end() :]):
+            depth += (piece == "{") - (piece == "}")
+            if depth == 0:
+                break
+            kept += [piece] if depth == 1 else []
+        objects.append("".join(kept))
+    return objects
+
+
+def _copies(files: Files, root: str) -> list[tuple[str, str, str]]:
+    """The locale, version and folder of each further copy of the docs."""
+    pattern = re.compile(
+        re.escape(root) + r"(?:versioned_docs|i18n/([^/]+)/docusaurus-plugin-content-docs)/(?:version-)?([^/]+)/"
+    )
+    return sorted({(match[1] or "", match[2], match[0]) for path in files.sizes if (match := pattern.match(path))})
+
+
+def _is_read(locale: str, version: str, settings: ReadingSettings) -> bool:
+    in_locale = not locale or is_wanted(locale, settings.locales)
+    return in_locale and (version == "current" or is_wanted(version, settings.versions))

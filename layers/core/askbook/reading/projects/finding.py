@@ -1,0 +1,102 @@
+"""Finds the book in a generator's project, and how that generator would serve it."""
+
+import re
+from collections.abc import Callable
+
+from askbook.reading.files import Files
+from askbook.reading.formats import format_of
+from askbook.reading.markdown.front_matter import load_yaml
+from askbook.reading.plan import Site
+from askbook.reading.projects.configuration import Project, config_text, folder_in, option_in, script_text
+from askbook.reading.projects.docusaurus import docusaurus_project
+from askbook.reading.projects.menus import menu_of_script, menu_of_summary, menu_of_yaml
+from askbook.reading.selection import left_out
+from askbook.settings.reading import ReadingSettings
+
+
+def _mkdocs(files: Files, config: str, root: str, _settings: ReadingSettings) -> Project:
+    options = load_yaml(config_text(files, config))
+    pretty = str(options.get("use_directory_urls", "true")).lower() != "false"
+    site = Site(tool="mkdocs", root=root, pretty_urls=pretty, number_prefixes=False, trailing_slash=True)
+    return Project(site, {folder_in(root, options.get("docs_dir", "docs")): ""}, menu=menu_of_yaml(options.get("nav")))
+
+
+def _mdbook(files: Files, config: str, root: str, _settings: ReadingSettings) -> Project:
+    return _mdbook_in(files, root, folder_in(root, option_in(config_text(files, config), "src") or "src"))
+
+
+def _mdbook_in(files: Files, root: str, folder: str) -> Project:
+    menu = menu_of_summary(config_text(files, f"{folder}SUMMARY.md"), numbered=True)
+    site = Site(tool="mdbook", root=root, pretty_urls=False, number_prefixes=False)
+    return Project(site, {folder: ""}, menu=menu, listed_only=bool(menu))
+
+
+def _vitepress(files: Files, config: str, root: str, _settings: ReadingSettings) -> Project:
+    script = script_text(files, config)
+    folder = folder_in(root, option_in(script, "srcDir") or ".")
+    pretty = option_in(script, "cleanUrls") == "true"
+    site = Site(tool="vitepress", root=folder, pretty_urls=pretty, number_prefixes=False)
+    return Project(site, {folder: ""}, menu=menu_of_script(script.partition("sidebar")[2]))
+
+
+def _starlight(files: Files, config: str, root: str, _settings: ReadingSettings) -> Project:
+    site = Site(tool="starlight", root=root, number_prefixes=False, trailing_slash=True)
+    menu = menu_of_script(script_text(files, config).partition("sidebar")[2])
+    return Project(site, {f"{root}src/content/docs/": ""}, menu=menu)
+
+
+def _quarto(files: Files, config: str, root: str, _settings: ReadingSettings) -> Project:
+    options = load_yaml(config_text(files, config))
+    book = options.get("book")
+    menu = menu_of_yaml([book.get("chapters"), book.get("appendices")]) if isinstance(book, dict) else ()
+    site = Site(tool="quarto", root=root, pretty_urls=False, number_prefixes=False)
+    return Project(site, {root: ""}, menu=menu, listed_only=bool(menu))
+
+
+def _jupyter_book(files: Files, config: str, root: str, _settings: ReadingSettings) -> Project:
+    site = Site(tool="jupyter-book", root=root, pretty_urls=False, number_prefixes=False)
+    return Project(site, {root: ""}, menu=menu_of_yaml(load_yaml(config_text(files, config))))
+
+
+def _summary(files: Files, config: str, root: str, _settings: ReadingSettings) -> Project:
+    """A GitBook, or the sources of an mdBook without their configuration. Only GitBook lists chapters with `*`."""
+    summary = config_text(files, config)
+    if not (menu := menu_of_summary(summary, numbered=False)):
+        return Project(shelves={})
+    if "* [" not in summary and not {"book.json", ".gitbook.yaml"} & files.sizes.keys():
+        return _mdbook_in(files, root, root)
+    site = Site(tool="gitbook", root=root, pretty_urls="book.json" not in files.sizes, number_prefixes=False)
+    return Project(site, {root: ""}, menu=menu)
+
+
+_CONFIGS: dict[str, Callable[[Files, str, str, ReadingSettings], Project]] = {
+    r"docusaurus\.config\.[cm]?[jt]s": docusaurus_project,
+    r"mkdocs\.ya?ml": _mkdocs,
+    r"book\.toml": _mdbook,
+    r"\.vitepress/config\.m?[jt]s": _vitepress,
+    r"astro\.config\.m?[jt]s": _starlight,
+    r"_quarto\.ya?ml": _quarto,
+    r"_toc\.yml": _jupyter_book,
+    r"^SUMMARY\.md": _summary,
+}
+_DOCUSAURUS_SIGN = re.compile(r"((?:[^/]+/)*?)(?:versioned_docs/|i18n/[^/]+/docusaurus-plugin-|sidebars\.[jt]s$)")
+_SAMPLES = re.compile(r"(^|/)(examples?|samples?|demos?|tests?|fixtures|templates?)/")
+
+
+def find_project(files: Files, settings: ReadingSettings) -> Project:
+    """The outermost project that has pages; or else the source as a plain folder."""
+    pattern = re.compile(r"((?:[^/]+/){0,3}?)(?:" + "|".join(f"({config})" for config in _CONFIGS) + ")")
+    implied = {f"{sign[1]}docusaurus.config.js" for path in files.sizes if (sign := _DOCUSAURUS_SIGN.match(path))}
+    unchosen = settings.model_copy(update={"include": ()})
+    found = [
+        match
+        for path in (*files.sizes, *sorted(implied))
+        if (match := pattern.fullmatch(path)) and not _SAMPLES.search(match[1]) and not left_out(match[1], unchosen)
+    ]
+    sources = [path for path in files.sizes if format_of(path) in ("markdown", "notebook")]
+    for match in sorted(found, key=lambda match: (match[1].count("/"), match.lastindex)):
+        describe = list(_CONFIGS.values())[(match.lastindex or 2) - 2]
+        project = describe(files, match[0], match[1], settings)
+        if any(path.startswith(tuple(project.shelves)) for path in sources):
+            return project
+    return Project()

@@ -1,0 +1,113 @@
+"""Finds the pages that belong to another version or locale of the book."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+
+from askbook.reading.plan import Sheet
+from askbook.reading.routes import is_index, key_of, natural_key
+from askbook.settings.reading import ReadingSettings
+
+_VERSION = re.compile(r"(?:v|version-)?\d+(?:\.(?:\d+|x))+(?:-\w+)?|(?:v|version-)\d+|next|latest|stable|dev|nightly")
+# Codes that are likelier as the names of chapters, such as `ml`, `cv` and `os`, are not here.
+_LOCALE = re.compile(
+    r"(?:ar|bg|bn|ca|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|it|ja|ko|lt|lv|ms|nb|nl|pl|pt|ro|ru|sk|sl|sr|sv"
+    r"|sw|ta|th|tr|uk|ur|vi|zh)(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl))?"
+)
+_PREFERRED = ("stable", "latest", "en", "en-us", "en-gb", "en_us")
+
+# Pages by their key with the name of the version or locale taken out.
+_Pages = dict[str, Sheet]
+
+
+def is_wanted(name: str, wanted: tuple[str, ...]) -> bool:
+    return "*" in wanted or name.lower() in map(str.lower, wanted)
+
+
+def other_editions(sheets: Sequence[Sheet], settings: ReadingSettings) -> dict[str, str]:
+    """The reason for leaving out each such page."""
+    bannered = {sheet.path: sheet.other_version for sheet in sheets if sheet.other_version}
+    versions = _mirrored(sheets, _VERSION, _is_version_of) | (bannered if len(bannered) < len(sheets) else {})
+    locales = _mirrored(sheets, _LOCALE, _is_translation_of) | _in_other_languages(sheets)
+    return _unwanted(versions, "version", settings.versions) | _unwanted(locales, "locale", settings.locales)
+
+
+def _unwanted(names: dict[str, str], kind: str, wanted: tuple[str, ...]) -> dict[str, str]:
+    setting = f"ASKBOOK_{kind.upper()}S"
+    return {path: f"{kind} {name}; see {setting}" for path, name in names.items() if not is_wanted(name, wanted)}
+
+
+def _in_other_languages(sheets: Sequence[Sheet]) -> dict[str, str]:
+    """A page in a folder named for its language, which is not that of the pages outside such folders."""
+    named = {
+        sheet.path: folder
+        for sheet in sheets
+        for folder in sheet.path.lower().split("/")[:-1]
+        if sheet.language and folder in (sheet.language, sheet.language.partition("-")[0])
+    }
+    defaults = Counter(sheet.language for sheet in sheets if sheet.language and sheet.path not in named)
+    default = max(defaults, key=defaults.__getitem__, default=None)
+    return {s.path: named[s.path] for s in sheets if s.path in named and default not in (None, s.language)}
+
+
+def _mirrored(
+    sheets: Sequence[Sheet], pattern: re.Pattern[str], mirrors: Callable[[str, _Pages, _Pages], bool]
+) -> dict[str, str]:
+    """The pages under a folder (or with a suffix) whose name fits the pattern, if it mirrors the default one."""
+    by_key = {key_of(sheet.path).lower(): sheet for sheet in sheets}
+    families: dict[str, dict[str, _Pages]] = defaultdict(lambda: defaultdict(dict))
+    for key, sheet in by_key.items():
+        if found := _split_at(key, pattern):
+            parent, name, bare = found
+            families[parent][name][bare] = sheet
+    variants = {}
+    for members in families.values():
+        originals = {bare: by_key[bare] for pages in members.values() for bare in pages if bare in by_key}
+        if not any(mirrors(name, pages, originals) for name, pages in members.items()):
+            originals = members.pop(_default(members))
+        for name, pages in members.items():
+            if mirrors(name, pages, originals):
+                variants |= {sheet.path: name for sheet in pages.values()}
+    return variants
+
+
+def _split_at(key: str, pattern: re.Pattern[str]) -> tuple[str, str, str] | None:
+    """What precedes the variant's name, the name, and the key without it."""
+    parts = key.split("/")
+    for index, part in enumerate(parts):
+        if pattern.fullmatch(part):
+            return "/".join(parts[:index]), part, "/".join(parts[:index] + parts[index + 1 :])
+    stem, dot, suffix = key.rpartition(".")
+    return (".", suffix, key_of(stem)) if dot and pattern is _LOCALE and pattern.fullmatch(suffix) else None
+
+
+def _default(members: dict[str, _Pages]) -> str:
+    """The stable or English one; else the highest version, or the fullest locale."""
+
+    def rank(name: str) -> tuple[object, ...]:
+        return natural_key(re.sub(r"^\D+", "", name)), len(members[name])
+
+    return next((name for name in _PREFERRED if name in members), max(members, key=rank))
+
+
+def _is_most(twins: int, pages: _Pages, originals: _Pages) -> bool:
+    return twins > 0 and twins * 2 >= min(len(pages), len(originals))
+
+
+def _is_version_of(name: str, pages: _Pages, originals: _Pages) -> bool:
+    """Folders `1.1` and `1.2` may be sections and `dev` a guide, each with its own `index`. Titles tell."""
+    is_plain_version = bool(re.fullmatch(r"v.*\d.*|.*\.[0x]|.*\..*\..*", name))
+    twins = sum(
+        sheet.title == originals[bare].title
+        or (is_plain_version and not is_index(sheet.path) and key_of(originals[bare].path).lower() == bare)
+        for bare, sheet in pages.items()
+        if bare in originals
+    )
+    return _is_most(twins, pages, originals)
+
+
+def _is_translation_of(_name: str, pages: _Pages, originals: _Pages) -> bool:
+    """Every folder has an `index`, so that alone does not make a chapter `it` Italian."""
+    twins = [sheet for bare, sheet in pages.items() if bare in originals]
+    is_only_index = all(is_index(sheet.path) for sheet in twins) and len(twins) < len(pages)
+    return not is_only_index and _is_most(len(twins), pages, originals)

@@ -1,0 +1,44 @@
+"""Writes small PDFs."""
+
+FONTS = {"serif": "Times-Roman", "mono": "Courier"}
+
+
+def line(text, y, size=10, x=72, font="serif"):
+    """`y` is from the top of a page 792 points high."""
+    escaped = text.replace("(", r"\(").replace(")", r"\)")
+    return f"BT /{font} {size} Tf {x} {792 - y} Td ({escaped}) Tj ET"
+
+
+def lines(texts, y, **style):
+    return [line(text, y + 12 * index, **style) for index, text in enumerate(texts)]
+
+
+PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q"
+
+
+def pdf(pages, outline=()):
+    """`pages` are lists of lines, and `outline` pairs a title with a page number."""
+    fonts = " ".join(
+        f"/{name} << /Type /Font /Subtype /Type1 /BaseFont /{base} /Encoding /WinAnsiEncoding >>"
+        for name, base in FONTS.items()
+    )
+    first_mark = 4 + 2 * len(pages)
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R /Outlines 3 0 R >>",
+        f"<< /Type /Pages /Count {len(pages)} /Kids [{' '.join(f'{4 + 2 * n} 0 R' for n in range(len(pages)))}] >>",
+        f"<< /First {first_mark} 0 R >>" if outline else "<< >>",
+    ]
+    for stream in map("\n".join, pages):
+        resources = f"/MediaBox [0 0 612 792] /Resources << /Font << {fonts} >> >>"
+        objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects) + 2} 0 R >>")
+        objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
+    for index, (title, page) in enumerate(outline, 1):
+        following = f"/Next {first_mark + index} 0 R" if index < len(outline) else ""
+        objects.append(f"<< /Title ({title}) /Parent 3 0 R {following} /Dest [{2 + 2 * page} 0 R /Fit] >>")
+    body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
+    for number, text in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{text}\nendobj\n"
+    size = len(objects) + 1
+    trailer = f"trailer << /Size {size} /Root 1 0 R >>\nstartxref\n{len(body)}\n%%EOF"
+    return f"{body}xref\n0 {size}\n{table}{trailer}".encode("cp1252")

@@ -1,0 +1,73 @@
+from tests.reading.books import failures, read, texts
+from tests.reading.pdfs import PICTURE, line, lines, pdf
+
+
+def leaf(number, *content):
+    return [line("A BOOK OF ARMS", 40), *content, line(str(number + 10), 760, x=300)]
+
+
+PAGES = [
+    leaf(1, line("Contents", 100, 18), *lines(["1 Arms . . . . . . 1", "2 Legs . . . . . . 3"], 130)),
+    leaf(
+        2,
+        line("Chapter 1", 100, 16),
+        line("Arms", 130, 18),
+        *lines(
+            ["The closed-loop arm has a con-", "troller, which runs a closed-", "loop law that goes on to the"], 160
+        ),
+    ),
+    leaf(
+        3,
+        line("next page. It then stops.", 100),
+        line("arm:", 130, font="mono"),
+        line("joints:  6", 142, x=84, font="mono"),
+        *lines(["• Oil the joints.", "• Check the fuse."], 170),
+    ),
+    leaf(4, line("2 Legs", 100, 18), line("Legs carry the weight of it all.", 130)),
+]
+BLOCKS = [
+    ("Chapter 1 Arms", "page=2"),
+    ("The closed-loop arm has a controller, which runs a closed-loop law that goes on to the next page.", "page=2"),
+    ("It then stops.", "page=3"),
+    ("```\narm:\n  joints:  6\n```", "page=3"),
+    ("- Oil the joints.\n- Check the fuse.", "page=3"),
+    ("2 Legs", "page=4"),
+    ("Legs carry the weight of it all.", "page=4"),
+]
+
+
+def test_a_pdf_is_read_without_its_furniture_and_links_to_its_pages():
+    [page] = read({"My arms.pdf": pdf(PAGES, [("Arms", 2), ("Legs", 4)])}, "https://b.example").pages
+    assert (page.title, page.url) == ("My arms", "https://b.example/My%20arms.pdf")
+    assert [(block.text, block.anchor) for block in page.blocks[1:]] == BLOCKS
+    assert [block.level for block in page.blocks if block.kind == "heading"] == [1, 2, 2]
+
+
+def test_without_an_outline_large_lines_are_headings():
+    [page] = read({"a.pdf": pdf(PAGES)}).pages
+    assert [block.text for block in page.blocks[1:] if block.kind == "heading"] == ["Chapter 1 Arms", "2 Legs"]
+
+
+def test_a_bookmark_that_is_not_printed_is_still_a_heading():
+    [page] = read({"a.pdf": pdf([[line("Some text.", 100)]], [("Fuses", 1)])}).pages
+    assert texts(page) == ["Fuses", "Some text."]
+
+
+def test_first_lines_that_differ_are_not_running_heads():
+    sentences = [f"Joint {number} turns." for number in range(1, 6)]
+    [page] = read({"a.pdf": pdf([[line(text, 72)] for text in sentences])}).pages
+    assert texts(page) == sentences
+
+
+def test_a_scanned_pdf_is_refused_by_name():
+    scan = pdf([[PICTURE], [PICTURE, line("2", 760)]])
+    assert "scanned PDF" in failures(read({"scan.pdf": scan}))["scan.pdf"]
+
+
+def test_a_few_scanned_pages_are_told_of():
+    book = read({"a.pdf": pdf([*PAGES, [PICTURE], [PICTURE]])})
+    assert book.warnings == ("a.pdf has 2 pages that are only pictures; any text in them is missing.",)
+
+
+def test_a_pdf_with_too_many_pages_is_refused():
+    assert "4 pages, over the limit of 3" in failures(read({"a.pdf": pdf(PAGES)}, max_pages=3))["a.pdf"]

@@ -1,0 +1,141 @@
+import pytest
+
+from tests.reading.books import markdown_page as page
+from tests.reading.books import paths, read, reasons, texts, urls
+
+DOCS = {
+    "docs/intro.md": page("Intro", "slug: /\nsidebar_position: 1"),
+    "docs/02-arms/index.md": page("Arms"),
+    "docs/02-arms/01-joints.md": page("Joints"),
+    "docs/02-arms/links.mdx": page("Links", "id: bars"),
+    "docs/02-arms/hands.md": page("Hands", "slug: grip/hand"),
+    "docs/03-legs/03-legs.md": page("Legs"),
+    "docs/2024-05-notes.md": page("Notes"),
+}
+REPOSITORY = {
+    "docusaurus.config.ts": "// docs: { path: 'old' }\nexport default {presets: [['classic', {docs: {}}]]}",
+    "README.md": page("How to build"),
+    "blog/news.md": page("News"),
+    "build/docs/index.html": "<h1>Stale</h1><p>Text.",
+    "node_modules/x/docs/README.md": page("A package"),
+    "docs/draft.md": page("Draft", "draft: true"),
+    "docs/_parts/a.md": page("Partial"),
+    "docs/askbook-questions.yaml": "- question: Why?",
+    "versioned_docs/version-1.0/intro.md": page("Old"),
+    "i18n/fr/docusaurus-plugin-content-docs/current/intro.md": page("Bonjour"),
+    **DOCS,
+}
+
+
+@pytest.mark.parametrize("root", ["", "website/"])
+def test_a_docusaurus_repository_gives_its_docs_at_their_urls(root):
+    book = read({root + path: text for path, text in REPOSITORY.items()}, "https://b.example/")
+    assert [page.url.removeprefix("https://b.example") for page in book.pages] == [
+        "/docs/",
+        "/docs/arms/",
+        "/docs/arms/joints",
+        "/docs/arms/grip/hand",
+        "/docs/arms/bars",
+        "/docs/legs/",
+        "/docs/2024-05-notes",
+    ]
+    skipped = reasons(book)
+    assert skipped[f"{root}docs/draft.md"] == "a draft"
+    assert skipped[f"{root}blog/"] == f"outside the book, which is in {root}docs/"
+    assert "ASKBOOK_VERSIONS" in skipped[f"{root}versioned_docs/version-1.0/"]
+    assert "ASKBOOK_LOCALES" in skipped[f"{root}i18n/fr/"]
+
+
+def test_settings_bring_in_versions_and_locales():
+    found = set(urls(read(REPOSITORY, versions="1.0", locales="*")).values())
+    assert {"/docs/1.0/intro", "/fr/docs/intro"} < found
+
+
+def test_the_configuration_moves_the_docs_and_their_route():
+    config = (
+        "presets: [['classic', {docs: {path: 'book', routeBasePath: '/'}, blog: {path: 'b'}}]], trailingSlash: true"
+    )
+    assert urls(read({"docusaurus.config.js": config, "book/a.md": page("A")})) == {"book/a.md": "/a/"}
+
+
+def test_unreleased_docs_are_served_under_next_and_the_author_is_told():
+    book = read({**REPOSITORY, "versions.json": '["1.0"]'})
+    assert urls(book)["docs/02-arms/01-joints.md"] == "/docs/next/arms/joints"
+    assert "version 1.0" in book.warnings[0]
+
+
+def test_a_sidebar_gives_the_order_and_the_modules():
+    sidebars = """export default {book: ['z', {type: 'category', label: 'Module 1: A', items: ['m/b', 'm/a']},
+        {type: 'category', label: 'Module 2: B', items: [{type: 'doc', id: 'c', label: 'Chapter 1: C'}]}]}"""
+    docs = {"z": "Welcome", "m/01-a": "Chapter 2: A", "m/b": "Chapter 1: B", "c": "C"}
+    book = read(
+        {"docusaurus.config.js": "", "sidebars.js": sidebars, **{f"docs/{k}.md": page(v) for k, v in docs.items()}}
+    )
+    assert [page.place for page in book.pages] == [
+        (),
+        ("Module 1", "Chapter 1"),
+        ("Module 1", "Chapter 2"),
+        ("Module 2", "Chapter 1"),
+    ]
+
+
+def test_categories_give_positions_and_labels():
+    book = read(
+        {
+            "a/_category_.json": '{\n\t"label": "Part II",\n\t"position": 2\n}',
+            "a/x.md": page("Chapter 1: X"),
+            "b/_category_.yml": "label: Part I\nposition: 1",
+            "b/y.md": page("Chapter 1: Y"),
+        }
+    )
+    assert [page.place for page in book.pages] == [("Part I", "Chapter 1"), ("Part II", "Chapter 1")]
+
+
+@pytest.mark.parametrize(("option", "url"), [("", "/01-b/"), ("use_directory_urls: false", "/01-b.html")])
+def test_mkdocs(option, url):
+    config = f"docs_dir: src\n{option}\nx: !!python/name:a.b\nnav:\n  - z.md\n  - Arms:\n    - '2. B': 01-b.md"
+    book = read({"mkdocs.yml": config, "src/01-b.md": page("B"), "src/z.md": page("Z"), "README.md": page("R")})
+    assert paths(book) == ["src/z.md", "src/01-b.md"]
+    assert (book.pages[1].url, book.pages[1].place) == (url, ("Chapter 2",))
+
+
+def test_mdbook_numbers_its_summary_and_hides_lines():
+    book = read(
+        {
+            "book.toml": "[book]",
+            "src/SUMMARY.md": "# Summary\n\n[Foreword](f.md)\n\n- [B](b.md)\n  - [A](a.md)\n- [C](c/README.md)",
+            "src/a.md": "## A\n\n```rust\n{{#include ../x.rs:2:3}}\n```\n\n## More",
+            "x.rs": "one\n# hidden\n#[shown]\nfour",
+            **{f"src/{name}.md": page(name) for name in ("f", "b", "c/README", "unlisted")},
+        }
+    )
+    assert [(page.url, page.place) for page in book.pages] == [
+        ("/f.html", ()),
+        ("/b.html", ("Chapter 1",)),
+        ("/a.html", ("Chapter 1", "Section 1.1")),
+        ("/c/", ("Chapter 2",)),
+    ]
+    assert (book.pages[2].title, texts(book.pages[2])[0]) == ("A", "```rust\n#[shown]\n```")
+
+
+@pytest.mark.parametrize(
+    ("files", "url"),
+    [
+        ({"docs/.vitepress/config.mjs": "cleanUrls: true", "docs/g/01-a.md": page("A")}, "/g/01-a"),
+        ({"astro.config.mjs": "", "src/content/docs/g/My Page.mdx": page("A")}, "/g/my-page/"),
+        ({"_quarto.yml": "book:\n  chapters: [a.qmd]", "a.qmd": page("A"), "b.qmd": page("B")}, "/a.html"),
+        ({"_toc.yml": "root: a", "a.md": page("A"), "_build/html/a.html": "<p>Built."}, "/a.html"),
+        ({"SUMMARY.md": "* [A](g/a.md)", "g/a.md": page("A")}, "/g/a"),
+    ],
+)
+def test_other_generators(files, url):
+    assert list(urls(read(files)).values()) == [url]
+
+
+def test_docusaurus_is_known_without_its_configuration():
+    assert paths(read({"docs/a.md": page("A"), "versioned_docs/version-1/a.md": page("A")})) == ["docs/a.md"]
+
+
+def test_a_sample_project_or_a_chapter_called_summary_does_not_take_over_the_book():
+    files = {"a.md": page("A"), "SUMMARY.md": page("S"), "examples/mkdocs.yml": "", "examples/docs/b.md": page("B")}
+    assert paths(read(files)) == ["a.md", "examples/docs/b.md", "SUMMARY.md"]

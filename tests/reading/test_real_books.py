@@ -1,0 +1,61 @@
+import re
+from functools import cache
+
+import pytest
+
+from askbook.reading.book import read_book
+from askbook.reading.files import open_files
+from askbook.settings.reading import ReadingSettings
+
+
+@pytest.fixture(scope="module")
+def book(shared):
+    settings = ReadingSettings()
+    return cache(lambda name: read_book(open_files(shared / "books" / name, settings), settings))
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "second", "place"),
+    [
+        ("physical-ai-a/site", 33, "Chapter 1: Introduction to Physical AI", ("Module 0", "Chapter 1")),
+        ("rust-book-mdbook/site", 111, "Foreword", ()),
+        ("python-tutorial-sphinx/site", 20, "1. Whetting Your Appetite", ("Chapter 1",)),
+        ("cp-algorithms-mkdocs/site", 42, "Binary Exponentiation", ()),
+        ("thermo-jupyterbook/site", 33, "Setting up your computing environment", ()),
+        ("diveintopython3-handwritten/site", 25, "What’s New In “Dive Into Python 3”", ()),
+        ("debmake/site", 11, "Preface", ()),
+        ("debmake/debmake-doc.en.epub", 11, "Preface", ()),
+        ("thermo-notebooks/notebooks", 6, "Combustion", ()),
+    ],
+)
+def test_pages_and_their_order(book, name, count, second, place):
+    pages = book(name).pages
+    assert (len(pages), pages[1].title, pages[1].place) == (count, second, place)
+    assert not [skip for skip in book(name).skipped if skip.failed]
+
+
+def test_markdown_gives_the_urls_anchors_and_code_of_its_built_site(book):
+    def summary(pages, prefix):
+        return {
+            prefix + page.url: [
+                block.anchor or [line.rstrip() for line in block.text.split("\n")[1:]]
+                for block in page.blocks
+                if block.anchor or (block.kind == "code" and not block.text.startswith("```mermaid"))
+            ]
+            for page in pages
+        }
+
+    assert summary(book("physical-ai-a/docs").pages, "/docs") == summary(book("physical-ai-a/site").pages, "")
+
+
+def test_the_pdf_has_the_sections_of_the_html_and_no_running_heads(book):
+    def sections(pages):
+        headings = (block.text for page in pages for block in page.blocks if block.kind == "heading")
+        return {re.sub(r"\W", "", text) for text in headings if re.match(r"[2-5]\.\d+\.? ", text)}
+
+    [page] = book("debmake/debmake-doc.en.pdf").pages
+    assert sections([page]) == sections(book("debmake/site").pages)
+    text = "\n".join(block.text for block in page.blocks)
+    assert "The gbp command is the alias" in text
+    assert "In case of doubts, disable them." in text
+    assert not re.search(r"CHAPTER \d", text)
