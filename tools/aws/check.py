@@ -8,8 +8,9 @@ from tests.aws.books import FORMATS, site, zipped
 from tests.fakes.openai import CHAT_MODEL, EMBED_MODEL, FakeOpenAI
 from tools.aws.artifacts import copy_build_for_this_machine, from_build
 from tools.aws.budgets import MOST_COLD_START_RATIO, MOST_MIB, cold_start_seconds, unpacked_mib
+from tools.aws.gateway import ORIGIN
 from tools.aws.samples import run_event, sample_events, seed, succeeded
-from tools.aws.stack import ORIGIN, LocalStack, local_stack
+from tools.aws.stack import LocalStack, local_stack
 from tools.aws.template import Template
 
 Finding = tuple[bool, str]

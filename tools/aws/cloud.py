@@ -1,5 +1,9 @@
-"""AWS on loopback: moto, behind a door that enforces the template's policies and stands in for Lambda."""
+"""AWS on loopback: moto, behind a door that enforces the template's policies and stands in for Lambda.
 
+A request with no signature goes to the query function, as it would through API Gateway.
+"""
+
+import base64
 import io
 import json
 import logging
@@ -22,6 +26,7 @@ from werkzeug.serving import make_server
 
 from tools.aws import iam
 from tools.aws.functions import Function
+from tools.aws.gateway import http_event
 from tools.aws.template import REGION, Template
 
 # An access key is the logical id of a role's holder, or one of these.
@@ -75,6 +80,8 @@ class Cloud:
 
     def _answer(self, request: Request) -> Any:
         body = request.get_data()
+        if "Authorization" not in request.headers:
+            return self._gateway(request)
         key, service = iam.caller_of(request)
         holder = _STEP_FUNCTIONS.get(key, key)
         if holder != OWNER and not self._permits(holder, iam.calls_in(request, service)):
@@ -96,6 +103,15 @@ class Cloud:
         refused = [(holder, call) for call in calls if not iam.allows(self._policies.get(holder, ()), call)]
         self.denied += refused
         return not refused
+
+    def _gateway(self, request: Request) -> Response:
+        event = http_event(request.method, request.path, json.loads(request.get_data() or "null"))
+        result = self._functions["QueryFunction"].invoke(event)
+        if result.failed:
+            return Response(json.dumps({"message": "Internal Server Error"}), 500)
+        reply = result.payload
+        body = base64.b64decode(reply["body"]) if reply["isBase64Encoded"] else reply["body"]
+        return Response(body, reply["statusCode"], reply["headers"])
 
     def _lambda(self, request: Request) -> Response:
         functions = {self._template.name(logical): function for logical, function in self._functions.items()}

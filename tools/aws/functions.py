@@ -94,11 +94,12 @@ class Worker:
 
     def invoke(self, event: Any, timeout: float) -> Result:
         self._ready.wait()
+        trace = f"1-{int(time.time()):08x}-{uuid.uuid4().hex[:24]}"
         headers = {
             "Lambda-Runtime-Aws-Request-Id": str(uuid.uuid4()),
             "Lambda-Runtime-Deadline-Ms": str(int((time.time() + timeout) * 1000)),
             "Lambda-Runtime-Invoked-Function-Arn": "arn:aws:lambda:::function:local",
-            "Lambda-Runtime-Trace-Id": f"Root=1-{int(time.time()):08x}-{uuid.uuid4().hex[:24]};Parent={'1' * 16};Sampled=1",
+            "Lambda-Runtime-Trace-Id": f"Root={trace};Parent={'1' * 16};Sampled=1",
         }
         self._events.put(Response(json.dumps(event), headers=headers, content_type="application/json"))
         try:

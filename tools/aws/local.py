@@ -76,7 +76,7 @@ def main(bridge: str) -> None:
                 running.enter_context(forwarding((bridge, port), port))
         except OSError as error:
             raise click.ClickException(
-                f"Cannot listen on ports {FIRST_PORT} to {FIRST_PORT + 3}: {error.strerror}. Free them, and check BRIDGE."
+                f"Cannot use ports {FIRST_PORT} to {FIRST_PORT + 3}: {error.strerror}. Free them, and check BRIDGE."
             ) from None
         seed(stack)
         click.echo(f"AWS is at {stack.cloud.url}, with the example book live. Ctrl-C stops it. In another terminal:")

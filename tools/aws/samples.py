@@ -17,7 +17,7 @@ _STAGES_BEFORE_UPSERT = ("clean", "clean-batch", "chunk", "embed")
 
 
 def sample_events() -> list[Path]:
-    return sorted(EVENTS.glob("*.json"))
+    return sorted(EVENTS.glob("*.json"), key=lambda event: event.stem)
 
 
 def function_for(event: Path) -> str:

@@ -1,6 +1,5 @@
 """The whole stack on loopback: the template's resources in moto, its functions as processes, and fake providers."""
 
-import json
 import socket
 import tempfile
 import time
@@ -16,10 +15,10 @@ from tests.fakes.qdrant import FakeQdrant
 from tools.aws.artifacts import from_source
 from tools.aws.cloud import Cloud
 from tools.aws.functions import Code, Function, Result
+from tools.aws.gateway import ORIGIN, http_event
 from tools.aws.resources import create_resources
 from tools.aws.template import REGION, Template, Tree
 
-ORIGIN = "https://book.example"
 _KEYS = ("COHERE_API_KEY", "GEMINI_API_KEY", "OPENAI_API_KEY", "QDRANT_API_KEY", "QDRANT_URL")
 
 
@@ -73,7 +72,7 @@ class LocalStack:
         while any(execution["status"] == "RUNNING" for execution in self.executions()):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"The state machine is still running after {timeout} s.")
-            time.sleep(0.2)
+            time.sleep(0.3)
         return self.executions()[-1]
 
     def history(self, execution: Tree) -> list[Tree]:
@@ -105,30 +104,12 @@ class LocalStack:
         return [{key[0].lower() + key[1:]: value for key, value in message.items()} for message in messages]
 
 
-def http_event(method: str, path: str, body: Tree | None = None) -> Tree:
-    route = f"{method} /{{proxy+}}"
-    return {
-        "version": "2.0",
-        "routeKey": route,
-        "rawPath": path,
-        "rawQueryString": "",
-        "headers": {"origin": ORIGIN} | ({"content-type": "application/json"} if body else {}),
-        "requestContext": {
-            "requestId": "sample",
-            "routeKey": route,
-            "stage": "$default",
-            "http": {"method": method, "path": path, "protocol": "HTTP/1.1", "sourceIp": "192.0.2.1"},
-        },
-        "pathParameters": {"proxy": path[1:]},
-        "isBase64Encoded": False,
-    } | ({"body": json.dumps(body)} if body else {})
-
-
 @contextmanager
 def local_stack(
     code: Callable[[Template, str], Code] = from_source,
     variables: Mapping[str, str] | None = None,
     first_port: int | None = None,
+    keep_requests: bool = True,
     **parameters: str,
 ) -> Iterator[LocalStack]:
     """`variables` are added to each function's. From `first_port`, four are taken: AWS, Cohere, Gemini and Qdrant."""
@@ -140,9 +121,11 @@ def local_stack(
         logs = Path(running.enter_context(tempfile.TemporaryDirectory()))
         running.enter_context(cloud.serving(ports[0]))
         kinds: list[Any] = [FakeCohere, FakeGemini, FakeQdrant]
-        fakes = [running.enter_context(kind(port=port)) for kind, port in zip(kinds, ports[1:], strict=True)]
+        fakes = [
+            running.enter_context(kind(port=port, keep_requests=keep_requests))
+            for kind, port in zip(kinds, ports[1:], strict=True)
+        ]
         stack = LocalStack(template, cloud, functions, *fakes)
-        # Stands in for the gateway's address, which must not be a real one.
         create_resources(template, cloud, template.outputs | {"ApiUrl": cloud.url})
         provided = {name: value for fake in fakes for name, value in fake.env.items()}
         stack.store_keys(provided)

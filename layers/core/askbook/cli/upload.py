@@ -56,7 +56,7 @@ def follow(ports: Wiring, run: str) -> Report:
 def require_live(report: Report, stack: str) -> None:
     if report.status == "superseded":
         raise Superseded(
-            f"A newer publish or a rollback took over, so this book did not go live. See `askbook status --stack {stack}`."
+            f"A newer publish or a rollback took over, so this book is not live. See `askbook status --stack {stack}`."
         )
     if report.status == "failed":
         raise PublishRefused(f"The book did not go live. {report.error}")

@@ -34,7 +34,7 @@ def handler(event: Json, context: LambdaContext) -> Json:
 
 
 def _drain(messages: Sequence[Json]) -> Json:
-    """A failure to act raises, and the whole batch comes again. An unreadable message alone goes to the dead letters."""
+    """If acting fails, the whole batch comes again. An unreadable message goes to the dead letters alone."""
     notices, unreadable, settings = [], [], ports().settings
     for message in messages:
         try:

@@ -1,0 +1,38 @@
+import pytest
+
+from tests.aws.support import Author
+from tools.aws.stack import local_stack
+
+
+@pytest.fixture(scope="module")
+def parameters():
+    return {}
+
+
+@pytest.fixture(scope="module")
+def running_stack(parameters):
+    with local_stack(variables={"ASKBOOK_QUIET_SECONDS": "1", "ASKBOOK_PROVIDER_REST": "0"}, **parameters) as stack:
+        yield stack
+
+
+@pytest.fixture
+def stack(running_stack, monkeypatch):
+    """Shared by a module. After each test, every AWS call must have been allowed and no key may be in a log."""
+    stack, fakes = running_stack, (running_stack.cohere, running_stack.gemini, running_stack.qdrant)
+    monkeypatch.setenv("AWS_ENDPOINT_URL", stack.cloud.url)
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "owner")
+    # boto3 keeps the first credentials that it finds.
+    monkeypatch.setattr("boto3.DEFAULT_SESSION", None)
+    monkeypatch.setattr("askbook.cli.upload.POLL_SECONDS", 0.2)
+    stack.cloud.backoffs.clear()
+    yield stack
+    for fake in fakes:
+        fake.heal()
+    denied, stack.cloud.denied[:] = list(stack.cloud.denied), []
+    assert denied == []
+    assert not [fake.key for fake in fakes if fake.key and fake.key in stack.logs()]
+
+
+@pytest.fixture
+def author(stack):
+    return Author(stack)

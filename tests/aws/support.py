@@ -1,0 +1,71 @@
+"""What an author and a reader do to a stack."""
+
+import json
+import threading
+import time
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from click.testing import CliRunner
+
+from askbook.answering.editions import POINTER_SECONDS
+from askbook.cli.main import main
+from tests.aws.books import zipped
+
+QUESTION = "What is the wrist fuse rated?"
+
+
+class Author:
+    def __init__(self, stack):
+        self.stack = stack
+
+    def command(self, *arguments):
+        return CliRunner().invoke(main, [*map(str, arguments), "--stack", self.stack.template.stack])
+
+    def status(self):
+        result = self.command("status", "--json")
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout)
+
+    def copy(self, files, key="uploads/book.zip"):
+        """`aws s3 cp`, and the execution that it leads to."""
+        self.stack.upload(key, zipped(files))
+        return self.stack.settle()
+
+    def ask(self, question=QUESTION, **fields):
+        reply = self.stack.request("POST", "/ask", {"question": question, **fields})
+        assert reply["statusCode"] == 200, reply
+        return json.loads(reply["body"])
+
+    def ask_afresh(self):
+        """Once the query function has looked at the pointer again."""
+        time.sleep(POINTER_SECONDS)
+        return self.ask()
+
+    def states(self, execution):
+        history = self.stack.history(execution)
+        return [event["stateEnteredEventDetails"]["name"] for event in history if "stateEnteredEventDetails" in event]
+
+
+@contextmanager
+def holding(function):
+    """Keep calls to the function waiting. The event that is yielded is set when one arrives."""
+    arrived, released, invoke = threading.Event(), threading.Event(), function.invoke
+
+    def hold(event):
+        arrived.set()
+        released.wait()
+        return invoke(event)
+
+    with patch.object(function, "invoke", hold):
+        try:
+            yield arrived
+        finally:
+            released.set()
+
+
+def write(folder, files):
+    for path, data in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+    return folder
