@@ -1,14 +1,20 @@
 """Cuts a passage into the smallest pieces that can be read alone."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 from askbook.models.book import Chunk
 from askbook.text.spans import Span, SpanKind, leads_in, spans_of
+from askbook.text.words import terms_of
 
 # Lists, tables and code are read in runs of lines of about this many characters.
 _RUN = 300
+_ASKS_OR_PROMISES = re.compile(
+    r"\?[\"'”’)]*$|^(?:by the end of|after (?:reading|completing)|in this \w+,? (?:you|we)(?: will|.ll))\b", re.I
+)
 
 Range = tuple[int, int]
 
@@ -37,6 +43,15 @@ class Excerpt:
     @property
     def text(self) -> str:
         return self.opening + self.quote + self.closing
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms_of(f"{self.lead} {self.text}"))
+
+
+def telling_excerpts(chunk: Chunk) -> list[Excerpt]:
+    """Those that neither ask a question nor promise what the reader will learn."""
+    return [excerpt for excerpt in excerpts_of(chunk) if not _ASKS_OR_PROMISES.search(excerpt.quote)]
 
 
 def excerpts_of(chunk: Chunk) -> list[Excerpt]:
@@ -68,18 +83,35 @@ def _lines(chunk: Chunk, spans: Sequence[Span], lead: Range | None) -> Iterator[
     first = spans[0]
     start = lead[0] if lead else first.start
     introduction = chunk.text[lead[0] : lead[1]] if lead else ""
-    if first.kind == "code" and first.end - start > _RUN and (runs := _code_runs(first)):
+    if first.kind == "code" and len(runs := _code_runs(first)) > 1:
         opening, closing = first.text[: first.text.index("\n") + 1], first.text[first.text.rindex("\n") :]
         for run in runs:
             yield Excerpt(chunk, "code", first.block, *run, lead=introduction, opening=opening, closing=closing)
         return
-    is_table = first.kind == "header"
-    pieces = [(span.start, span.end) for span in spans[is_table:]] or [(first.start, first.end)]
-    head, *rest = _runs([(start, pieces[0][1]), *pieces[1:]], whole=_RUN, part=_RUN // 2 if is_table else _RUN)
-    yield Excerpt(chunk, "row" if is_table else first.kind, first.block, *head)
+    kind: SpanKind = "row" if first.kind == "header" else first.kind
+    header = first.text + "\n" if kind == "row" else ""
+    if kind == "row" and spans[-1].end - first.start > _RUN:
+        head, *rest = _runs([(row.start, row.end) for row in spans[1:] or spans], _RUN // 3)
+    else:
+        head, *rest = _item_runs(chunk.text, spans) if kind == "item" else [(first.start, spans[-1].end)]
+    yield Excerpt(chunk, kind, first.block, start, head[1])
     for run in rest:
-        header = first.text + "\n" if is_table else ""
-        yield Excerpt(chunk, "row" if is_table else "item", first.block, *run, lead=introduction, opening=header)
+        yield Excerpt(chunk, kind, first.block, *run, lead=introduction, opening=header)
+
+
+def _item_runs(text: str, spans: Sequence[Span]) -> list[Range]:
+    """Whole items, each with the items under it. Only a long one is read in parts."""
+    items: list[list[Range]] = []
+    for span in spans:
+        if not items or (span.kind == "item" and text[span.start - 1] == "\n"):
+            items.append([])
+        items[-1].append((span.start, span.end))
+    runs: list[Range] = []
+    for is_long, group in groupby(items, key=lambda item: item[-1][1] - item[0][0] > _RUN * 4 // 3):
+        alike = list(group)
+        stretches = alike if is_long else [[(item[0][0], item[-1][1]) for item in alike]]
+        runs += [run for pieces in stretches for run in _runs(pieces, _RUN)]
+    return runs
 
 
 def _code_runs(code: Span) -> list[Range]:
@@ -92,16 +124,16 @@ def _code_runs(code: Span) -> list[Range]:
         else:
             paragraphs.append([])
         position += len(line) + 1
-    pieces = [run for lines in paragraphs if lines for run in _runs(lines, whole=_RUN, part=_RUN)]
-    return _runs(pieces, whole=_RUN, part=_RUN * 2 // 3) if pieces else []
+    pieces = [run for lines in paragraphs if lines for run in _runs(lines, _RUN)]
+    return _runs(pieces, _RUN) if pieces else []
 
 
-def _runs(pieces: Sequence[Range], whole: int, part: int) -> list[Range]:
-    """All the pieces as one run if they fit in `whole` characters; else runs of up to `part`."""
-    limit = whole if pieces[-1][1] - pieces[0][0] <= whole else part
+def _runs(pieces: Sequence[Range], limit: int) -> list[Range]:
+    """Neighbouring pieces joined up to the limit, or a little past it rather than leave a scrap alone."""
     runs = [pieces[0]]
     for start, end in pieces[1:]:
-        if end - runs[-1][0] <= limit:
+        is_scrap = min(runs[-1][1] - runs[-1][0], pieces[-1][1] - start) < limit / 4
+        if end - runs[-1][0] <= limit or is_scrap:
             runs[-1] = (runs[-1][0], end)
         else:
             runs.append((start, end))

@@ -13,7 +13,9 @@ _REQUEST = frozenset(
         english easier easy shorter short briefly brief detail further words terms way like five eli5 please
         understand confused help cover covered discuss teach talk main key points idea takeaways happen going work
         page chapter section lesson paragraph passage sentence text code line part selection selected highlighted
-        answer last previous current bit little less technical beginner exactly really book textbook"""
+        answer last previous current bit little less technical beginner exactly really book textbook even
+        still try sum tl dr rewrite expand continue go come down dumb layman sense lost quick quickly basically want
+        know mention contain learn"""
     )
 )
 # Words for a side of a subject, which leave the subject itself unsaid.
@@ -32,7 +34,14 @@ _SMALL_TALK = frozenset(
 )
 _THIS_PAGE = re.compile(r"\b(?:this|current|the) (?:page|chapter|section|lesson)\b|\bhere\b", re.IGNORECASE)
 _OVERVIEW = re.compile(r"\b(?:summar|overview|recap|tl;?dr|gist|takeaway|(?:main|key) (?:point|idea)|this\b)", re.I)
-_GOES_ON = re.compile(r"\b(?:why|how so|how come|more|again|else|go on|what\?|that|this|it)", re.IGNORECASE)
+_GOES_ON = re.compile(
+    r"\b(?:why|how so|how come|more|again|else|go on|continue|that|this|it|mean|understand|confused|lost|please|words"
+    r"|explain|elaborate|clarify|expand|repeat|eli5|tl;?dr|(?:simpl|short|brief|easi|plain|summar|re[pw])\w*)\b",
+    re.IGNORECASE,
+)
+_ASKS_DEFINITION = re.compile(
+    r"(?:what(?:'?s| is| are)|define|explain) (?:an? )?(?!the )\w+(?: \w+)?\W*", re.IGNORECASE
+)
 _REFERS_BACK = re.compile(
     r"\b(?:it|its|they|them|their|theirs|these|those|one|ones|he|she|him|his|her|same|else|instead)\b"
     r"|\b(?:this|that)\b(?! (?:i|you|we|is|are|was|can|book|textbook|course)\b)"
@@ -56,11 +65,18 @@ def subject_of(text: str) -> tuple[str, ...]:
 def is_small_talk(text: str) -> bool:
     """Greetings, thanks, and the likes of "who are you?", which have no word to search for."""
     terms = terms_of(text)
-    return _SMALL_TALK.issuperset(terms) and (bool(terms) or not _GOES_ON.search(text))
+    return _SMALL_TALK.issuperset(terms) and (bool(terms) or not goes_on(text))
 
 
 def refers_back(text: str) -> bool:
-    return _REFERS_BACK.search(text) is not None or _ASPECT.issuperset(subject_of(text))
+    """By a pronoun, or by naming no subject: "any drawbacks?" does, but "what is a type?" does not."""
+    is_elliptical = _ASPECT.issuperset(subject_of(text)) and not _ASKS_DEFINITION.fullmatch(text)
+    return is_elliptical or _REFERS_BACK.search(text) is not None
+
+
+def goes_on(text: str) -> bool:
+    """Whether a question with no subject asks for more of the last answer, or for it in another way."""
+    return _GOES_ON.search(text) is not None
 
 
 def means_this_page(text: str) -> bool:
@@ -72,6 +88,6 @@ def asks_for_overview(text: str) -> bool:
 
 
 def is_not_telling(headings: tuple[str, ...], question: str) -> bool:
-    """Objectives, exercises and reading lists repeat a question's words but do not answer it, unless it asks for them."""
+    """Objectives, exercises and reading lists echo a question without answering it, unless it asks for them."""
     matched = [match[0] for heading in headings if (match := _NOT_TELLING.search(heading))]
     return any(terms_of(words)[-1] not in terms_of(question) for words in matched)

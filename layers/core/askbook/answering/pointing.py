@@ -36,8 +36,8 @@ def pointed_at(calls: Calls, question: Question, query: Query) -> Pointed | None
         return None
     if query.places:
         return Pointed("place", _overview(calls, query.places), is_whole_answer=True)
-    cited = next((turn.chunk_ids for turn in reversed(question.history) if turn.chunk_ids), ())
-    if cited and question.history[-1].chunk_ids and (chunks := calls.fetch(cited)):
+    cited = question.history[-1].chunk_ids if question.history and phrasing.goes_on(query.text) else ()
+    if cited and (chunks := calls.fetch(cited)):
         return Pointed("last answer", tuple(chunks), is_whole_answer=True)
     if query.page and not query.context and phrasing.asks_for_overview(query.text):
         return Pointed("place", _overview(calls, [query.page]), is_whole_answer=True)
@@ -61,6 +61,7 @@ def _locate(calls: Calls, selection: str, page: str | None) -> tuple[Chunk, ...]
 def _overview(calls: Calls, addresses: Sequence[str]) -> tuple[Chunk, ...]:
     """All of a short place; of a long one, the opening of each of its outermost sections."""
     chunks = [chunk for address in addresses for chunk in calls.at_address(address, _MOST_IN_PLACE)]
+    chunks = [chunk for chunk in chunks if not phrasing.is_not_telling(chunk.section, "")] or chunks
     seen: set[tuple[str, ...]] = set()
     depths = []
     for chunk in chunks:

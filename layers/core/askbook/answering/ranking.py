@@ -9,7 +9,7 @@ from askbook.answering.calls import Calls
 from askbook.answering.query import Query
 from askbook.answering.scales import rerank_strength
 from askbook.models.book import Chunk
-from askbook.models.vectors import Hit, Search
+from askbook.models.vectors import Hit, Search, Sparse, Vector
 from askbook.text.terms import query_terms
 
 _HITS = 30
@@ -33,11 +33,14 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Ranking:
-    """`asked` is the question as the reranker saw it: with its context only if it leans on that."""
+    """`asked` is the question as the reranker saw it: with its context only if it leans on that.
+
+    `cosines` are the two highest, if the embedder ran.
+    """
 
     candidates: tuple[Candidate, ...]
     asked: str
-    cosine: float | None
+    cosines: tuple[float, ...] = ()
 
 
 def rank(calls: Calls, query: Query, pinned: Sequence[Chunk], depth: int) -> Ranking:
@@ -54,19 +57,21 @@ def rank(calls: Calls, query: Query, pinned: Sequence[Chunk], depth: int) -> Ran
     for hits, share in zip(dense, shares, strict=False):
         _add(scores, hits, _DENSE_WEIGHT * share)
     _add(scores, keyword, _KEYWORD_WEIGHT)
-    for chunk in [*(hit.chunk for hit in favoured), *pinned]:
-        scores[chunk] += _PINNED_BONUS if chunk in pinned else 0
+    for hit in favoured:
+        scores.setdefault(hit.chunk, 0.0)
+    for chunk in pinned:
+        scores[chunk] += _PINNED_BONUS
     fused = _best_first([Candidate(chunk, score + _prior(chunk, query)) for chunk, score in scores.items()])
     asked = query.with_context if leans else query.text
     candidates = _reranked(calls, asked, fused[:depth]) + fused[depth:]
-    return Ranking(candidates, asked, cosines[-1 if leans else 0] if cosines else None)
+    return Ranking(candidates, asked, tuple(hit.score for hit in dense[-1 if leans else 0][:2]) if dense else ())
 
 
 def _search(calls: Calls, query: Query, context_weight: float) -> list[list[Hit]]:
     """In one round trip: dense hits alone and with the context, keyword hits, then hits in the favoured places."""
     vectors = calls.embed(list(dict.fromkeys([query.text, query.with_context]))) or ()
     terms = query_terms(query.keywords, query.context, context_weight)
-    by_words = [terms] if terms.indices else []
+    by_words: list[Vector | Sparse] = [terms] if terms.indices else []
     searches = [Search(vector, _HITS) for vector in (*vectors, *by_words)]
     addresses = query.places or ((query.page,) if query.page else ())
     nearby = [Search(vector, 3, address) for address in addresses for vector in (*vectors[:1], *by_words)]

@@ -35,7 +35,7 @@ def retrieve_documents(calls: Calls, question: Question, k: int) -> Retrieval:
     pointed = pointed_at(calls, question, query)
     if pointed and pointed.is_whole_answer:
         in_order = tuple(Candidate(chunk, score=1 / place) for place, chunk in enumerate(pointed.chunks, start=1))
-        ranking, relevance = Ranking(in_order, query.with_context, cosine=None), float(bool(in_order))
+        ranking, relevance = Ranking(in_order, query.with_context), float(bool(in_order))
     else:
         is_local = calls.reranker is None or calls.reranker.provider == "local"
         depth = max(k * 8 // 5, _LEAST_DEPTH if is_local else _PROVIDER_DEPTH)

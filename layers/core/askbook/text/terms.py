@@ -23,7 +23,7 @@ def document_terms(text: str) -> Sparse:
 
 def query_terms(text: str, context: str = "", context_weight: float = 0) -> Sparse:
     """Empty when there are only stop words."""
-    weights = {}
+    weights: dict[int, float] = {}
     for words, weight in ((context, context_weight), (text, 1.0)):
         weights |= {crc32(pair.encode()): weight * _PAIR_WEIGHT for pair in _pairs(words)}
         weights |= {crc32(term.encode()): weight for term in terms_of(words)}

@@ -1,0 +1,87 @@
+"""Chooses the few excerpts of the best passages that answer a question."""
+
+from collections.abc import Sequence
+
+from askbook.answering import phrasing
+from askbook.answering.calls import Calls
+from askbook.answering.excerpts import Excerpt, telling_excerpts
+from askbook.answering.retrieval import Retrieval
+from askbook.answering.scales import rerank_strength
+from askbook.text.lexicon import Lexicon
+from askbook.text.spans import leads_in
+from askbook.text.wording import share_found
+from askbook.text.words import terms_of
+
+_PASSAGES = 4
+_MOST_SCORED = 20
+_MOST_EXCERPTS = 4
+_MOST_CHARACTERS = 680
+# How far below the best an excerpt may score, and a passage that excerpts are taken from.
+_GAP, _PASSAGE_GAP = 3.0, 4.5
+# What an excerpt gains by holding the part of the question that those before it lack.
+_NEW_GROUND = 5.0
+
+
+def choose_excerpts(calls: Calls, retrieval: Retrieval) -> list[Excerpt]:
+    """The best passage's first, and each passage's in reading order."""
+    wanted = retrieval.query.subject or terms_of(retrieval.asked)
+    scores = _scored(calls, retrieval, wanted)
+    chosen: list[Excerpt] = []
+    while len(chosen) < _MOST_EXCERPTS and (excerpt := _next(scores, chosen, wanted, calls.lexicon)):
+        chosen.append(excerpt)
+    if len(chosen) == 1 and leads_in(chosen[0].quote):
+        chosen += [other for other in scores if other.chunk is chosen[0].chunk and other.start > chosen[0].start][:1]
+    passages = [excerpt.chunk for excerpt in chosen]
+    return sorted(chosen, key=lambda excerpt: (passages.index(excerpt.chunk), excerpt.start))
+
+
+def _scored(calls: Calls, retrieval: Retrieval, wanted: Sequence[str]) -> dict[Excerpt, float]:
+    question = retrieval.query.text
+    telling = [found for found in retrieval.candidates if not phrasing.is_not_telling(found.chunk.section, question)]
+    best = (telling or retrieval.candidates)[:_PASSAGES]
+    priors = {
+        excerpt: 0.9 * found.score + calls.lexicon.coverage(wanted, excerpt.terms) - 0.5 * (excerpt.kind == "code")
+        for found in best
+        if best[0].score - found.score < _PASSAGE_GAP
+        for excerpt in telling_excerpts(found.chunk)
+    }
+    kept = set(sorted(priors, key=priors.__getitem__, reverse=True)[:_MOST_SCORED])
+    excerpts = [excerpt for excerpt in priors if excerpt in kept]
+    fits = _fits(calls, retrieval.asked, excerpts, wanted)
+    scores = {}
+    for number, (excerpt, fit) in enumerate(zip(excerpts, fits, strict=True)):
+        peak = max(fits[other] for other, sibling in enumerate(excerpts) if sibling.chunk is excerpt.chunk)
+        # A passage often names the subject in one sentence and gives the answer in the next.
+        follows_peak = number > 0 and excerpts[number - 1].chunk is excerpt.chunk and fits[number - 1] == peak
+        scores[excerpt] = priors[excerpt] + 0.6 * fit + 0.5 * (fit - peak) + 0.6 * follows_peak
+    return scores
+
+
+def _fits(calls: Calls, asked: str, excerpts: Sequence[Excerpt], wanted: Sequence[str]) -> list[float]:
+    """By the reranker; by shared words when it is absent, or a reader has already waited for a model that failed."""
+    texts = [f"{e.chunk.section[-1]}\n{e.lead}\n{e.opening if e.kind == 'row' else ''}{e.quote}" for e in excerpts]
+    is_affordable = not calls.generators or (calls.reranker is not None and calls.reranker.provider == "local")
+    if len(texts) > 1 and is_affordable and (scores := calls.rerank(asked, texts)):
+        return [rerank_strength(calls, score) for score in scores]
+    return [2 * calls.lexicon.coverage(wanted, excerpt.terms) for excerpt in excerpts]
+
+
+def _next(
+    scores: dict[Excerpt, float], chosen: Sequence[Excerpt], wanted: Sequence[str], lexicon: Lexicon
+) -> Excerpt | None:
+    """The best excerpt that fits, says something new and is good enough, if there is one."""
+    if not chosen:
+        return max(scores, key=scores.__getitem__, default=None)
+    said = "\n".join(earlier.quote for earlier in chosen)
+    covered = {term for earlier in chosen for term in (*earlier.terms, *terms_of(" ".join(earlier.chunk.section)))}
+    worth = {
+        excerpt: score + _NEW_GROUND * lexicon.coverage(wanted, excerpt.terms - covered)
+        for excerpt, score in scores.items()
+        if len(said) + len(excerpt.quote) <= _MOST_CHARACTERS and excerpt not in chosen
+    }
+    for excerpt in sorted(worth, key=worth.__getitem__, reverse=True):
+        # Code, and a jump to another passage, interrupt the reader, so they must be nearer to the best.
+        interruptions = (excerpt.kind == "code") + all(earlier.chunk is not excerpt.chunk for earlier in chosen)
+        if worth[excerpt] >= scores[chosen[0]] - _GAP + 0.8 * interruptions and share_found(excerpt.quote, said) < 0.8:
+            return excerpt
+    return None

@@ -1,0 +1,86 @@
+"""Readers' own ways of asking: a selection, the page, an address, the last answer."""
+
+import pytest
+
+from tests.fakes.models import ScriptedGenerator, spans_shown
+
+BELT = "https://book.example/belt/?from=search#top"
+
+
+def paths(answer):
+    return {citation.path for citation in answer.citations}
+
+
+@pytest.mark.parametrize("question", ["explain this", "What does this mean?", "why?"])
+def test_a_selection_is_located_and_cited_from_the_book(shelf, question):
+    answer = shelf.ask(question, selected_text="it  blows within\n10 ms")
+    assert "It blows within 10 ms." in answer.answer
+    assert "wrist fuse" in answer.answer
+
+
+def test_a_selection_in_two_places_is_cited_from_the_page_being_read(shelf):
+    assert paths(shelf.ask("explain this", selected_text="The supply gives", page_url=BELT)) == {"02-belt.md"}
+
+
+def test_a_selection_that_the_book_lacks_is_no_source(shelf):
+    assert shelf.ask("explain this", selected_text="Sourdough needs a lively starter.").status == "not_found"
+
+
+def test_a_selection_does_not_make_another_subject_answerable(shelf):
+    assert shelf.ask("How do I bake bread?", selected_text="A breaker guards the motor.").status == "not_found"
+
+
+@pytest.mark.parametrize("question", ["Summarise this page", "What is this chapter about?", "tl;dr"])
+def test_the_page_is_summarised_from_its_start(shelf, question):
+    answer = shelf.ask(question, page_url=BELT)
+    assert paths(answer) == {"02-belt.md"}
+    assert answer.claims[0].text == "The belt carries parts to the oven."
+
+
+def test_a_summary_leaves_out_objectives_and_quizzes(shelf):
+    assert "State the rating" not in shelf.ask("Summarise chapter 1").answer
+
+
+def test_the_page_being_read_is_favoured_but_not_imposed(shelf):
+    for page, volts in (BELT, "48 V"), ("/arm.html", "24 V"):
+        assert volts in shelf.ask("What does the supply give?", page_url=page).claims[0].text
+    assert paths(shelf.ask("wrist fuse rating", page_url=BELT)) == {"01-arm.md"}
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("What does section 2.3 say?", "rollers are skewed"),
+        ("show me listing 1-1", "arm.home(speed=0.2)"),
+        ("What does the supply give in section 2.1?", "48 V"),
+        ("What does the supply give in chapter 1?", "24 V"),
+    ],
+)
+def test_the_book_s_addresses_lead_to_their_text(shelf, question, words):
+    assert words in shelf.ask(question).claims[0].text
+
+
+@pytest.mark.parametrize("question", ["Summarise section 9.9", "Summarise this page", "Say that more simply"])
+def test_pointing_at_nothing_is_not_found(shelf, question):
+    assert shelf.ask(question).status == "not_found"
+
+
+def test_say_that_more_simply_gives_the_model_the_same_passages_and_the_last_answer(shelf):
+    generator = ScriptedGenerator()
+    answer = shelf.ask("Why does a belt wander?", "Say that more simply", "even simpler please", generator=generator)
+    assert (answer.status, paths(answer)) == ("answered", {"02-belt.md"})
+    assert "A belt wanders when its rollers are skewed." in spans_shown(generator.prompts[-1]).values()
+    assert '"earlier": [{"question": "Why does a belt wander?"' in generator.prompts[-1].messages[-1].text
+
+
+def test_with_no_model_the_same_words_are_quoted_again(shelf):
+    assert "rollers are skewed" in shelf.ask("Why does a belt wander?", "Say that more simply").answer
+
+
+@pytest.mark.parametrize("earlier", [["How do I bake bread?"], ["Why does a belt wander?", "How do I bake bread?"]])
+def test_a_refusal_cannot_be_said_more_simply(shelf, earlier):
+    assert shelf.ask(*earlier, "Say that more simply").status == "not_found"
+
+
+def test_thanks_is_not_a_request_to_repeat(shelf):
+    assert shelf.ask("Why does a belt wander?", "thanks a lot!").status == "not_found"

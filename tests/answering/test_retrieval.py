@@ -1,0 +1,49 @@
+import pytest
+
+from askbook.answering.calls import calls_for
+from askbook.answering.compose import compose_answer
+from askbook.models.answers import Question
+from askbook.models.vectors import Hit, Reranked, Sparse
+from askbook.publishing.pointer import live_edition
+from tests.fakes.models import HashEmbedder, OverlapReranker
+
+
+@pytest.mark.parametrize(
+    ("history", "query", "expected"),
+    [
+        (["Tell me about the belt"], "What supply does it have?", ("2.1 Power", "02-belt.md")),
+        (["Tell me about the arm"], "What supply does it have?", ("1.1 Power", "01-arm.md")),
+        (["Tell me about the belt", "thanks", "Is it long?"], "and the supply?", ("2.1 Power", "02-belt.md")),
+        (["Why does a belt wander?", "How are its rollers skewed?"], "What is a gasket?", ("1.2 Parts", "01-arm.md")),
+        ([], "is_slack", ("2.2 Start-up", "02-belt.md")),
+        ([], "gaskit", ("1.2 Parts", "01-arm.md")),
+    ],
+)
+def test_the_best_passage(shelf, history, query, expected):
+    best = shelf.search(query, history=history)[0]
+    assert (best.section[-1], best.path) == expected
+
+
+def test_a_search_never_refuses_and_its_scores_fall(shelf):
+    scores = [passage.score for passage in shelf.search("sourdough", k=7)]
+    assert len(scores) == 7
+    assert scores == sorted(scores, reverse=True)
+
+
+class Unsure(OverlapReranker):
+    def rerank(self, query, documents, timeout):
+        return Reranked([0.3] + [0.02] * (len(documents) - 1))
+
+
+@pytest.mark.parametrize("provider", ["local", "cohere", "openai"])
+@pytest.mark.parametrize("reranker", [None, Unsure("cohere")])
+@pytest.mark.parametrize(("best", "status"), [(0.48, "quoted"), (0.1, "not_found")])
+def test_a_modest_cosine_that_stands_out_is_an_answer(shelf, provider, reranker, best, status):
+    ports = shelf.ports()
+    calls = calls_for(ports, live_edition(ports.state))
+    calls.embedder, calls.reranker, search = HashEmbedder(provider), reranker, calls.search
+    calls.search = lambda searches: [
+        hits if isinstance(asked.vector, Sparse) else [Hit(h.chunk, 0.1 if n else best) for n, h in enumerate(hits)]
+        for asked, hits in zip(searches, search(searches), strict=True)
+    ]
+    assert compose_answer(calls, Question(text="What makes the conveyor band drift?")).status == status
