@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 
 from benchmarks import serving_rig as rig
-from tests.fakes.aws import FakeAws
+from tests.api.quick_table import QuickTable
 from tests.fakes.cohere import FakeCohere
 from tests.fakes.gemini import FakeGemini
 from tests.fakes.qdrant import FakeQdrant
@@ -65,8 +65,8 @@ def main() -> int:
         FakeCohere(keep_requests=False) as cohere,
         FakeQdrant(keep_requests=False) as qdrant,
         FakeGemini(*script, keep_requests=False) as gemini,
-        FakeAws(dynamodb_delay=_DYNAMODB_SECONDS) as aws,
-        rig.own_home(cohere.env, qdrant.env, gemini.env, aws.new_stores(), _SETTINGS) as folder,
+        QuickTable(delay=_DYNAMODB_SECONDS, keep_requests=False) as table,
+        rig.own_home(cohere.env, qdrant.env, gemini.env, table.env, _SETTINGS) as folder,
     ):
         rig.ingest(book)
         fakes = (cohere, qdrant, gemini)

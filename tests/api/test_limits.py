@@ -20,6 +20,10 @@ def post(api, headers=None):
     return api.post("/ask", json={"question": FUSE}, headers=headers)
 
 
+def counted(ports, counter):
+    return sum(value["count"] for name, value in ports.state.scan("limits") if name.startswith(counter))
+
+
 def test_a_reader_over_the_limit_is_told_when_to_return(serve, windows):
     ports = paid_ports(reader_per_minute=3, cache_hours=0)
     api = serve(ports)
@@ -64,6 +68,7 @@ def test_processes_agree_on_a_reader_without_storing_the_address():
 def test_a_spent_budget_still_gives_cited_answers_until_tomorrow(serve, windows):
     ports = paid_ports(daily_answers=5, cache_hours=0)
     api = serve(ports)
+    before = counted(ports, "cohere embed")
     answers = [api.ask(FUSE) for _ in range(20)]
     assert [answer["status"] for answer in answers] == ["answered"] * 5 + ["quoted"] * 15
     assert answers[-1]["degraded"] == ["embedder", "reranker", "generator", "budget"]
@@ -72,6 +77,8 @@ def test_a_spent_budget_still_gives_cited_answers_until_tomorrow(serve, windows)
     assert "wrist fuse" in found["passages"][0]["text"]
     assert found["degraded"] == ["embedder", "reranker", "budget"]
     assert paid_calls(ports) == (5, 5, 5)
+    # Only the request that found the budget spent took from a provider's minute in vain.
+    assert counted(ports, "cohere embed") - before == 6
     windows.seconds += quotas.DAY
     assert api.ask(FUSE)["status"] == "answered"
 

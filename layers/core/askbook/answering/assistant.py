@@ -38,7 +38,8 @@ class Assistant:
         self._breakers = Breakers(settings.provider_rest)
         self._live = LiveEdition(ports)
         self._loaded = False
-        self._daily = _limit(settings.daily_answers, PUBLIC_DAILY_ANSWERS, public)
+        daily = _limit(settings.daily_answers, PUBLIC_DAILY_ANSWERS, public)
+        self._budget = None if daily is None else limits.Budget(self._state, daily)
         per_minute = _limit(settings.reader_per_minute, PUBLIC_READER_PER_MINUTE, public)
         self._readers = limits.Readers(self._state, per_minute) if per_minute else None
 
@@ -112,7 +113,7 @@ class Assistant:
         steps: list[tuple[Step, Model | None]] = [("rerank", self._ports.reranker)]
         steps += [("generate", generator) for generator in self._ports.generators[:1] if writes]
         later = [(step, model) for step, model in steps if model and is_paid(model)]
-        allowance = limits.Allowance(self._state, self._settings, self._daily, visit, later)
+        allowance = limits.Allowance(self._state, self._settings, self._budget, visit, later)
         try:
             return pinned.edition.id, work(Calls(self._ports, pinned, visit, allowance))
         except CollectionMissing:

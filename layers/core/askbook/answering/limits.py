@@ -78,50 +78,72 @@ def _network(address: str) -> str:
     return str(parsed.ipv4_mapped or int(parsed) >> 64)
 
 
+class Budget:
+    """The day's paid answers. A process that has found them spent does not ask again until tomorrow."""
+
+    def __init__(self, state: State, daily: int) -> None:
+        self.daily = daily
+        self._state = state
+        self._spent_on: int | None = None
+
+    def is_spent(self) -> bool:
+        return self._spent_on == quotas.window(quotas.DAY)
+
+    def take(self) -> bool:
+        today = quotas.window(quotas.DAY)
+        taken = quotas.take(self._state, "answers", quotas.DAY, 1, self.daily)
+        if not taken:
+            self._spent_on = today
+        return taken
+
+
 class Allowance:
     """One request's share of the day's budget and of each provider's minute.
 
-    `later` lists the paid steps that follow embedding. Their minutes are taken while the embedder works, so that no
-    reader waits for those counters.
+    So that a reader waits for counters only once, the first call's minute is taken beside the budget, and those of the
+    `later` steps while the embedder works.
     """
 
     def __init__(
-        self, state: State, settings: Settings, daily: int | None, visit: Visit, later: Sequence[tuple[Step, Model]]
+        self, state: State, settings: Settings, budget: Budget | None, visit: Visit, later: Sequence[tuple[Step, Model]]
     ) -> None:
         self._state = state
         self._settings = settings
-        self._daily = daily
+        self._budget = budget
         self._visit = visit
         self._later = later
         self._in_budget: bool | None = None
         self._ahead: dict[tuple[Step, str], Callable[[], bool]] = {}
 
-    def in_budget(self) -> bool:
+    def in_budget(self, step: Step, model: Model, amount: int) -> bool:
         """The first use counts the request against the day."""
+        if self._budget is None:
+            return True
         if self._in_budget is None:
-            self._in_budget = self._take_from_day()
+            self._in_budget = self._take_from(self._budget, step, model, amount)
         return self._in_budget
 
     def in_minute(self, step: Step, model: Model, amount: int) -> bool:
         taken = self._ahead.pop((step, model.provider), None) or self._start(step, model, amount)
+        granted = self._visit.do_without("limits", taken)
         if step == "embed":
             self._ahead |= {(step, model.provider): self._start(step, model, 1) for step, model in self._later}
             self._later = ()
-        granted = self._visit.do_without("limits", taken)
         # Where there is a budget, what cannot be counted is not spent. Elsewhere the provider's own limit will do.
-        return self._daily is None if granted is None else granted
+        return self._budget is None if granted is None else granted
 
     def _start(self, step: Step, model: Model, amount: int) -> Callable[[], bool]:
         return self._visit.start(STORE, partial(quotas.take_minute, self._state, self._settings, step, model, amount))
 
-    def _take_from_day(self) -> bool:
-        if self._daily is None:
-            return True
-        reason = f"Today's {self._daily} paid answers are spent. ASKBOOK_DAILY_ANSWERS sets the budget."
-        try:
-            if self._visit.start(STORE, partial(quotas.take, self._state, "answers", quotas.DAY, 1, self._daily))():
-                return True
-        except AskbookError as error:
-            reason = f"The budget cannot be counted, so nothing is spent. {error}"
+    def _take_from(self, budget: Budget, step: Step, model: Model, amount: int) -> bool:
+        reason = f"Today's {budget.daily} paid answers are spent. ASKBOOK_DAILY_ANSWERS sets the budget."
+        if not budget.is_spent():
+            taken = self._visit.start(STORE, budget.take)
+            self._ahead[step, model.provider] = self._start(step, model, amount)
+            try:
+                if taken():
+                    return True
+            except AskbookError as error:
+                reason = f"The budget cannot be counted, so nothing is spent. {error}"
         self._visit.skip("budget", reason)
         return False

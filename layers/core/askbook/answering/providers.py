@@ -31,17 +31,17 @@ class Providers:
         self._visit = visit
         self._allowance = allowance
 
-    def check(self, step: Step, model: Model) -> None:
+    def check(self, step: Step, model: Model, amount: int = 1) -> None:
         """Raise NotCalled if the model is resting, or time or the budget has run out."""
         if self._visit.breakers.is_resting(_service(step, model)):
             raise _resting(model)
         self._seconds_for(step, model)
-        if self._allowance and is_paid(model) and not self._allowance.in_budget():
+        if self._allowance and is_paid(model) and not self._allowance.in_budget(step, model, amount):
             raise NotCalled("No paid call is made without budget.")
 
     def call(self, step: Step, model: Model, work: Callable[[float], T], amount: int = 1) -> T:
         """Run `work` with its timeout, or raise an AskbookError that says why there is no result."""
-        self.check(step, model)
+        self.check(step, model, amount)
         self._take_minute(step, model, amount)
         seconds, started = self._seconds_for(step, model), time.monotonic()
         try:
