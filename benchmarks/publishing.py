@@ -72,8 +72,10 @@ def publishing_again(sites: list[Path], work: Path) -> list[bool]:
     for site in sites:
         shutil.copytree(site, work / "long" / site.parent.name)
     first = ingest("The long book", work / "long", work / "long-home")
+    near_embedding = against_embedding(first, work / "long-home")
     again = ingest("The long book again", work / "long", work / "long-home")
     return [
+        near_embedding,
         meets("again / first", again.cpu / first.cpu, 0.15),
         meets("embedded again", again.result["embedded"], 0),
     ]
