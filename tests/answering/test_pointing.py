@@ -84,3 +84,7 @@ def test_a_refusal_cannot_be_said_more_simply(shelf, earlier):
 
 def test_thanks_is_not_a_request_to_repeat(shelf):
     assert shelf.ask("Why does a belt wander?", "thanks a lot!").status == "not_found"
+
+
+def test_a_question_about_the_whole_book_is_answered_from_its_first_page(shelf):
+    assert shelf.ask("What topics does this book cover?").claims[0].text == "The arm lifts parts onto the belt."

@@ -1,4 +1,4 @@
-from tests.answering.shelf import PAGES
+from tests.answering.shelf import PAGES, Shelf
 
 
 def quotes(answer):
@@ -49,3 +49,11 @@ def test_quotes_are_the_book_s_words_and_numbered_by_first_use(shelf):
     answer = shelf.ask("What does the supply give?")
     assert [n for claim in answer.claims for n in claim.citations] == [c.n for c in answer.citations] == [1, 2]
     assert all(citation.quote in PAGES[citation.path] for citation in answer.citations)
+
+
+def test_what_is_x_is_answered_by_the_opening_of_the_section_on_x(tmp_path):
+    mentions = "\n\n".join(f"## Use {n}\n\nAn encoder helps here, so check encoder {n}." for n in range(5))
+    page = f"# Parts\n\n{mentions}\n\n## Encoders\n\nIt counts the turns of a shaft.\n"
+    assert (
+        quotes(Shelf(tmp_path, {"parts.md": page}).ask("What is an encoder?"))[0] == "It counts the turns of a shaft."
+    )

@@ -3,6 +3,7 @@ import pytest
 from askbook.answering.spelling import corrected, with_acronyms
 from askbook.models.book import Chunk
 from askbook.text.addresses import NAMED_PLACE, page_address, place_address
+from askbook.text.definitions import name_asked, names_defined, names_in_heading
 from askbook.text.lexicon import build_lexicon
 from askbook.text.words import terms_of
 
@@ -43,8 +44,8 @@ def test_typos_are_mended_but_english_and_code_are_not():
 def test_the_book_s_acronyms_work_both_ways():
     lexicon = lexicon_of("Keep the Zero Moment Point (ZMP) inside.", "DoF (degrees of freedom) and a GPU (fast chip)")
     assert lexicon.acronyms == {"zmp": "zero moment point", "dof": "degrees of freedom"}
-    assert with_acronyms("zmp?", lexicon) == "zmp? zero moment point"
-    assert with_acronyms("degrees of freedom", lexicon) == "degrees of freedom dof"
+    assert with_acronyms("zmp?", lexicon) == "zmp?\nzero moment point"
+    assert with_acronyms("degrees of freedom", lexicon) == "degrees of freedom\ndof"
 
 
 @pytest.mark.parametrize(
@@ -62,3 +63,24 @@ def test_named_places(text, addresses):
 @pytest.mark.parametrize("url", ["/docs/a b", "https://x.example/docs/a%20b/?q=1#top", "docs/a b/index.html"])
 def test_every_spelling_of_a_page_has_one_address(url):
     assert page_address(url) == "page /docs/a b"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It hums. A servo motor is a motor with feedback.",
+        "Servo motors (servos) are motors with feedback.",
+        "- Servo motor: turns to an angle",
+        "| Servo motor | turns to an angle |",
+    ],
+)
+def test_a_definition_is_matched_with_the_question_for_it(text):
+    assert name_asked("What's a servo motor?") in names_defined(text)
+    assert name_asked("what are servo motors") in names_in_heading("2.1 Servo Motors (Hobby)")
+
+
+def test_a_mention_is_no_definition():
+    assert name_asked("What is a servo motor?") not in names_defined(
+        "The servo motor is loud. Oil the servo motor: now"
+    )
+    assert name_asked("How does a servo motor work?") == ""

@@ -1,12 +1,14 @@
 """Chooses the few excerpts of the best passages that answer a question."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from askbook.answering import phrasing
 from askbook.answering.calls import Calls
 from askbook.answering.excerpts import Excerpt, telling_excerpts
 from askbook.answering.retrieval import Retrieval
 from askbook.answering.scales import rerank_strength
+from askbook.text.definitions import name_asked, names_defined, names_opened
 from askbook.text.lexicon import Lexicon
 from askbook.text.spans import leads_in
 from askbook.text.wording import share_found
@@ -36,25 +38,33 @@ def choose_excerpts(calls: Calls, retrieval: Retrieval) -> list[Excerpt]:
 
 
 def _scored(calls: Calls, retrieval: Retrieval, wanted: Sequence[str]) -> dict[Excerpt, float]:
-    question = retrieval.query.text
-    telling = [found for found in retrieval.candidates if not phrasing.is_not_telling(found.chunk.section, question)]
-    best = (telling or retrieval.candidates)[:_PASSAGES]
-    priors = {
-        excerpt: 0.9 * found.score + calls.lexicon.coverage(wanted, excerpt.terms) - 0.5 * (excerpt.kind == "code")
-        for found in best
-        if best[0].score - found.score < _PASSAGE_GAP
-        for excerpt in telling_excerpts(found.chunk)
-    }
+    """In reading order within each passage. The weights were fitted as docs/quality.md describes."""
+    priors = _priors(calls.lexicon, retrieval, wanted)
     kept = set(sorted(priors, key=priors.__getitem__, reverse=True)[:_MOST_SCORED])
     excerpts = [excerpt for excerpt in priors if excerpt in kept]
-    fits = _fits(calls, retrieval.asked, excerpts, wanted)
+    fits = dict(zip(excerpts, _fits(calls, retrieval.asked, excerpts, wanted), strict=True))
     scores = {}
-    for number, (excerpt, fit) in enumerate(zip(excerpts, fits, strict=True)):
-        peak = max(fits[other] for other, sibling in enumerate(excerpts) if sibling.chunk is excerpt.chunk)
-        # A passage often names the subject in one sentence and gives the answer in the next.
-        follows_peak = number > 0 and excerpts[number - 1].chunk is excerpt.chunk and fits[number - 1] == peak
-        scores[excerpt] = priors[excerpt] + 0.6 * fit + 0.5 * (fit - peak) + 0.6 * follows_peak
+    for _, group in groupby(excerpts, key=lambda excerpt: excerpt.chunk):
+        siblings = list(group)
+        peak = max(siblings, key=fits.__getitem__)
+        for before, excerpt in zip([None, *siblings], siblings, strict=False):
+            # A passage often names the subject in one sentence and gives the answer in the next.
+            scores[excerpt] = priors[excerpt] + 1.1 * fits[excerpt] - 0.5 * fits[peak] + 0.6 * (before is peak)
     return scores
+
+
+def _priors(lexicon: Lexicon, retrieval: Retrieval, wanted: Sequence[str]) -> dict[Excerpt, float]:
+    """What can be said of each excerpt with no model: its passage's score, its words and its form."""
+    question, name = retrieval.query.text, name_asked(retrieval.query.text)
+    telling = [found for found in retrieval.candidates if not phrasing.is_not_telling(found.chunk.section, question)]
+    best = (telling or retrieval.candidates)[:_PASSAGES]
+    priors = {}
+    for found in (found for found in best if best[0].score - found.score < _PASSAGE_GAP):
+        for number, excerpt in enumerate(telling_excerpts(found.chunk)):
+            defines = name in names_defined(excerpt.quote) or (number == 0 and name in names_opened(found.chunk))
+            form = -(1.5 if name else 0.5) if excerpt.kind == "code" else float(defines)
+            priors[excerpt] = 0.9 * found.score + lexicon.coverage(wanted, excerpt.terms) + form
+    return priors
 
 
 def _fits(calls: Calls, asked: str, excerpts: Sequence[Excerpt], wanted: Sequence[str]) -> list[float]:

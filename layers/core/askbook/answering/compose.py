@@ -12,7 +12,7 @@ from askbook.models.answers import Draft, Question
 
 _PASSAGES = 6
 # Below this, the nearest sections are too far from the question to be worth a reader's click.
-_WORTH_A_LINK = 0.1
+_WORTH_A_LINK = 0.3
 
 
 def compose_answer(calls: Calls, question: Question) -> Draft:

@@ -32,6 +32,9 @@ _SMALL_TALK = frozenset(
         afternoon evening night day today hope lol sorry awesome perfect lot oh wow btw pls plz fyi"""
     )
 )
+_CONTENTS = frozenset(terms_of("topics subjects contents course guide manual"))
+_THIS_BOOK = re.compile(r"\b(?:this|the) (?:book|textbook|course|guide|manual)\b", re.IGNORECASE)
+_SUMMARY = re.compile(r"\b(?:summary|takeaways|recap|conclusions?|wrapping up)$", re.IGNORECASE)
 _THIS_PAGE = re.compile(r"\b(?:this|current|the) (?:page|chapter|section|lesson)\b|\bhere\b", re.IGNORECASE)
 _OVERVIEW = re.compile(r"\b(?:summar|overview|recap|tl;?dr|gist|takeaway|(?:main|key) (?:point|idea)|this\b)", re.I)
 _GOES_ON = re.compile(
@@ -77,6 +80,14 @@ def refers_back(text: str) -> bool:
 def goes_on(text: str) -> bool:
     """Whether a question with no subject asks for more of the last answer, or for it in another way."""
     return _GOES_ON.search(text) is not None
+
+
+def asks_what_the_book_is(text: str) -> bool:
+    return _THIS_BOOK.search(text) is not None and _CONTENTS.issuperset(subject_of(text))
+
+
+def is_summary(heading: str) -> bool:
+    return _SUMMARY.search(heading) is not None
 
 
 def means_this_page(text: str) -> bool:

@@ -1,5 +1,6 @@
 """Finds the text that a reader points at: a selection, a page, a numbered place, or the last answer."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -13,8 +14,8 @@ from askbook.models.vectors import Search
 from askbook.text.terms import query_terms
 from askbook.text.wording import share_found
 
-_MOST_IN_PLACE = 80
-_OVERVIEW = 8
+_MOST_IN_PLACE = 150
+_OVERVIEW = 6
 _LOCATED = 0.6
 
 
@@ -35,12 +36,12 @@ def pointed_at(calls: Calls, question: Question, query: Query) -> Pointed | None
     if query.subject or question.selected_text:
         return None
     if query.places:
-        return Pointed("place", _overview(calls, query.places), is_whole_answer=True)
+        return Pointed("place", _overview(calls, query.places, query.page), is_whole_answer=True)
     cited = question.history[-1].chunk_ids if question.history and phrasing.goes_on(query.text) else ()
     if cited and (chunks := calls.fetch(cited)):
         return Pointed("last answer", tuple(chunks), is_whole_answer=True)
     if query.page and not query.context and phrasing.asks_for_overview(query.text):
-        return Pointed("place", _overview(calls, [query.page]), is_whole_answer=True)
+        return Pointed("place", _overview(calls, [query.page], query.page), is_whole_answer=True)
     return None
 
 
@@ -58,15 +59,18 @@ def _locate(calls: Calls, selection: str, page: str | None) -> tuple[Chunk, ...]
     return ()
 
 
-def _overview(calls: Calls, addresses: Sequence[str]) -> tuple[Chunk, ...]:
-    """All of a short place; of a long one, the opening of each of its outermost sections."""
+def _overview(calls: Calls, addresses: Sequence[str], page: str | None) -> tuple[Chunk, ...]:
+    """All of a short place; of a long one, its summary and the opening of each of its outermost sections."""
     chunks = [chunk for address in addresses for chunk in calls.at_address(address, _MOST_IN_PLACE)]
+    if len(addresses) == 1 and addresses[0].startswith("section "):
+        # Numbers may start again in each part of a book, and a reader means the ones before their eyes.
+        chunks = [chunk for chunk in chunks if page in chunk.addresses] or chunks
     chunks = [chunk for chunk in chunks if not phrasing.is_not_telling(chunk.section, "")] or chunks
-    seen: set[tuple[str, ...]] = set()
-    depths = []
-    for chunk in chunks:
-        paths = [(chunk.path, *chunk.section[:depth]) for depth in range(1, len(chunk.section) + 1)]
-        depths.append(next((len(path) for path in paths if path not in seen), 99))
-        seen.update(paths)
-    kept = sorted(range(len(chunks)), key=depths.__getitem__)[:_OVERVIEW]
-    return tuple(chunks[index] for index in sorted(kept))
+    kept = sorted(chunks, key=lambda chunk: _depth(chunk) if chunk is not chunks[0] else 0)[:_OVERVIEW]
+    return tuple(sorted(kept, key=lambda chunk: chunk.position))
+
+
+def _depth(chunk: Chunk) -> float:
+    if not chunk.opens:
+        return math.inf
+    return 0 if phrasing.is_summary(chunk.section[-1]) else len(chunk.section) - chunk.opens

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from askbook.answering import phrasing
 from askbook.answering.spelling import corrected, with_acronyms
 from askbook.models.answers import Question
-from askbook.text.addresses import NAMED_PLACE, page_address, place_address
+from askbook.text.addresses import FIRST_PAGE, NAMED_PLACE, page_address, place_address
 from askbook.text.lexicon import Lexicon
 
 _CONTEXT_CHARACTERS = 400
@@ -38,8 +38,11 @@ def understand(question: Question, lexicon: Lexicon) -> Query:
     places = _places(text)
     if not places and page and not question.selected_text and phrasing.means_this_page(text):
         places = (page,)
+    subject = phrasing.subject_of(text)
+    if not places and phrasing.asks_what_the_book_is(text):
+        places, subject = (FIRST_PAGE,), ()
     context = corrected(_context(question), lexicon)
-    return Query(text, with_acronyms(text, lexicon), context, phrasing.subject_of(text), places, page)
+    return Query(text, with_acronyms(text, lexicon), context, subject, places, page)
 
 
 def _places(text: str) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from askbook.answering.excerpts import Excerpt, excerpts_of, telling_excerpts
 from askbook.answering.retrieval import Retrieval
 from askbook.models.answers import Question
 from askbook.models.book import Chunk
+from askbook.text.addresses import NAMED_PLACE
 from askbook.text.wording import share_found
 
 _SHORT_PLACE = 1200
@@ -34,18 +35,25 @@ def _overview(chunks: Sequence[Chunk]) -> list[Excerpt]:
     passages = [excerpts for chunk in chunks if (excerpts := telling_excerpts(chunk))]
     if sum(len(chunk.text) for chunk in chunks) <= _SHORT_PLACE:
         return [excerpt for excerpts in passages for excerpt in excerpts]
-    prose = [words for excerpts in passages if (words := [e for e in excerpts if e.kind != "code"])] or passages
+    prose = [words for excerpts in passages if (words := _prose(excerpts))] or passages
     each = max(_OVERVIEW_EXCERPTS // max(len(prose), 1), 1)
     return [excerpt for excerpts in prose[:_OVERVIEW_EXCERPTS] for excerpt in excerpts[:each]]
 
 
+def _prose(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+    """Neither code nor captions."""
+    captions = {excerpt.block for excerpt in excerpts if NAMED_PLACE.match(excerpt.quote)}
+    return [excerpt for excerpt in excerpts if excerpt.kind != "code" and excerpt.block not in captions]
+
+
 def _around(selection: str, chunks: Sequence[Chunk]) -> list[Excerpt]:
-    """The selected words where the book has them, with what it says on either side."""
+    """The selected words where the book has them, with the sentences on either side."""
     excerpts = [excerpt for chunk in chunks for excerpt in excerpts_of(chunk)]
     shares = [share_found(selection, excerpt.quote) for excerpt in excerpts]
     start = next((number for number, share in enumerate(shares) if share >= max(shares) / 2), 0)
     needs_the_one_before = start and (start + 2 >= len(excerpts) or phrasing.refers_back(excerpts[start].quote[:20]))
-    return excerpts[start - bool(needs_the_one_before) :][:_AROUND_EXCERPTS]
+    near = range(len(excerpts))[start - bool(needs_the_one_before) :][:_AROUND_EXCERPTS]
+    return [excerpts[n] for n in near if n == start or shares[n] or excerpts[n].kind == "sentence"]
 
 
 def _claims(excerpts: Sequence[Excerpt]) -> list[Supported]:

@@ -10,11 +10,12 @@ from askbook.answering.query import Query
 from askbook.answering.scales import rerank_strength
 from askbook.models.book import Chunk
 from askbook.models.vectors import Hit, Search, Sparse, Vector
+from askbook.text.definitions import name_asked, names_defined, names_opened
 from askbook.text.terms import query_terms
 
 _HITS = 30
 _DENSE_WEIGHT, _KEYWORD_WEIGHT, _RERANK_WEIGHT = 1.3, 1.6, 2.6
-_NOT_TELLING_PENALTY = 2.0
+_DEFINITION_BONUS, _NOT_TELLING_PENALTY = 1.5, 2.0
 _PAGE_BONUS, _PLACE_BONUS, _PINNED_BONUS = 0.8, 4.0, 8.0
 # The most that a question's own words may add up to in rarity for it to be leaning on its context.
 _VAGUE = 1.8
@@ -91,8 +92,13 @@ def _prior(chunk: Chunk, query: Query) -> float:
     return (
         _PLACE_BONUS * any(place in chunk.addresses for place in query.places)
         + _PAGE_BONUS * (query.page in chunk.addresses)
+        + _DEFINITION_BONUS * _defines(chunk, name_asked(query.text))
         - _NOT_TELLING_PENALTY * phrasing.is_not_telling(chunk.section, query.text)
     )
+
+
+def _defines(chunk: Chunk, name: str) -> bool:
+    return bool(name) and (name in names_defined(chunk.text) or name in names_opened(chunk))
 
 
 def _reranked(calls: Calls, asked: str, fused: tuple[Candidate, ...]) -> tuple[Candidate, ...]:

@@ -23,12 +23,12 @@ def corrected(text: str, lexicon: Lexicon) -> str:
 
 
 def with_acronyms(text: str, lexicon: Lexicon) -> str:
-    """Adds the book's long form of each acronym in the text, and its acronym for each long form."""
+    """Adds a line for the book's long form of each acronym in the text, and for its acronym of each long form."""
     words = [word.lower() for word in words_of(text)]
     spaced = f" {' '.join(words).replace('-', ' ')} "
     long_forms = [lexicon.acronyms[word] for word in words if word in lexicon.acronyms]
     short_forms = [acronym for acronym, phrase in lexicon.acronyms.items() if f" {phrase} " in spaced]
-    return " ".join([text, *long_forms, *short_forms])
+    return "\n".join([text, *long_forms, *short_forms])
 
 
 def is_english(word: str) -> bool:

@@ -70,11 +70,12 @@ class Chunk(Passage):
     """A passage with what the index needs to find it by place.
 
     `position` counts chunks through the whole book. `addresses` are lower-case keys such as "section 3.2",
-    "listing 4-1" and "page /docs/kinematics".
+    "listing 4-1" and "page /docs/kinematics". It is the first chunk under the innermost `opens` of its headings.
     """
 
     position: int
     addresses: tuple[str, ...] = ()
+    opens: int = 0
 
     @property
     def document(self) -> str:

@@ -12,7 +12,7 @@ from askbook.publishing.packing import pack
 from askbook.publishing.sections import Section, sections_of
 from askbook.publishing.splitting import split_block
 from askbook.settings import Settings
-from askbook.text.addresses import NAMED_PLACE, place_address
+from askbook.text.addresses import FIRST_PAGE, NAMED_PLACE, place_address
 from askbook.text.spans import SpanKind, leads_in, spans_of
 from askbook.text.tokens import count_tokens
 
@@ -38,6 +38,8 @@ def chunk_book(pages: Iterable[Page], settings: Settings) -> list[Chunk]:
     chunks: list[Chunk] = []
     seen: Counter[str] = Counter()
     for page in pages:
+        if_first = () if chunks else (FIRST_PAGE,)
+        before: tuple[str, ...] = ()
         for section in sections_of(page):
             for text, anchor, captions in _passages(page, section, settings):
                 identity = "\0".join([page.path, *section.headings, text])
@@ -52,9 +54,11 @@ def chunk_book(pages: Iterable[Page], settings: Settings) -> list[Chunk]:
                     url=f"{page.url}#{anchor}" if anchor else page.url,
                     label=section.label,
                     position=len(chunks),
-                    addresses=(*section.addresses, *captions),
+                    addresses=(*section.addresses, *captions, *if_first),
+                    opens=_headings_opened(section.headings, before),
                 )
                 chunks.append(chunk)
+                before = section.headings
     return chunks
 
 
@@ -73,6 +77,10 @@ def split_chunk(chunk: Chunk) -> list[Chunk]:
         chunk.model_copy(update={"text": text, "chunk_id": str(uuid.uuid5(_ID_SPACE, f"{chunk.chunk_id}\0{number}"))})
         for number, text in enumerate(texts)
     ]
+
+
+def _headings_opened(headings: tuple[str, ...], before: tuple[str, ...]) -> int:
+    return sum(headings[:depth] != before[:depth] for depth in range(1, len(headings) + 1))
 
 
 def _passages(page: Page, section: Section, settings: Settings) -> Iterator[tuple[str, str | None, list[str]]]:

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote, urlsplit
 
+FIRST_PAGE = "first page"
+
 _KINDS = {"ch": "chapter", "sec": "section", "§": "section", "fig": "figure", "eq": "equation"}
 NAMED_PLACE = re.compile(
     r"(?<!\w)(?P<kind>part|module|unit|week|chapter|lesson|appendix|section|listing|figure|table|example|exercise"

@@ -1,10 +1,14 @@
-"""BM25 as sparse vectors, over terms and pairs of neighbouring terms. The index supplies the IDF."""
+"""BM25 as sparse vectors, over terms, pairs of neighbouring terms, and the names that a text defines.
+
+The index supplies the IDF.
+"""
 
 from collections import Counter
 from itertools import pairwise
 from zlib import crc32
 
 from askbook.models.vectors import Sparse
+from askbook.text.definitions import name_asked, names_defined, names_in_heading
 from askbook.text.words import terms_of, terms_of_word, words_of
 
 _SATURATION = 0.9
@@ -12,11 +16,12 @@ _LENGTH_EFFECT = 0.6
 # Fixed, so that a chunk's vector does not depend on the rest of the book.
 _TYPICAL_TERMS = 70
 _PAIR_WEIGHT = 0.4
+_DEFINITION_WEIGHT = 0.6
 
 
 def document_terms(text: str) -> Sparse:
     terms = terms_of(text)
-    counts = Counter(crc32(term.encode()) for term in (*terms, *_pairs(text)))
+    counts = Counter(crc32(term.encode()) for term in (*terms, *_pairs(text), *_definitions(text)))
     damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(terms) / _TYPICAL_TERMS)
     return Sparse(tuple(counts), tuple(count * (_SATURATION + 1) / (count + damping) for count in counts.values()))
 
@@ -27,7 +32,14 @@ def query_terms(text: str, context: str = "", context_weight: float = 0) -> Spar
     for words, weight in ((context, context_weight), (text, 1.0)):
         weights |= {crc32(pair.encode()): weight * _PAIR_WEIGHT for pair in _pairs(words)}
         weights |= {crc32(term.encode()): weight for term in terms_of(words)}
+    if name := name_asked(text.partition("\n")[0]):
+        weights[crc32(f"={name}".encode())] = _DEFINITION_WEIGHT
     return Sparse(tuple(weights), tuple(weights.values()))
+
+
+def _definitions(document: str) -> list[str]:
+    path, _, text = document.partition("\n")
+    return [f"={name}" for name in sorted(names_defined(text) | names_in_heading(path.rpartition(" > ")[2]))]
 
 
 def _pairs(text: str) -> list[str]:
