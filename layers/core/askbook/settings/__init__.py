@@ -10,7 +10,6 @@ from askbook.settings.crawling import CrawlingSettings
 from askbook.settings.evaluation import EvaluationSettings
 from askbook.settings.insights import InsightSettings
 from askbook.settings.providers import ProviderSettings
-from askbook.settings.publishing import PublishingSettings
 from askbook.settings.reading import ReadingSettings
 from askbook.settings.serving import ServingSettings
 from askbook.settings.stack import StackSettings
@@ -22,7 +21,6 @@ class Settings(
     StorageSettings,
     ReadingSettings,
     CrawlingSettings,
-    PublishingSettings,
     EvaluationSettings,
     AnsweringSettings,
     ServingSettings,

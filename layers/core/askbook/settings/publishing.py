@@ -1,5 +1,0 @@
-from askbook.settings.base import Group
-
-
-class PublishingSettings(Group):
-    """Publishing"""
