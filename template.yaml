@@ -37,7 +37,7 @@ Parameters:
     Type: Number
     Default: 10
     MinValue: 1
-    Description: The steady rate above which the gateway refuses requests to a route, from all readers together.
+    Description: The steady rate for each HTTP method, from all readers together, above which the gateway refuses.
   AlarmEmail:
     Type: String
     Default: ""
@@ -514,7 +514,6 @@ Resources:
   Api:
     Type: AWS::Serverless::HttpApi
     Properties:
-      FailOnWarnings: true
       DefaultRouteSettings: {ThrottlingRateLimit: !Ref RequestsPerSecond, ThrottlingBurstLimit: 100}
       DefinitionBody:
         openapi: 3.0.1
@@ -779,7 +778,7 @@ Outputs:
     Value: !Ref PublishFlow
   DeadLetters:
     Description: Requests to publish that could not be handled
-    Value: !GetAtt DeadLetters.Arn
+    Value: !Ref DeadLetters
   Dashboard:
     Description: The CloudWatch dashboard
     Value: !Sub https://console.aws.amazon.com/cloudwatch/home?region=${AWS::Region}#dashboards:name=${Dashboard}

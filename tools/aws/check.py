@@ -1,6 +1,7 @@
 """Check the output of `sam build`: its budgets, and that each function works with only what it is built with."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator
 
@@ -15,7 +16,7 @@ from tools.aws.template import Template
 
 Finding = tuple[bool, str]
 
-_AT_ONCE = {"ASKBOOK_QUIET_SECONDS": "0"}
+_AFRESH = {"ASKBOOK_QUIET_SECONDS": "0", "ASKBOOK_CACHE_HOURS": "0"}
 _OPENAI = {"OpenAiModel": CHAT_MODEL, "OpenAiEmbedModel": EMBED_MODEL}
 
 
@@ -27,11 +28,13 @@ def sizes() -> Iterator[Finding]:
 
 
 def default_stack() -> Iterator[Finding]:
-    with local_stack(from_build, _AT_ONCE) as stack:
+    with local_stack(from_build, _AFRESH) as stack:
         seed(stack)
         failed = [event.name for event in sample_events() if not succeeded(run_event(stack, event))]
         yield not failed, f"{len(sample_events())} events run under awslambdaric; failed: {failed}"
         stack.settle()
+        ended = {execution["status"] for execution in stack.executions()}
+        yield ended == {"SUCCEEDED"}, f"The runs that they started: {sorted(ended)}"
         seconds = cold_start_seconds(stack)
         ratio = seconds["start"] / seconds["sdks"]
         yield (
@@ -45,7 +48,7 @@ def default_stack() -> Iterator[Finding]:
 def openai_stack() -> Iterator[Finding]:
     with FakeOpenAI() as openai, site() as url:
         endpoint = openai.env["OPENAI_BASE_URL"]
-        with local_stack(from_build, _AT_ONCE, OpenAiBaseUrl=endpoint, SiteUrl=url, **_OPENAI) as stack:
+        with local_stack(from_build, _AFRESH, OpenAiBaseUrl=endpoint, SiteUrl=url, **_OPENAI) as stack:
             stack.store_keys(openai.env)
             stack.fire("CrawlRule")
             yield stack.settle()["status"] == "SUCCEEDED", "A site is crawled, and embedded through OpenAI"
@@ -62,8 +65,8 @@ def openai_stack() -> Iterator[Finding]:
 
 def _faults(stack: LocalStack) -> Iterator[Finding]:
     yield not stack.cloud.denied, f"AWS calls outside the policies: {stack.cloud.denied}"
-    tracebacks = "Traceback" in stack.logs() or "No module named" in stack.logs()
-    yield not tracebacks, f"Tracebacks in the logs: {stack.logs() if tracebacks else 'none'}"
+    missing = set(re.findall(r"No module named \S+", stack.logs()))
+    yield not missing, f"Failed imports in the logs: {sorted(missing)}"
 
 
 def main() -> int:

@@ -58,6 +58,8 @@ class Cloud:
     @contextmanager
     def serving(self, port: int) -> Iterator[None]:
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
+        # It logs every error that a state catches, with the whole state.
+        logging.getLogger("moto.stepfunctions").setLevel(logging.CRITICAL)
         server = make_server("127.0.0.1", port, Request.application(self._answer), threaded=True)
         self.url = f"http://127.0.0.1:{server.port}"
         with ExitStack() as stack:

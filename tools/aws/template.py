@@ -33,7 +33,7 @@ def _long_form(loader: _Loader, tag: str, node: yaml.Node) -> Tree:
     return {tag if tag in ("Ref", "Condition") else f"Fn::{tag}": value}
 
 
-_Loader.add_multi_constructor("!", _long_form)  # type: ignore[no-untyped-call]
+_Loader.add_multi_constructor("!", _long_form)
 
 
 def read_yaml(text: str) -> Tree:
