@@ -25,7 +25,7 @@ _NEW_GROUND = 5.0
 
 
 def choose_excerpts(calls: Calls, retrieval: Retrieval) -> list[Excerpt]:
-    """The best passage's first, and each passage's in reading order."""
+    """The best section's first, and each section's in reading order."""
     wanted = retrieval.query.subject or terms_of(retrieval.asked)
     scores = _scored(calls, retrieval, wanted)
     chosen: list[Excerpt] = []
@@ -33,8 +33,8 @@ def choose_excerpts(calls: Calls, retrieval: Retrieval) -> list[Excerpt]:
         chosen.append(excerpt)
     if len(chosen) == 1 and leads_in(chosen[0].quote):
         chosen += [other for other in scores if other.chunk is chosen[0].chunk and other.start > chosen[0].start][:1]
-    passages = [excerpt.chunk for excerpt in chosen]
-    return sorted(chosen, key=lambda excerpt: (passages.index(excerpt.chunk), excerpt.start))
+    sections = [(excerpt.chunk.path, excerpt.chunk.section) for excerpt in chosen]
+    return sorted(chosen, key=lambda e: (sections.index((e.chunk.path, e.chunk.section)), e.chunk.position, e.start))
 
 
 def _scored(calls: Calls, retrieval: Retrieval, wanted: Sequence[str]) -> dict[Excerpt, float]:
@@ -62,7 +62,7 @@ def _priors(lexicon: Lexicon, retrieval: Retrieval, wanted: Sequence[str]) -> di
     for found in (found for found in best if best[0].score - found.score < _PASSAGE_GAP):
         for number, excerpt in enumerate(telling_excerpts(found.chunk)):
             defines = name in names_defined(excerpt.quote) or (number == 0 and name in names_opened(found.chunk))
-            form = -(1.5 if name else 0.5) if excerpt.kind == "code" else float(defines)
+            form = -(1.5 if name else 0.5) if excerpt.kind == "code" else defines - excerpt.quote.endswith(":")
             priors[excerpt] = 0.9 * found.score + lexicon.coverage(wanted, excerpt.terms) + form
     return priors
 

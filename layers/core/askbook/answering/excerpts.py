@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from askbook.models.book import Chunk
 from askbook.text.spans import Span, SpanKind, leads_in, spans_of
@@ -55,18 +55,25 @@ def telling_excerpts(chunk: Chunk) -> list[Excerpt]:
 
 
 def excerpts_of(chunk: Chunk) -> list[Excerpt]:
-    """In reading order. A heading is never one, and neither is a line that introduces something that is not here."""
+    """In reading order. A heading is never one."""
     excerpts: list[Excerpt] = []
     lead: Range | None = None
-    for _, group in groupby(spans_of(chunk.text), key=lambda span: span.block):
-        spans = list(group)
+    blocks = [list(group) for _, group in groupby(spans_of(chunk.text), key=lambda span: span.block)]
+    # A sentence with no full stop runs on into the code or formula under it.
+    running_on = [
+        before[-1]
+        for before, after in pairwise(blocks)
+        if after[0].kind in ("code", "math") and before[-1].text[-1] not in ".!?"
+    ]
+    for spans in blocks:
         if spans[0].kind != "sentence":
             excerpts += _lines(chunk, spans, lead)
             lead = None
             continue
         for span in spans:
             start = lead[0] if lead else span.start
-            lead = (start, span.end) if _only_introduces(span.text) and span.end - start < _RUN else None
+            introduces = span in running_on or _only_introduces(span.text)
+            lead = (start, span.end) if introduces and span.end - start < _RUN else None
             if not lead:
                 excerpts.append(Excerpt(chunk, "sentence", span.block, start, span.end))
     if lead and chunk.text[lead[0] : lead[1]] not in chunk.section and (not excerpts or lead[1] - lead[0] > 40):

@@ -28,7 +28,8 @@ def sections_of(page: Page) -> Iterator[Section]:
     for trail, blocks in _outline(page):
         headings = tuple(heading.text for heading in trail)
         anchor = next((heading.anchor for heading in reversed(trail) if heading.anchor), None)
-        yield Section(headings, anchor, _label(page, headings, numbers), _addresses(page, headings, numbers), blocks)
+        label = _label(page, headings, numbers).replace("`", "")
+        yield Section(headings, anchor, label, _addresses(page, headings, numbers), blocks)
 
 
 def _outline(page: Page) -> Iterator[tuple[list[Block], tuple[Block, ...]]]:
