@@ -173,6 +173,7 @@ def test_what_a_reader_cannot_see_is_left_out():
         '<h2 id="x"><a href="#x">#</a> Joints</h2>',
         '<section id="x"><span id="old"></span><h2>Joints<a class="headerlink" href="#x">¶</a></h2></section>',
         '<h2><a id="x"></a>Joints</h2>',
+        '<h2>Joints<a id="x" href="#x">#</a></h2>',
         '<a name="x"></a><h2>Joints</h2>',
     ],
 )

@@ -14,13 +14,15 @@ FRAMES = {
     "Jupyter Book": '<h1>Logo</h1><div id="jb-print-docs-body"><h1>Arms</h1></div><main id="main-content">{}</main>',
     "DocBook": '<div class="navheader"><table><tr><th>Arms</table></div><div class="toc">Contents</div>{}',
     "VitePress": '<div class="VPContent"><div>On this page</div><main><div class="vp-doc">{}</div></main>Next page',
-    "Starlight": '<header>Book</header><main><div class="sl-markdown-content">{}</div><footer>Edit page</footer></main>',
+    "Starlight": '<header>Book</header><main><div class="sl-markdown-content">{}</div><footer>Edit</footer></main>',
     "Quarto": '<div id="quarto-sidebar">Book</div><main id="quarto-document-content">{}<p class=quarto-title-meta>Me',
     "bookdown": '<div class="book-body"><h1>Book</h1><div class="page-inner"><section class="normal">{}</section>Next',
     "unknown, with main": "<header><h1>Book</h1></header><main>{}<p>Last updated 2 days ago</p></main><p>© Me</p>",
     "unknown, with divs": f'<div id="header"><h1>Book</h1></div><div class="left">{MENU}</div><div>{{}}</div>'
     '<div><a href="b.html">Next: Legs</a></div><div class="footer">© Me</div>',
     "hand-written": '<form><input></form><p>You are here: <a href="/">Home</a><p>Level: 3{}<p><a rel=next href=b>☞</a>',
+    "Texinfo": '<div><p>Next: <a href="b">Legs</a>, Previous: <a href="c">Hips</a>, Up: <a href="d">Top</a></div>{}',
+    "with its own contents": '{}<h2>Contents</h2><ul><li><a href="#a">Arms</a><li><a href="#size">Size</a></ul>',
     "laid out in a table": f"<table><tr><td>{MENU}<td>{{}}</table>",
 }
 
@@ -110,3 +112,16 @@ def test_urls_are_spelt_as_the_site_spells_them_but_never_name_its_host():
         f"https://book.example/b/{route}"
         for route in ("docs/arm", "docs/leg", "docs/toe.html", "docs/hip/", "Caf%C3%A9%20au%20lait.HTM")
     }
+
+
+def test_sentences_that_open_like_navigation_and_a_quiz_are_kept():
+    html = (
+        '<h1>T</h1><p>Next, open <a href="b.html">the file</a><p>Up to <a href="c.html">six joints</a>:'
+        "<form><p>Which bends?</p><label><input type=radio>Knee</label></form>"
+    )
+    assert texts(read({"a.html": html}).pages[0]) == [
+        "Next, open the file",
+        "Up to six joints:",
+        "Which bends?",
+        "Knee",
+    ]

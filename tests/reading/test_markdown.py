@@ -27,6 +27,8 @@ from tests.reading.books import failures, of_markdown, paths, read, reasons
             ["Mind\nOne.", "```\na\n b\n```", "Out."],
         ),
         ('=== "C"\n\n    In C.\n\n=== "Go"\n\n    In Go.', ["C\nIn C.", "Go\nIn Go."]),
+        ("/// tab | C\nIn C.\n///\n\n/// is a comment", ["C\nIn C.", "/// is a comment"]),
+        ("The limit is ~~5 A~~ 2 A.", ["The limit is 2 A."]),
         ("> [!CAUTION]\n> Sharp.", ["Caution\nSharp."]),
         ('{% tab title="Mac" %}\nBrew.\n{% endtab %}', ["Mac\nBrew."]),
         ("```{note}\n:class: x\nSee {ref}`this <y>`.\n```", ["Note\nSee this."]),

@@ -139,3 +139,7 @@ def test_docusaurus_is_known_without_its_configuration():
 def test_a_sample_project_or_a_chapter_called_summary_does_not_take_over_the_book():
     files = {"a.md": page("A"), "SUMMARY.md": page("S"), "examples/mkdocs.yml": "", "examples/docs/b.md": page("B")}
     assert paths(read(files)) == ["a.md", "examples/docs/b.md", "SUMMARY.md"]
+
+
+def test_aliases_in_a_configuration_are_not_followed():
+    assert urls(read({"mkdocs.yml": "nav: &nav [a.md, *nav]", "docs/a.md": page("A")})) == {"docs/a.md": "/a/"}

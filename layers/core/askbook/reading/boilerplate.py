@@ -10,8 +10,9 @@ _LEGAL = re.compile(r"©|copyright|all rights reserved|licensed under|(powered|b
 
 
 def is_scrap(text: str) -> bool:
-    """Whether a line reads like a label or a footer, and not like a sentence of the book."""
-    return (len(text) < 100 and not text.endswith((".", "?", "!"))) or (len(text) < 300 and bool(_LEGAL.search(text)))
+    """Whether text reads like a label, a menu or a footer, and not like sentences of the book."""
+    is_labels = all(len(line) < 100 and not line.endswith((".", "?", "!")) for line in text.split("\n"))
+    return is_labels or (len(text) < 300 and bool(_LEGAL.search(text)))
 
 
 def without_boilerplate(sheets: list[Sheet]) -> list[Sheet]:
@@ -24,7 +25,7 @@ def without_boilerplate(sheets: list[Sheet]) -> list[Sheet]:
 
 
 def _edge_texts(sheet: Sheet) -> set[str]:
-    return {block.text for block in (*sheet.blocks[1:6], *sheet.blocks[-5:]) if block.kind in ("paragraph", "list")}
+    return {block.text for block in (*sheet.blocks[1:9], *sheet.blocks[-8:]) if block.kind in ("paragraph", "list")}
 
 
 def _trimmed(sheet: Sheet, common: set[str]) -> Sheet:

@@ -22,7 +22,7 @@ class Hyphens:
 
     def _ending(self, line: str, following: str) -> str:
         if not re.search(r"[\w/]-$", line[-2:]):
-            return f"{line} "
+            return line if re.search(r"\w[/—]$", line[-2:]) else f"{line} "
         head, tail = _BROKEN.search(line[-60:]), _WORD.match(following)
         if not head or not tail or (tail[0][0].isupper() and not head[1].isupper()):
             return line

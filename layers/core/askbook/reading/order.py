@@ -24,18 +24,20 @@ def merged_menu(menus: Iterable[Sequence[MenuItem]], locator: Locator) -> dict[s
     following: dict[str | None, str | None] = {None: None}
     last = None
     for menu in sorted(menus, key=len, reverse=True):
+        items = [(path, item.trail) for item in menu if (path := locator.find(item.target))]
+        last_known = max((index for index, (path, _) in enumerate(items) if path in trails), default=0)
         previous = last
-        for item in menu:
-            if (path := locator.find(item.target)) is None:
-                continue
+        for index, (path, trail) in enumerate(items):
             if path not in trails:
-                trails[path] = item.trail
+                # Only between two known pages is there a place for it; otherwise it goes last.
+                previous = previous if index < last_known else last
+                trails[path] = trail
                 following[path], following[previous] = following[previous], path
                 last = path if previous == last else last
             previous = path
-    ordered, path = {}, following[None]
-    while path is not None:
-        ordered[path], path = trails[path], following[path]
+    ordered, step = {}, following[None]
+    while step is not None:
+        ordered[step], step = trails[step], following[step]
     return ordered
 
 

@@ -60,7 +60,7 @@ def _mirrored(
         if found := _split_at(key, pattern):
             parent, name, bare = found
             families[parent][name][bare] = sheet
-    variants = {}
+    variants: dict[str, str] = {}
     for members in families.values():
         originals = {bare: by_key[bare] for pages in members.values() for bare in pages if bare in by_key}
         if not any(mirrors(name, pages, originals) for name, pages in members.items()):

@@ -1,13 +1,14 @@
 """Turns the content of a page into blocks."""
 
 import re
+from itertools import zip_longest
 
 from askbook.models.book import Block
 from askbook.reading.dialect import math_block
 from askbook.reading.html.anchors import anchor_of
 from askbook.reading.html.clutter import remove_clutter
 from askbook.reading.html.code import code_of, remove_code_furniture
-from askbook.reading.html.inline import INLINE
+from askbook.reading.html.inline import INLINE, is_small_print
 from askbook.reading.html.math import DISPLAY_TEX, mark_formulas, with_dollar_math
 from askbook.reading.html.tables import is_layout, table_of
 from askbook.reading.html.tabs import LABEL, label_tabs
@@ -25,6 +26,7 @@ _LABELS = """
     .code-block-caption, .footnote > .label, .citation > .label, .footnote-definition-label
 """
 _MARGIN_NOTES = "span.sidenote, span.marginnote, span.aside, span.margin-aside, span.column-margin"
+_CONTENTS = re.compile(r"(table of )?contents|on this page", re.IGNORECASE)
 _PREFORMATTED = "div.mermaid, div.literallayout, xmp, listing"
 
 
@@ -42,8 +44,17 @@ def blocks_of(document: Document, root: Element, clutter: str = "") -> list[Bloc
         element.tag = "pre"
     remove_code_furniture(root)
     check_nesting(root)
-    blocks = _Walker().read(root)
+    blocks = _without_empty_contents(_Walker().read(root))
     return list(map(with_dollar_math, blocks)) if typesets_math else blocks
+
+
+def _without_empty_contents(blocks: list[Block]) -> list[Block]:
+    """The heading of a table of contents outlives its links."""
+    return [
+        block
+        for block, following in zip_longest(blocks, blocks[1:])
+        if not (block.level > 1 and _CONTENTS.fullmatch(block.text) and (following is None or following.level))
+    ]
 
 
 class _Walker:
@@ -73,7 +84,7 @@ class _Walker:
             self._end_paragraph()
         elif tag == "pre" or (tag == "code" and _is_code_block(element)):
             self._writer.add(code_of(element))
-        elif tag in INLINE:
+        elif tag in INLINE and not is_small_print(element):
             self._writer.pieces.append(INLINE[tag](element))
         elif tag in ("ul", "ol", "menu"):
             self._list(element)

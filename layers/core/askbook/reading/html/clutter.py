@@ -29,7 +29,7 @@ _CLUTTER = """
     .linenos, .lineno, .linenodiv, .line-numbers-rows, span.line-number, td.gutter, .rouge-gutter, .hljs-ln-numbers,
     .lnt, pre span.ln, .edit-link, .edit-this-page, .last-updated, .page-metadata, .share-buttons, .cookie-banner,
     .sponsor-banner, .adsbygoogle, .advertisement, #disqus_thread, .giscus, .material-icons, .MathJax_Preview,
-    label.margin-toggle
+    label.margin-toggle, .nav-panel, table[summary^=Navigation]
 """
 _HIDDEN = "[hidden], [aria-hidden=true], [style*=none], [style*=hidden], .hidden, .d-none"
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
@@ -73,6 +73,10 @@ def remove_clutter(document: Document, root: Element, particular: str) -> None:
     for element in [*document.select(_CLUTTER, root), *document.select(particular, root), *_furniture(root)]:
         if element is not root:
             erase(element)
+    for link in filter(_is_link_mark, list(root.iter("a"))):
+        # The link itself stays, as it may carry the heading's id.
+        link.text = None
+        del link[:]
     for element in list(document.select(_HIDDEN, root)):
         if element is not root and _is_hidden(element):
             erase(element)
@@ -82,11 +86,16 @@ def remove_clutter(document: Document, root: Element, particular: str) -> None:
 def _furniture(root: Element) -> list[Element]:
     return [
         *root.iter(*_NEVER_TEXT, *_CONTROLS),
-        *(form for form in root.iter("form") if len(plain_text(form)) < 200 and form.find(".//h1") is None),
+        *(form for form in root.iter("form") if _is_search_or_login(form)),
         *(button for button in root.iter("button") if not _labels_content(button)),
         *(footer for footer in root.iter("footer") if not _is_note(footer)),
-        *(link for link in root.iter("a") if _is_link_mark(link)),
     ]
+
+
+def _is_search_or_login(form: Element) -> bool:
+    """Not a quiz, and not the one form that some servers wrap a whole page in."""
+    has_choices = any(field.get("type") in ("radio", "checkbox") for field in form.iter("input"))
+    return not has_choices and form.find(".//h1") is None and len(plain_text(form)) < 200
 
 
 def _labels_content(button: Element) -> bool:
@@ -100,7 +109,7 @@ def _is_note(footer: Element) -> bool:
 
 
 def _is_link_mark(link: Element) -> bool:
-    if not link.get("href", "").startswith("#") or link.get("id") or link.get("name"):
+    if not link.get("href", "").startswith("#"):
         return False
     text = raw_text(link)
     is_word = text.strip().isalpha()

@@ -24,16 +24,22 @@ def code_of(element: Element) -> Block | None:
 
 def remove_code_furniture(root: Element) -> None:
     """Beside a block, in a theme that we do not know: a box that only names its language or offers to copy it."""
-    for code in root.iter("pre"):
+    for code in list(root.iter("pre")):
         parent = code.getparent()
-        wrapper = parent if parent is not None and parent is not root and len(parent) == 1 else code
+        is_wrapped = parent is not None and parent is not root and code.getprevious() is None and code.getnext() is None
+        wrapper = parent if parent is not None and is_wrapped else code
         for box in (wrapper.getprevious(), wrapper.getnext()):
-            is_small = box is not None and box.tag in ("div", "span", "a") and len(box) < 4
-            if box is not None and is_small and box.find(".//pre") is None and box.find(f".//{LABEL}") is None:
-                rest = _COPY.sub("", plain_text(box)).strip().lower()
-                if rest in ("", _language(code).lower()) and plain_text(box):
-                    erase(box)
+            if box is not None and _is_furniture(box, code):
+                erase(box)
     sweep(root)
+
+
+def _is_furniture(box: Element, code: Element) -> bool:
+    if box.tag not in ("div", "span", "a") or next(box.iter("pre", "p", LABEL), None) is not None:
+        return False
+    text = plain_text(box)
+    says_no_more = bool(text) and _COPY.sub("", text).strip().lower() in ("", _language(code).lower())
+    return says_no_more or (len(text) < 20 and not {"lang", "language"}.isdisjoint(classes(box)))
 
 
 def _gather(element: Element, pieces: list[str]) -> None:

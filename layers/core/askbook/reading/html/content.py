@@ -6,7 +6,17 @@ from lxml import etree
 
 from askbook.reading.html.generators import Generator
 from askbook.reading.html.navigation import link_share
-from askbook.reading.html.tree import HEADINGS, Document, Element, compile_selector, erase, find_all, plain_text, sweep
+from askbook.reading.html.tree import (
+    HEADINGS,
+    Document,
+    Element,
+    compile_selector,
+    erase,
+    find_all,
+    plain_text,
+    squeeze,
+    sweep,
+)
 from askbook.reading.plan import NotAPage
 
 _MAIN = "main, [role=main]"
@@ -15,7 +25,7 @@ _SURROUNDINGS = """
     div.footer, .site-header, .site-footer, .page-footer, div.nav, ul.nav, div.navigation, div.menu, ul.menu,
     .topnav, .sidenav, div.related, .sphinxsidebar
 """
-_WAYFINDING = re.compile(r"\W*(?i:you are here|skip to|back to|next|prev|previous|up|home|contents)(?![a-z])")
+_WAYFINDING = re.compile(r"\W{0,9}\b(?i:you are here|skip to|back to|next|prev|previous|up|home|contents)(?![a-z])")
 _STAMP = re.compile(r"(last (updated|modified)|was this (page )?helpful|edit (this page|on github))\b.{0,40}", re.I)
 
 
@@ -75,7 +85,10 @@ def _may_be_content(element: Element, titles: list[Element], much_prose: int) ->
 
 
 def _is_banner(header: Element, root: Element) -> bool:
-    return root.tag == "html" and next(header.iterancestors("article", "section"), None) is None
+    """A header of the whole body is the site's, unless its heading is just what the page is called."""
+    if root.tag != "html" or next(header.iterancestors("article", "section"), None) is not None:
+        return False
+    return squeeze(root.findtext("head/title") or "") not in map(plain_text, header.iter("h1"))
 
 
 def _is_signpost(element: Element) -> bool:
@@ -87,8 +100,8 @@ def _is_signpost(element: Element) -> bool:
     links = element.findall("a[@href]")
     if not links or not (_WAYFINDING.match(text) or any(link.get("rel") in ("next", "prev") for link in links)):
         return bool(_STAMP.fullmatch(text))
-    _, linked, other = link_share(element)
-    return other < max(30 if text.lower().startswith("you") else 15, linked / 2) and not text.endswith(".")
+    unlinked = "".join([element.text or "", *(child.tail or "" for child in element)])
+    return text.lower().startswith("you are here") or not any(map(str.isalpha, _WAYFINDING.sub("", unlinked)))
 
 
 def _is_menu(element: Element, before_title: bool) -> bool:

@@ -32,6 +32,11 @@ def _tex(element: Element) -> str:
     return f"${tex}$" if tex else ""
 
 
+def is_small_print(element: Element) -> bool:
+    """`sub` and `sup` are also used to shrink whole sentences."""
+    return element.tag in ("sub", "sup") and len(plain_text(element)) > 24
+
+
 def _superscript(element: Element) -> str:
     """Flattened, 10<sup>3</sup> would say 103."""
     text = plain_text(element)
@@ -72,6 +77,8 @@ def _drawing(element: Element) -> str:
 INLINE: dict[str, Callable[[Element], str]] = {
     **dict.fromkeys(("code", "tt", "samp"), _code),
     INLINE_TEX: _tex,
+    # Without its line, struck-out text would read as the book's claim.
+    **dict.fromkeys(("del", "s", "strike"), lambda _: ""),
     "br": lambda _: BREAK,
     "sup": _superscript,
     "sub": _subscript,

@@ -1,5 +1,7 @@
 """Reads one HTML page."""
 
+import posixpath
+import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -19,6 +21,7 @@ from askbook.reading.titles import titled
 from askbook.settings.reading import ReadingSettings
 
 _ANY_MENU = "nav, [role=navigation], .navbar, div.toc, ul.toc, ol.toc, #toc, #sidebar, .sidebar, .toctree-wrapper"
+_CONTENTS_PAGE = re.compile(r"(index|toc|(table.?of.?)?contents)\.", re.IGNORECASE)
 _SEARCH_BOX = "input, [id*=search], [class*=search]"
 
 
@@ -33,8 +36,8 @@ class Wayfinding:
         if (target := next_page(document, generator, path)) is not None:
             self.following[path] = target
         menus = list(document.select(generator.menu)) or list(document.select(_ANY_MENU))
-        if not menus and any(map(document.mentions, ("contents<", "index<"))):
-            menus = [document.root]
+        if not menus and _CONTENTS_PAGE.match(posixpath.basename(path)):
+            menus = list(document.root.iter("ol", "ul", "dl", "table")) or [document.root]
         for menu in menus:
             if (text := menu_key(menu)) not in self.menus:
                 self.menus[text] = menu_of(menu, path)
@@ -77,7 +80,7 @@ def read_html(data: bytes, entry: Entry, settings: ReadingSettings, wayfinding: 
 
 def _kicker(blocks: list[Block]) -> list[str]:
     """The scraps above the title of a page that does not mark its content. One may well say "Chapter 3"."""
-    scraps = list(takewhile(lambda block: block.kind == "paragraph" and is_scrap(block.text), blocks))
+    scraps = list(takewhile(lambda block: block.level != 1 and block.kind != "code" and is_scrap(block.text), blocks))
     return [scrap.text for scrap in scraps] if [block.level for block in blocks[len(scraps) :][:1]] == [1] else []
 
 

@@ -7,6 +7,7 @@ from askbook.reading.dialect import table_block
 from askbook.reading.html.tree import HEADINGS, Element, plain_text, raw_text
 
 _MAX_SPAN = 100
+_MAX_COLUMNS = 200
 
 
 def _rows(table: Element) -> list[Element]:
@@ -26,10 +27,11 @@ def is_layout(table: Element) -> bool:
     if any("\n" in raw_text(code).strip() or len(code) > 1 for code in table.iter("pre")):
         return True
     rows = _rows(table)
-    if len(rows) < 2 or any(len(_cells(row)) > 1 for row in rows[1:]):
-        return len(rows) < 2
-    # One cell a row: a column of values under its header, or a box around some text.
-    return table.find("thead") is None
+    widths = [len(_cells(row)) for row in rows]
+    if len(rows) < 2 or max(widths) > _MAX_COLUMNS:
+        return True
+    # With one cell a row, it is a box around some text, unless it is a column of values under a header.
+    return max(widths[1:]) == 1 and table.find("thead") is None
 
 
 def table_of(table: Element, text_of: Callable[[Element], str]) -> Block | None:

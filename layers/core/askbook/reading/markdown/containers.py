@@ -8,7 +8,11 @@ from markdown_it.rules_block import StateBlock
 
 from askbook.reading.markdown.context import line_text, push_html, push_label
 
-_COLONS = re.compile(r"(?::{3,}|/{3,}(?= |$))\s*(?:\{([\w-]+)\}|([\w-]+))?\s*(?:\[(.*)\])?\s*(\{.*\})?[\s|]*(.*)")
+_COLONS = re.compile(
+    r"(?::{3,}|/{3,}(?= *$| [\w-]+ *(?:\||$)))"
+    r"\s*(?:\{(?P<directive>[\w-]+)\}|(?P<kind>[\w-]+))?"
+    r"\s*(?:\[(?P<label>.*)\])?\s*(?P<attributes>\{.*\})?[\s|]*(?P<rest>.*)"
+)
 _INDENTED = re.compile(r"""(!!!|\?\?\?\+?|===[+!]?)\s*(?=[\w"])([\w -]*?)\s*(?:"(.*)")?""")
 _LIQUID = re.compile(r"\{%-?\s*(end)?(hint|tabs?|code|content-ref|stepper|step|raw|embed)\b(.*?)-?%\}")
 _OPTION = re.compile(r":([\w-]+):(?:\s+(.*))?")
@@ -45,20 +49,20 @@ def _colons(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         return False
     if silent:
         return True
-    kind, attributes = match[1] or match[2] or "", match[4] or ""
+    kind, attributes = match["directive"] or match["kind"] or "", match["attributes"] or ""
     if not (kind or attributes):
         return _close(state, line + 1)
     classes = [kind, *re.findall(r"[{\s]\.([\w-]+)", attributes)]
     title = _TITLE.search(attributes)
-    label = match[3] or match[5].removesuffix(":::") or (title[1] if title else "")
+    label = match["label"] or match["rest"].removesuffix(":::") or (title[1] if title else "")
     following = line + 1
-    while match[1] and following < end and (option := _OPTION.fullmatch(line_text(state, following))):
+    while match["directive"] and following < end and (option := _OPTION.fullmatch(line_text(state, following))):
         classes += (option[2] or "").split() if option[1] == "class" else []
         following += 1
     named = next(filter(None, (default_label(name.removeprefix("callout-")) for name in classes)), "")
     _open(state, " ".join(classes), label or named, line)
     state.line = following
-    return _close(state, following) if match[5].endswith(":::") else True
+    return _close(state, following) if match["rest"].endswith(":::") else True
 
 
 def _indented(state: StateBlock, line: int, end: int, silent: bool) -> bool:

@@ -10,10 +10,20 @@ _FRONT_MATTER = re.compile(r"\s*?^(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*(
 _FIELD = re.compile(r"^([\w-]+):[ \t]*(.*?)[ \t]*$", re.MULTILINE)
 
 
+class _PlainLoader(yaml.BaseLoader):
+    """Reads an alias as empty, since aliases can multiply without end or lead in a circle."""
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node | None:
+        if self.check_event(yaml.AliasEvent):
+            self.get_event()  # type: ignore[no-untyped-call]
+            return yaml.ScalarNode("tag:yaml.org,2002:str", "")
+        return super().compose_node(parent, index)
+
+
 def load_yaml(text: str) -> dict[str, Any]:
     """Every scalar stays a string and no tag is acted on. Of YAML that is not valid, the plain lines are read."""
     try:
-        loaded = yaml.load(text, Loader=yaml.BaseLoader)
+        loaded = yaml.load(text, Loader=_PlainLoader)
     except (yaml.YAMLError, RecursionError):
         return {name: value.strip("'\"") for name, value in _FIELD.findall(text)}
     return loaded if isinstance(loaded, dict) else {}

@@ -39,9 +39,13 @@ def blocks_of_lines(items: Sequence[Line | Block], size: float) -> list[Block]:
 
 
 def _code(lines: list[Line]) -> Iterator[Block]:
+    leftmost = min(line.left for line in lines)
     for page, group in groupby(lines, key=lambda line: line.page):
         run = list(group)
         margin = min(line.left for line in run)
+        # Code that runs over keeps its depth, unless the next page has another margin, as facing pages may.
+        columns = (margin - leftmost) / run[0].pitch
+        margin = leftmost if abs(columns - round(columns)) < 0.1 else margin
         text = ""
         for previous, line in zip([run[0], *run], run, strict=False):
             text += "\n" * (1 + (line.y - previous.y > 1.9 * line.size))

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from urllib.parse import unquote
 
 from askbook.reading.markdown.javascript import STRING
 from askbook.reading.plan import MenuItem
 from askbook.reading.routes import is_external, key_of
 
-_MOST_ITEMS = 100_000
 _TOKEN = re.compile(rf"({STRING}|[\w$]+)(\s*:)?|[{{}}\[\],]")
 _SUMMARY_LINE = re.compile(r"(?:([ \t]*)([-*+]|\d+\.)\s+)?\[(.*)\]\(<?(.*?)>?\)|#+\s+(.*)")
 _LABEL_KEYS = ("label", "text", "caption", "title", "part")
@@ -19,7 +17,7 @@ _LIST_KEYS = ("items", "chapters", "sections", "parts", "contents")
 
 
 def _item(target: str, trail: tuple[str, ...]) -> MenuItem:
-    return MenuItem(target=key_of(target.removeprefix("./")), trail=trail)
+    return MenuItem(target=key_of(target.removeprefix("./")), trail=tuple(filter(None, trail)))
 
 
 @dataclass
@@ -52,31 +50,27 @@ def menu_of_script(script: str) -> tuple[MenuItem, ...]:
                 targets.append((word, tuple(opened)))
         key = ""
     return tuple(
-        _item(target, (*(literal.label for literal in path if literal.label), *[""] * path[-1].is_array))
-        for target, path in targets
-        if not is_external(target)
+        _item(target, tuple(literal.label for literal in path)) for target, path in targets if not is_external(target)
     )
 
 
 def menu_of_yaml(nav: object) -> tuple[MenuItem, ...]:
     """From the `nav` of MkDocs, the chapters of Quarto or the `_toc.yml` of Jupyter Book."""
-    return tuple(filter(None, islice(_yaml_items(nav, ()), _MOST_ITEMS)))
+    return tuple(_yaml_items(nav, ()))
 
 
-def _yaml_items(node: object, trail: tuple[str, ...]) -> Iterator[MenuItem | None]:
-    """Yields for every node, so that the caller's limit also ends aliases that multiply."""
-    yield _item(node, (*trail, "")) if isinstance(node, str) and not is_external(node) else None
-    if isinstance(node, list):
+def _yaml_items(node: object, trail: tuple[str, ...], label: str = "") -> Iterator[MenuItem]:
+    if isinstance(node, str) and node and not is_external(node):
+        yield _item(node, (*trail, label))
+    elif isinstance(node, list):
         for child in node:
-            yield from _yaml_items(child, trail)
+            yield from _yaml_items(child, (*trail, label))
     elif isinstance(node, dict):
-        labels = [node[key] for key in _LABEL_KEYS if isinstance(node.get(key), str)][:1]
+        own = next((node[key] for key in _LABEL_KEYS if isinstance(node.get(key), str)), "")
         for key, child in node.items():
-            named = labels if key in (*_TARGET_KEYS, *_LIST_KEYS, *_LABEL_KEYS) else [str(key)]
-            if isinstance(child, str):
-                yield None if is_external(child) else _item(child, (*trail, *(named or [""])))
-            else:
-                yield from _yaml_items(child, (*trail, *named))
+            # In MkDocs the key is the label.
+            is_field = key in (*_TARGET_KEYS, *_LIST_KEYS, *_LABEL_KEYS)
+            yield from _yaml_items(child, (*trail, label), own if is_field else str(key))
 
 
 def menu_of_summary(summary: str, numbered: bool) -> tuple[MenuItem, ...]:
