@@ -127,6 +127,8 @@ def test_a_refused_chunk_splits_with_nothing_lost():
         ("Nodes", ("Chapter 4", "Section 4.1"), ["Topics"], "Chapter 4, Section 4.1 - Topics"),
         ("Power", ("Chapter 1",), ["3.3 V logic"], "Chapter 1 - 3.3 V logic"),
         ("Setup", (), ["2. Install"], "Setup - 2. Install"),
+        ("Guide", (), ["Chapter 2 Tools", "2.7. Quilt"], "Chapter 2, Section 2.7 - Quilt"),
+        ("Guide", (), ["Chapter 2 Tools"], "Chapter 2 - Tools"),
         ("Setup", (), [], "Setup"),
     ],
 )

@@ -53,6 +53,7 @@ def test_the_book_s_acronyms_work_both_ways():
     [
         ("see Fig. 4-1 and figure 4.1", ["figure 4.1", "figure 4.1"]),
         ("§3.2 of ch 03, appendix b", ["section 3.2", "chapter 3", "appendix b"]),
+        ("chapter 3.2", ["section 3.2"]),
         ("is the table a grid? the part I need", []),
     ],
 )

@@ -62,18 +62,25 @@ def _section_numbers(page: Page) -> dict[str, re.Match[str]]:
 
 
 def _label(page: Page, headings: tuple[str, ...], numbers: dict[str, re.Match[str]]) -> str:
-    place, name = list(page.place), headings[-1]
+    place, name = list(page.place or _divisions(headings)), headings[-1]
     numbered = next((heading for heading in reversed(headings) if heading in numbers), None)
     if numbered:
         number = numbers[numbered]["number"]
         if not any(part.endswith(f" {number}") for part in place):
             place = [*(part for part in place if not part.startswith("Section ")), f"Section {number}"]
         name = numbered[numbers[numbered].end() :].lstrip(_SEPARATORS) or numbered
-    elif place and len(headings) == 1:
+    elif place and (len(headings) == 1 or NAMED_PLACE.match(name)):
         name = _without_number(name, place)
     if place:
         return f"Source: {', '.join(place)} - {name}"
     return f"Source: {page.title}" if name == page.title else f"Source: {page.title} - {name}"
+
+
+def _divisions(headings: tuple[str, ...]) -> list[str]:
+    """In a book that is one page, such as a PDF, chapters are headings."""
+    matches = (match for heading in headings if (match := NAMED_PLACE.match(heading)))
+    named = [f"{match['kind'].capitalize()} {match['number']}" for match in matches]
+    return [name for name in named if name.startswith(("Module", "Chapter", "Appendix"))]
 
 
 def _without_number(title: str, place: list[str]) -> str:

@@ -19,7 +19,8 @@ def place_address(match: re.Match[str]) -> str:
     """The key of a NAMED_PLACE, the same for "Fig. 4-1" and "figure 4.1"."""
     kind = match["kind"].lower()
     number = ".".join(part.lstrip("0") or "0" for part in re.split(r"[.\-–]", match["number"].lower()))
-    return f"{_KINDS.get(kind, kind)} {number}"
+    # Readers call section 3.2 "chapter 3.2" too.
+    return f"{'section' if kind in ('ch', 'chapter') and '.' in number else _KINDS.get(kind, kind)} {number}"
 
 
 def page_address(url: str) -> str:

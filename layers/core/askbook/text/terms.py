@@ -1,6 +1,6 @@
 """BM25 as sparse vectors, over terms, pairs of neighbouring terms, and the names that a text defines.
 
-The index supplies the IDF.
+The index supplies the IDF. Editions store these vectors, so a change to how terms are made is a change of format.
 """
 
 from collections import Counter
