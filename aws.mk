@@ -18,7 +18,7 @@ build: $(SAM_VENV)/installed-$(SAM_VERSION)
 	@$(SAM) build >&2
 
 invoke: build
-	@$(WITH_TOOLS) $(BIN)/python -m tools.aws.invoke --function "$(FUNCTION)" "$(or $(EVENT),events/query-ask.json)"
+	@$(WITH_TOOLS) $(BIN)/python -m tools.aws.invoke --function "$(FUNCTION)" "$(or $(EVENT),$(error Set EVENT to a file in events/))"
 
 local: build
 	@$(WITH_TOOLS) $(BIN)/python -m tools.aws.local --bridge "$(BRIDGE)"

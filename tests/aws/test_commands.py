@@ -104,6 +104,14 @@ def test_the_other_commands_use_the_stack_and_not_this_shells_settings(author, p
         assert (result.exit_code, expected in result.stdout) == (0, True), result.output
 
 
+def test_settings_of_every_shape_come_from_the_stack(stack, monkeypatch):
+    added = {"ASKBOOK_EXCLUDE": "a/,b/", "ASKBOOK_PRICES": '{"m": [1, 2]}', "ASKBOOK_RERANK": "false"}
+    query = stack.functions["QueryFunction"]
+    monkeypatch.setattr(query, "variables", query.variables | added)
+    settings = open_stack(stack.template.stack).settings()
+    assert (settings.exclude, settings.prices, settings.rerank) == (("a/", "b/"), {"m": (1, 2)}, False)
+
+
 def test_the_apis_refusals_become_errors_with_their_cause(stack):
     deployed = open_stack(stack.template.stack)
     with pytest.raises(RequestError, match="question"):

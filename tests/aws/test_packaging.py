@@ -11,9 +11,9 @@ import yaml
 
 from askbook.api.routes import make_resolver
 from tests.crawling.support import FakeSite
-from tools.aws.artifacts import bundles_of
+from tools.aws.artifacts import ENV_FILE, bundles_of, local_template
 from tools.aws.bundles import PACKAGES, ROOT, folder_of, pins_of
-from tools.aws.local import ENV_FILE, forwarding, local_template
+from tools.aws.local import forwarding
 from tools.aws.samples import sample_events
 from tools.aws.template import Template
 

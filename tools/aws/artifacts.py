@@ -1,5 +1,6 @@
 """What the functions run from on this machine: the source tree, or the output of `sam build`."""
 
+import json
 import os
 import platform
 import shutil
@@ -9,13 +10,16 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+import yaml
+
 from tools.aws.bundles import PACKAGES, ROOT, import_root, install
 from tools.aws.functions import Code
-from tools.aws.template import Template
+from tools.aws.template import Template, Tree, read_yaml
 
 BUILD = ROOT / ".aws-sam/build"
 LOCAL = ROOT / ".aws-sam/local"
 MACHINE = "aarch64" if platform.machine() in ("arm64", "aarch64") else "x86_64"
+ENV_FILE: Tree = json.loads((ROOT / "env.json").read_text(encoding="utf-8"))
 
 _RUNTIME_CLIENT = ("awslambdaric", "simplejson", "snapshot-restore-py")
 
@@ -43,10 +47,25 @@ def lambda_python() -> str:
 def copy_build_for_this_machine() -> None:
     """The build is for arm64. The copy keeps its files and bytecode, and swaps only the compiled libraries."""
     shutil.rmtree(LOCAL, ignore_errors=True)
-    shutil.copytree(BUILD, LOCAL, copy_function=os.link)
+    shutil.copytree(BUILD, LOCAL, copy_function=os.link, ignore=shutil.ignore_patterns("template.yaml"))
+    template = local_template(read_yaml((BUILD / "template.yaml").read_text(encoding="utf-8")))
+    (LOCAL / "template.yaml").write_text(yaml.safe_dump(template, sort_keys=False), encoding="utf-8")
     for bundle in PACKAGES["bundles"]:
         _swap_libraries(import_root(bundle, LOCAL / bundle))
     install([f"{name}=={version(name)}" for name in _RUNTIME_CLIENT], LOCAL / "runtime", MACHINE)
+
+
+def local_template(built: Tree) -> Tree:
+    """For this machine's processor, and declaring env.json's variables, without which SAM would ignore them."""
+    architecture = "arm64" if MACHINE == "aarch64" else "x86_64"
+    template: Tree = json.loads(json.dumps(built).replace('"arm64"', f'"{architecture}"'))
+    template["Parameters"]["AllowedOrigins"]["Default"] = "*"
+    variables = template["Globals"]["Function"]["Environment"]["Variables"]
+    variables |= {name: "" for section in ENV_FILE.values() for name in section}
+    # On AWS the gateway answers preflights; `sam local start-api` does not.
+    events = template["Resources"]["QueryFunction"]["Properties"]["Events"]
+    events["Options"] = {"Type": "HttpApi", "Properties": events["Get"]["Properties"] | {"Method": "OPTIONS"}}
+    return template
 
 
 def _swap_libraries(folder: Path) -> None:

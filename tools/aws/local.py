@@ -1,6 +1,5 @@
 """`make local`: start and seed what the functions need under `sam local`."""
 
-import json
 import socket
 import socketserver
 import threading
@@ -10,26 +9,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import urlsplit
 
 import click
-import yaml
 
-from tools.aws.artifacts import BUILD, LOCAL, MACHINE, copy_build_for_this_machine
-from tools.aws.bundles import ROOT
+from tools.aws.artifacts import ENV_FILE, copy_build_for_this_machine
 from tools.aws.samples import seed
 from tools.aws.stack import local_stack
-from tools.aws.template import Tree, read_yaml
 
-ENV_FILE: Tree = json.loads((ROOT / "env.json").read_text(encoding="utf-8"))
 FIRST_PORT = urlsplit(ENV_FILE["Parameters"]["AWS_ENDPOINT_URL"]).port or 0
-
-
-def local_template(built: Tree) -> Tree:
-    """For this machine's processor, and declaring env.json's variables, without which SAM would ignore them."""
-    architecture = "arm64" if MACHINE == "aarch64" else "x86_64"
-    template: Tree = json.loads(json.dumps(built).replace('"arm64"', f'"{architecture}"'))
-    template["Parameters"]["AllowedOrigins"]["Default"] = "*"
-    variables = template["Globals"]["Function"]["Environment"]["Variables"]
-    variables |= {name: "" for section in ENV_FILE.values() for name in section}
-    return template
 
 
 @contextmanager
@@ -64,10 +49,6 @@ def _copy(source: socket.socket, sink: socket.socket) -> None:
 @click.option("--bridge", default="", help="Also listen on this address of Docker's bridge, such as 172.17.0.1.")
 def main(bridge: str) -> None:
     copy_build_for_this_machine()
-    # The copy is made of hard links, so writing to the old file would change the deployable one.
-    (LOCAL / "template.yaml").unlink()
-    built = read_yaml((BUILD / "template.yaml").read_text(encoding="utf-8"))
-    (LOCAL / "template.yaml").write_text(yaml.safe_dump(local_template(built), sort_keys=False), encoding="utf-8")
     variables = {"ASKBOOK_QUIET_SECONDS": ENV_FILE["Parameters"]["ASKBOOK_QUIET_SECONDS"]}
     with ExitStack() as running, suppress(KeyboardInterrupt):
         try:

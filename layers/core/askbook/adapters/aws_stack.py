@@ -72,13 +72,12 @@ class Stack:
 
 
 def _settings_from(variables: Mapping[str, str]) -> Settings:
-    # Every field is given, so that none falls back on the environment.
-    return load_settings(
-        **{
-            name: variables.get(variable_name(name)) or field.get_default(call_default_factory=True)
-            for name, field in Settings.model_fields.items()
-        }
-    )
+    # Every field is given, so that none falls back on this shell's environment.
+    given = {name: field.get_default(call_default_factory=True) for name, field in Settings.model_fields.items()}
+    for name, default in given.items():
+        if value := variables.get(variable_name(name)):
+            given[name] = json.loads(value) if isinstance(default, dict) else value
+    return load_settings(**given)
 
 
 def _error_of(response: httpx.Response, stack: str) -> AskbookError:
