@@ -32,15 +32,16 @@ from tests.widget.chromium import chromium
 TARGET = 0.98
 SOURCES = ("*/site", "*/docs", "*/notebooks", "*/*.epub", "*/*.pdf")
 
-_VERDICT = """async anchor => {
-  await new Promise(requestAnimationFrame);
-  const target = document.querySelector(":target"), section = document.getElementById(anchor);
-  // A search that fails would leave this target in place.
+# A search that fails leaves the last target in place, so each begins from a target of its own.
+_FOLLOW = """async ([directive, anchor]) => {
   location.replace("#");
   location.replace("#unmatched");
-  if (!target || target.id === "unmatched") return "unmatched";
-  const isEarlier = section?.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_PRECEDING;
-  return isEarlier ? "earlier" : "in place";
+  location.replace(`#:~:${directive}`);
+  const isMatched = () => document.querySelector(":target:not(#unmatched)");
+  for (let frame = 0; frame < 20 && !isMatched(); frame++) await new Promise(requestAnimationFrame);
+  if (!isMatched()) return "unmatched";
+  const place = document.getElementById(anchor)?.compareDocumentPosition(isMatched());
+  return place & Node.DOCUMENT_POSITION_PRECEDING ? "earlier" : "in place";
 }"""
 
 
@@ -90,10 +91,7 @@ def check_source(browser: Browser, source: Path, options: argparse.Namespace) ->
 
 def _follow(page: Page, chunk: Chunk, quote: str) -> str:
     _, _, directive = link_to_quote(chunk.url, quote, chunk.text).partition(":~:")
-    if not directive:
-        return "no words"
-    page.goto(f"{urldefrag(page.url).url}#:~:{directive}")
-    return str(page.evaluate(_VERDICT, chunk.anchor))
+    return str(page.evaluate(_FOLLOW, [directive, chunk.anchor])) if directive else "no words"
 
 
 def _keep_on(origin: str, page: Page) -> None:

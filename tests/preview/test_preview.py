@@ -91,7 +91,7 @@ def test_a_file_deleted_while_serving_is_not_found(site, tmp_path):
 def test_the_widget_precedes_the_sites_own_and_leaves_the_doctype_first(tmp_path):
     own = '<script src="https://api.example/widget.js" defer></script>'
     old = "<!-- <head> --><!DOCTYPE html><meta charset=latin-1><header>Café</header>".encode("latin-1")
-    preview = preview_of(tmp_path, {"a.html": html("Arms", own), "b.html": old})
+    preview = preview_of(tmp_path, {"404.html": html("Page Not Found"), "a.html": html("Arms", own), "b.html": old})
     assert preview("/").headers["Location"] == "/a.html"
     assert b"<head>" + WIDGET + own.encode() in preview("/a.html").body
     assert preview("/b").body.startswith(b"<!-- <head> --><!DOCTYPE html>" + WIDGET)
@@ -122,6 +122,18 @@ def test_a_zip_may_mix_built_and_plain_pages(tmp_path):
     preview = open_preview(open_files(tmp_path / "book.zip", Settings()), Settings())
     assert b"All about Home" in preview("/").body
     assert b'id="reach"' in preview("/arms").body
+
+
+def test_the_chapters_of_an_epub_share_its_url_and_so_one_page(tmp_path):
+    items = "".join(f'<item id="{name}" href="{name}.xhtml" media-type="application/xhtml+xml"/>' for name in "ab")
+    spine = '<spine><itemref idref="a"/><itemref idref="b"/></spine>'
+    with zipfile.ZipFile(tmp_path / "book.epub", "w") as archive:
+        archive.writestr("content.opf", f"<package><manifest>{items}</manifest>{spine}</package>")
+        archive.writestr("a.xhtml", html("Arms"))
+        archive.writestr("b.xhtml", html("Legs"))
+    page = BeautifulSoup(preview_of(tmp_path, {})("/book.epub").body, "lxml")
+    assert [title.text for title in page.select("h1")] == ["Arms", "Legs"]
+    assert page.select_one(page.select("nav a")[1]["href"].removeprefix("/book.epub")).h1.text == "Legs"
 
 
 def test_with_no_book_the_root_still_has_the_widget():

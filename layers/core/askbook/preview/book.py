@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import quote
 
 from askbook.api.server import Reply
 from askbook.errors import SourceError
@@ -27,18 +26,19 @@ class Preview:
     first_url: str
 
     def __call__(self, path: str) -> Reply | None:
-        if page := self._plain_by_key.get(key_of(path)):
-            return page_reply(plain_page(page, self.plain))
+        if url := self._plain_urls.get(key_of(path)):
+            return page_reply(plain_page(url, self.plain))
         if reply := self._from_site(path):
             return reply
         base = path_of_url(self.base_url)
         if path == "/" and self._from_site(base):
             return redirect(base)
-        return redirect(path_of_url(self.first_url)) if path in ("/", base) else None
+        first = path_of_url(self.first_url)
+        return redirect(first) if path in ("/", base) and path != first else None
 
     @cached_property
-    def _plain_by_key(self) -> dict[str, Page]:
-        return {key_of(path_of_url(page.url)): page for page in reversed(self.plain)}
+    def _plain_urls(self) -> dict[str, str]:
+        return {key_of(path_of_url(page.url)): page.url for page in reversed(self.plain)}
 
     def _from_site(self, path: str) -> Reply | None:
         base = path_of_url(self.base_url)
@@ -62,13 +62,14 @@ def open_preview(files: Files, settings: Settings) -> Preview:
     entries = survey(files, settings).entries
     built = [entry.path for entry in entries if entry.format == "html"]
     base_url = base_path(files, built)
-    # A site is served from its files, so only other formats have to be read.
-    pages = read_book(files, settings, base_url).pages if len(built) < len(entries) else ()
+    # A site is served from its files, so it is read only to learn its first page when it has no home page.
+    is_whole_site = len(built) == len(entries) and find_file(files, "")
+    pages = () if is_whole_site else read_book(files, settings, base_url).pages
     return Preview(
         base_url=base_url,
         site=files if built else None,
         plain=[page for page in pages if page.path not in built],
-        first_url=pages[0].url if pages else base_url + quote(built[0] if built else ""),
+        first_url=pages[0].url if pages else base_url,
     )
 
 

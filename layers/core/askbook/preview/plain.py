@@ -10,18 +10,28 @@ from askbook.models.book import Page
 from askbook.preview.markup import block_html, inline_html
 
 
-def plain_page(page: Page, pages: Sequence[Page]) -> str:
-    """One page, with links to the others of its book."""
-    position = next(number for number, other in enumerate(pages) if other is page)
+def plain_page(url: str, pages: Sequence[Page]) -> str:
+    """The pages at `url`, with links to the rest of the book. The chapters of an EPUB all have one URL."""
+    shown = [number for number, page in enumerate(pages) if page.url == url]
+    articles = [
+        f'<article id="askbook-{number}">{"".join(map(block_html, pages[number].blocks))}</article>' for number in shown
+    ]
     turns = [
-        _link(pages[number], f' rel="{relation}"')
-        for number, relation in ((position - 1, "prev"), (position + 1, "next"))
+        _link(pages[number], "", f' rel="{relation}"')
+        for number, relation in ((shown[0] - 1, "prev"), (shown[-1] + 1, "next"))
         if 0 <= number < len(pages)
     ]
-    contents = (_link(other, ' aria-current="page"' if other is page else "") for other in pages)
+    contents = [
+        _link(
+            page,
+            f"#askbook-{number}" if number and pages[number - 1].url == page.url else "",
+            ' aria-current="page"' if shown == [number] else "",
+        )
+        for number, page in enumerate(pages)
+    ]
     return _template().substitute(
-        title=escape(page.title),
-        content="\n".join([*map(block_html, page.blocks), f'<p class="turns">{"".join(turns)}</p>']),
+        title=escape(pages[shown[0]].title),
+        content=f'{"".join(articles)}<p class="turns">{"".join(turns)}</p>',
         contents=f'<nav aria-label="Contents">{"".join(contents)}</nav>',
     )
 
@@ -36,8 +46,8 @@ def bare_page() -> str:
     return _template().substitute(title="askbook", content=content, contents="")
 
 
-def _link(page: Page, attributes: str) -> str:
-    return f'<a href="{escape(page.url)}"{attributes}>{inline_html(page.title)}</a>'
+def _link(page: Page, fragment: str, attributes: str) -> str:
+    return f'<a href="{escape(page.url)}{fragment}"{attributes}>{inline_html(page.title)}</a>'
 
 
 @cache
