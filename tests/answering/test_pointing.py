@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.answering.shelf import Shelf
 from tests.fakes.models import ScriptedGenerator, spans_shown
 
 BELT = "https://book.example/belt/?from=search#top"
@@ -88,3 +89,13 @@ def test_thanks_is_not_a_request_to_repeat(shelf):
 
 def test_a_question_about_the_whole_book_is_answered_from_its_first_page(shelf):
     assert shelf.ask("What topics does this book cover?").claims[0].text == "The arm lifts parts onto the belt."
+
+
+def test_words_that_only_look_like_pointing_are_searched_for(tmp_path):
+    pages = {
+        "a.md": "# Access\n\nThe law known as Section 508 governs access.",
+        "b.md": "# Memory\n\nA page table maps it.",
+    }
+    shelf = Shelf(tmp_path, pages)
+    assert paths(shelf.ask("What is Section 508?")) == {"a.md"}
+    assert paths(shelf.ask("What does the page table map?", page_url="/a")) == {"b.md"}

@@ -35,7 +35,10 @@ _SMALL_TALK = frozenset(
 _CONTENTS = frozenset(terms_of("topics subjects contents course guide manual"))
 _THIS_BOOK = re.compile(r"\b(?:this|the) (?:book|textbook|course|guide|manual)\b", re.IGNORECASE)
 _SUMMARY = re.compile(r"\b(?:summary|takeaways|recap|conclusions?|wrapping up)$", re.IGNORECASE)
-_THIS_PAGE = re.compile(r"\b(?:this|current|the) (?:page|chapter|section|lesson)\b|\bhere\b", re.IGNORECASE)
+_THIS_PAGE = re.compile(
+    r"\b(?:this|current) (?:page|chapter|section|lesson)\b|\b(?:the (?:page|chapter|section|lesson)(?: about)?|here)\W*$",
+    re.IGNORECASE,
+)
 _OVERVIEW = re.compile(r"\b(?:summar|overview|recap|tl;?dr|gist|takeaway|(?:main|key) (?:point|idea)|this\b)", re.I)
 _GOES_ON = re.compile(
     r"\b(?:why|how so|how come|more|again|else|go on|continue|that|this|it|mean|understand|confused|lost|please|words"

@@ -11,6 +11,7 @@ from askbook.answering.query import Query
 from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.vectors import Search
+from askbook.text.addresses import NAMED_PLACE, place_address
 from askbook.text.terms import query_terms
 from askbook.text.wording import share_found
 
@@ -36,7 +37,8 @@ def pointed_at(calls: Calls, question: Question, query: Query) -> Pointed | None
     if query.subject or question.selected_text:
         return None
     if query.places:
-        return Pointed("place", _overview(calls, query.places, query.page), is_whole_answer=True)
+        place = _overview(calls, query.places, query.page)
+        return Pointed("place", place, is_whole_answer=True) if place or not _is_mentioned(calls, query) else None
     cited = question.history[-1].chunk_ids if question.history and phrasing.goes_on(query.text) else ()
     if cited and (chunks := calls.fetch(cited)):
         return Pointed("last answer", tuple(chunks), is_whole_answer=True)
@@ -57,6 +59,13 @@ def _locate(calls: Calls, selection: str, page: str | None) -> tuple[Chunk, ...]
         if found := holding or within or (straddled if len(straddled) == 2 else []):
             return tuple(sorted(found, key=lambda chunk: chunk.position))
     return ()
+
+
+def _is_mentioned(calls: Calls, query: Query) -> bool:
+    """Whether a name such as "Algorithm X" or "Section 508" is a subject of the book, though no place in it."""
+    terms = query_terms(query.text)
+    hits = calls.search([Search(terms, 8)])[0] if terms.indices else []
+    return any(place_address(match) in query.places for hit in hits for match in NAMED_PLACE.finditer(hit.chunk.text))
 
 
 def _overview(calls: Calls, addresses: Sequence[str], page: str | None) -> tuple[Chunk, ...]:
