@@ -20,9 +20,7 @@ def stack(running_stack, monkeypatch):
     """Shared by a module. After each test, every AWS call must have been allowed and no key may be in a log."""
     stack, fakes = running_stack, (running_stack.cohere, running_stack.gemini, running_stack.qdrant)
     monkeypatch.setenv("AWS_ENDPOINT_URL", stack.cloud.url)
-    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "owner")
-    # boto3 keeps the first credentials that it finds.
-    monkeypatch.setattr("boto3.DEFAULT_SESSION", None)
+    monkeypatch.setattr("boto3.DEFAULT_SESSION", stack.cloud.session)
     monkeypatch.setattr("askbook.cli.upload.POLL_SECONDS", 0.2)
     stack.cloud.backoffs.clear()
     yield stack

@@ -2,6 +2,7 @@
 
 import json
 
+import boto3
 import pytest
 from click.testing import CliRunner
 
@@ -34,7 +35,7 @@ def test_every_sample_event_succeeds(stack):
 
 
 def test_githubs_role_is_enough_to_publish(stack, author, publish, monkeypatch):
-    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "PublisherRole")
+    monkeypatch.setattr("boto3.DEFAULT_SESSION", boto3.Session("PublisherRole", "secret"))
     nested = {f"part/{path}": data for path, data in book("3 A").items()}
     result = publish(nested | {"part/photo.png": b"\0" * 100}, "--force", "--json")
     assert result.exit_code == 0, result.output

@@ -43,6 +43,7 @@ class Cloud:
         self.calls: set[tuple[str, iam.Call]] = set()
         self.denied: list[tuple[str, iam.Call]] = []
         self.backoffs: list[float] = []
+        self.session = boto3.Session(OWNER, "secret", region_name=REGION)
         self._template = template
         self._functions = functions
         self._policies = {
@@ -75,9 +76,7 @@ class Cloud:
     def client(self, service: str) -> Any:
         """With the rights of the account's owner."""
         if service not in self._clients:
-            self._clients[service] = boto3.Session(OWNER, "secret", region_name=REGION).client(
-                service, endpoint_url=self.url
-            )
+            self._clients[service] = self.session.client(service, endpoint_url=self.url)
         return self._clients[service]
 
     def _answer(self, request: Request) -> Any:
