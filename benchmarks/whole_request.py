@@ -3,6 +3,7 @@
 The real SDKs run in `askbook serve`, with State in DynamoDB and every limit, the cache and the question log on.
 """
 
+import gc
 import json
 import sys
 import time
@@ -72,6 +73,8 @@ def main() -> int:
         fakes = (cohere, qdrant, gemini)
         for fake in fakes:
             _slow_down(fake)
+        # A pause in the fakes' process would be charged to the server.
+        gc.freeze()
         with rig.server_in(folder) as server, httpx.Client(base_url=server.url, timeout=30, trust_env=False) as client:
             _milliseconds(client, questions[:1])
             opened = sum(fake.connections for fake in fakes)

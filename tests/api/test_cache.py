@@ -43,6 +43,14 @@ def test_a_follow_up_neither_reads_nor_fills_the_cache(serve):
     assert len(ports.generators[0].prompts) == 4
 
 
+def test_a_question_after_an_expired_session_is_a_first_question(serve):
+    ports = paid_ports()
+    api = serve(ports)
+    api.ask(FUSE)
+    api.ask(FUSE, session_id="expired")
+    assert paid_calls(ports) == (1, 1, 1)
+
+
 def test_a_plainer_answer_is_not_kept(serve):
     api = serve(paid_ports(BadReply("blocked")))
     assert [api.ask(FUSE)["status"] for _ in range(2)] == ["quoted", "answered"]

@@ -1,6 +1,7 @@
 """What is read from State before one answer, and written after it. None of it can fail the answer."""
 
 import uuid
+from collections.abc import Callable
 from functools import cached_property, partial
 
 from askbook.answering import cache, sessions
@@ -26,7 +27,8 @@ class Memory:
         self._loaded = (
             visit.start(sessions.STORE, partial(load_session, self._state, session_id)) if session_id else None
         )
-        self._looked_up = visit.start(cache.STORE, partial(self._cache.get, question)) if self._cache else None
+        # A question with a session is nearly always a follow-up, which the cache cannot answer.
+        self._looked_up = self._look_up(self._cache) if self._cache and not session_id else None
 
     @cached_property
     def session(self) -> Session:
@@ -42,9 +44,9 @@ class Memory:
         return Session(str(uuid.uuid4()))
 
     def cached_draft(self, edition: str) -> Draft | None:
-        if self.session.turns or self._looked_up is None:
+        if self.session.turns or self._cache is None:
             return None
-        hit = self._visit.do_without("cache", self._looked_up)
+        hit = self._visit.do_without("cache", self._looked_up or self._look_up(self._cache))
         if hit is None or hit.edition != edition:
             return None
         self._visit.notes.update(hit.notes)
@@ -67,6 +69,9 @@ class Memory:
         for name, written in writes.items():
             visit.do_without(name, written)
         return answer.model_copy(update={"degraded": visit.skipped()})
+
+    def _look_up(self, answers: cache.AnswerCache) -> Callable[[], cache.Cached | None]:
+        return self._visit.start(cache.STORE, partial(answers.get, self._question))
 
     def _save_turn(self, answer: Answer) -> None:
         cited = tuple(dict.fromkeys(citation.chunk_id for citation in answer.citations))

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import gc
 import socket
 import sys
 from collections.abc import Awaitable, Callable, Mapping
@@ -115,6 +116,8 @@ def run(
     except (EditionError, ServiceError) as error:
         # Both can be mended while the server runs.
         print(f"Warning: questions will get 503 for now. {error}", file=sys.stderr)
+    # All that is loaded stays, and searching it for garbage would stall a request now and then.
+    gc.freeze()
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         if ready:
             ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
