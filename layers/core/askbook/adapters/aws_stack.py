@@ -91,4 +91,4 @@ def _error_of(response: httpx.Response, stack: str) -> AskbookError:
         return ReaderLimited(message, int(retry_after) if retry_after.isdecimal() else 1)
     if response.is_client_error:
         return RequestError(message)
-    return Unavailable(f"{message.rstrip('.')}. Run `askbook doctor --stack {stack}` for the cause.")
+    return Unavailable(f"{message.rstrip('.')}. `askbook doctor --stack {stack}` checks the whole stack.")

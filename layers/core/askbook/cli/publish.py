@@ -2,7 +2,7 @@
 
 import click
 
-from askbook.cli.common import base_url_option, echo, echo_json, json_option
+from askbook.cli.common import base_url_option, echo_json, json_option
 
 
 @click.command("publish")
@@ -18,19 +18,10 @@ def command(folder: str, stack: str, base_url: str | None, force: bool, as_json:
     is 1 unless that book is live at the end.
     """
     from askbook.cli.ingest import show_report, show_warnings
-    from askbook.cli.upload import follow, require_live, start_run
+    from askbook.cli.upload import publish_to
     from askbook.publishing.runs import Request
-    from askbook.wiring import Wiring, open_stack
 
-    deployed = open_stack(stack)
-    ports = Wiring(deployed.settings())
-    run = start_run(deployed, ports, Request(source=folder, base_url=base_url, force=force))
-    try:
-        report = follow(ports, run)
-    except KeyboardInterrupt:
-        echo(f"\nRun {run} goes on in AWS; `askbook status --stack {stack}` shows how it ends.", err=True)
-        raise
-    require_live(report, stack)
+    report = publish_to(stack, Request(source=folder, base_url=base_url, force=force))
     if as_json:
         show_warnings(report)
         echo_json(report)

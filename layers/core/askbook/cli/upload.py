@@ -4,7 +4,6 @@ import io
 import time
 import uuid
 from functools import partial
-from typing import TYPE_CHECKING
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from askbook.cli.common import echo
@@ -19,28 +18,39 @@ from askbook.publishing.runs import Request
 from askbook.publishing.sources import open_path
 from askbook.reading.book import survey
 from askbook.reading.files import Files, is_needed
-from askbook.wiring import Wiring
-
-if TYPE_CHECKING:
-    from askbook.adapters.aws_stack import Stack
+from askbook.wiring import Wiring, open_stack
 
 POLL_SECONDS = 2
 _DOING = {"clean": "Reading", "chunk": "Chunking", "embed": "Embedding", "upsert": "Indexing and checking"}
 
 
-def start_run(stack: "Stack", ports: Wiring, request: Request) -> str:
-    """Upload the source unless it is a site, and return the id of the run that will publish it."""
+def publish_to(stack_name: str, request: Request) -> Report:
+    """Return only if the book is live."""
+    stack = open_stack(stack_name)
+    ports = Wiring(stack.settings())
     if not is_url(request.source):
-        key = f"{EXPLICIT_UPLOADS}{uuid.uuid4().hex}/book.zip"
-        data = _zipped(_checked_files(ports, request), request)
-        require_small_enough(f"The zip of {request.source}", len(data))
-        echo(f"Uploading {len(data) / 1024:,.0f} KiB to {stack.name}.", err=True)
-        with_retries(partial(ports.blobs.put, key, data), ignore)
-        request = request.model_copy(update={"source": join_source(stack.outputs["WorkBucket"], key)})
-    return str(stack.invoke_trigger({"publish": request.model_dump()})["run"])
+        source = join_source(stack.outputs["WorkBucket"], _upload(ports, request))
+        request = request.model_copy(update={"source": source})
+    run = stack.invoke_trigger({"publish": request.model_dump()})["run"]
+    try:
+        report = _follow(ports, run)
+    except KeyboardInterrupt:
+        echo(f"\nRun {run} goes on in AWS; `askbook status --stack {stack_name}` shows how it ends.", err=True)
+        raise
+    _require_live(report, stack_name)
+    return report
 
 
-def follow(ports: Wiring, run: str) -> Report:
+def _upload(ports: Wiring, request: Request) -> str:
+    key = f"{EXPLICIT_UPLOADS}{uuid.uuid4().hex}/book.zip"
+    data = _zipped(_checked_files(ports, request), request)
+    require_small_enough(f"The zip of {request.source}", len(data))
+    echo(f"Uploading {len(data) / 1024:,.0f} KiB.", err=True)
+    with_retries(partial(ports.blobs.put, key, data), ignore)
+    return key
+
+
+def _follow(ports: Wiring, run: str) -> Report:
     stage = None
     while True:
         report = with_retries(partial(read_report, ports, run), ignore)
@@ -53,7 +63,7 @@ def follow(ports: Wiring, run: str) -> Report:
         time.sleep(POLL_SECONDS)
 
 
-def require_live(report: Report, stack: str) -> None:
+def _require_live(report: Report, stack: str) -> None:
     if report.status == "superseded":
         raise Superseded(
             f"A newer publish or a rollback took over, so this book is not live. See `askbook status --stack {stack}`."
