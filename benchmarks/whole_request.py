@@ -84,6 +84,9 @@ def main() -> int:
     steps = {step: [line["milliseconds"][step] for line in lines] for step in lines[0]["milliseconds"]}
     print(f"{len(taken)} warm answers: median {rig.percentile(taken, 50):.0f} ms")
     print("median in the server:", ", ".join(f"{step} {rig.percentile(ms, 50):.0f}" for step, ms in steps.items()))
+    calls = map(sum, zip(*(steps[step] for step in ("embed", "search", "rerank", "generate")), strict=True))
+    ratios = [whole / four for whole, four in zip(taken, calls, strict=True)]
+    print(f"against each request's own four calls, with their SDKs' time: p95 {rig.percentile(ratios, 95):.3f} x")
     slow, chain = rig.percentile(taken, 95), sum(_SECONDS.values()) * 1000
     return rig.verdict(
         (
