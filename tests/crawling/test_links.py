@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askbook.crawling.fetcher import Response
 from askbook.crawling.links import links_of
 from askbook.crawling.urls import normalise, path_of
 from askbook.errors import SourceError
+from askbook.ports import Response
 from askbook.publishing.inspection import inspect
 from tests.crawling.support import Reply, crawl, html, paths, reasons, redirect
 

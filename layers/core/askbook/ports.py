@@ -3,13 +3,14 @@
 Every implementation is thread safe, retries nothing, and raises only `askbook.errors`. Timeouts are in seconds.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from askbook.models.book import Chunk
 from askbook.models.prompts import Json, Prompt, Reply
 from askbook.models.vectors import Embedded, Hit, InputType, Point, Reranked, Search
+from askbook.settings import Settings
 
 
 class Model(Protocol):
@@ -100,3 +101,38 @@ class State(Protocol):
 
     def scan(self, group: str) -> Iterator[tuple[str, Json]]:
         """The name and value of each record of the group, by name."""
+
+
+@dataclass(frozen=True)
+class Response:
+    """Header names are in lower case. `body` is None if it was over the limit."""
+
+    status: int
+    headers: Mapping[str, str]
+    body: bytes | None
+
+
+class Fetcher(Protocol):
+    def get(self, url: str, headers: Mapping[str, str], max_bytes: int, timeout: float) -> Response:
+        """One request, with no redirect followed. No reply, or no whole reply within `timeout`, raises Unavailable."""
+
+
+class Ports(Protocol):
+    """Every port of one installation. `askbook.wiring` builds each on first use."""
+
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def embedder(self) -> Embedder: ...
+    @property
+    def reranker(self) -> Reranker | None: ...
+    @property
+    def generators(self) -> tuple[Generator, ...]: ...
+    @property
+    def index(self) -> Index: ...
+    @property
+    def blobs(self) -> Blobs: ...
+    @property
+    def state(self) -> State: ...
+    @property
+    def fetcher(self) -> Fetcher: ...

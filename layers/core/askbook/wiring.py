@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from askbook.adapters.keys import Key
 from askbook.errors import SettingsError
-from askbook.ports import Blobs, Embedder, Generator, Index, Reranker, State
+from askbook.ports import Blobs, Embedder, Fetcher, Generator, Index, Reranker, State
 from askbook.settings import Settings, load_settings, variable_name
 
 if TYPE_CHECKING:
     from askbook.adapters.aws_control import Control
     from askbook.adapters.aws_stack import Stack
-    from askbook.crawling.fetcher import Fetcher
 
 T = TypeVar("T")
 
@@ -143,7 +142,7 @@ class Wiring:
         return SqliteState(self.settings.home.expanduser() / "state.sqlite")
 
     @_Once
-    def fetcher(self) -> "Fetcher":
+    def fetcher(self) -> Fetcher:
         from askbook.adapters.web import WebFetcher
 
         return WebFetcher()

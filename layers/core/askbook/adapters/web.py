@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import httpx
 
-from askbook.crawling.fetcher import Response
 from askbook.errors import SourceError, Unavailable
+from askbook.ports import Response
 
 
 class WebFetcher:

@@ -36,7 +36,8 @@ _CONTENTS = frozenset(terms_of("topics subjects contents course guide manual"))
 _THIS_BOOK = re.compile(r"\b(?:this|the) (?:book|textbook|course|guide|manual)\b", re.IGNORECASE)
 _SUMMARY = re.compile(r"\b(?:summary|takeaways|recap|conclusions?|wrapping up)$", re.IGNORECASE)
 _THIS_PAGE = re.compile(
-    r"\b(?:this|current) (?:page|chapter|section|lesson)\b|\b(?:the (?:page|chapter|section|lesson)(?: about)?|here)\W*$",
+    r"\b(?:this|current) (?:page|chapter|section|lesson)\b"
+    r"|\b(?:the (?:page|chapter|section|lesson)(?: about)?|here)\W*$",
     re.IGNORECASE,
 )
 _OVERVIEW = re.compile(r"\b(?:summar|overview|recap|tl;?dr|gist|takeaway|(?:main|key) (?:point|idea)|this\b)", re.I)

@@ -10,7 +10,6 @@ from urllib.parse import unquote
 
 from askbook.crawling import discovery
 from askbook.crawling.downloads import Download, Downloader, Moved, Refused
-from askbook.crawling.fetcher import Fetcher
 from askbook.crawling.links import Links, links_of
 from askbook.crawling.site import Site
 from askbook.crawling.state import Crawl, Saved
@@ -18,7 +17,7 @@ from askbook.crawling.urls import file_name, path_of, within, without_query
 from askbook.errors import SourceError
 from askbook.models.book import Skipped
 from askbook.models.gate import QUESTION_FILES
-from askbook.ports import Blobs
+from askbook.ports import Blobs, Fetcher
 from askbook.reading.decoding import decode_html
 from askbook.reading.formats import MIB, is_media, is_unsupported_document, suffix_of
 from askbook.reading.selection import left_out

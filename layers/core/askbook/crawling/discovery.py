@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from askbook.crawling import sitemaps
 from askbook.crawling.downloads import AGENT, Download, Downloader, Moved, Refused
-from askbook.crawling.fetcher import Fetcher
 from askbook.crawling.links import links_of
 from askbook.crawling.site import Site, read_robots
 from askbook.crawling.state import Crawl
 from askbook.crawling.urls import folder_of, normalise, origin_of, path_of, secured, within
 from askbook.errors import SourceError, Unavailable
+from askbook.ports import Fetcher
 from askbook.reading.decoding import decode_html
 from askbook.reading.formats import MIB, format_of, suffix_of
 from askbook.settings import Settings

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from email.message import Message
 from email.utils import parsedate_to_datetime
 
-from askbook.crawling.fetcher import Fetcher, Response
 from askbook.crawling.urls import normalise
 from askbook.errors import RateLimited, SourceError, Unavailable
 from askbook.models.base import FORMAT, Frozen
-from askbook.ports import Blobs
+from askbook.ports import Blobs, Fetcher, Response
 
 AGENT = "askbook"
 

@@ -14,8 +14,8 @@ from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import SEARCH_DEPTH
 from askbook.models.answers import Question, ScoredPassage, Turn
 from askbook.models.editions import Edition
+from askbook.ports import Ports
 from askbook.settings import Settings
-from askbook.wiring import Wiring
 
 T = TypeVar("T")
 
@@ -46,7 +46,7 @@ class _Watched(Visit):
 
 
 class Bench:
-    def __init__(self, ports: Wiring, edition: Edition) -> None:
+    def __init__(self, ports: Ports, edition: Edition) -> None:
         # A first use is slow, and must not count as the first question's latency.
         load_models(ports)
         ports.index.at_address(edition.collection, "chapter 1", 1, _OPENING_SECONDS)

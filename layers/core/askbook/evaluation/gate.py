@@ -14,9 +14,9 @@ from askbook.evaluation.questions import parse_questions
 from askbook.models.base import Frozen
 from askbook.models.editions import Edition
 from askbook.models.gate import MOST_NAMED, GateReport, Lost
+from askbook.ports import Ports
 from askbook.publishing import stored
 from askbook.quotas import is_paid
-from askbook.wiring import Wiring
 
 _NO_LABELS = "No question there has `contains`, `pages` or `evidence`, so the gate has nothing to check."
 _NO_LIVE = "No edition is live, so there is nothing to compare it with."
@@ -40,7 +40,7 @@ class _RerankerFailed(Exception):
 
 
 class _Comparison:
-    def __init__(self, ports: Wiring, candidate: Edition, live: Edition | None, notes: Sequence[str]) -> None:
+    def __init__(self, ports: Ports, candidate: Edition, live: Edition | None, notes: Sequence[str]) -> None:
         self.notes = dict.fromkeys(notes if live else [_NO_LIVE])
         self._ports = ports
         self._candidate = Bench(ports, candidate)
@@ -79,7 +79,7 @@ class _Comparison:
 
 
 def check_edition(
-    ports: Wiring,
+    ports: Ports,
     file_name: str,
     data: bytes,
     candidate: Edition,
@@ -135,7 +135,7 @@ def _page_found(bench: Bench, case: Case, without: Collection[str] = ()) -> str 
     return best_source(case, outcome.value).path if mark_search(case, outcome.value).found else None
 
 
-def _with_batched_queries(ports: Wiring, cases: Sequence[Case]) -> Wiring:
+def _with_batched_queries(ports: Ports, cases: Sequence[Case]) -> Wiring:
     if not is_paid(ports.embedder):
         return ports
     batched = copy.copy(ports)

@@ -18,15 +18,15 @@ from askbook.evaluation.sweep import Sample, sweep_thresholds
 from askbook.models.answers import Draft, Mode, Question, Turn
 from askbook.models.book import Passage
 from askbook.models.editions import Edition
+from askbook.ports import Ports
 from askbook.publishing.job import Listener, Progress, ignore
 from askbook.publishing.retries import with_retries
-from askbook.wiring import Wiring
 
 T = TypeVar("T")
 
 
 def evaluate(
-    ports: Wiring, cases: Sequence[Case], *, mode: Mode = "direct", sweep: bool = False, tell: Listener = ignore
+    ports: Ports, cases: Sequence[Case], *, mode: Mode = "direct", sweep: bool = False, tell: Listener = ignore
 ) -> Evaluation:
     if sweep and len({case.in_scope for case in cases}) < 2:
         raise SourceError(
@@ -49,7 +49,7 @@ def evaluate(
 class _Examiner:
     """Asks the questions, waits out rate limits, and adds up what it spends."""
 
-    def __init__(self, ports: Wiring, edition: Edition, mode: Mode, tell: Listener) -> None:
+    def __init__(self, ports: Ports, edition: Edition, mode: Mode, tell: Listener) -> None:
         self._bench = Bench(ports, edition)
         self._mode = mode
         self._tell = tell

@@ -11,16 +11,16 @@ from askbook.insights.grouping import find_gaps, word_vectors
 from askbook.insights.report import Chapter, Gap, Insights
 from askbook.models.book import Chunk
 from askbook.models.vectors import Vector
+from askbook.ports import Ports
 from askbook.publishing import stored
 from askbook.publishing.pointer import live_edition
 from askbook.publishing.runs import chunks_key
-from askbook.wiring import Wiring
 
 _EMBED_SECONDS = 60
 _SHARED_WORDS = 0.6
 
 
-def gather_insights(ports: Wiring, days: int | None = None) -> Insights:
+def gather_insights(ports: Ports, days: int | None = None) -> Insights:
     """The report on the last `days` days (UTC), today included, or on the whole log."""
     now = datetime.now(UTC).replace(microsecond=0)
     recent = (entry for entry in read_log(ports.state) if not days or (now.date() - entry.asked_at.date()).days < days)
@@ -38,7 +38,7 @@ def gather_insights(ports: Wiring, days: int | None = None) -> Insights:
     )
 
 
-def _gaps(ports: Wiring, entries: Sequence[Entry], notes: list[str]) -> list[Gap]:
+def _gaps(ports: Ports, entries: Sequence[Entry], notes: list[str]) -> list[Gap]:
     try:
         return find_gaps(entries, partial(_embed, ports), ports.settings.insights_similarity)
     except AskbookError as error:
@@ -46,7 +46,7 @@ def _gaps(ports: Wiring, entries: Sequence[Entry], notes: list[str]) -> list[Gap
         return find_gaps(entries, word_vectors, _SHARED_WORDS)
 
 
-def _embed(ports: Wiring, texts: Sequence[str]) -> list[Vector]:
+def _embed(ports: Ports, texts: Sequence[str]) -> list[Vector]:
     size = ports.settings.embedder_spec.batch
     batches = (texts[start : start + size] for start in range(0, len(texts), size))
     return [
@@ -54,7 +54,7 @@ def _embed(ports: Wiring, texts: Sequence[str]) -> list[Vector]:
     ]
 
 
-def _chapters(ports: Wiring, notes: list[str]) -> list[Chapter]:
+def _chapters(ports: Ports, notes: list[str]) -> list[Chapter]:
     """The live edition's pages, in reading order."""
     edition = live_edition(ports.state)
     if edition is None:

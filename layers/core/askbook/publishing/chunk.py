@@ -4,10 +4,11 @@ import hashlib
 from collections.abc import Sequence
 
 from askbook.models.book import Book, Chunk
+from askbook.ports import Ports
 from askbook.publishing import checks, stored
 from askbook.publishing.chunking import chunk_book
 from askbook.publishing.history import Notes, write_notes
-from askbook.publishing.job import Job, Ports, Progress
+from askbook.publishing.job import Job, Progress
 from askbook.publishing.pointer import live_edition
 from askbook.publishing.runs import Run, chunks_key, contents_key
 from askbook.publishing.stages import at_stage

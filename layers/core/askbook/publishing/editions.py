@@ -6,8 +6,8 @@ import time
 
 from askbook.errors import EditionError
 from askbook.models.editions import Edition, Pointer
+from askbook.ports import Ports
 from askbook.publishing.history import NOTES
-from askbook.publishing.job import Ports
 from askbook.publishing.pointer import kept_editions, read_pointer
 from askbook.publishing.runs import Run, chunks_key, edition_prefix
 

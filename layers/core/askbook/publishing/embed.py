@@ -7,8 +7,9 @@ from askbook import quotas
 from askbook.errors import BadReply, RateLimited, SettingsError, TextTooLong
 from askbook.models.book import Chunk
 from askbook.models.vectors import Vector
+from askbook.ports import Ports
 from askbook.publishing import stored
-from askbook.publishing.job import Job, Ports, Progress
+from askbook.publishing.job import Job, Progress
 from askbook.publishing.runs import Run, chunks_key
 from askbook.publishing.stages import at_stage, take_steps
 from askbook.publishing.vector_cache import INPUT_TYPE, VectorCache

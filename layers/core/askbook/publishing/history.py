@@ -7,8 +7,8 @@ from typing import Any
 from askbook.models.base import Frozen
 from askbook.models.book import Skipped
 from askbook.models.gate import GateReport
+from askbook.ports import Ports
 from askbook.publishing import stored
-from askbook.publishing.job import Ports
 from askbook.publishing.pointer import kept_editions, read_pointer
 from askbook.publishing.runs import Run, Stage, Status
 

@@ -8,9 +8,10 @@ from askbook.crawling.crawler import Crawler
 from askbook.crawling.discovery import require_reachable
 from askbook.crawling.urls import is_url
 from askbook.models.book import Book, Chunk
+from askbook.ports import Ports
 from askbook.publishing.checks import require_pages
 from askbook.publishing.chunking import chunk_book
-from askbook.publishing.job import Listener, Ports, Progress, ignore
+from askbook.publishing.job import Listener, Progress, ignore
 from askbook.publishing.retries import with_retries
 from askbook.publishing.sources import Source, crawled_source, open_path
 from askbook.reading.book import read_book

@@ -2,31 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Literal
 
-from askbook.crawling.fetcher import Fetcher
 from askbook.models.editions import Edition
 from askbook.models.gate import GateReport
-from askbook.ports import Blobs, Embedder, Index, State
-from askbook.settings import Settings
-
-
-class Ports(Protocol):
-    """A `Wiring`, as publishing sees it."""
-
-    @property
-    def settings(self) -> Settings: ...
-    @property
-    def embedder(self) -> Embedder: ...
-    @property
-    def index(self) -> Index: ...
-    @property
-    def blobs(self) -> Blobs: ...
-    @property
-    def state(self) -> State: ...
-    @property
-    def fetcher(self) -> Fetcher: ...
-
+from askbook.ports import Ports
 
 Activity = Literal["crawl", "read", "chunk", "embed", "index", "check"]
 
@@ -50,9 +30,9 @@ class Waiting:
 
 Listener = Callable[[Progress | Waiting], None]
 
-# Takes the wiring, the question file's name and bytes, the new edition, the live one, and a function that it asks
+# Takes the ports, the question file's name and bytes, the new edition, the live one, and a function that it asks
 # after each question whether to stop. If it stopped it returns None, and the next call goes on from there.
-Gate = Callable[[Any, str, bytes, Edition, Edition | None, Callable[[], bool]], GateReport | None]
+Gate = Callable[[Ports, str, bytes, Edition, Edition | None, Callable[[], bool]], GateReport | None]
 
 
 def ignore(event: Progress | Waiting) -> None:

@@ -3,9 +3,9 @@
 from askbook.errors import ServiceError, SettingsError
 from askbook.models.base import Frozen
 from askbook.models.editions import Edition
+from askbook.ports import Ports
 from askbook.publishing.editions import is_intact
 from askbook.publishing.history import Report, last_report
-from askbook.publishing.job import Ports
 from askbook.publishing.pointer import read_pointer
 
 

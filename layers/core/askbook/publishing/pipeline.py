@@ -5,12 +5,13 @@ from os import PathLike, fsencode, fspath
 
 from askbook.crawling.discovery import require_reachable
 from askbook.crawling.urls import is_url
+from askbook.ports import Ports
 from askbook.publishing import clean
 from askbook.publishing.checks import require_pages
 from askbook.publishing.chunk import chunk
 from askbook.publishing.embed import embed
 from askbook.publishing.history import Report, read_report
-from askbook.publishing.job import Gate, Job, Listener, Ports, ignore
+from askbook.publishing.job import Gate, Job, Listener, ignore
 from askbook.publishing.retries import recording_failure, to_its_end, with_retries
 from askbook.publishing.runs import Request
 from askbook.publishing.sources import OpenSource, open_path

@@ -8,9 +8,10 @@ from functools import partial
 from typing import TypeVar
 
 from askbook.errors import AskbookError, RateLimited
+from askbook.ports import Ports
 from askbook.publishing.editions import clear_work
 from askbook.publishing.history import record_failure
-from askbook.publishing.job import Job, Listener, Ports, Waiting
+from askbook.publishing.job import Job, Listener, Waiting
 from askbook.publishing.runs import Run
 from askbook.publishing.stages import PASSING_FAULTS
 

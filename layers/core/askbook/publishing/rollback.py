@@ -2,8 +2,9 @@
 
 from askbook.errors import EditionError, ServiceError, Superseded
 from askbook.models.editions import Edition, Pointer
+from askbook.ports import Ports
 from askbook.publishing.editions import is_intact
-from askbook.publishing.job import Job, Ports
+from askbook.publishing.job import Job
 from askbook.publishing.pointer import change_pointer, read_pointer
 from askbook.publishing.retries import recording_failure, to_its_end
 from askbook.publishing.start import begin_rebuild_of

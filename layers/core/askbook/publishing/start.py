@@ -4,9 +4,9 @@ import secrets
 import time
 
 from askbook.models.editions import Edition, Pointer
+from askbook.ports import Ports
 from askbook.publishing.editions import is_intact
 from askbook.publishing.history import record_start
-from askbook.publishing.job import Ports
 from askbook.publishing.pointer import change_pointer, read_pointer
 from askbook.publishing.runs import Request, Run
 

@@ -9,11 +9,12 @@ from askbook.errors import PublishRefused, ServiceError, SettingsError
 from askbook.models.book import Chunk
 from askbook.models.editions import Edition, Pointer
 from askbook.models.vectors import Point
+from askbook.ports import Ports
 from askbook.publishing import stored
 from askbook.publishing.checks import require_searchable
 from askbook.publishing.editions import clear_work, is_intact, sweep
 from askbook.publishing.history import record_end
-from askbook.publishing.job import Job, Ports, Progress
+from askbook.publishing.job import Job, Progress
 from askbook.publishing.pointer import commit, commit_rebuilt, kept_editions, live_edition, read_pointer
 from askbook.publishing.quality import pass_gate
 from askbook.publishing.runs import Run, Status, chunks_key
