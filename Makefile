@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 BOOK ?= examples/book
 Q ?= What is integral windup, and how do I prevent it?
+BENCH ?= handler whole_request cost keyless publishing load reading reading_growth
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 # Passed through the environment, unexpanded, so that a question may hold quotes and dollars.
@@ -14,8 +15,9 @@ MAKEOVERRIDES =
 .DEFAULT_GOAL := run
 .PHONY: run serve install install-dev test lint test-live references bench pins
 
+# --force, because one book here replaces another, which the check against lost pages would refuse.
 run: install
-	@$(BIN)/askbook ingest "$$RUN_BOOK"
+	@$(BIN)/askbook ingest --force "$$RUN_BOOK"
 	@printf '\n> %s\n\n' "$$RUN_QUESTION"
 	@$(BIN)/askbook ask -- "$$RUN_QUESTION"
 	@printf '\nNext:\n'
@@ -24,7 +26,7 @@ run: install
 		'make run BOOK=path/to/book Q="Your question?"' 'use your own book'
 
 serve: install
-	@$(BIN)/askbook serve "$$RUN_BOOK"
+	@$(BIN)/askbook serve --force "$$RUN_BOOK"
 
 install: $(VENV)/installed
 install-dev: $(VENV)/installed-dev
@@ -52,6 +54,17 @@ test: lint
 
 test-live: install-dev
 	$(BIN)/pytest -rs -m live tests/adapters
+
+# The libraries that askbook is compared with bring PyTorch, so they get an environment of their own.
+$(VENV)-bench/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)-bench
+	$(VENV)-bench/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[openai,dev,bench]'
+	@touch $@
+
+bench: $(VENV)-bench/installed
+	@missed=0; for name in $(BENCH); do \
+		printf '\n== %s\n' $$name; $(VENV)-bench/bin/python -m benchmarks.$$name || missed=1; \
+	done; exit $$missed
 
 references: install-dev
 	$(BIN)/python -m tools.references
