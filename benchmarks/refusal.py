@@ -5,16 +5,19 @@ It prints the weights that all five sets give, to compare with those in `askbook
 
 import json
 from dataclasses import astuple
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from askbook.answering.calls import calls_for
+from askbook.answering.calls import Calls
 from askbook.answering.gate import signals
 from askbook.answering.query import understand
 from askbook.answering.ranking import rank
 from askbook.answering.requests import SearchRequest
+from askbook.evaluation.bench import Bench
+from askbook.models.answers import Question
 from askbook.publishing.pointer import live_edition
 from askbook.wiring import wiring_for
 from benchmarks.quality import SETS, book_of
@@ -26,24 +29,28 @@ _EMPHASIS = {"robotics": 2.0, "near-miss": 0.6}
 _PENALTY = 0.5
 
 
+def signals_of(question: Question, calls: Calls) -> list[float]:
+    """With a 1 for the bias."""
+    query = understand(question, calls.lexicon)
+    ranking = rank(calls, query, (), depth=10)
+    found = astuple(signals(calls, query, ranking)) if ranking.candidates else (0,) * 6
+    return [float(value or 0) for value in (*found, 1)]
+
+
 def observe(shared: Path, name: str) -> list[tuple[str, str, str, list[float]]]:
-    """The set, kind, skipped steps and signals of each question, with a 1 for the bias."""
+    """The set, kind, skipped steps and signals of each question."""
     rows = []
     with own_home():
         ingest(book_of(shared, name))
         ports = wiring_for(None)
         edition = live_edition(ports.state)
         assert edition is not None
+        bench = Bench(ports, edition)
         for line in (shared / f"questions/{name}/questions.jsonl").read_text(encoding="utf-8").splitlines():
             case = json.loads(line)
             question = SearchRequest(query=case["question"], history=case.get("history", [])[-2:]).as_question()
             for setup, skipped in _SKIPPED.items():
-                calls = calls_for(ports, edition)
-                calls.degraded.update(skipped)
-                query = understand(question, calls.lexicon)
-                ranking = rank(calls, query, (), depth=10)
-                found = astuple(signals(calls, query, ranking)) if ranking.candidates else (0,) * 6
-                rows.append((name, case["kind"], setup, [float(value or 0) for value in (*found, 1)]))
+                rows.append((name, case["kind"], setup, bench.run(partial(signals_of, question), skipped).value))
     return rows
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from askbook.answering.calls import calls_for
 from askbook.answering.compose import compose_answer
+from askbook.evaluation.bench import Bench
 from askbook.models.answers import Question
 from askbook.models.vectors import Hit, Reranked, Sparse
 from askbook.publishing.pointer import live_edition
@@ -40,7 +40,7 @@ class Unsure(OverlapReranker):
 @pytest.mark.parametrize(("best", "status"), [(0.48, "quoted"), (0.1, "not_found")])
 def test_a_modest_cosine_that_stands_out_is_an_answer(shelf, provider, reranker, best, status):
     ports = shelf.ports()
-    calls = calls_for(ports, live_edition(ports.state))
+    calls = Bench(ports, live_edition(ports.state)).run(lambda calls: calls).value
     calls.embedder, calls.reranker, search = HashEmbedder(provider), reranker, calls.search
     calls.search = lambda searches: [
         hits if isinstance(asked.vector, Sparse) else [Hit(h.chunk, 0.1 if n else best) for n, h in enumerate(hits)]

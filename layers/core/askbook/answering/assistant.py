@@ -19,10 +19,9 @@ from askbook.answering.visit import Visit
 from askbook.errors import CollectionMissing
 from askbook.models.answers import Answer, Draft, Question, SearchResult
 from askbook.models.vectors import Search
-from askbook.ports import Model
+from askbook.ports import Model, Ports
 from askbook.quotas import Step, is_paid
 from askbook.settings.serving import PUBLIC_DAILY_ANSWERS, PUBLIC_READER_PER_MINUTE
-from askbook.wiring import Wiring
 
 T = TypeVar("T")
 
@@ -30,7 +29,7 @@ T = TypeVar("T")
 class Assistant:
     """Answers any number of readers at once. `public` turns on the default limits; `reader` is a source address."""
 
-    def __init__(self, ports: Wiring, public: bool = False, observe: Observer = lambda report: None) -> None:
+    def __init__(self, ports: Ports, public: bool = False, observe: Observer = lambda report: None) -> None:
         self._ports = ports
         self._settings = settings = ports.settings
         self._state = ports.state

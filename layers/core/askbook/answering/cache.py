@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from askbook.answering.prompts import PROMPT_VERSION
 from askbook.models.answers import Draft, Question, Related
 from askbook.models.base import FORMAT, Frozen
-from askbook.ports import Key, State
+from askbook.ports import Key, Ports, State
 from askbook.quotas import is_paid
 from askbook.settings.answering import AnsweringSettings
 from askbook.settings.providers import ProviderSettings
-from askbook.wiring import Wiring
 
 GROUP = "cache"
 STORE = "answer cache"
@@ -59,7 +58,7 @@ class AnswerCache:
         return GROUP, hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def cache_for(ports: Wiring) -> AnswerCache | None:
+def cache_for(ports: Ports) -> AnswerCache | None:
     """No cache where there is no bill to save. A change of model or threshold leaves earlier answers unused."""
     models = [model for model in (ports.embedder, ports.reranker, *ports.generators) if model]
     if not ports.settings.cache_hours or not any(map(is_paid, models)):

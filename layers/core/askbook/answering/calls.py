@@ -5,19 +5,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from askbook.answering.breaker import Breakers
-from askbook.answering.editions import Pinned, load_lexicon, load_models
+from askbook.answering.editions import Pinned
 from askbook.answering.limits import Allowance
 from askbook.answering.providers import NotCalled, Providers
 from askbook.answering.visit import Visit
 from askbook.errors import AskbookError, BadReply, CollectionMissing
 from askbook.models.book import Chunk
-from askbook.models.editions import Edition
 from askbook.models.prompts import Prompt, Reply
 from askbook.models.vectors import Hit, Search, Sparse, Vector
-from askbook.ports import Embedder, Generator, Model, Reranker
+from askbook.ports import Embedder, Generator, Model, Ports, Reranker
 from askbook.quotas import Step, is_paid
-from askbook.wiring import Wiring
 
 T = TypeVar("T")
 
@@ -29,7 +26,7 @@ class Calls:
     without it. An index call raises.
     """
 
-    def __init__(self, ports: Wiring, pinned: Pinned, visit: Visit, allowance: Allowance | None = None) -> None:
+    def __init__(self, ports: Ports, pinned: Pinned, visit: Visit, allowance: Allowance | None = None) -> None:
         self.settings = ports.settings
         self.edition = pinned.edition
         self.lexicon = pinned.lexicon
@@ -142,10 +139,3 @@ class Calls:
     def _count(self, model: Model, input_tokens: int, output_tokens: int = 0) -> None:
         if is_paid(model):
             self.usage.add(self.settings, model.name, input_tokens, output_tokens)
-
-
-def calls_for(ports: Wiring, edition: Edition) -> Calls:
-    """Calls for one question, under the deadline but with no limits: for evaluation and the quality gate."""
-    load_models(ports)
-    pinned = Pinned(edition, load_lexicon(ports, edition))
-    return Calls(ports, pinned, Visit(ports.settings, Breakers(ports.settings.provider_rest)))

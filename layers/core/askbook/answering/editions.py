@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from askbook.answering.visit import Visit
 from askbook.errors import CollectionMissing, EditionError, ServiceError
 from askbook.models.editions import Edition
+from askbook.ports import Ports
 from askbook.publishing import pointer
 from askbook.text.lexicon import Lexicon
-from askbook.wiring import Wiring
 
 POINTER_SECONDS = 1.0
 
@@ -22,14 +22,14 @@ class _Loadable(Protocol):
     def load(self) -> object: ...
 
 
-def load_models(ports: Wiring) -> None:
+def load_models(ports: Ports) -> None:
     """Build the models, downloading local ones if need be. A first use is slow, so this comes before any deadline."""
     for model in (ports.embedder, ports.reranker, *ports.generators):
         if isinstance(model, _Loadable):
             model.load()
 
 
-def live_edition(ports: Wiring) -> Edition:
+def live_edition(ports: Ports) -> Edition:
     """The live edition, if these ports can serve it."""
     edition = pointer.live_edition(ports.state)
     if edition is None:
@@ -42,7 +42,7 @@ def live_edition(ports: Wiring) -> Edition:
     return edition
 
 
-def load_lexicon(ports: Wiring, edition: Edition) -> Lexicon:
+def load_lexicon(ports: Ports, edition: Edition) -> Lexicon:
     try:
         return Lexicon.model_validate_json(ports.blobs.get(edition.lexicon_key) or b"")
     except ValidationError:
@@ -60,7 +60,7 @@ class Pinned:
 class LiveEdition:
     """The live edition as one process knows it: a second old at most, or the last seen while State is unreachable."""
 
-    def __init__(self, ports: Wiring) -> None:
+    def __init__(self, ports: Ports) -> None:
         self._ports = ports
         self._seen: tuple[float, Edition | None] = (float("-inf"), None)
         self._pinned: Pinned | None = None

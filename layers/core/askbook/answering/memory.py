@@ -10,7 +10,7 @@ from askbook.answering.sessions import SavedTurn, Session, load_session, save_tu
 from askbook.answering.visit import Visit
 from askbook.errors import AskbookError
 from askbook.models.answers import Answer, Draft, Question
-from askbook.wiring import Wiring
+from askbook.ports import Ports
 
 LOG_STORE = "question log"
 
@@ -18,7 +18,7 @@ LOG_STORE = "question log"
 class Memory:
     """Making one starts the reads, so that they overlap with the request's others."""
 
-    def __init__(self, ports: Wiring, visit: Visit, question: Question, session_id: str | None) -> None:
+    def __init__(self, ports: Ports, visit: Visit, question: Question, session_id: str | None) -> None:
         self._state, self._settings = ports.state, ports.settings
         self._visit = visit
         self._question = question

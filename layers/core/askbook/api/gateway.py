@@ -17,7 +17,7 @@ from askbook.api.routes import make_resolver, methods_at
 from askbook.api.telemetry import Telemetry
 from askbook.errors import AskbookError
 from askbook.models.prompts import Json
-from askbook.wiring import Wiring
+from askbook.ports import Ports
 
 _DEFAULT_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Vary": "Origin"}
 
@@ -25,11 +25,11 @@ _DEFAULT_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosn
 class Gateway:
     """Safe to call from many threads. A `public` one has the default limits, and does not trust local pages."""
 
-    def __init__(self, open_ports: Callable[[], Wiring], public: bool, metrics: bool) -> None:
+    def __init__(self, open_ports: Callable[[], Ports], public: bool, metrics: bool) -> None:
         self._open_ports = open_ports
         self._public = public
         self._telemetry = Telemetry(metrics)
-        self._current: tuple[Wiring, Assistant] | None = None
+        self._current: tuple[Ports, Assistant] | None = None
         self._lock = threading.Lock()
         self._idle: list[APIGatewayHttpResolver] = []
 
@@ -97,7 +97,7 @@ class Gateway:
         return response
 
 
-def make_handler(open_ports: Callable[[], Wiring]) -> Gateway:
+def make_handler(open_ports: Callable[[], Ports]) -> Gateway:
     """The query Lambda's handler. `open_ports` is called for each request; a failure to open them is a 503."""
     return Gateway(open_ports, public=True, metrics=True)
 

@@ -18,7 +18,7 @@ from askbook.api.origins import is_loopback
 from askbook.api.routes import methods_at
 from askbook.errors import EditionError, ServiceError, SettingsError
 from askbook.models.prompts import Json
-from askbook.wiring import Wiring
+from askbook.ports import Ports
 
 # Requests mostly wait for providers, so there are far more threads than cores.
 _THREADS = 256
@@ -74,7 +74,7 @@ class App:
         return Reply(int(reply["statusCode"]), reply["headers"], content)
 
 
-def make_app(ports: Wiring, host: str = "127.0.0.1", fallback: Fallback | None = None) -> App:
+def make_app(ports: Ports, host: str = "127.0.0.1", fallback: Fallback | None = None) -> App:
     """On any `host` but loopback, the app has the limits of a public API."""
     return App(Gateway(lambda: ports, public=not is_loopback(host), metrics=False), fallback)
 
@@ -107,7 +107,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run(
-    ports: Wiring, host: str, port: int, fallback: Fallback | None = None, ready: Callable[[str], None] | None = None
+    ports: Ports, host: str, port: int, fallback: Fallback | None = None, ready: Callable[[str], None] | None = None
 ) -> None:
     """Load the models and the edition, listen, tell `ready` the address, and serve until interrupted."""
     app = make_app(ports, host, fallback)

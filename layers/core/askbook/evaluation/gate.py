@@ -135,10 +135,10 @@ def _page_found(bench: Bench, case: Case, without: Collection[str] = ()) -> str 
     return best_source(case, outcome.value).path if mark_search(case, outcome.value).found else None
 
 
-def _with_batched_queries(ports: Ports, cases: Sequence[Case]) -> Wiring:
+def _with_batched_queries(ports: Ports, cases: Sequence[Case]) -> Ports:
     if not is_paid(ports.embedder):
         return ports
     batched = copy.copy(ports)
     questions = [case.question for case in cases]
-    batched.embedder = PrefetchingEmbedder(ports.embedder, questions, ports.settings.embedder_spec.batch)
+    vars(batched)["embedder"] = PrefetchingEmbedder(ports.embedder, questions, ports.settings.embedder_spec.batch)
     return batched
