@@ -18,7 +18,7 @@ def cli_page() -> Iterator[str]:
     yield from (_GENERATED, "", "# Command line", "")
     yield "`askbook`, or `python -m askbook`. With `--json` a command prints only JSON on stdout; progress and logs go"
     yield "to stderr. The exit status is 0 when done (a refusal to answer is done), 1 on failure and 2 on wrong usage."
-    root = click.Context(main, info_name="askbook", terminal_width=100)
+    root = click.Context(main, info_name="askbook", terminal_width=100, **main.context_settings)
     for name in main.list_commands(root):
         command = main.get_command(root, name)
         assert command is not None

@@ -155,7 +155,7 @@ def test_a_variable_that_does_nothing_is_a_warning(doctor, keyless, monkeypatch,
 
 def test_a_failed_ingest_is_a_warning_since_the_live_edition_still_answers(doctor, keyless, book, tmp_path):
     for page in (tmp_path / "book").iterdir():
-        page.write_text("")
+        page.write_text("<!-- To be written. -->")
     with pytest.raises(SourceError):
         publish(book, keyless)
     report = doctor()

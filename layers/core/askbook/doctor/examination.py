@@ -42,7 +42,7 @@ def _check_api(url: str, health: Callable[[], object]) -> str:
     try:
         health()
     except AskbookError as error:
-        cause = str(error).partition(" Run `askbook doctor")[0]
+        cause = str(error).partition(" `askbook doctor")[0]
         raise Unavailable(f"{cause} Mend any failure above; otherwise read the query function's log.") from None
     return f"{url}/health answers."
 

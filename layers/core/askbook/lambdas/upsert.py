@@ -9,7 +9,6 @@ from askbook.lambdas.runtime import logger, metrics, observed, ports
 from askbook.lambdas.stage import advance, as_state, job_for
 from askbook.models.gate import GateReport
 from askbook.models.prompts import Json
-from askbook.ports import Ports
 from askbook.publishing.start import begin_rebuild
 from askbook.publishing.upsert import upsert
 
@@ -35,10 +34,10 @@ def _check_collection() -> Json:
     return as_state(run)
 
 
-def _gate(ports: Ports, *arguments: Any) -> GateReport | None:
+def _gate(*arguments: Any) -> GateReport | None:
     # Imported late, because only a book with a question file needs the answering code.
     from askbook.evaluation.gate import check_edition
 
     # The gate only searches, and this function has neither the SDKs nor the keys to write answers.
-    wiring.generators = ()
-    return check_edition(ports, *arguments)
+    ports().generators = ()
+    return check_edition(*arguments)
