@@ -28,8 +28,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def passages_for(question: str) -> list[str]:
-    """The book's text around the question, cut into passages of equal length."""
-    words = " ".join(passage.text for passage in askbook.search(question, k=20).passages).split()
+    """The book's text around the question, cut into passages. Only plain words, since code takes many more tokens."""
+    text = " ".join(passage.text for passage in askbook.search(question, k=20).passages)
+    words = [word for word in text.split() if word.isalpha()]
     words *= _PASSAGES * _WORDS // len(words) + 1
     return [" ".join(words[number * _WORDS : (number + 1) * _WORDS]) for number in range(_PASSAGES)]
 
