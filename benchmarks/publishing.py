@@ -74,6 +74,7 @@ def publishing_again(sites: list[Path], work: Path) -> list[bool]:
     first = ingest("The long book", work / "long", work / "long-home")
     near_embedding = against_embedding(first, work / "long-home")
     again = ingest("The long book again", work / "long", work / "long-home")
+    print(f"By the clock, that is {again.wall / first.wall:.2f} of the first")
     return [
         near_embedding,
         meets("again / first", again.cpu / first.cpu, 0.15),

@@ -1,5 +1,6 @@
 """The `askbook` command."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -45,3 +46,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="askbook")
 def main() -> None:
     """Answer questions from a book, with each claim linked to the sentence it came from."""
+    # Reading a book and importing the SDKs make many objects and little garbage, so the default wastes time.
+    gc.set_threshold(50_000)
