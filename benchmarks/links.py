@@ -1,8 +1,9 @@
-"""How many citation links Chromium matches in their page: `python -m benchmarks.links ../shared`.
+"""How many citation links Chromium matches in their page: `python -m benchmarks.links`.
 
-Spans are drawn at random from each book and linked as an answer would link them. Chromium's own search then runs on
-the page that `askbook serve` shows, and makes what it matched the `:target`. A quote that gets no directive at all
-counts as a miss. A match may lie before the cited section, where the page has the same words twice.
+Spans, which a model cites, and excerpts, which a quoted answer does, are drawn at random from each book and linked as
+an answer would link them. Chromium's own search then runs on the page that `askbook serve` shows, and makes what it
+matched the `:target`. A quote that gets no directive at all counts as a miss. A match may lie before the cited
+section, where the page has the same words twice.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from urllib.parse import urldefrag
 
 from playwright.sync_api import Browser, Page
 
+from askbook.answering.excerpts import excerpts_of
 from askbook.api.server import make_app
 from askbook.models.book import Chunk
 from askbook.preview.book import open_preview
@@ -47,8 +49,8 @@ _FOLLOW = """async ([directive, anchor]) => {
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("--quotes", type=int, default=300, help="how many to draw from each source")
+    parser.add_argument("shared", nargs="?", type=Path, default=Path("../shared"))
+    parser.add_argument("--quotes", type=int, default=150, help="how many to draw from each source")
     parser.add_argument("--only", default="", help="a part of the names of the sources to use")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--misses", action="store_true", help="print each link that missed")
@@ -73,6 +75,7 @@ def check_source(browser: Browser, source: Path, options: argparse.Namespace) ->
     preview = open_preview(files, settings)
     chunks = chunk_book(read_book(files, settings, preview.base_url).pages, settings)
     quotes = [(chunk, span.text) for chunk in chunks for span in spans_of(chunk.text)]
+    quotes += [(chunk, excerpt.quote) for chunk in chunks for excerpt in excerpts_of(chunk)]
     drawn = random.Random(options.seed).sample(quotes, min(options.quotes, len(quotes)))
     drawn.sort(key=lambda quote: quote[0].position)
     verdicts: Counter[str] = Counter()
