@@ -8,6 +8,8 @@ from tools.references import pages
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The settings, and two variables of the example GitHub workflow.
+VARIABLES = {*map(variable_name, Settings.model_fields), "ASKBOOK_ROLE", "ASKBOOK_REGION"}
 
 
 def anchors_of(page):
@@ -31,9 +33,7 @@ def test_links_lead_somewhere_and_settings_exist(page):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         assert not anchor or anchor in anchors_of(linked), f"{target}#{anchor}"
-    assert set(re.findall(r"(?<!vars\.)\bASKBOOK_[A-Z_]*[A-Z]\b", text)) <= set(
-        map(variable_name, Settings.model_fields)
-    )
+    assert set(re.findall(r"\bASKBOOK_[A-Z_]*[A-Z]\b", text)) <= VARIABLES
 
 
 def test_the_readme_lists_every_page():
