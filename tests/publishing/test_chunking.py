@@ -129,6 +129,7 @@ def test_a_refused_chunk_splits_with_nothing_lost():
         ("Setup", (), ["2. Install"], "Setup - 2. Install"),
         ("Guide", (), ["Chapter 2 Tools", "2.7. Quilt"], "Chapter 2, Section 2.7 - Quilt"),
         ("Guide", (), ["Chapter 2 Tools"], "Chapter 2 - Tools"),
+        ("Preface", (), ["Contents", "Module 1: Arms"], "Preface - Module 1: Arms"),
         ("Setup", (), [], "Setup"),
     ],
 )

@@ -3,8 +3,8 @@ import pytest
 from askbook.answering.spelling import corrected, with_acronyms
 from askbook.models.book import Chunk
 from askbook.text.addresses import NAMED_PLACE, page_address, place_address
-from askbook.text.definitions import name_asked, names_defined, names_in_heading
-from askbook.text.lexicon import build_lexicon
+from askbook.text.definitions import names_asked, names_defined, names_in_heading
+from askbook.text.lexicon import Lexicon, build_lexicon
 from askbook.text.words import terms_of
 
 
@@ -76,12 +76,18 @@ def test_every_spelling_of_a_page_has_one_address(url):
     ],
 )
 def test_a_definition_is_matched_with_the_question_for_it(text):
-    assert name_asked("What's a servo motor?") in names_defined(text)
-    assert name_asked("what are servo motors") in names_in_heading("2.1 Servo Motors (Hobby)")
+    assert names_asked("What's a servo motor?", Lexicon()) & names_defined(text)
+    assert names_asked("what are servo motors", Lexicon()) & names_in_heading("2.1 Servo Motors (Hobby)")
 
 
 def test_a_mention_is_no_definition():
-    assert name_asked("What is a servo motor?") not in names_defined(
+    assert not names_asked("What is a servo motor?", Lexicon()) & names_defined(
         "The servo motor is loud. Oil the servo motor: now"
     )
-    assert name_asked("How does a servo motor work?") == ""
+    assert not names_asked("How does a servo motor work?", Lexicon())
+
+
+def test_a_word_that_is_all_over_the_book_is_no_part_of_a_name():
+    lexicon = lexicon_of("Actions: goals that take a while", *(f"ROS tool {number}" for number in range(30)))
+    assert names_asked("What is a ROS action?", lexicon) & names_defined("Actions: goals that take a while")
+    assert not names_asked("What is a reflex action?", lexicon) & names_defined("Actions: goals that take a while")

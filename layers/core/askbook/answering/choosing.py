@@ -8,7 +8,7 @@ from askbook.answering.calls import Calls
 from askbook.answering.excerpts import Excerpt, telling_excerpts
 from askbook.answering.retrieval import Retrieval
 from askbook.answering.scales import rerank_strength
-from askbook.text.definitions import name_asked, names_defined, names_opened
+from askbook.text.definitions import names_defined, names_opened
 from askbook.text.lexicon import Lexicon
 from askbook.text.spans import leads_in
 from askbook.text.wording import share_found
@@ -18,6 +18,8 @@ _PASSAGES = 4
 _MOST_SCORED = 20
 _MOST_EXCERPTS = 4
 _MOST_CHARACTERS = 680
+# An answer shorter than this, such as a line of a glossary, has room for a weaker excerpt.
+_THIN = 45
 # How far below the best an excerpt may score, and a passage that excerpts are taken from.
 _GAP, _PASSAGE_GAP = 3.0, 4.5
 # What an excerpt gains by holding the part of the question that those before it lack.
@@ -55,14 +57,17 @@ def _scored(calls: Calls, retrieval: Retrieval, wanted: Sequence[str]) -> dict[E
 
 def _priors(lexicon: Lexicon, retrieval: Retrieval, wanted: Sequence[str]) -> dict[Excerpt, float]:
     """What can be said of each excerpt with no model: its passage's score, its words and its form."""
-    question, name = retrieval.query.text, name_asked(retrieval.query.text)
+    question, names = retrieval.query.text, retrieval.query.names
     telling = [found for found in retrieval.candidates if not phrasing.is_not_telling(found.chunk.section, question)]
     best = (telling or retrieval.candidates)[:_PASSAGES]
+    if retrieval.asked != question:
+        # Other passages that match only the earlier question would answer that one again.
+        best = [best[0], *(found for found in best[1:] if set(wanted) & set(terms_of(found.chunk.document)))]
     priors = {}
     for found in (found for found in best if best[0].score - found.score < _PASSAGE_GAP):
         for number, excerpt in enumerate(telling_excerpts(found.chunk)):
-            defines = name in names_defined(excerpt.quote) or (number == 0 and name in names_opened(found.chunk))
-            form = -(1.5 if name else 0.5) if excerpt.kind == "code" else defines - excerpt.quote.endswith(":")
+            defines = bool(names & (names_defined(excerpt.quote) | (set() if number else names_opened(found.chunk))))
+            form = -(1.5 if names else 0.5) if excerpt.kind == "code" else defines - excerpt.quote.endswith(":")
             priors[excerpt] = 0.9 * found.score + lexicon.coverage(wanted, excerpt.terms) + form
     return priors
 
@@ -89,9 +94,10 @@ def _next(
         for excerpt, score in scores.items()
         if len(said) + len(excerpt.quote) <= _MOST_CHARACTERS and excerpt not in chosen
     }
+    least = scores[chosen[0]] - _GAP - 1.5 * (len(said) < _THIN)
     for excerpt in sorted(worth, key=worth.__getitem__, reverse=True):
         # Code, and a jump to another passage, interrupt the reader, so they must be nearer to the best.
         interruptions = (excerpt.kind == "code") + all(earlier.chunk is not excerpt.chunk for earlier in chosen)
-        if worth[excerpt] >= scores[chosen[0]] - _GAP + 0.8 * interruptions and share_found(excerpt.quote, said) < 0.8:
+        if worth[excerpt] >= least + 0.8 * interruptions and share_found(excerpt.quote, said) < 0.8:
             return excerpt
     return None

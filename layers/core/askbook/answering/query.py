@@ -6,6 +6,7 @@ from askbook.answering import phrasing
 from askbook.answering.spelling import corrected, with_acronyms
 from askbook.models.answers import Question
 from askbook.text.addresses import FIRST_PAGE, NAMED_PLACE, page_address, place_address
+from askbook.text.definitions import names_asked
 from askbook.text.lexicon import Lexicon
 
 _CONTEXT_CHARACTERS = 400
@@ -17,7 +18,7 @@ class Query:
     """`text` is the question with its typos mended, and `context` the earlier words that it may lean on.
 
     `subject` holds the terms that name a subject: none in "explain this" or "summarise section 3.2". `places` are
-    the addresses that it names.
+    the addresses that it names, and `names` what it wants defined.
     """
 
     text: str
@@ -26,6 +27,7 @@ class Query:
     subject: tuple[str, ...]
     places: tuple[str, ...]
     page: str | None
+    names: frozenset[str]
 
     @property
     def with_context(self) -> str:
@@ -42,7 +44,7 @@ def understand(question: Question, lexicon: Lexicon) -> Query:
     if not places and phrasing.asks_what_the_book_is(text):
         places, subject = (FIRST_PAGE,), ()
     context = corrected(_context(question), lexicon)
-    return Query(text, with_acronyms(text, lexicon), context, subject, places, page)
+    return Query(text, with_acronyms(text, lexicon), context, subject, places, page, names_asked(text, lexicon))
 
 
 def _places(text: str) -> tuple[str, ...]:

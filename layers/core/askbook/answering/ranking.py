@@ -10,7 +10,7 @@ from askbook.answering.query import Query
 from askbook.answering.scales import rerank_strength
 from askbook.models.book import Chunk
 from askbook.models.vectors import Hit, Search, Sparse, Vector
-from askbook.text.definitions import name_asked, names_defined, names_opened
+from askbook.text.definitions import names_defined, names_opened
 from askbook.text.terms import query_terms
 
 _HITS = 30
@@ -71,7 +71,7 @@ def rank(calls: Calls, query: Query, pinned: Sequence[Chunk], depth: int) -> Ran
 def _search(calls: Calls, query: Query, context_weight: float) -> list[list[Hit]]:
     """In one round trip: dense hits alone and with the context, keyword hits, then hits in the favoured places."""
     vectors = calls.embed(list(dict.fromkeys([query.text, query.with_context]))) or ()
-    terms = query_terms(query.keywords, query.context, context_weight)
+    terms = query_terms(query.keywords, query.context, context_weight, query.names)
     by_words: list[Vector | Sparse] = [terms] if terms.indices else []
     searches = [Search(vector, _HITS) for vector in (*vectors, *by_words)]
     addresses = query.places or ((query.page,) if query.page else ())
@@ -92,13 +92,9 @@ def _prior(chunk: Chunk, query: Query) -> float:
     return (
         _PLACE_BONUS * any(place in chunk.addresses for place in query.places)
         + _PAGE_BONUS * (query.page in chunk.addresses)
-        + _DEFINITION_BONUS * _defines(chunk, name_asked(query.text))
+        + _DEFINITION_BONUS * bool(query.names and query.names & (names_defined(chunk.text) | names_opened(chunk)))
         - _NOT_TELLING_PENALTY * phrasing.is_not_telling(chunk.section, query.text)
     )
-
-
-def _defines(chunk: Chunk, name: str) -> bool:
-    return bool(name) and (name in names_defined(chunk.text) or name in names_opened(chunk))
 
 
 def _reranked(calls: Calls, asked: str, fused: tuple[Candidate, ...]) -> tuple[Candidate, ...]:

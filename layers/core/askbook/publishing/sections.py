@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from askbook.models.book import Block, Page
 from askbook.text.addresses import NAMED_PLACE, page_address, place_address
@@ -77,9 +78,9 @@ def _label(page: Page, headings: tuple[str, ...], numbers: dict[str, re.Match[st
 
 
 def _divisions(headings: tuple[str, ...]) -> list[str]:
-    """In a book that is one page, such as a PDF, chapters are headings."""
-    matches = (match for heading in headings if (match := NAMED_PLACE.match(heading)))
-    named = [f"{match['kind'].capitalize()} {match['number']}" for match in matches]
+    """In a book that is one page, such as a PDF, chapters are its outermost headings."""
+    title, *inner = map(NAMED_PLACE.match, headings)
+    named = [f"{match['kind'].capitalize()} {match['number']}" for match in (title, *takewhile(bool, inner)) if match]
     return [name for name in named if name.startswith(("Module", "Chapter", "Appendix"))]
 
 

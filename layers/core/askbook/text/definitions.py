@@ -3,6 +3,7 @@
 import re
 
 from askbook.models.book import Chunk
+from askbook.text.lexicon import Lexicon
 from askbook.text.words import terms_of_word, words_of
 
 _ASKED = re.compile(
@@ -17,10 +18,15 @@ _DEFINED = re.compile(
 _HEADING_NUMBER = re.compile(r"^(?:\w+ )??[\d.]+:? ")
 
 
-def name_asked(question: str) -> str:
-    """The key of what a question of the form "what is X?" asks about, and otherwise ""."""
+def names_asked(question: str, lexicon: Lexicon) -> frozenset[str]:
+    """The keys of what "what is X?" asks about: X, and X without the words that are all over the book.
+
+    A book on ROS defines "action", not "ROS action".
+    """
     match = _ASKED.fullmatch(question)
-    return _key(match["name"] or match["word"]) if match else ""
+    words = words_of(match["name"] or match["word"]) if match else []
+    telling = [word for word in words if not all(map(lexicon.is_everywhere, terms_of_word(word)[:1]))]
+    return frozenset({_key(" ".join(words)), _key(" ".join(telling or words[-1:]))} - {""})
 
 
 def names_defined(text: str) -> set[str]:

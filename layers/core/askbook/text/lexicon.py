@@ -29,6 +29,9 @@ class Lexicon(Frozen):
         """From near 0 for a term in every chunk to 1 for one in none."""
         return 1 - math.log(self.terms.get(term, 0) + 1) / math.log(self.chunks + 2)
 
+    def is_everywhere(self, term: str) -> bool:
+        return self.terms.get(term, 0) > max(self.chunks / 8, 20)
+
     def coverage(self, wanted: Iterable[str], held: Container[str]) -> float:
         """The share of the wanted terms that are held, the rare ones counting most."""
         rarities = {term: self.rarity(term) for term in wanted}

@@ -4,11 +4,12 @@ The index supplies the IDF. Editions store these vectors, so a change to how ter
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 from zlib import crc32
 
 from askbook.models.vectors import Sparse
-from askbook.text.definitions import name_asked, names_defined, names_in_heading
+from askbook.text.definitions import names_defined, names_in_heading
 from askbook.text.words import terms_of, terms_of_word, words_of
 
 _SATURATION = 0.9
@@ -26,14 +27,13 @@ def document_terms(text: str) -> Sparse:
     return Sparse(tuple(counts), tuple(count * (_SATURATION + 1) / (count + damping) for count in counts.values()))
 
 
-def query_terms(text: str, context: str = "", context_weight: float = 0) -> Sparse:
-    """Empty when there are only stop words."""
+def query_terms(text: str, context: str = "", context_weight: float = 0, defined: Iterable[str] = ()) -> Sparse:
+    """Empty when there are only stop words. `defined` holds the names whose definition is wanted."""
     weights: dict[int, float] = {}
     for words, weight in ((context, context_weight), (text, 1.0)):
         weights |= {crc32(pair.encode()): weight * _PAIR_WEIGHT for pair in _pairs(words)}
         weights |= {crc32(term.encode()): weight for term in terms_of(words)}
-    if name := name_asked(text.partition("\n")[0]):
-        weights[crc32(f"={name}".encode())] = _DEFINITION_WEIGHT
+    weights |= {crc32(f"={name}".encode()): _DEFINITION_WEIGHT for name in sorted(defined)}
     return Sparse(tuple(weights), tuple(weights.values()))
 
 
