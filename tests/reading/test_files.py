@@ -150,6 +150,11 @@ def test_blobs_are_read_under_their_prefix():
     assert (paths(book), list(failures(book))) == (["a.md"], ["gone.md"])
 
 
+def test_blobs_are_sorted_out_once_since_reading_asks_for_each_size():
+    files = BlobFiles(Bucket({"book/a.md": b"Text."}), "book/")
+    assert files.sizes is files.sizes
+
+
 def test_an_upload_needs_configuration_and_included_code_but_no_media():
     names = ["docs/.vitepress/config.ts", "a.py", "a.md", "a.PNG", ".git/config", ".env", "node_modules/a.md"]
     assert list(filter(is_needed, names)) == names[:3]

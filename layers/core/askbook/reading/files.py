@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -65,21 +66,19 @@ class BlobFiles:
 
     def __init__(self, blobs: Blobs, prefix: str) -> None:
         self._blobs, self._prefix = blobs, prefix
-        self._listing: dict[str, int] | None = None
 
-    def _list(self) -> dict[str, int]:
-        if self._listing is None:
-            found = self._blobs.sizes(self._prefix).items()
-            self._listing = {key.removeprefix(self._prefix): size for key, size in found if not key.endswith("/")}
-        return self._listing
+    @cached_property
+    def _listing(self) -> dict[str, int]:
+        found = self._blobs.sizes(self._prefix).items()
+        return {key.removeprefix(self._prefix): size for key, size in found if not key.endswith("/")}
 
-    @property
+    @cached_property
     def sizes(self) -> Mapping[str, int]:
-        return {path: size for path, size in self._list().items() if not escapes(path)}
+        return {path: size for path, size in self._listing.items() if not escapes(path)}
 
     @property
     def skipped(self) -> tuple[Skipped, ...]:
-        return tuple(Skipped(path=path, reason=_OUTSIDE) for path in self._list() if escapes(path))
+        return tuple(Skipped(path=path, reason=_OUTSIDE) for path in self._listing if escapes(path))
 
     def read(self, path: str) -> bytes:
         data = self._blobs.get(self._prefix + path)
