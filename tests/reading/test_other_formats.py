@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.reading.books import failures, paths, read, reasons, texts, zipped
 
 
@@ -25,6 +27,12 @@ def test_an_epub_is_read_in_the_order_of_its_spine():
     ]
     assert (texts(book.pages[0]), book.pages[0].blocks[0].anchor) == (["Long."], "s")
     assert list(reasons(book)) == ["b.epub/E/nav.xhtml"]
+
+
+@pytest.mark.parametrize("include", ["", "*.epub"])
+def test_an_epub_chapter_can_be_excluded(include):
+    book = read({"b.epub": epub()}, include=include, exclude="a.xhtml")
+    assert [page.title for page in book.pages] == ["Arms"]
 
 
 def test_no_entity_is_resolved(tmp_path):

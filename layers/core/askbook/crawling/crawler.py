@@ -20,7 +20,7 @@ from askbook.models.gate import QUESTION_FILES
 from askbook.ports import Blobs, Fetcher
 from askbook.reading.decoding import decode_html
 from askbook.reading.formats import MIB, is_media, is_unsupported_document, suffix_of
-from askbook.reading.selection import left_out
+from askbook.reading.selection import excluded
 from askbook.settings import Settings
 
 _ASSET_SUFFIXES = frozenset({".css", ".json", ".xml", ".rss", ".atom", ".yaml", ".yml", ".csv", ".py", ".tgz", ".bz2"})
@@ -94,9 +94,8 @@ class Crawler:
         if not _may_be_page(url):
             return "it is not a web page"
         # The front page, and pages that are merely not included, may be the only way to those that are.
-        settings = self.settings.model_copy(update={"include": ()})
         below = unquote(without_query(url)[len(site.top) :])
-        return (left_out(below, settings) or left_out(file_name(site.top, url), settings)) if below else None
+        return (excluded(below, self.settings) or excluded(file_name(site.top, url), self.settings)) if below else None
 
     def _keep(self, download: Download) -> _Visited | Skipped:
         if not download.is_html:

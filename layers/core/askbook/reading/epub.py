@@ -21,7 +21,7 @@ from askbook.reading.html.tree import Document, Element, erase, plain_text, with
 from askbook.reading.limits import size_fault
 from askbook.reading.plan import Entry, NotAPage, Sheet
 from askbook.reading.routes import key_of
-from askbook.reading.selection import left_out
+from askbook.reading.selection import excluded
 from askbook.reading.titles import titled
 from askbook.settings.reading import ReadingSettings
 
@@ -35,7 +35,7 @@ def read_epub(data: bytes, entry: Entry, settings: ReadingSettings) -> list[Shee
     for name in book.spine:
         path = f"{entry.path}/{name}"
         try:
-            if reason := book.apparatus.get(name) or (left_out(path, settings) if not settings.include else None):
+            if reason := book.apparatus.get(name) or excluded(path, settings):
                 raise NotAPage(reason)
             found.append(_chapter(book.text(name), path, trails.get(key_of(name), ()), entry, settings))
         except (NotAPage, SourceError) as error:

@@ -32,10 +32,15 @@ def _patterns(lines: tuple[str, ...], setting: str) -> GitIgnoreSpec:
         raise SettingsError(f"{setting} has a pattern that is not valid: {error}. Correct it.") from None
 
 
+def excluded(path: str, settings: ReadingSettings) -> str | None:
+    """For what is not a file of the source, such as a folder or a chapter of an EPUB, and so need not be included."""
+    return "it matches ASKBOOK_EXCLUDE" if _patterns(settings.exclude, "ASKBOOK_EXCLUDE").match_file(path) else None
+
+
 def left_out(path: str, settings: ReadingSettings) -> str | None:
     """Why the author's patterns leave a path out, if they do."""
-    if _patterns(settings.exclude, "ASKBOOK_EXCLUDE").match_file(path):
-        return "it matches ASKBOOK_EXCLUDE"
+    if reason := excluded(path, settings):
+        return reason
     if settings.include and not _patterns(settings.include, "ASKBOOK_INCLUDE").match_file(path):
         return "it does not match ASKBOOK_INCLUDE"
     return None

@@ -13,7 +13,14 @@ from askbook.reading.plan import Entry, Plan
 from askbook.reading.projects.configuration import Project, config_text
 from askbook.reading.projects.finding import find_project
 from askbook.reading.routes import checked_base_url, key_of, natural_key, shown_path
-from askbook.reading.selection import build_folder, check_selectors, is_question_file, left_out, reason_by_name
+from askbook.reading.selection import (
+    build_folder,
+    check_selectors,
+    excluded,
+    is_question_file,
+    left_out,
+    reason_by_name,
+)
 from askbook.settings.reading import ReadingSettings
 
 
@@ -50,7 +57,7 @@ def survey(
 
 
 def _is_worth_telling(skip: Skipped, settings: ReadingSettings) -> bool:
-    return not is_media(skip.path) and not left_out(skip.path, settings.model_copy(update={"include": ()}))
+    return not is_media(skip.path) and not excluded(skip.path, settings)
 
 
 class _Sorter:

@@ -10,7 +10,7 @@ from askbook.reading.plan import Site
 from askbook.reading.projects.configuration import Project, config_text, folder_in, option_in, script_text
 from askbook.reading.projects.docusaurus import docusaurus_project
 from askbook.reading.projects.menus import menu_of_script, menu_of_summary, menu_of_yaml
-from askbook.reading.selection import left_out
+from askbook.reading.selection import excluded
 from askbook.settings.reading import ReadingSettings
 
 
@@ -87,11 +87,10 @@ def find_project(files: Files, settings: ReadingSettings) -> Project:
     """The outermost project that has pages; or else the source as a plain folder."""
     pattern = re.compile(r"((?:[^/]+/){0,3}?)(?:" + "|".join(f"({config})" for config in _CONFIGS) + ")")
     implied = {f"{sign[1]}docusaurus.config.js" for path in files.sizes if (sign := _DOCUSAURUS_SIGN.match(path))}
-    unchosen = settings.model_copy(update={"include": ()})
     found = [
         match
         for path in (*files.sizes, *sorted(implied))
-        if (match := pattern.fullmatch(path)) and not _SAMPLES.search(match[1]) and not left_out(match[1], unchosen)
+        if (match := pattern.fullmatch(path)) and not _SAMPLES.search(match[1]) and not excluded(match[1], settings)
     ]
     sources = [path for path in files.sizes if format_of(path) in ("markdown", "notebook")]
     for match in sorted(found, key=lambda match: (match[1].count("/"), match.lastindex)):
