@@ -125,6 +125,11 @@ def test_stored_batches_make_the_same_book():
         assemble(plan.model_copy(update={"format": 99}), [], SETTINGS)
 
 
+def test_of_several_question_files_the_gate_takes_the_one_that_eval_does():
+    names = ("askbook-questions.bak", "askbook-questions.csv", "askbook-questions.yml", "a/askbook-questions.yaml")
+    assert survey(MemoryFiles(dict.fromkeys(names, b"-")), SETTINGS).questions == "askbook-questions.yml"
+
+
 def test_downloaded_files_go_by_their_urls():
     files = MemoryFiles(as_bytes({"a.php": html_page("A"), "b.html": b"\x89PNG", "c.html": b""}))
     book = read_book(files, SETTINGS, urls={name: f"https://b.example/x/{name[0]}" for name in files.sizes})

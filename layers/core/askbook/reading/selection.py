@@ -9,6 +9,7 @@ from lxml import etree
 from pathspec import GitIgnoreSpec
 
 from askbook.errors import SettingsError
+from askbook.models.gate import QUESTION_FILES
 from askbook.reading.formats import Format
 from askbook.reading.html.tree import compile_selector
 from askbook.settings.reading import ReadingSettings
@@ -57,6 +58,12 @@ def check_selectors(settings: ReadingSettings) -> None:
 
 def is_question_file(path: str) -> bool:
     return posixpath.basename(path).lower().startswith("askbook-questions.")
+
+
+def question_file_rank(path: str) -> tuple[int, int]:
+    """The outermost file comes first, and then the order that `askbook eval` and the crawler follow."""
+    name = posixpath.basename(path).lower()
+    return path.count("/"), [*QUESTION_FILES, name].index(name)
 
 
 def build_folder(path: str) -> str | None:

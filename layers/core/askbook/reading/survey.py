@@ -19,6 +19,7 @@ from askbook.reading.selection import (
     excluded,
     is_question_file,
     left_out,
+    question_file_rank,
     reason_by_name,
 )
 from askbook.settings.reading import ReadingSettings
@@ -49,7 +50,7 @@ def survey(
         skipped=tuple(dict.fromkeys(skipped)),
         warnings=project.warnings,
         base_url=base_url,
-        questions=min(questions, key=lambda path: path.count("/"), default=None),
+        questions=min(questions, key=question_file_rank, default=None),
         site=project.site,
         menu=project.menu,
         folders=_categories(files, paths),
