@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from askbook.adapters.local_models import cpu_count, model_file
+from askbook.adapters.local_models import cpu_count, load_tokenizer, model_file
 from askbook.errors import TextTooLong
 from askbook.models.vectors import Embedded, InputType, Vector
 from askbook.settings.providers import LOCAL_EMBED_MODEL
@@ -30,11 +30,8 @@ class LocalEmbedder:
             if self._session is not None:
                 return
             import onnxruntime
-            from tokenizers import Tokenizer
 
-            self._tokenizer = Tokenizer.from_file(str(model_file(self.name, "tokenizer.json")))
-            self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(_MAX_TOKENS)
+            self._tokenizer = load_tokenizer(self.name, _MAX_TOKENS)
             onnxruntime.disable_telemetry_events()
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1

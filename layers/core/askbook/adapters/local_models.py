@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from askbook.errors import Rejected
 
@@ -27,6 +28,15 @@ def model_file(model: str, name: str) -> Path:
             f"There is no network connection to Hugging Face, and no cached copy of the model {model} "
             f"({type(error).__name__}). Connect once to download it; after that askbook works offline."
         ) from None
+
+
+def load_tokenizer(model: str, max_tokens: int) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(model_file(model, "tokenizer.json")))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(max_tokens)
+    return tokenizer
 
 
 def cpu_count() -> int:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from askbook.adapters.local_models import batches_by_length, cpu_count, model_file
+from askbook.adapters.local_models import batches_by_length, cpu_count, load_tokenizer
 from askbook.models.vectors import Reranked
 from askbook.settings.providers import LOCAL_RERANK_MODEL
 
@@ -31,13 +31,10 @@ class LocalReranker:
             if self._encoder is not None:
                 return
             import ctranslate2
-            from tokenizers import Tokenizer
 
             from askbook.adapters.local_conversion import converted_model
 
-            self._tokenizer = Tokenizer.from_file(str(model_file(self.name, "tokenizer.json")))
-            self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(_MAX_TOKENS)
+            self._tokenizer = load_tokenizer(self.name, _MAX_TOKENS)
             folder = converted_model(self.name, self._tokenizer.get_vocab())
             self._classifier = np.load(folder / "classifier.npy")
             self._encoder = ctranslate2.Encoder(str(folder), inter_threads=cpu_count(), intra_threads=1)

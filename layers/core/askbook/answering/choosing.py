@@ -8,6 +8,7 @@ from askbook.answering.calls import Calls
 from askbook.answering.excerpts import Excerpt, telling_excerpts
 from askbook.answering.retrieval import Retrieval
 from askbook.answering.scales import rerank_strength
+from askbook.quotas import is_paid
 from askbook.text.definitions import names_defined, names_opened
 from askbook.text.lexicon import Lexicon
 from askbook.text.spans import leads_in
@@ -75,7 +76,7 @@ def _priors(lexicon: Lexicon, retrieval: Retrieval, wanted: Sequence[str]) -> di
 def _fits(calls: Calls, asked: str, excerpts: Sequence[Excerpt], wanted: Sequence[str]) -> list[float]:
     """By the reranker; by shared words when it is absent, or a reader has already waited for a model that failed."""
     texts = [f"{e.chunk.section[-1]}\n{e.lead}\n{e.opening if e.kind == 'row' else ''}{e.quote}" for e in excerpts]
-    is_affordable = not calls.generators or (calls.reranker is not None and calls.reranker.provider == "local")
+    is_affordable = not calls.generators or (calls.reranker is not None and not is_paid(calls.reranker))
     if len(texts) > 1 and is_affordable and (scores := calls.rerank(asked, texts)):
         return [rerank_strength(calls, score) for score in scores]
     return [2 * calls.lexicon.coverage(wanted, excerpt.terms) for excerpt in excerpts]

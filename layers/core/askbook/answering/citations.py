@@ -43,6 +43,10 @@ def refusal(near: Sequence[Chunk]) -> Draft:
     return Draft(status="not_found", answer=NOT_FOUND, related=tuple(in_order[:3]))
 
 
+def cited_chunks(draft: Draft) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(citation.chunk_id for citation in draft.citations))
+
+
 def related(chunk: Chunk) -> Related:
     return Related(label=chunk.label, url=chunk.url, path=chunk.path, title=chunk.title, section=chunk.section)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 from askbook.answering import cache, sessions
+from askbook.answering.citations import cited_chunks
 from askbook.answering.question_log import log_answer
 from askbook.answering.sessions import SavedTurn, Session, load_session, save_turn
 from askbook.answering.visit import Visit
@@ -74,12 +75,11 @@ class Memory:
         return self._visit.start(cache.STORE, partial(answers.get, self._question))
 
     def _save_turn(self, answer: Answer) -> None:
-        cited = tuple(dict.fromkeys(citation.chunk_id for citation in answer.citations))
         turn = SavedTurn(
             question=self._question.text,
             answer=answer.answer,
             status=answer.status,
-            chunk_ids=cited,
+            chunk_ids=cited_chunks(answer),
             edition=answer.edition,
         )
         try:

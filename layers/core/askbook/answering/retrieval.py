@@ -8,6 +8,7 @@ from askbook.answering.pointing import Pointed, pointed_at
 from askbook.answering.query import Query, understand
 from askbook.answering.ranking import Candidate, Ranking, rank
 from askbook.models.answers import Question, ScoredPassage
+from askbook.quotas import is_paid
 
 # A provider's price and delay hardly depend on how many passages it reranks; a laptop's time does.
 _PROVIDER_DEPTH = 24
@@ -37,7 +38,7 @@ def retrieve_documents(calls: Calls, question: Question, k: int) -> Retrieval:
         in_order = tuple(Candidate(chunk, score=1 / place) for place, chunk in enumerate(pointed.chunks, start=1))
         ranking, relevance = Ranking(in_order, query.with_context), float(bool(in_order))
     else:
-        is_local = calls.reranker is None or calls.reranker.provider == "local"
+        is_local = calls.reranker is None or not is_paid(calls.reranker)
         depth = max(k * 8 // 5, _LEAST_DEPTH if is_local else _PROVIDER_DEPTH)
         ranking = rank(calls, query, pointed.chunks if pointed else (), depth)
         relevance = gate.relevance(calls, query, ranking)

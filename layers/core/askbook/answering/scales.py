@@ -14,7 +14,7 @@ _RERANK_LOGIT = {"local": (-7.0, 5.0), "cohere": (-2.0, 1.5)}
 
 
 def cosine_strength(calls: Calls, cosine: float) -> float:
-    borderline, distance = _COSINE[calls.embedder.provider if calls.embedder else "local"]
+    borderline, distance = _COSINE[calls.embedder.provider]
     return (cosine - borderline) / distance
 
 

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 stack_option = click.option("--stack", metavar="NAME", help="Use a deployed stack, not the local edition.")
 base_url_option = click.option("--base-url", metavar="URL", help="The address of the book's site, for links.")
+force_option = click.option(
+    "--force", is_flag=True, help="Publish even if pages or answers that are live would be lost."
+)
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from askbook.cli.common import base_url_option, echo, echo_json, json_option
+from askbook.cli.common import base_url_option, echo, echo_json, force_option, json_option
 
 if TYPE_CHECKING:
     from askbook.publishing.history import Report
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @click.command("ingest")
 @click.argument("source")
 @base_url_option
-@click.option("--force", is_flag=True, help="Publish even if pages or answers that are live would be lost.")
+@force_option
 @click.option("--check", is_flag=True, help="Build and check the new edition, but do not make it live.")
 @json_option
 def command(source: str, base_url: str | None, force: bool, check: bool, as_json: bool) -> None:
@@ -22,12 +22,7 @@ def command(source: str, base_url: str | None, force: bool, check: bool, as_json
     SOURCE is the whole book: a folder, a file, a zip, or the URL of a site or its sitemap. Only text that has never
     been embedded is embedded, and readers keep the live edition until the new one has passed its checks.
     """
-    report = ingest(source, base_url, force=force, check=check)
-    if as_json:
-        show_warnings(report)
-        echo_json(report)
-    else:
-        show_report(report)
+    show_report(ingest(source, base_url, force=force, check=check), as_json)
 
 
 def ingest(source: str, base_url: str | None, *, force: bool = False, check: bool = False) -> "Report":
@@ -42,11 +37,14 @@ def ingest(source: str, base_url: str | None, *, force: bool = False, check: boo
         return publish(source, ports, base_url=base_url, force=force, check=check, gate=check_edition, progress=tell)
 
 
-def show_report(report: "Report") -> None:
+def show_report(report: "Report", as_json: bool = False) -> None:
     """Print how a run that succeeded ended."""
     from askbook.evaluation.figures import counted
 
-    show_warnings(report)
+    _show_warnings(report)
+    if as_json:
+        echo_json(report)
+        return
     size = f"{counted(report.pages, 'page')}, {counted(report.chunks, 'chunk')}"
     cost = f"{report.embedded:,} embedded, {report.reused:,} reused"
     if report.status == "unchanged":
@@ -61,7 +59,7 @@ def show_report(report: "Report") -> None:
         echo(f"Skipped {counted(len(report.skipped), 'file')}; `askbook inspect` says why.")
 
 
-def show_warnings(report: "Report") -> None:
+def _show_warnings(report: "Report") -> None:
     for warning in report.warnings:
         echo(f"Warning: {warning}", err=True)
     for file in report.skipped:

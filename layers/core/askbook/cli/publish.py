@@ -2,14 +2,14 @@
 
 import click
 
-from askbook.cli.common import base_url_option, echo_json, json_option
+from askbook.cli.common import base_url_option, force_option, json_option
 
 
 @click.command("publish")
 @click.argument("folder")
 @click.option("--stack", metavar="NAME", required=True, help="The deployed stack.")
 @base_url_option
-@click.option("--force", is_flag=True, help="Publish even if pages or answers that are live would be lost.")
+@force_option
 @json_option
 def command(folder: str, stack: str, base_url: str | None, force: bool, as_json: bool) -> None:
     """Upload a book to a deployed stack, and follow the run to its end.
@@ -17,13 +17,9 @@ def command(folder: str, stack: str, base_url: str | None, force: bool, as_json:
     FOLDER is the whole book: a folder, a file or a zip, or the URL of a site for the stack to crawl. The exit status
     is 1 unless that book is live at the end.
     """
-    from askbook.cli.ingest import show_report, show_warnings
+    from askbook.cli.ingest import show_report
     from askbook.cli.upload import publish_to
     from askbook.publishing.runs import Request
 
     report = publish_to(stack, Request(source=folder, base_url=base_url, force=force))
-    if as_json:
-        show_warnings(report)
-        echo_json(report)
-    else:
-        show_report(report)
+    show_report(report, as_json)

@@ -10,13 +10,11 @@ from askbook.cli.common import echo
 from askbook.crawling.urls import is_url
 from askbook.errors import PublishRefused, SourceError, Superseded
 from askbook.lambdas.sources import EXPLICIT_UPLOADS, join_source, require_small_enough
-from askbook.publishing.checks import require_pages
 from askbook.publishing.history import Report, read_report
 from askbook.publishing.job import ignore
 from askbook.publishing.retries import with_retries
 from askbook.publishing.runs import Request
-from askbook.publishing.sources import open_path
-from askbook.reading.book import survey
+from askbook.publishing.sources import open_checked
 from askbook.reading.files import Files, is_needed
 from askbook.wiring import Wiring, open_stack
 
@@ -43,7 +41,7 @@ def publish_to(stack_name: str, request: Request) -> Report:
 
 def _upload(ports: Wiring, request: Request) -> str:
     key = f"{EXPLICIT_UPLOADS}{uuid.uuid4().hex}/book.zip"
-    data = _zipped(_checked_files(ports, request), request)
+    data = _zipped(open_checked(request.source, request, ports.settings), request)
     require_small_enough(f"The zip of {request.source}", len(data))
     echo(f"Uploading {len(data) / 1024:,.0f} KiB.", err=True)
     with_retries(partial(ports.blobs.put, key, data), ignore)
@@ -70,14 +68,6 @@ def _require_live(report: Report, stack: str) -> None:
         )
     if report.status == "failed":
         raise PublishRefused(f"The book did not go live. {report.error}")
-
-
-def _checked_files(ports: Wiring, request: Request) -> Files:
-    """A mistyped folder must change nothing, and a request would stop any run under way."""
-    files = open_path(request.source, ports.settings)
-    found = survey(files, ports.settings, request.base_url)
-    require_pages(request.source, len(found.entries), found.skipped)
-    return files
 
 
 def _zipped(files: Files, request: Request) -> bytes:

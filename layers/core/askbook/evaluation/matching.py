@@ -8,6 +8,8 @@ from urllib.parse import unquote
 import Stemmer
 from rapidfuzz.distance import LCSseq
 
+from askbook.text.wording import word_runs
+
 _LINK_TARGET = re.compile(r"\]\([^)]*\)")
 _SITE = re.compile(r"^\w+://[^/]*")
 _PAGE_SUFFIX = re.compile(r"\.(?:html?|xhtml|mdx?|markdown|ipynb|rst|txt|pdf)$")
@@ -74,14 +76,9 @@ def holds(texts: Iterable[str], evidence: str, enough: int) -> bool:
     """Whether the texts have half of the evidence's word triples, or `enough` of them."""
     if len(words(evidence)) < 3:
         return any(says(text, evidence) for text in texts)
-    wanted = _trigrams(evidence)
-    seen = {trigram for text in texts for trigram in _trigrams(text)}
+    wanted = word_runs(words(evidence), 3)
+    seen = {trigram for text in texts for trigram in word_runs(words(text), 3)}
     return len(wanted & seen) >= min(len(wanted) / 2, enough)
-
-
-def _trigrams(text: str) -> set[tuple[str, ...]]:
-    row = words(text)
-    return {tuple(row[start : start + 3]) for start in range(len(row) - 2)}
 
 
 def rouge_l(answer: str, reference: str) -> float:

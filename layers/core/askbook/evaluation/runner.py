@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from askbook.answering.calls import Calls
+from askbook.answering.citations import cited_chunks
 from askbook.answering.compose import compose_answer
 from askbook.answering.editions import live_edition
 from askbook.answering.gate import threshold
@@ -61,12 +62,14 @@ class _Examiner:
         turns: list[Turn] = []
         for earlier in case.recent_history:
             draft = self._run(partial(compose_answer, question=Question(text=earlier, history=tuple(turns)))).value
-            turns.append(Turn(question=earlier, answer=draft.answer, status=draft.status, chunk_ids=_cited(draft)))
+            turns.append(
+                Turn(question=earlier, answer=draft.answer, status=draft.status, chunk_ids=cited_chunks(draft))
+            )
         return as_question(case, turns).model_copy(update={"mode": self._mode})
 
     def examine(self, case: Case, question: Question) -> Result:
         answered = self._run(partial(compose_answer, question=question))
-        cited = self._run(lambda calls: calls.fetch(ids) if (ids := _cited(answered.value)) else []).value
+        cited = self._run(lambda calls: calls.fetch(ids) if (ids := cited_chunks(answered.value)) else []).value
         result = _result(case, answered, count_verbatim(answered.value.citations, cited))
         if not case.searchable and not faults_of(result):
             return result
@@ -126,10 +129,6 @@ def _result(case: Case, answered: Outcome[Draft], verbatim: int) -> Result:
             "retrieved": (),
         }
     )
-
-
-def _cited(draft: Draft) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(citation.chunk_id for citation in draft.citations))
 
 
 def _reasons(outcome: Outcome[T]) -> dict[str, str]:

@@ -7,17 +7,15 @@ from askbook.crawling.discovery import require_reachable
 from askbook.crawling.urls import is_url
 from askbook.ports import Ports
 from askbook.publishing import clean
-from askbook.publishing.checks import require_pages
 from askbook.publishing.chunk import chunk
 from askbook.publishing.embed import embed
 from askbook.publishing.history import Report, read_report
 from askbook.publishing.job import Gate, Job, Listener, ignore
 from askbook.publishing.retries import recording_failure, to_its_end, with_retries
 from askbook.publishing.runs import Request
-from askbook.publishing.sources import OpenSource, open_path
+from askbook.publishing.sources import OpenSource, open_checked, open_path
 from askbook.publishing.start import begin, begin_check
 from askbook.publishing.upsert import upsert
-from askbook.reading.book import survey
 from askbook.reading.routes import checked_base_url
 
 
@@ -53,11 +51,8 @@ def publish(
 
 
 def _open_before_beginning(ports: Ports, source: str, request: Request) -> OpenSource:
-    """A mistyped source must change nothing, and taking a ticket would stop any publish under way."""
     if is_url(request.source):
         require_reachable(ports.fetcher, request.source, ports.settings)
         return lambda name: open_path(name, ports.settings)
-    files = open_path(source, ports.settings)
-    found = survey(files, ports.settings, request.base_url)
-    require_pages(request.source, len(found.entries), found.skipped)
+    files = open_checked(source, request, ports.settings)
     return lambda name: files

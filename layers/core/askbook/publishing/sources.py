@@ -8,8 +8,11 @@ from askbook.crawling.files import CrawledFiles
 from askbook.crawling.state import Crawl
 from askbook.errors import SourceError
 from askbook.ports import Blobs
+from askbook.publishing.checks import require_pages
+from askbook.publishing.runs import Request
 from askbook.reading.files import Files, open_files, zip_files
 from askbook.reading.formats import suffix_of
+from askbook.reading.survey import survey
 from askbook.settings import Settings
 
 # Opens a source that is not a URL: a path on a laptop, a key or a prefix on AWS.
@@ -28,6 +31,14 @@ def open_path(source: str, settings: Settings) -> Files:
     if not source.strip():  # An unset shell variable, which Path would take for the present folder.
         raise SourceError("The source is blank. Give a folder, a file, a zip or a site's address.")
     return open_files(Path(source).expanduser(), settings)
+
+
+def open_checked(source: str, request: Request, settings: Settings) -> Files:
+    """A mistyped source must change nothing, and a request for it would stop any publish under way."""
+    files = open_path(source, settings)
+    found = survey(files, settings, request.base_url)
+    require_pages(request.source, len(found.entries), found.skipped)
+    return files
 
 
 def crawled_source(crawl: Crawl, blobs: Blobs, prefix: str, settings: Settings, base_url: str | None) -> Source:

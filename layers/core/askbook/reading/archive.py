@@ -12,7 +12,7 @@ from typing import IO, Self
 
 from askbook.errors import SourceError
 from askbook.models.book import Skipped
-from askbook.reading.formats import MIB, is_tool_name
+from askbook.reading.formats import MIB, is_tool_path
 from askbook.settings.reading import ReadingSettings
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -36,7 +36,7 @@ class Archive:
             if escapes(path):
                 raise SourceError(f"{name} has a path that leads outside it: {path}. Zip it from the book's folder.")
             path = "" if path.endswith("/") else posixpath.normpath(path)
-            if path and not any(map(is_tool_name, path.split("/"))):
+            if path and not is_tool_path(path):
                 self._entries[path] = entry
         self._list()
 

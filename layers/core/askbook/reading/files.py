@@ -11,7 +11,7 @@ from askbook.errors import SourceError
 from askbook.models.book import Skipped
 from askbook.ports import Blobs
 from askbook.reading.archive import Archive, escapes
-from askbook.reading.formats import is_media, is_tool_name, suffix_of
+from askbook.reading.formats import is_media, is_tool_name, is_tool_path, suffix_of
 from askbook.settings.reading import ReadingSettings
 
 
@@ -30,7 +30,7 @@ class Files(Protocol):
 
 def is_needed(path: str) -> bool:
     """Whether reading may open the file: as a page, a configuration, or something that a page includes."""
-    return not is_media(path) and not any(map(is_tool_name, path.split("/")))
+    return not is_media(path) and not is_tool_path(path)
 
 
 def open_files(path: Path, settings: ReadingSettings) -> Files:

@@ -40,6 +40,10 @@ def is_media(path: str) -> bool:
     return bool(_MEDIA.fullmatch(suffix_of(path)))
 
 
+def is_tool_path(path: str) -> bool:
+    return any(map(is_tool_name, path.split("/")))
+
+
 def is_tool_name(name: str) -> bool:
     """Whether a file or folder belongs to a tool or the operating system. Two hidden ones describe a book."""
     if name in (".vitepress", ".gitbook.yaml"):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from askbook.models.book import Skipped
 from askbook.reading.files import Files
-from askbook.reading.formats import Format, format_of, is_media, is_tool_name, is_unsupported_document, suffix_of
+from askbook.reading.formats import Format, format_of, is_media, is_tool_path, is_unsupported_document, suffix_of
 from askbook.reading.limits import check_page_count, size_fault
 from askbook.reading.markdown.front_matter import load_yaml
 from askbook.reading.plan import Entry, Plan
@@ -33,7 +33,7 @@ def survey(
     base_url = checked_base_url(base_url)
     urls = urls or {}
     project = Project() if urls else find_project(files, settings)
-    paths = sorted((path for path in files.sizes if not any(map(is_tool_name, path.split("/")))), key=natural_key)
+    paths = sorted((path for path in files.sizes if not is_tool_path(path)), key=natural_key)
     sorter = _Sorter(files, project, settings, urls)
     verdicts = [sorter.judge(path) for path in paths]
     entries = tuple(verdict for verdict in verdicts if isinstance(verdict, Entry))

@@ -9,9 +9,9 @@ def share_found(text: str, within: str) -> float:
     """The share of the text's runs of three words (fewer, if it is shorter) that the other text has too."""
     words, others = _WORD.findall(text.lower()), _WORD.findall(within.lower())
     length = min(len(words), 3)
-    wanted = _runs(words, length)
-    return len(wanted & _runs(others, length)) / len(wanted) if words else 0.0
+    wanted = word_runs(words, length)
+    return len(wanted & word_runs(others, length)) / len(wanted) if words else 0.0
 
 
-def _runs(words: list[str], length: int) -> set[tuple[str, ...]]:
+def word_runs(words: list[str], length: int) -> set[tuple[str, ...]]:
     return {tuple(words[start : start + length]) for start in range(len(words) - length + 1)}

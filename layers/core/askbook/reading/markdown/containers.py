@@ -6,7 +6,7 @@ from html import escape
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 
-from askbook.reading.markdown.context import line_text, push_html, push_label
+from askbook.reading.markdown.context import INTERRUPTS, line_text, push_html, push_label
 
 _COLONS = re.compile(
     r"(?::{3,}|/{3,}(?= *$| [\w-]+ *(?:\||$)))"
@@ -21,12 +21,11 @@ _KINDS = re.compile(r"note|tip|info|warning|danger|caution|important|hint|attent
 _CONTENTS_MARK = re.compile(
     r"\[\[?_?toc_?\]\]?|\{:\s*toc\}|\([\w:.-]+\)=|\*\[[^\]]+\]:(?=\s*$)|\{:[^}]*\}", re.IGNORECASE
 )
-_INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
 
 
 def container_plugin(parser: MarkdownIt) -> None:
     for rule in (_colons, _indented, _liquid, _mark):
-        parser.block.ruler.before("table", rule.__name__, rule, {"alt": _INTERRUPTS})
+        parser.block.ruler.before("table", rule.__name__, rule, {"alt": INTERRUPTS})
 
 
 def _open(state: StateBlock, classes: str, label: str, line: int) -> None:

@@ -9,6 +9,9 @@ from markdown_it.rules_inline import StateInline
 
 from askbook.reading.html.tabs import LABEL
 
+# The blocks that a rule of ours may end without a blank line.
+INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
+
 
 @dataclass
 class Context:

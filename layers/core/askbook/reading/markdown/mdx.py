@@ -8,7 +8,15 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
 from askbook.reading.markdown.components import html_of, is_markup, value_of
-from askbook.reading.markdown.context import code_html, context_of, line_at, line_start, line_text, push_html
+from askbook.reading.markdown.context import (
+    INTERRUPTS,
+    code_html,
+    context_of,
+    line_at,
+    line_start,
+    line_text,
+    push_html,
+)
 from askbook.reading.markdown.javascript import (
     COMMENT,
     DEEPEST_BRACKETS,
@@ -26,12 +34,11 @@ _CONSTANT = re.compile(rf"export\s+\w+\s+([\w$]+)\s*=\s*({STRING}|-?[\d.]+)")
 _BRACKETS = re.compile(rf"(?<!\w(?='))(?:{STRING})|{COMMENT}|[(\[{{}}\])]|\n[ \t]*(?=\n)|\n(?=import |export )")
 _CODE_BLOCK_BODY = re.compile(r"(.*?)</CodeBlock>", re.DOTALL)
 _RAW_TAGS = ("pre", "script", "style", "textarea", "svg", "math")
-_INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
 
 
 def mdx_plugin(parser: MarkdownIt) -> None:
     parser.block.ruler.before("table", "module", _module)
-    parser.block.ruler.before("table", "tags", _tags, {"alt": _INTERRUPTS})
+    parser.block.ruler.before("table", "tags", _tags, {"alt": INTERRUPTS})
     parser.block.ruler.before("table", "expression", _expression)
     parser.inline.ruler.before("html_inline", "tag", _inline_tag)
     parser.inline.ruler.before("html_inline", "inline_expression", _inline_expression)
