@@ -73,6 +73,11 @@ def test_a_comparison_has_two_sides(interpret):
     assert interpret("How do topics and services work?").sides == ()
 
 
+@pytest.mark.parametrize("text", ["install vscode and python", "differential drives with encoders"])
+def test_a_word_that_starts_like_one_of_comparison_compares_nothing(interpret, text):
+    assert interpret(text).sides == ()
+
+
 def test_a_follow_up_keeps_the_earlier_selection(interpret):
     earlier = Turn(question="explain this", answer="", status="quoted", selected_text="A node is a process.")
     assert interpret("how do I start one?", history=(earlier,)).context == "A node is a process."

@@ -13,6 +13,7 @@ from askbook.languages.asking import asking_in
 QUESTION_MARKS = ("?", "？", "؟")
 
 _NEVER = re.compile("(?!)")
+_VERSUS = re.compile(r" vs\.? ")
 _NUMBERS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
 eighteen nineteen twenty"""
 
@@ -40,8 +41,8 @@ class Phrasing:
     # A question with one of these wants more than a definition.
     how_or_why: re.Pattern[str] = _NEVER
     # What stands between the two sides of a comparison, in a question that `compares`.
-    compares: re.Pattern[str] = _NEVER
-    between_sides: re.Pattern[str] = re.compile(r" vs\.? ")
+    compares: re.Pattern[str] = _VERSUS
+    between_sides: re.Pattern[str] = _VERSUS
     # A question that a few words answer, and one that wants code or a command.
     factual: re.Pattern[str] = _NEVER
     wants_code: re.Pattern[str] = _NEVER
@@ -60,10 +61,7 @@ class Phrasing:
     # Spellings that sound alike, as replacements that give both the same letters.
     sounds: tuple[tuple[str, str], ...] = ()
     negating_prefixes: tuple[str, ...] = ()
-    # The rest is about the book's text. Headings over text that asks or points elsewhere, and over a summary:
-    exercises: re.Pattern[str] = _NEVER
-    summary: re.Pattern[str] = _NEVER
-    # Openings of a sentence that promises, of one that needs the sentence before it, of a symptom and of its remedy.
+    # Openings of the book's sentences: a promise, one that needs the sentence before it, a symptom and its remedy.
     promise: re.Pattern[str] = _NEVER
     dangling: re.Pattern[str] = _NEVER
     symptom: re.Pattern[str] = _NEVER
@@ -120,7 +118,7 @@ ENGLISH = Phrasing(
     ),
     overview=_pattern(r"\b(?:summar|overview|recap|tl;?dr|gist|takeaway|(?:main|key) (?:point|idea))"),
     how_or_why=_pattern(r"\b(?:how|why|when|who|can|should)\b"),
-    compares=_pattern(r"\b(?:vs|versus|diff\w*|compar\w+|contrast|better|same)\b"),
+    compares=_pattern(r"\b(?:vs|versus|diffs?|differ(?:s|ent|ently|ences?|entiate)?|compar\w+|contrast|better|same)\b"),
     between_sides=_pattern(r"\b(?:vs|versus|and|or|from|than|to|with)\b"),
     factual=_pattern(r"\b(?:what|who|whom|whose|when|where|which|how (?:many|much|long|old|far|often))\b"),
     wants_code=_pattern(
@@ -144,13 +142,6 @@ ENGLISH = Phrasing(
     shorthand={"wat": "what", "wht": "what", "whats": "what is", "wats": "what is", "diff": "difference"},
     sounds=(("ck", "k"), ("x", "ks"), ("ph", "f"), ("c", "k"), ("z", "s"), ("y", "i"), ("our", "or"), ("tre", "ter")),
     negating_prefixes=("a", "un", "in", "im", "non", "dis"),
-    exercises=_pattern(
-        r"\b(?:(?:learning|chapter|module|lesson) (?:objectives?|outcomes?|goals?)|^objectives$|exercises?|quiz(?:zes)?"
-        r"|(?:review|discussion|practice|assessment|comprehension) (?:questions|problems)"
-        r"|self[- ](?:check|assessment|test)|(?:check|test) your|what you.{0,5} learn|further reading|^references$"
-        r"|bibliography|see also|next steps)\b"
-    ),
-    summary=_pattern(r"\b(?:summary|takeaways|recap|conclusions?|wrapping up)$"),
     promise=_pattern(r"^(?:by the end of|after (?:reading|completing)|in this \w+,? (?:you|we)(?: will|.ll))\b"),
     dangling=_pattern(
         r"^(?:(?:as|for|in|because of|with|by|to do|doing) )?(?:this|that|these|those|such)\b"

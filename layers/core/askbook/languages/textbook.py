@@ -13,10 +13,20 @@ SUMMARY_HEADING = _pattern(
     r"|(?:小结|总结|まとめ)$"
 )
 GLOSSARY_HEADING = _pattern(r"\b(?:glossary|key (?:terms|concepts)|definitions|terminology|vocabulary)$|术语")
+_SELF_TESTS = r"quiz(?:zes)?|self[- ](?:check|assessment|test)|(?:check|test) your"
+_AIMS_AND_READING = (
+    r"(?:learning|chapter|module|lesson) (?:objectives?|outcomes?|goals?)|^objectives$|what you.{0,5} learn"
+    r"|further reading|^references$|bibliography|see also|next steps"
+)
 EXERCISES_HEADING = _pattern(
-    r"\b(?:exercises|exercise \d+|quiz(?:zes)?|problem sets?|homework|self[- ](?:check|assessment|test)"
-    r"|(?:review|discussion|practice|study|thinking|ask) (?:questions|problems)|(?:check|test) your"
+    rf"\b(?:exercises|exercise \d+|problem sets?|homework|{_SELF_TESTS}"
+    r"|(?:review|discussion|practice|study|thinking|ask) (?:questions|problems)"
     r"|ejercicios|exercices|übungen|упражнения)\b|^[\d. ]*(?:questions|problems|exercise)$|练习|习题"
+)
+# Over text that repeats a question's words without answering it. The ranking's weights are fitted with this pattern.
+ASIDE_HEADING = _pattern(
+    rf"\b(?:{_AIMS_AND_READING}|exercises?|{_SELF_TESTS}"
+    r"|(?:review|discussion|practice|assessment|comprehension) (?:questions|problems))\b"
 )
 # "Aqueous solutions" is no list of answers.
 ANSWERS_HEADING = _pattern(
@@ -24,9 +34,8 @@ ANSWERS_HEADING = _pattern(
     r"|\b(?:answers|solutions) (?:to|for) .*(?:exercises|problems|questions)|答案$"
 )
 NOT_TEACHING = _pattern(
-    rf"{EXERCISES_HEADING.pattern}|{ANSWERS_HEADING.pattern}|\blearning (?:objectives?|outcomes?|goals?)\b"
-    r"|\b(?:what you.{0,5} learn|further reading|bibliography|see also|next steps)\b"
-    r"|^(?:objectives|references|acknowledge?ments|licen[sc]e|contributing)$"
+    rf"{EXERCISES_HEADING.pattern}|{ANSWERS_HEADING.pattern}|\b(?:{_AIMS_AND_READING})\b"
+    r"|^(?:acknowledge?ments|licen[sc]e|contributing)$"
 )
 PREREQUISITES = _pattern(r"\b(?:prerequisites?|before you (?:begin|start))\b")
 # In a list under one of these, an entry's label is one of several that would do.

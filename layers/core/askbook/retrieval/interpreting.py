@@ -137,8 +137,7 @@ def _sides(text: str, lexicon: Lexicon) -> tuple[str, ...]:
     phrasing = phrasing_of(lexicon)
     parts = [phrasing.compares.sub(" ", part) for part in phrasing.between_sides.split(text)]
     sides = [" ".join(words) for part in parts if (words := subject_words(part, lexicon))]
-    is_comparison = phrasing.compares.search(text) or " vs" in text
-    return tuple(sides[:2]) if is_comparison and len(sides) > 1 else ()
+    return tuple(sides[:2]) if phrasing.compares.search(text) and len(sides) > 1 else ()
 
 
 def _context(question: Question, vocabulary: Vocabulary) -> str:

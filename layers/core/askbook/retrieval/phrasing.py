@@ -8,6 +8,7 @@ from typing import Literal
 from askbook.languages import Analyzer, Lexicon
 from askbook.languages.asking import courtesy_in
 from askbook.languages.phrasing import Phrasing, phrasing_for
+from askbook.languages.textbook import ASIDE_HEADING
 from askbook.models.book import Chunk
 
 SmallTalk = Literal["greeting", "thanks", "help"]
@@ -61,7 +62,7 @@ def small_talk_in(text: str) -> SmallTalk | None:
 def is_exercise(chunk: Chunk, question: str, lexicon: Lexicon) -> bool:
     """Objectives, exercises and reading lists echo a question without answering it, unless it asks for them."""
     terms = lexicon.analyzer.terms
-    matched = [match[0] for heading in chunk.section if (match := phrasing_of(lexicon).exercises.search(heading))]
+    matched = [match[0] for heading in chunk.section if (match := ASIDE_HEADING.search(heading))]
     return any(terms(words)[-1] not in terms(question) for words in matched)
 
 

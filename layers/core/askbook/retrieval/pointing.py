@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from askbook.languages import Lexicon
+from askbook.languages.textbook import SUMMARY_HEADING
 from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.vectors import Search
@@ -97,7 +98,7 @@ def _overview(addresses: Sequence[str], page: str | None, lexicon: Lexicon, inde
     """All of a short place; of a long one, its summary and the opening of each of its outermost sections."""
 
     def depth(chunk: Chunk) -> float:
-        if chunk is chunks[0] or (chunk.opens and phrasing_of(lexicon).summary.search(chunk.section[-1])):
+        if chunk is chunks[0] or (chunk.opens and SUMMARY_HEADING.search(chunk.section[-1])):
             return 0
         return len(chunk.section) - chunk.opens + 1 if chunk.opens else math.inf
 
