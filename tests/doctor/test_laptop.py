@@ -7,7 +7,7 @@ from askbook import wiring
 from askbook.adapters.providers.local import embedder as local_embedder
 from askbook.adapters.providers.local import reranker as local_reranker
 from askbook.cli.main import main
-from askbook.errors import SourceError
+from askbook.errors import Rejected, SourceError
 from askbook.publishing.pipeline import publish
 from tests.fakes.loopback import Response
 from tests.fakes.models import HashEmbedder, OverlapReranker
@@ -172,3 +172,14 @@ def test_a_home_that_is_a_file_fails_the_storage(doctor, keyless, home):
     report = doctor()
     assert report.failed == ["storage"]
     assert "ASKBOOK_HOME" in report.said["storage"]
+
+
+def test_a_local_verifier_that_cannot_be_loaded_fails_and_the_judge_needs_no_check(doctor, keyed, monkeypatch):
+    def offline(*_):
+        raise Rejected("There is no cached copy of the model.")
+
+    monkeypatch.setattr("askbook.adapters.providers.local.verifier.load_tokenizer", offline)
+    monkeypatch.setenv("ASKBOOK_VERIFIER", "auto")
+    assert doctor().said["verifier"] == "failed: There is no cached copy of the model."
+    monkeypatch.setenv("ASKBOOK_VERIFIER", "judge")
+    assert "verifier" not in doctor().said

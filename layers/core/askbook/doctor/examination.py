@@ -113,7 +113,7 @@ class Examination:
 
     def _generators(self) -> Iterator[Check]:
         try:
-            generators = self._ports.generators
+            generators, verifier = self._ports.generators, self._ports.verifier
         except SettingsError as error:
             yield "generator", partial(_raise, error)
             return
@@ -122,6 +122,9 @@ class Examination:
             yield "generator", partial(_raise, NotChecked(reason))
         for part, generator in zip(("generator", "fallback"), generators, strict=False):
             yield part, partial(providers.check_generator, generator, self._settings.model_timeout)
+        # Only the local one: the judge is the generator, which has just been checked.
+        if generators and verifier:
+            yield "verifier", partial(providers.check_verifier, verifier)
 
     def _storage(self) -> str:
         settings = self._settings

@@ -6,6 +6,7 @@ import time
 from askbook.doctor.findings import CheckWarning, NotChecked
 from askbook.errors import BadReply
 from askbook.models.prompts import Prompt, Said
+from askbook.models.verdicts import Check, Evidence, Verifier
 from askbook.ports import Generator, Model, Reranker
 
 TIMEOUT = 30
@@ -29,6 +30,11 @@ def check_reranker(reranker: Reranker | None) -> str:
         raise NotChecked("Off, so passages keep the order of the search.")
     reranker.rerank("book", ["book"], TIMEOUT)
     return f"{named(reranker)} answers."
+
+
+def check_verifier(verifier: Verifier) -> str:
+    verifier.check([Check("It is a book.", frozenset(), (Evidence(1, "This is a book."),))], TIMEOUT)
+    return f"{verifier.name} (local) answers."
 
 
 def check_generator(generator: Generator, model_timeout: float) -> str:
