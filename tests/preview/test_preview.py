@@ -207,6 +207,20 @@ def test_no_file_of_a_site_gives_the_text_of_an_unreleased_page(tmp_path):
     assert [name for name in names if preview.reply(f"/{name}")] == names
 
 
+def test_the_pictures_and_downloads_that_only_an_unreleased_page_shows_are_withheld(tmp_path):
+    own = '<img src="fig.png" srcset="fig%202.png 2x, /book/img/key.svg 3x"><a href=../key.py>Key</a>'
+    logo = '<img src="/book/img/logo.png">'
+    pages = {
+        "exams/index.html": html("Exams").replace("</main>", f"{own}{logo}</main>"),
+        "arms/index.html": html("Arms").replace("</main>", f'<img src="fig.png">{logo}</main>'),
+    }
+    hidden, shown = ["exams/fig.png", "exams/fig 2.png", "img/key.svg", "key.py"], ["arms/fig.png", "img/logo.png"]
+    preview = preview_of(tmp_path, pages | dict.fromkeys([*hidden, *shown], "x"))
+    withheld = frozenset({"exams/index.html"})
+    assert [name for name in (*hidden, *shown) if preview.reply(f"/book/{name}", withheld)] == shown
+    assert all(preview.reply(f"/book/{name}") for name in hidden)
+
+
 def test_an_unreleased_chapter_of_an_epub_is_left_out_with_its_pictures(tmp_path):
     data = epub(a="<h1>Arms</h1><p>Arms lift.</p>", b='<h1>Exam</h1><p>It is 42.<img src="key.png"></p>')
     preview, withheld = preview_of(tmp_path, {"book.epub": data}), frozenset({"book.epub/b.xhtml"})

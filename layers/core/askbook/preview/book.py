@@ -35,7 +35,7 @@ class Preview:
         self.base_url = base_path(files, self._built)
         self._base = path_of_url(self.base_url)
         self._served = {path for path in files.sizes if self._built and may_serve(path, self._is_site, settings)}
-        self._unreleased = cache(lambda withheld: Unreleased(self.book.pages, withheld))
+        self._unreleased = cache(self._unreleased_for)
         self._chapters = cache(self._chapters_at)
 
     @cached_property
@@ -81,6 +81,12 @@ class Preview:
     def missing(self, withheld: Withheld = frozenset()) -> Reply:
         own = self.reply(f"{self._base}404.html", withheld) if "404.html" in self._served else None
         return (own or page_reply(missing_page(self._shown(withheld))))._replace(status=404)
+
+    def _unreleased_for(self, withheld: Withheld) -> Unreleased:
+        unreleased = Unreleased(self.book.pages, withheld)
+        pages = (path for path, kind in self._formats.items() if kind in ("html", "markdown"))
+        unreleased.withhold_attachments(((path, self._files.read(path)) for path in pages), self._base)
+        return unreleased
 
     def _site_file(self, path: str) -> str | None:
         return find_file(self._served, path[len(self._base) :]) if f"{path}/".startswith(self._base) else None
