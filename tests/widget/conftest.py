@@ -5,6 +5,8 @@ from tests.widget.chromium import chromium, find_chromium
 from tests.widget.stage import Api, Reader, Site, listening, skip_unless_in_ci
 
 expect.set_options(timeout=15_000)
+# Jupyter Book declares a name twice on every page. Docusaurus fails on a resize while it redraws a listing.
+SITES_OWN_FAULTS = ("THEBE_JS_URL", "Cannot destructure property 'scrollWidth'")
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +26,7 @@ def page(browser):
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda fault: faults.append(fault))
         yield page
-        # Jupyter Book declares this twice on every page.
-        assert not [fault for fault in faults if "THEBE_JS_URL" not in fault.message]
+        assert not [fault for fault in faults if not any(known in fault.message for known in SITES_OWN_FAULTS)]
 
 
 @pytest.fixture

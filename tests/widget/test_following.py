@@ -3,6 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from askbook.reading.formats.html.blocks import blocks_of
+from askbook.reading.formats.html.tree import Document
+from askbook.reading.sources.limits import Budget
+from askbook.settings import Settings
 from askbook.text.fragments import link_to_quote
 from tests.widget.stage import SENTENCE, answer, citation, lit_text
 
@@ -112,6 +116,22 @@ def test_marks_and_reading_aids_do_not_hide_a_quote(reader):
     for quote, words in {"関節かんせつが動く。": "関節(かんせつが動く。", "كتب الولد الدرس": "كَتَبَ الوَلَدُ الدَّرْسَ"}.items():
         cite(reader, "/", quote)
         assert lit_text(reader.page) == words
+
+
+@pytest.mark.parametrize("rp", ["", "<rp>（</rp>"])
+@pytest.mark.parametrize(
+    "sentence", ["肩のモーターで動く{関節}は速い。", "{関節}は{肩}の{力}で動く。", "{関節}が動く。"]
+)
+def test_a_sentence_with_ruby_is_lit_from_the_text_that_was_indexed(reader, sentence, rp):
+    readings = {"関節": "かんせつ", "肩": "かた", "力": "ちから"}
+    marked = sentence.format_map({word: f"<ruby>{word}{rp}<rt>{kana}</rt></ruby>" for word, kana in readings.items()})
+    body = f"<p>腕は長い。</p><p id=here>{marked}</p>"
+    document = Document(body, Budget(Settings()))
+    quote = blocks_of(document, document.root)[-1].text
+    assert "関節(かんせつ)" in quote
+    reader.visit(body=body, lang="ja")
+    cite(reader, "/", quote)
+    assert lit_text(reader.page) == reader.page.locator("#here").text_content()
 
 
 def test_after_a_republish_the_open_page_is_reloaded_and_old_answers_are_marked(reader):

@@ -114,7 +114,16 @@ def test_the_chat_and_its_room_last_through_the_sites_own_navigation(reader, gen
     assert "kinematics" in reader.asked()[1]["page_url"]
     assert page.evaluate("Boolean(window.stayed)") == (generator in ("docusaurus", "vitepress"))
     assert not overlap(text, reader.panel)
-    assert text.bounding_box()["width"] > 400
+    assert text.bounding_box()["width"] > 480
+
+
+@on("quarto", "jupyter-book")
+def test_a_menu_that_shrinks_with_the_page_stays_readable_beside_the_panel(reader, chapters):
+    reader.page.set_viewport_size({"width": 1024, "height": 800})
+    reader.page.goto(chapters["kinematics"])
+    reader.open()
+    assert reader.page.get_by_role("link", name="Chapter 2: Sensors").first.bounding_box()["width"] > 130
+    assert reader.page.locator("p", has_text="Kinematics describes motion").bounding_box()["width"] > 380
 
 
 @on("docusaurus")
