@@ -173,3 +173,9 @@ def test_bars_are_drawn_only_on_a_terminal(capsys, monkeypatch, terminal):
     assert ("Embedding" in shown.err and "96/200" in shown.err) is terminal
     assert "Cohere answered 429. Trying again in 15 s." in shown.err
     assert shown.out == ""
+
+
+@pytest.mark.parametrize("command", ["inspect", "ingest"])
+def test_settings_beside_the_source_are_said_to_be_unused(cohere, tmp_path, command):
+    (tmp_path / "askbook.toml").write_text('exclude = ["joint000.md"]')
+    assert "is outside the source, so it is not used" in askbook(command, write_book(tmp_path / "build")).stderr

@@ -51,6 +51,12 @@ def test_a_books_text_stays_text_on_a_card():
     assert card == ["&#35;if &quot;a&quot; &lt;b&gt;<br><code>x&lt;y</code> and \\(n^2\\)?\t&#61;1+1"]
 
 
+def test_an_escaped_dollar_is_plain_in_prose_and_stays_escaped_in_code_and_tex():
+    item = QuizItem(question=r"Is \$5 `echo \$5` or $\$5 x$?", answer="Both", citations=())
+    card = as_cards(Draft(status="quoted", answer="", quiz=(item,))).splitlines()[2]
+    assert card == "Is $5 <code>echo \\$5</code> or \\(\\$5 x\\)?\tBoth"
+
+
 @pytest.mark.parametrize(
     ("about", "file", "cause"), [("chapter 3", "a.txt", "no review"), ("gears", "no/a", "Cannot write")]
 )

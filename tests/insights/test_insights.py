@@ -233,7 +233,14 @@ def test_a_gap_that_the_live_edition_answers_is_marked_with_its_dates(ports):
     [filled] = report.now_answered
     assert (filled.question, filled.answered_by.path, filled.published_at) == (FUSE, "1-power.md", live.published_at)
     assert f"Last refused on {filled.last_asked.date()}" in askbook("insights").stdout
-    assert report_of(ports).notes == ("2 gaps of earlier editions were not asked again. Raise --recheck.",)
+    assert report_of(ports).notes == ("2 gaps that may be filled were not asked again. Raise --recheck.",)
+
+
+def test_a_question_refused_only_for_its_scope_is_no_open_gap(ports):
+    live = live_edition(ports.state)
+    log(ports, FUSE, edition=live.id, notice="Only the chosen part of the book was searched.")
+    report = report_of(ports, recheck=10)
+    assert (report.unanswered, [gap.question for gap in report.now_answered]) == ((), [FUSE])
 
 
 def test_questions_of_one_form_about_different_things_are_different_gaps():
@@ -267,7 +274,7 @@ def test_a_bad_answer_is_readable_with_its_earlier_question_and_links(ports, tmp
     assert [part.text_content() for part in item.xpath(".//div/*")] == [
         "Use oil() weekly.",
         "oil(a[1])",
-        " Part  Oil  Hip  5 ",
+        "PartOilHip5",
     ]
     assert all(text in item.text_content() for text in ("After: What is oil?", "Dropped claim: Oil is blue."))
     assert item.xpath(".//a/@href") == ["http://127.0.0.1:8000/Oil"]

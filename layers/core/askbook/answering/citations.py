@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from askbook.languages import analyzer_for
 from askbook.models.answers import NOT_FOUND, Citation, Claim, Draft, Related, Status, Support
 from askbook.models.book import Chunk
-from askbook.text.fragments import link_to_quote
+from askbook.text.fragments import link_to_quote, without_directive
 from askbook.text.spans import ITEM_MARK
 
 
@@ -60,7 +60,7 @@ def cited_chunks(draft: Draft) -> tuple[str, ...]:
 
 
 def related(passage: Chunk | Citation) -> Related:
-    url = passage.url.partition(":~:")[0].removesuffix("#")
+    url = without_directive(passage.url)
     return Related(label=passage.label, url=url, path=passage.path, title=passage.title, section=passage.section)
 
 

@@ -2,16 +2,7 @@
 
 import click
 
-from askbook.cli.common import (
-    book_option,
-    echo_json,
-    json_option,
-    page_url_option,
-    scope_of,
-    stack_option,
-    up_to_option,
-    within_option,
-)
+from askbook.cli.common import Scope, book_option, echo_json, json_option, page_url_option, scope_options, stack_option
 
 mode_option = click.option(
     "--mode",
@@ -32,8 +23,7 @@ mode_option = click.option(
 )
 @page_url_option
 @book_option
-@within_option
-@up_to_option
+@scope_options
 @stack_option
 @json_option
 def command(
@@ -44,8 +34,7 @@ def command(
     task: str | None,
     page_url: str | None,
     book: str | None,
-    within: tuple[str, ...],
-    up_to: str | None,
+    scope: Scope,
     stack: str | None,
     as_json: bool,
 ) -> None:
@@ -63,7 +52,7 @@ def command(
         mode=mode,
         task=task,
         book=book,
-        scope=scope_of(within, up_to),
+        scope=scope,
     )
     answer = assistant_for(stack).ask(request)
     (echo_json if as_json else show_answer)(answer)

@@ -33,4 +33,4 @@ def _back(item: QuizItem, citations: list[Citation]) -> str:
 
 def _as_html(markdown: str) -> str:
     marked = "".join(_MARKS[kind].format(html.escape(part)) for kind, part in inline_parts(markdown))
-    return "<br>".join(marked.replace("\t", " ").replace("\\$", "$").splitlines())
+    return "<br>".join(marked.replace("\t", " ").splitlines())

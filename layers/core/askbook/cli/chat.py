@@ -9,7 +9,7 @@ from importlib import import_module
 import click
 
 from askbook.cli.ask import mode_option
-from askbook.cli.common import book_option, echo, scope_of, stack_option, up_to_option, within_option
+from askbook.cli.common import Scope, book_option, echo, scope_options, stack_option
 from askbook.errors import AskbookError, ReaderLimited, RequestError, ServiceError
 
 _LEAVE = ("/quit", "/exit", "quit", "exit")
@@ -18,10 +18,9 @@ _LEAVE = ("/quit", "/exit", "quit", "exit")
 @click.command("chat")
 @mode_option
 @book_option
-@within_option
-@up_to_option
+@scope_options
 @stack_option
-def command(mode: str, book: str | None, within: tuple[str, ...], up_to: str | None, stack: str | None) -> None:
+def command(mode: str, book: str | None, scope: Scope, stack: str | None) -> None:
     """Hold a conversation with the book, one question a line.
 
     Ctrl-C stops an answer; /new starts afresh; /quit or Ctrl-D leaves.
@@ -31,7 +30,7 @@ def command(mode: str, book: str | None, within: tuple[str, ...], up_to: str | N
     from askbook.cli.target import assistant_for, from_arguments
     from askbook.serving.requests import AskRequest, BookRequest, checked
 
-    assistant, fields = assistant_for(stack), {"mode": mode, "book": book, "scope": scope_of(within, up_to)}
+    assistant, fields = assistant_for(stack), {"mode": mode, "book": book, "scope": scope}
     health = assistant.health(from_arguments(BookRequest, book=book))
     echo(f"Ask about the book ({health.pages} pages). /new starts afresh; /quit leaves.", err=True)
     session, failed = None, False

@@ -22,7 +22,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     default=50,
     show_default=True,
     metavar="N",
-    help="Ask the live edition the N largest gaps of earlier ones, to see which are filled.",
+    help="Ask the live edition the N largest gaps again, to see which are filled.",
 )
 @book_option
 @stack_option

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from askbook.cli.common import base_url_option, echo, echo_json, json_option
-from askbook.cli.ingest import config_option
+from askbook.cli.ingest import config_option, warn_of_config_beside
 
 if TYPE_CHECKING:
     from askbook.models.book import Skipped
@@ -33,6 +33,7 @@ def command(source: str, base_url: str | None, config: str | None, full: bool, a
     from askbook.publishing.inspection import inspect
     from askbook.wiring import wiring_for
 
+    warn_of_config_beside(source, config)
     with showing_progress() as tell:
         found = inspect(source, wiring_for(None), base_url, tell, config)
     for warning in found.book.warnings:

@@ -6,17 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from askbook.cli.common import (
-    book_option,
-    echo,
-    echo_json,
-    json_option,
-    scope_of,
-    stack_option,
-    up_to_option,
-    within_option,
-)
+from askbook.cli.common import Scope, book_option, echo, echo_json, json_option, scope_options, stack_option
 from askbook.errors import AskbookError
+from askbook.text.fragments import without_directive
 
 if TYPE_CHECKING:
     from askbook.models.answers import Citation, Draft, QuizItem
@@ -37,8 +29,7 @@ _TRIES = 2
     help="Ask nothing, and write flashcards that Anki imports.",
 )
 @book_option
-@within_option
-@up_to_option
+@scope_options
 @stack_option
 @json_option
 def command(
@@ -46,8 +37,7 @@ def command(
     count: int | None,
     cards: Path | None,
     book: str | None,
-    within: tuple[str, ...],
-    up_to: str | None,
+    scope: Scope,
     stack: str | None,
     as_json: bool,
 ) -> None:
@@ -60,7 +50,7 @@ def command(
     from askbook.serving.requests import AskRequest
 
     question = f"Ask me {count or (50 if cards else 5)} questions on {' '.join(about) or 'the whole book'}"
-    request = from_arguments(AskRequest, question=question, task="quiz", book=book, scope=scope_of(within, up_to))
+    request = from_arguments(AskRequest, question=question, task="quiz", book=book, scope=scope)
     quiz = assistant_for(stack).ask(request)
     if not quiz.quiz and (cards or not as_json):
         raise AskbookError(quiz.notice or quiz.answer)
@@ -91,7 +81,7 @@ def play(quiz: "Draft") -> None:
             is_right = _ask(item, citations)
             asked, right = asked + (attempt == 1), right + (attempt == 1 and is_right)
             if not is_right:
-                reread |= {cited.label: cited.url.partition(":~:")[0].removesuffix("#") for cited in citations}
+                reread |= {cited.label: without_directive(cited.url) for cited in citations}
                 waiting.extend([(number, item, attempt + 1)] if attempt < _TRIES else [])
     except (EOFError, KeyboardInterrupt):
         echo()

@@ -3,7 +3,7 @@
 import click
 
 from askbook.cli.common import book_option, echo, echo_json, json_option, stack_option
-from askbook.cli.status import PAUSED, describe_edition, open_book
+from askbook.cli.status import PAUSED, describe_edition
 
 
 @click.command("rollback")
@@ -17,11 +17,13 @@ def command(book: str | None, stack: str | None, as_json: bool) -> None:
     next crawl cannot bring the text back.
     """
     from askbook.cli.progress import showing_progress
+    from askbook.editions.books import choose_book
     from askbook.publishing.rebuild import rollback
     from askbook.publishing.runs.job import Job
+    from askbook.wiring import wiring_for
 
     with showing_progress() as tell:
-        pointer = rollback(Job(open_book(stack, book), tell=tell))
+        pointer = rollback(Job(choose_book(wiring_for(stack), book), tell=tell))
     if as_json:
         echo_json(pointer.model_dump(mode="json", include={"live", "previous", "paused"}))
     elif pointer.live:

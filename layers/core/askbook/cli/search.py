@@ -2,16 +2,7 @@
 
 import click
 
-from askbook.cli.common import (
-    book_option,
-    echo_json,
-    json_option,
-    page_url_option,
-    scope_of,
-    stack_option,
-    up_to_option,
-    within_option,
-)
+from askbook.cli.common import Scope, book_option, echo_json, json_option, page_url_option, scope_options, stack_option
 
 
 @click.command("search")
@@ -19,8 +10,7 @@ from askbook.cli.common import (
 @click.option("-k", "--k", type=click.IntRange(1, 20), default=5, show_default=True, help="How many passages.")
 @page_url_option
 @book_option
-@within_option
-@up_to_option
+@scope_options
 @stack_option
 @json_option
 def command(
@@ -28,8 +18,7 @@ def command(
     k: int,
     page_url: str | None,
     book: str | None,
-    within: tuple[str, ...],
-    up_to: str | None,
+    scope: Scope,
     stack: str | None,
     as_json: bool,
 ) -> None:
@@ -38,7 +27,6 @@ def command(
     from askbook.cli.target import assistant_for, from_arguments
     from askbook.serving.requests import SearchRequest
 
-    scope = scope_of(within, up_to)
     request = from_arguments(SearchRequest, query=" ".join(query), k=k, page_url=page_url, book=book, scope=scope)
     result = assistant_for(stack).search(request)
     (echo_json if as_json else show_passages)(result)

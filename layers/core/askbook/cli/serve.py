@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from askbook.cli.common import echo
-from askbook.cli.ingest import config_option, ingest, show_report
+from askbook.cli.common import echo, force_option
+from askbook.cli.ingest import config_option, ingest, show_report, warn_of_config_beside
 
 if TYPE_CHECKING:
     from askbook.ports import Ports
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes any free port.")
 @click.option("--book", metavar="ID", help="The book to publish SOURCE as, and to ask. Default: ASKBOOK_BOOK.")
 @config_option
-@click.option("--force", is_flag=True, help="Publish SOURCE even if pages or answers that are live would be lost.")
+@force_option
 @click.option("--watch/--no-watch", default=True, show_default=True, help="Publish SOURCE again when it is edited.")
 def command(
     source: str | None, host: str, port: int, book: str | None, config: str | None, force: bool, watch: bool
@@ -72,6 +72,7 @@ def _serve_files(
         show_report(report)
         return report
 
+    warn_of_config_beside(source, config)
     watched = [Path(path) for path in (source, config) if path and watch]
     # Watching starts first, so that an edit made during the first publish is not missed.
     with Edits(watched, ports.settings.home, _warn) as edits:

@@ -9,7 +9,6 @@ from askbook.cli.common import book_option, echo, echo_json, json_option, stack_
 
 if TYPE_CHECKING:
     from askbook.models.editions import Edition
-    from askbook.ports import Ports
     from askbook.publishing.runs.history import Report
 
 PAUSED = "Uploads and scheduled crawls are ignored until an `askbook ingest` or `askbook publish` succeeds."
@@ -23,9 +22,11 @@ _MARGIN = 14
 @json_option
 def command(book: str | None, stack: str | None, as_json: bool) -> None:
     """Show the live and previous editions and the last publish."""
+    from askbook.editions.books import choose_book
     from askbook.publishing.overview import overview
+    from askbook.wiring import wiring_for
 
-    found = overview(open_book(stack, book))
+    found = overview(choose_book(wiring_for(stack), book))
     if as_json:
         echo_json(found)
         return
@@ -44,15 +45,6 @@ def command(book: str | None, stack: str | None, as_json: bool) -> None:
     for label, text in rows.items():
         if text:
             echo(f"{label + ':':<{_MARGIN}}" + text.replace("\n", "\n" + " " * _MARGIN))
-
-
-def open_book(stack: str | None, book: str | None) -> "Ports":
-    """A stack has its own settings, but the choice of a book is this shell's."""
-    from askbook.editions.books import choose_book
-    from askbook.settings import load_settings
-    from askbook.wiring import wiring_for
-
-    return choose_book(wiring_for(stack), book or load_settings().book)
 
 
 def describe_edition(edition: "Edition") -> str:

@@ -62,7 +62,8 @@ class Refusals:
         same = self._by_wording[plain]
         same.count += 1
         same.off_topic += entry.off_topic
-        same.last_asked, same.edition = now, entry.edition
+        # A notice may say that part of the book was out of reach, and then the edition as a whole has not refused.
+        same.last_asked, same.edition = now, "" if entry.notice else entry.edition
         # Thousands of refusals share a few places, and each copy takes memory.
         same.nearest = self._places.setdefault(entry.nearest, entry.nearest) or same.nearest
 

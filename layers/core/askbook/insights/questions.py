@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from askbook.insights.elements import link, quiet, separated, tag
 from askbook.insights.report import Complaint, LoggedQuestion
-from askbook.text.markup import inline_parts
+from askbook.text.markup import cells_of, inline_parts
 
 OUTCOMES = {
     "answered": "Answered",
@@ -74,12 +74,11 @@ def _blocks(markdown: str) -> Iterator[Element]:
 
 
 def _table(lines: list[str]) -> Element:
-    rows = (re.split(r"(?<!\\)\|", line)[1:-1] or [line] for line in lines if not _TABLE_RULE.fullmatch(line))
+    rows = (cells_of(line) or [line] for line in lines if not _TABLE_RULE.fullmatch(line))
     return tag("table", *(tag("tr", *(tag("td", *_inline(cell.replace("\\|", "|"))) for cell in row)) for row in rows))
 
 
 def _inline(text: str) -> list[Element | str]:
     return [
-        _CITATION_NUMBERS.sub("", part).replace("\\$", "$") if kind == "text" else tag("code", part)
-        for kind, part in inline_parts(text)
+        _CITATION_NUMBERS.sub("", part) if kind == "text" else tag("code", part) for kind, part in inline_parts(text)
     ]

@@ -19,7 +19,7 @@ def filled_gaps(ports: Ports, live: Edition, groups: Sequence[Group], limit: int
     stale = [index for index, group in enumerate(groups) if all(same.edition != live.id for same in group)]
     filled: dict[int, Place] = {}
     if len(stale) > limit:
-        notes.append(f"{len(stale) - limit:,} gaps of earlier editions were not asked again. Raise --recheck.")
+        notes.append(f"{len(stale) - limit:,} gaps that may be filled were not asked again. Raise --recheck.")
     try:
         if stale[:limit]:
             bench = Bench(ports, live)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
+from askbook.text.markup import CELL_BAR
 from askbook.text.scripts import HAN, HANGUL, HIRAGANA, KATAKANA, MARKS, SOUTHEAST_ASIAN, UNSPACED
 
 # Korean has spaces, but attaches particles to its words, so pairs of syllables match better there too.
@@ -26,7 +27,6 @@ _SYMBOL = (
 _PUNCTUATION = re.compile(r"[.:]?[?!]*[.:]?|\.{3,}[?!]*|[-:|]*--[-:|]+|:-+:|[%/*][.:?!]|\.[-*/]|\\+.?")
 _SENTENCE_END = re.compile(r"(?<=.[^?])\?+$|(?<=.[^.])\.$")
 _TABLE_ROW = re.compile(r"^\|.*", re.MULTILINE)
-_CELL_BAR = re.compile(r"(?<!\\)\|")
 
 
 class WordSplitter:
@@ -82,4 +82,4 @@ def _is_punctuation(signs: str) -> bool:
 
 
 def _without_bars(row: re.Match[str]) -> str:
-    return _CELL_BAR.sub(" ", row[0]).replace("\\|", "|")
+    return CELL_BAR.sub(" ", row[0]).replace("\\|", "|")

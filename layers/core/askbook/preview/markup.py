@@ -31,9 +31,9 @@ def block_html(block: Block) -> str:
 
 def inline_html(text: str, with_links: bool = True) -> str:
     forms = {"text": "{}", "code": "<code>{}</code>", "math": '<span class="math">{}</span>'}
-    parts = ((kind, content.replace("\\$", "$") if kind == "text" else content) for kind, content in inline_parts(text))
     html = (
-        forms[kind].format(_linked(part) if with_links and kind != "math" else escape(part)) for kind, part in parts
+        forms[kind].format(_linked(part) if with_links and kind != "math" else escape(part))
+        for kind, part in inline_parts(text)
     )
     return "".join(html).replace("\n", "<br>\n")
 

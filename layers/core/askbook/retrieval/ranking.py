@@ -14,8 +14,8 @@ from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import document_terms, is_exercise, names_opened
 from askbook.retrieval.searching import Hits, scaled
 from askbook.retrieval.weights import Features, Setup, Weights
+from askbook.text.addresses import FOOTNOTE
 
-FOOTNOTE = "footnote"
 _USUAL_LEAD = 0.75
 # The page being read wins if its passage is at least this likely, against the best.
 _CLOSE_CALL = math.log(1 / 4)

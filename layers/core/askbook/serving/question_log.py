@@ -12,6 +12,7 @@ from askbook.models.base import Frozen, Stored
 from askbook.models.verdicts import ClaimCounts
 from askbook.ports import State
 from askbook.settings import Settings
+from askbook.text.fragments import without_directive
 from askbook.text.redaction import redact
 
 # The group in State. Answering gets and puts its records; only the author scans it.
@@ -159,5 +160,4 @@ def _kept(text: str, length: int = _KEPT_CONTEXT) -> str:
 
 
 def place_of(source: Citation | Related) -> Place:
-    url = source.url.partition(":~:")[0].removesuffix("#")
-    return Place(label=source.label.removeprefix("Source: "), path=source.path, url=url)
+    return Place(label=source.label.removeprefix("Source: "), path=source.path, url=without_directive(source.url))

@@ -36,6 +36,11 @@ def link_to_quote(url: str, quote: str, context: str) -> str:
     return f"{url}{'' if '#' in url else '#'}:~:text={','.join(terms)}" if terms else url
 
 
+def without_directive(url: str) -> str:
+    """The link to the section alone."""
+    return url.partition(":~:")[0].removesuffix("#")
+
+
 def _terms(earlier: list[Run], runs: list[Run], distinct: int) -> list[str]:
     """The encoded terms that span `runs`."""
     # "Let" in "Let $n$ be the number of joints" would match some earlier sentence, so the highlight starts later.

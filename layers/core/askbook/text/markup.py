@@ -11,6 +11,7 @@ INLINE = re.compile(
     r"|\$\$(?P<display>[^$]+)\$\$"
     r"|(?<![\\$])\$(?![\s$])(?P<math>(?:[^$`\n\\]|\\.)+?)(?<!\s)\$(?!\d)"
 )
+CELL_BAR = re.compile(r"(?<!\\)\|")
 
 
 def inline_parts(text: str) -> list[tuple[InlineKind, str]]:
@@ -32,4 +33,4 @@ def _unpad(code: str) -> str:
 
 def cells_of(row: str) -> list[str]:
     """The cells of a table's row, or of the first line of its header."""
-    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.partition("\n")[0])[1:-1]]
+    return [cell.strip() for cell in CELL_BAR.split(row.partition("\n")[0])[1:-1]]

@@ -7,7 +7,7 @@ wherever the page may show something that no run holds.
 import re
 from collections.abc import Iterator
 
-from askbook.text.markup import inline_parts
+from askbook.text.markup import CELL_BAR, inline_parts
 from askbook.text.scripts import HAN, UNSPACED
 
 # Each word keeps the space after it, if it has one, since not every script puts spaces between words.
@@ -17,7 +17,6 @@ _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _MARKER = re.compile(r"^\s*(?:(?:[-*+]|\d+[.)])\s+|\[\d+\])")
 # A listing keeps its spaces, and browsers differ on whether a search must too.
 _WIDE_SPACE = re.compile(r"\s{2,}|\t")
-_CELL_BAR = re.compile(r"(?<!\\)\|")
 # A word that touches a gap, such as math, has no boundary of its own.
 # Sites may turn "--" and "..." into other characters.
 _GAP = "\0"
@@ -62,7 +61,7 @@ def _runs(kind: str, line: str) -> list[Run]:
         case "code":
             return [_words(part) for part in _WIDE_SPACE.split(line.strip())]
         case "row":
-            cells = _CELL_BAR.split(line.strip().removeprefix("|").removesuffix("|"))
+            cells = CELL_BAR.split(line.strip().removeprefix("|").removesuffix("|"))
             return [run for cell in cells for run in _prose_runs(cell.replace("\\|", "|"))]
         case "prose":
             return _prose_runs(_MARKER.sub("", line))

@@ -42,7 +42,7 @@ class Excerpt:
         return self.opening + self.quote + self.closing
 
 
-def telling_excerpts(chunk: Chunk, analyzer: Analyzer) -> list[Excerpt]:
+def informative_excerpts(chunk: Chunk, analyzer: Analyzer) -> list[Excerpt]:
     """Those that neither ask a question nor promise what the reader will learn."""
     promise = phrasing_for(analyzer.language.code).promise
     return [

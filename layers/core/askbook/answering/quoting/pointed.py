@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from askbook.answering.quoting.excerpts import Excerpt, excerpts_of, telling_excerpts
+from askbook.answering.quoting.excerpts import Excerpt, excerpts_of, informative_excerpts
 from askbook.languages import Analyzer
 from askbook.languages.phrasing import phrasing_for
 from askbook.models.answers import Question
@@ -75,7 +75,7 @@ def _captioned(place: str, chunks: Sequence[Chunk], retriever: Retriever) -> lis
 
 def _overview(chunks: Sequence[Chunk], analyzer: Analyzer) -> list[Excerpt]:
     """All of a short place; else the opening words of each passage."""
-    passages = [excerpts for chunk in chunks if (excerpts := telling_excerpts(chunk, analyzer))]
+    passages = [excerpts for chunk in chunks if (excerpts := informative_excerpts(chunk, analyzer))]
     if sum(len(chunk.text) for chunk in chunks) <= _SHORT_PLACE:
         return [excerpt for excerpts in passages for excerpt in excerpts]
     prose = [words for excerpts in passages if (words := _prose(excerpts))] or passages

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from askbook.answering.quoting.excerpts import Excerpt, telling_excerpts
+from askbook.answering.quoting.excerpts import Excerpt, informative_excerpts
 from askbook.errors import ServiceError
 from askbook.languages import Lexicon
 from askbook.models.extraction import Extractor
@@ -53,8 +53,8 @@ def scored_excerpts(evidence: Evidence, retriever: Retriever) -> tuple[list[Opti
 def described(evidence: Evidence, lexicon: Lexicon) -> list[Option]:
     """With the features that need no model, in reading order within each passage."""
     query, candidates = evidence.query, evidence.candidates
-    telling = [found for found in candidates if not is_exercise(found.chunk, query.text, lexicon)]
-    best = (candidates if query.places or evidence.pointed else telling or candidates)[:_PASSAGES]
+    informative = [found for found in candidates if not is_exercise(found.chunk, query.text, lexicon)]
+    best = (candidates if query.places or evidence.pointed else informative or candidates)[:_PASSAGES]
     likely = [found for found in best if found.score - best[0].score > _UNLIKELY]
     options = [option for found in likely for option in _options(found, evidence, lexicon)]
     # The reader has seen their own error. What the book says about it is the answer.
@@ -84,7 +84,7 @@ def _options(found: Candidate, evidence: Evidence, lexicon: Lexicon) -> Iterator
     wants_code = bool(phrasing.wants_code.search(query.text))
     is_factual = bool(phrasing.factual.search(query.text)) and not (query.is_long or query.names)
     before: set[str] = set()
-    for number, excerpt in enumerate(telling_excerpts(found.chunk, analyzer)):
+    for number, excerpt in enumerate(informative_excerpts(found.chunk, analyzer)):
         in_order = analyzer.terms(f"{excerpt.lead} {excerpt.text}")
         terms, is_code = set(in_order), excerpt.kind in ("code", "math")
         features = {

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 
 from askbook.models.book import Block
 from askbook.publishing.chunking.sections import named_place
-from askbook.text.addresses import place_address
-
-FOOTNOTE = "footnote"
+from askbook.text.addresses import FOOTNOTE, place_address
 
 _CAPTIONED = ("listing", "figure", "table", "example", "exercise", "equation", "theorem", "lemma", "definition")
 _KIND_NAMED = {"table": "table", "listing": "code", "example": "code", "equation": "math"}

@@ -11,12 +11,12 @@ from askbook.languages import Analyzer, analyzer_for
 from askbook.models.book import Block, BlockKind, Chunk, Page, heading_path
 from askbook.models.language import language_code
 from askbook.models.providers import EmbedderSpec
-from askbook.publishing.chunking.captions import FOOTNOTE, block_addresses
+from askbook.publishing.chunking.captions import block_addresses
 from askbook.publishing.chunking.packing import pack
 from askbook.publishing.chunking.sections import Section, sections_of
 from askbook.publishing.chunking.splitting import split_block
 from askbook.settings import Settings
-from askbook.text.addresses import FIRST_PAGE
+from askbook.text.addresses import FIRST_PAGE, FOOTNOTE
 from askbook.text.spans import SpanKind, leads_in
 
 _ID_SPACE = uuid.uuid5(uuid.NAMESPACE_URL, "askbook:chunk")
