@@ -7,7 +7,7 @@ from askbook.settings import Settings, variable_name
 from tools.references import pages
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The settings, and two variables of the example GitHub workflow.
 VARIABLES = {*map(variable_name, Settings.model_fields), "ASKBOOK_ROLE", "ASKBOOK_REGION"}
 
@@ -38,4 +38,4 @@ def test_links_lead_somewhere_and_settings_exist(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
