@@ -178,6 +178,7 @@ Globals:
         ASKBOOK_MAX_PARSER_MB: !FindInMap [Sizes, !Ref MemorySize, Parser]
         ASKBOOK_INDEX_MIB: !FindInMap [Sizes, !Ref MemorySize, Index]
         ASKBOOK_OPENAI_EMBED_MODEL: !Ref OpenAiEmbedModel
+        PYDANTIC_DISABLE_PLUGINS: __all__  # There are none, and looking for them slows a cold start.
         OPENAI_BASE_URL: !Ref OpenAiBaseUrl
         POWERTOOLS_METRICS_NAMESPACE: askbook
         POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName

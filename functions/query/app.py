@@ -7,6 +7,8 @@ from askbook.lambdas.query import handler, warm_up  # noqa: E402
 
 warm_up()
 gc.freeze()
+# The first request builds clients and validators, which stay too.
+gc.set_threshold(50_000)
 gc.enable()
 
 __all__ = ["handler"]

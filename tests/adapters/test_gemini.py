@@ -1,4 +1,7 @@
+import ssl
 from dataclasses import replace
+from time import sleep
+from unittest.mock import Mock
 
 import pytest
 from google import genai
@@ -6,6 +9,7 @@ from google.genai import errors
 
 from askbook.errors import Rejected
 from askbook.models.prompts import Reply, ToolCall
+from askbook.serving.loading import load_models
 from tests.adapters.samples import QUESTION, after_search, cited, first_round, prompt
 
 
@@ -114,3 +118,11 @@ def test_each_text_gets_a_vector_of_its_own_and_a_query_is_near_its_document(use
     near, far = (sum(a * b for a, b in zip(query, vector, strict=True)) for vector in documents.vectors)
     assert near > 0.7 > far
     assert documents.tokens > 0
+
+
+def test_the_embedder_and_the_generator_share_one_client_and_one_reading_of_the_certificates(use, gemini, monkeypatch):
+    monkeypatch.setattr(genai, "Client", clients := Mock(wraps=genai.Client))
+    monkeypatch.setattr(ssl.SSLContext, "load_verify_locations", readings := Mock(side_effect=lambda *_: sleep(0.05)))
+    monkeypatch.setenv("SSL_CERT_FILE", "certificates.pem")
+    load_models(use(gemini, ASKBOOK_EMBEDDER="gemini", ASKBOOK_RERANK="false", ASKBOOK_VERIFIER="off"))
+    assert (clients.call_count, readings.call_count) == (1, 1)

@@ -89,6 +89,6 @@ def test_the_laptops_stores_import_no_sdk_until_a_search():
     script = (
         "import sys; from askbook.wiring import wiring_for; ports = wiring_for(None);"
         "ports.state, ports.blobs, ports.index, ports.generators;"
-        "print(*sys.modules.keys() & {'boto3', 'cohere', 'google.genai', 'openai', 'qdrant_client'})"
+        "print(*sys.modules.keys() & {'botocore', 'cohere', 'google.genai', 'openai', 'qdrant_client'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []

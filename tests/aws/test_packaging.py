@@ -3,16 +3,21 @@
 import json
 import os
 import re
+import shutil
 import subprocess
+import sys
 from http.client import HTTPConnection
+from pathlib import Path
 
+import botocore
 import pytest
 import yaml
+from botocore.session import Session
 
 from askbook.api.routes import make_resolver
 from tests.crawling.support import FakeSite
 from tools.aws.artifacts import ENV_FILE, bundles_of, local_template
-from tools.aws.bundles import PACKAGES, ROOT, folder_of, pins_of
+from tools.aws.bundles import PACKAGES, ROOT, folder_of, pins_of, shorten_aws_models
 from tools.aws.imports import lacking
 from tools.aws.local import forwarding
 from tools.aws.samples import sample_events
@@ -20,6 +25,7 @@ from tools.aws.template import Template
 
 TEMPLATE = Template("askbook-local", AllowedOrigins="*")
 WITH_OPENAI = Template("askbook-local", AllowedOrigins="*", OpenAiEmbedModel="embed")
+NOBODY = {"aws_access_key_id": "nobody", "aws_secret_access_key": "secret"}
 FUNCTIONS = TEMPLATE.of_type("AWS::Serverless::Function")
 
 
@@ -112,3 +118,32 @@ def test_the_example_workflow_gives_the_action_what_it_needs():
     given = workflow["jobs"]["publish"]["steps"][-1]["with"].keys()
     assert {name for name, entry in inputs.items() if entry.get("required")} <= given <= inputs.keys()
     assert workflow["permissions"]["id-token"] == "write"
+
+
+@pytest.mark.parametrize("region", ["us-east-1", "eu-central-2", "cn-north-1", "us-gov-west-1"])
+def test_the_shortened_aws_models_lead_to_the_same_addresses_and_operations(region, shortened_models):
+    whole, short = Session(), Session()
+    short.get_component("data_loader").search_paths[:] = [str(shortened_models)]
+    for service in PACKAGES["aws_services"]:
+        expected, found = (each.create_client(service, region, **NOBODY).meta for each in (whole, short))
+        assert (found.endpoint_url, found.partition) == (expected.endpoint_url, expected.partition)
+        assert found.method_to_api_mapping == expected.method_to_api_mapping
+        assert expected.service_model.operation_model(name := found.service_model.operation_names[0]).documentation
+        assert not found.service_model.operation_model(name).documentation
+
+
+@pytest.fixture(scope="module")
+def shortened_models(tmp_path_factory):
+    data, source = tmp_path_factory.mktemp("models"), Path(botocore.__file__).with_name("data")
+    for service in PACKAGES["aws_services"]:
+        shutil.copytree(source / service, data / service)
+    for file in source.glob("*.json"):
+        shutil.copy(file, data)
+    shorten_aws_models(data)
+    return data
+
+
+def test_the_query_function_starts_without_what_a_plain_question_does_not_need():
+    slow = "boto3", "numpy", "rapidfuzz", "tokenizers", "mcp", "py3langid", "askbook.answering.study"
+    script = f"import sys, askbook.lambdas.query, askbook.adapters.aws.s3_blobs; print(*sys.modules.keys() & {slow})"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []

@@ -115,7 +115,9 @@ def test_no_policy_has_a_wild_action_or_resource():
 def test_every_variable_is_a_setting_and_none_is_a_key():
     settings = set(map(variable_name, Settings.model_fields))
     for function in FUNCTIONS.values():
-        names = {name for name in function["Environment"]["Variables"] if not name.startswith("POWERTOOLS_")}
+        names = {
+            name for name in function["Environment"]["Variables"] if not name.startswith(("POWERTOOLS_", "PYDANTIC_"))
+        }
         assert names <= {name for name in settings if not name.endswith("_KEY")}
     assert not [name for name in PLAIN.source["Parameters"] if "key" in name.lower()]
 

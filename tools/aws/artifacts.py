@@ -54,6 +54,7 @@ def copy_build_for_this_machine() -> None:
     for bundle in PACKAGES["bundles"]:
         _swap_libraries(import_root(bundle, LOCAL / bundle))
     install([f"{name}=={version(name)}" for name in _RUNTIME_CLIENT], LOCAL / "runtime", MACHINE)
+    subprocess.run([lambda_python(), "-m", "compileall", "-q", LOCAL / "runtime"], check=True)
 
 
 def built_template() -> Tree:

@@ -4,6 +4,8 @@ This runs under Lambda's Python with nothing installed, so it imports only the s
 """
 
 import compileall
+import gzip
+import json
 import shutil
 import subprocess
 import sys
@@ -12,6 +14,7 @@ from collections.abc import Sequence
 from importlib.util import cache_from_source
 from pathlib import Path
 from py_compile import PycInvalidationMode
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGES = tomllib.loads((ROOT / "layers/packages.toml").read_text(encoding="utf-8"))
@@ -66,6 +69,24 @@ def prune(target: Path) -> None:
             path.unlink(missing_ok=True)
 
 
+def shorten_aws_models(data: Path) -> None:
+    """Cut from botocore's `data` what no call uses, since each cold start parses it all."""
+    prefixes = set()
+    for file in data.glob("*/*/service-2.json.gz"):
+        model = json.loads(gzip.decompress(file.read_bytes()), object_hook=_undocumented)
+        prefixes.add(model["metadata"]["endpointPrefix"])
+        file.write_bytes(gzip.compress(json.dumps(model).encode(), mtime=0))
+    for file in data.glob("endpoints.json"):
+        endpoints = json.loads(file.read_bytes())
+        for partition in endpoints["partitions"]:
+            partition["services"] = {name: found for name, found in partition["services"].items() if name in prefixes}
+        file.write_text(json.dumps(endpoints), encoding="utf-8")
+
+
+def _undocumented(part: dict[str, Any]) -> dict[str, Any]:
+    return part | {"documentation": ""} if isinstance(part.get("documentation"), str) else part
+
+
 def drop_sources(target: Path) -> None:
     """Python imports bytecode that has no source only from where the source would be."""
     for source in [file for package in PACKAGES["sourceless"] for file in (target / package).rglob("*.py")]:
@@ -78,6 +99,7 @@ def build(bundle: str, artifact: Path) -> None:
     install(pins_of(bundle), target, LAMBDA_MACHINE)
     shutil.copytree(folder_of(bundle), target, dirs_exist_ok=True, ignore=shutil.ignore_patterns("requirements.txt"))
     prune(target)
+    shorten_aws_models(target / "botocore/data")
     # Lambda's disk is read-only, and zipping resets the times that ordinary bytecode is checked against.
     compiled = compileall.compile_dir(
         target,

@@ -3,7 +3,7 @@
 from askbook.answering import hints_only
 from askbook.answering.citations import refusal
 from askbook.answering.quoting.notices import small_talk
-from askbook.answering.tasks import TASKS, answer
+from askbook.answering.tasks import answer, task_named
 from askbook.answering.tasks.choosing import choose_task
 from askbook.answering.toolkit import Gathered, Toolkit
 from askbook.models.answers import Diagnostics, Question, Result
@@ -19,7 +19,7 @@ def respond(question: Question, toolkit: Toolkit) -> Result:
         return _with_suggestions(result, None, toolkit)
     name, evidence, toolkit = _gather(name, question, query, toolkit)
     toolkit.delivery.send_sources(evidence.chunks)
-    result = TASKS[name].compose(question, evidence, toolkit)
+    result = task_named(name).compose(question, evidence, toolkit)
     return _with_suggestions(result, evidence, toolkit) if result.draft.status == "not_found" else result
 
 
@@ -31,7 +31,7 @@ def _gather(name: str, question: Question, query: Query, toolkit: Toolkit) -> tu
         name, toolkit = ("answer", hints_only.hidden_from(toolkit)) if evidence else ("hint", toolkit)
     if name == "answer" and question.mode == "agent" and toolkit.generator:
         name, evidence = "agent", None
-    return name, evidence or TASKS[name].gather(question, query, toolkit), toolkit
+    return name, evidence or task_named(name).gather(question, query, toolkit), toolkit
 
 
 def _with_suggestions(result: Result, evidence: Gathered | None, toolkit: Toolkit) -> Result:

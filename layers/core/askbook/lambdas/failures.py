@@ -8,9 +8,9 @@ from askbook.models.prompts import Json
 
 _TIMED_OUT = (
     "A function ran out of time. Publish again; if that fails too, split the largest file, "
-    "or raise the function's MemorySize in template.yaml, which also makes it faster."
+    "or raise the stack's MemorySize, which also makes it faster."
 )
-_OUT_OF_MEMORY = "A function died, most likely for lack of memory. Raise its MemorySize in template.yaml and deploy."
+_OUT_OF_MEMORY = "A function died, most likely for lack of memory. Raise the stack's MemorySize and deploy."
 _LAMBDA_FAULTS = {
     "Sandbox.Timedout": _TIMED_OUT,
     "Lambda.Unknown": _TIMED_OUT,

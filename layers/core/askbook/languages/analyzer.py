@@ -18,7 +18,7 @@ from askbook.languages.words import WordSplitter, characters_of, is_symbol, is_u
 from askbook.models.vectors import Sparse
 from askbook.text import bm25, tokens
 from askbook.text.folding import fold
-from askbook.text.scripts import HAN
+from askbook.text.scripts import count_han
 from askbook.text.sentences import SentenceSplitter
 from askbook.text.spans import Span, cut_spans
 
@@ -28,7 +28,6 @@ ANALYSIS = 2
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\d_A-Z./:-]+|\d+")
 _JOINER = re.compile(r"[_./:-]+")
 _ENDING = re.compile(r"['’](?:s\b)?|(?<=[A-Z]{2})s\b")
-_HAN = re.compile(f"[{HAN}]")
 _HEADING_NUMBER = re.compile(r"^(?:\w+ )??[\d.]+:? ")
 _ENGLISH_ENDINGS = ("", "s", "es", "ed", "d", "ing", "ly")
 # With no stemmer, a word's first letters stand in for its stem.
@@ -125,7 +124,7 @@ class Analyzer:
             return (word, word[-1]) if word[-1].isdigit() else (word,)
         if is_unspaced(word):
             # A Chinese character has a meaning of its own; a letter of the other scripts does not.
-            return tuple(dict.fromkeys([word, *(characters_of(word) if _HAN.match(word) else ())]))
+            return tuple(dict.fromkeys([word, *(characters_of(word) if count_han(word[0]) else ())]))
         return self._stems(word)
 
     def _stems(self, word: str) -> tuple[str, ...]:

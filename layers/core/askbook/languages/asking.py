@@ -10,7 +10,7 @@ from askbook.languages.analyzer import analyzer_for
 from askbook.languages.language import WITH_WORD_LISTS, language_for
 from askbook.languages.words import is_unspaced
 from askbook.text.folding import typed_any_way
-from askbook.text.scripts import MARKS
+from askbook.text.scripts import MARKS, is_latin
 from askbook.text.wording import plain_words
 
 Courtesy = Literal["greeting", "thanks"]
@@ -47,15 +47,18 @@ def asking_in(language: str) -> Asking:
 
 def courtesy_in(text: str) -> Courtesy | None:
     """Whether the whole message is a greeting or thanks, in any language but English."""
-    return _courtesies().get(tuple(plain_words(text)))
+    words = tuple(plain_words(text))
+    return _courtesies(is_latin("".join(words))).get(words)
 
 
 @cache
-def _courtesies() -> dict[tuple[str, ...], Courtesy]:
+def _courtesies(latin: bool) -> dict[tuple[str, ...], Courtesy]:
+    """Those in Latin letters or those in other scripts, which are slower to prepare."""
     found: dict[tuple[str, ...], Courtesy] = {}
     for phrases in (language_for(code).phrases for code in WITH_WORD_LISTS):
-        found |= {tuple(plain_words(phrase)): "greeting" for phrase in _listed(phrases.greetings)}
-        found |= {tuple(plain_words(phrase)): "thanks" for phrase in _listed(phrases.thanks)}
+        kinds: dict[Courtesy, str] = {"greeting": phrases.greetings, "thanks": phrases.thanks}
+        for kind, listed in kinds.items():
+            found |= {tuple(plain_words(phrase)): kind for phrase in _listed(listed) if is_latin(phrase) == latin}
     return found
 
 

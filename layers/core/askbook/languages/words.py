@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from askbook.text.markup import CELL_BAR
-from askbook.text.scripts import HAN, HANGUL, HIRAGANA, KATAKANA, MARKS, SOUTHEAST_ASIAN, UNSPACED
+from askbook.text.scripts import HAN, HANGUL, HIRAGANA, KATAKANA, MARKS, SOUTHEAST_ASIAN, UNSPACED, ScriptPattern
 
 # Korean has spaces, but attaches particles to its words, so pairs of syllables match better there too.
 _PAIRED = UNSPACED + HANGUL
-_PAIRED_START = re.compile(f"[{_PAIRED}]")
+_PAIRED_START = ScriptPattern(f"[{_PAIRED}]")
 _PAIRED_RUN = "|".join(f"[{script}]+" for script in (HAN, HIRAGANA, KATAKANA, HANGUL, SOUTHEAST_ASIAN))
 _CHARACTER = re.compile(f".[{MARKS}]*")
 _LETTERS = rf"[^\W_{_PAIRED}]+(?:[{MARKS}]+[^\W_{_PAIRED}]*)*"
@@ -34,16 +34,16 @@ class WordSplitter:
 
     def __init__(self, stop_words: Collection[str], joins_apostrophes: bool) -> None:
         joiner = "[_./:-]+|['’]" if joins_apostrophes else "[_./:-]+"
-        self._pattern = re.compile(
+        self._pattern = ScriptPattern(
             rf"([A-Z]_(?![\w{{\\])|{_LETTERS}(?:(?:{joiner}){_LETTERS})*)|`([a-z]{{2,6}})`|({_PAIRED_RUN})|({_SYMBOL})|({_SIGN}{{2,}})"
         )
         self._stop_words = stop_words
-        unspaced = sorted(filter(_PAIRED_START.match, stop_words), key=lambda word: (-len(word), word))
+        unspaced = sorted(filter(is_unspaced, stop_words), key=lambda word: (-len(word), word))
         self._unspaced_stop_word = re.compile("|".join(unspaced) or "(?!)")
 
     def __call__(self, text: str) -> list[str]:
-        words = []
-        for word, code, run, symbol, signs in self._pattern.findall(_TABLE_ROW.sub(_without_bars, text)):
+        words, text = [], _TABLE_ROW.sub(_without_bars, text)
+        for word, code, run, symbol, signs in self._pattern.for_text(text).findall(text):
             if word or symbol:
                 words.append(word or symbol)
             elif code:
@@ -69,7 +69,7 @@ def is_symbol(word: str) -> bool:
 
 def is_unspaced(word: str) -> bool:
     """Whether a word is one or two characters of a longer run, and so perhaps no word of the language."""
-    return _PAIRED_START.match(word) is not None
+    return not word.isascii() and _PAIRED_START.for_text(word).match(word) is not None
 
 
 def characters_of(word: str) -> list[str]:

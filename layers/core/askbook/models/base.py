@@ -17,7 +17,8 @@ def require_known_format(found: int, what: str = "this data", error: type[Askboo
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    # Each validator is built on first use, since a cold start needs few of them.
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Stored(Frozen):

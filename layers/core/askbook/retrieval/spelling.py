@@ -3,9 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from askbook.languages import Lexicon
 from askbook.retrieval.phrasing import phrasing_of, subject_words
 from askbook.text.tokens import vocabulary
@@ -68,6 +65,10 @@ def is_everyday(word: str, lexicon: Lexicon) -> bool:
 
 def _respellings(word: str, lexicon: Lexicon) -> list[str]:
     """The book's words that sound like it, nearest first. An everyday word gives way only to its regional spelling."""
+    # Imported here, since most questions have no word to mend.
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
     near = process.extract(word, lexicon.words, scorer=OSA.distance, score_cutoff=3, limit=40)
     sound = _sound(word, lexicon)
     if is_everyday(word, lexicon):

@@ -17,5 +17,10 @@ class Group(BaseSettings):
     """A field `x` is the variable ASKBOOK_X unless it has an alias. Its description goes into the reference."""
 
     model_config = SettingsConfigDict(
-        env_prefix="ASKBOOK_", env_ignore_empty=True, frozen=True, populate_by_name=True, hide_input_in_errors=True
+        env_prefix="ASKBOOK_",
+        env_ignore_empty=True,
+        frozen=True,
+        populate_by_name=True,
+        hide_input_in_errors=True,
+        defer_build=True,  # Only `Settings`, which joins the groups, ever needs a validator.
     )

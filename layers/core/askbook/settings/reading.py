@@ -19,7 +19,9 @@ class ReadingSettings(Group):
     )
     versions: CommaList = Field(default=(), description="Versions to read besides the current one, or `*` for all.")
     locales: CommaList = Field(default=(), description="Locales to read besides the default one, or `*` for all.")
-    max_file_mb: int = Field(default=200, ge=1, description="The largest PDF, EPUB or notebook, in MiB.")
+    max_file_mb: int = Field(
+        default=200, ge=1, description="The largest PDF, EPUB, notebook, Word or PowerPoint file, in MiB."
+    )
     max_page_mb: int = Field(
         default=8,
         ge=1,

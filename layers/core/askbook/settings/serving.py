@@ -22,7 +22,7 @@ class ServingSettings(Group):
     reader_per_minute: int | None = Field(
         None,
         ge=0,
-        description="The most requests a minute from one address; 0 is no limit. "
+        description="The most requests a minute from one address, or one reader with a token; 0 is no limit. "
         f"Absent: {PUBLIC_READER_PER_MINUTE} on AWS or a public address, and otherwise no limit.",
     )
     embed_per_minute: int = Field(2000, ge=1, description="The most texts a minute sent to a paid embedder.")

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from askbook.text.scripts import HAN, HIRAGANA
+from askbook.text.scripts import HAN, HIRAGANA, ScriptPattern
 
 _OPTIONAL = re.compile(
     "(?<![иИ])\u0306|[\u0300-\u0305\u0307-\u036f]"  # Accents and stress marks. Cyrillic й is a letter of its own.
@@ -15,7 +15,7 @@ _OPTIONAL = re.compile(
 # Hebrew points, Arabic vowels and tatweel, a stress mark on a Cyrillic vowel, and the soft hyphen.
 _GUIDES = re.compile("[\u0591-\u05bd\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670\u0301\u00ad]")
 # A pronunciation in brackets after a Chinese character: hiragana, bopomofo, or pinyin with a tone mark.
-_READING_AID = re.compile(
+_READING_AID = ScriptPattern(
     f"(?<=[{HAN}])[(《](?:[{HIRAGANA}ー]{{1,20}}|[\u3105-\u312fˊˇˋ˙ \u0307]{{1,20}}"
     "|[a-z ]{0,20}[\u0300\u0301\u0304\u0308\u030c][a-z \u0300-\u030c]{0,40})[)》]"
 )
@@ -40,14 +40,14 @@ def without_reading_aids(text: str) -> str:
     """Without what only guides pronunciation, which the models were not trained on. Accents that spell a word stay."""
     if text.isascii():
         return text
-    return _GUIDES.sub("", unicodedata.normalize("NFKC", _READING_AID.sub("", unicodedata.normalize("NFKD", text))))
+    return _GUIDES.sub("", unicodedata.normalize("NFKC", _decomposed(text)))
 
 
 def fold(text: str) -> str:
     """Without optional marks, reading aids and invisible characters, and with one form of each letter and digit."""
     if text.isascii():
         return text
-    text = _OPTIONAL.sub("", _READING_AID.sub("", unicodedata.normalize("NFKD", text)))
+    text = _OPTIONAL.sub("", _decomposed(text))
     text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), _HALF_NASAL.sub("\u0902", text))
     return unicodedata.normalize("NFC", text).translate(_VARIANTS)
 
@@ -57,3 +57,9 @@ def typed_any_way(phrase: str) -> str:
     letters = (f"[{re.escape(letter + fold(letter))}]" for letter in phrase)
     marks = "[\u0640\u064b-\u0652\u0301]*"
     return marks.join(letters) + marks
+
+
+def _decomposed(text: str) -> str:
+    """With each mark apart from its letter, and no pronunciations in brackets."""
+    text = unicodedata.normalize("NFKD", text)
+    return _READING_AID.for_text(text).sub("", text)

@@ -8,7 +8,7 @@ import re
 from urllib.parse import quote as percent_encode
 
 from askbook.text.runs import Run, runs_between
-from askbook.text.scripts import HAN
+from askbook.text.scripts import count_han
 
 # A shorter term may match earlier on the page; a longer one may cross text that we don't hold, such as a footnote mark.
 _START_CHARS = 56
@@ -16,7 +16,6 @@ _END_CHARS = 16
 _DISTINCT_CHARS = 12
 # Listings on one page often open alike, with the same import or command.
 _DISTINCT_CODE_CHARS = 30
-_HAN = re.compile(f"[{HAN}]")
 
 
 def link_to_quote(url: str, quote: str, context: str) -> str:
@@ -86,7 +85,7 @@ def _joined(runs: list[Run]) -> str:
 
 def _length(term: str) -> int:
     """A Chinese character says about as much as three letters."""
-    return len(term) + 2 * len(_HAN.findall(term))
+    return len(term) + 2 * count_han(term)
 
 
 def _encode(words: Run) -> str:

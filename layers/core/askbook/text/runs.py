@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from askbook.text.markup import CELL_BAR, inline_parts
-from askbook.text.scripts import HAN, UNSPACED
+from askbook.text.scripts import HAN, UNSPACED, ScriptPattern, count_han
 
 # Each word keeps the space after it, if it has one, since not every script puts spaces between words.
 Run = list[str]
@@ -23,12 +23,11 @@ _GAP = "\0"
 _UNSTABLE = re.compile(r"\0|(?<=\w)--|^-{2,}$|\.\.\.")
 # Browsers find the words of unspaced scripts with a dictionary, so we cut only where every one agrees: after
 # punctuation, and beside a gap.
-_BOUNDARY = re.compile(
+_BOUNDARY = ScriptPattern(
     rf"(?<= )|(?<=[，。、；：！？])(?=[\w\0“「『（《])|(?<=[{UNSPACED}])(?=\0)|(?<=\0)(?=[{UNSPACED}，。、；：！？])"
 )
 # What may be ruby: a reading that the page draws above its characters, and that our text has in brackets after them.
-_RUBY = re.compile(rf"(?<=[{HAN}])\(([^(){HAN}\0]{{1,20}})\)")
-_HAN = re.compile(f"[{HAN}]")
+_RUBY = ScriptPattern(rf"(?<=[{HAN}])\(([^(){HAN}\0]{{1,20}})\)")
 
 
 def runs_between(markdown: str, start: int, end: int) -> list[Run]:
@@ -81,9 +80,10 @@ def _prose_runs(text: str) -> list[Run]:
 
 def _without_ruby_brackets(text: str) -> str:
     """Chromium matches ruby with no brackets. A few brackets may be the page's own, so there a run ends instead."""
-    is_surely_ruby = len(_RUBY.findall(text)) >= max(3, len(_HAN.findall(text)) / 2)
-    return _RUBY.sub(r"\1" if is_surely_ruby else _GAP, text)
+    ruby = _RUBY.for_text(text)
+    is_surely_ruby = len(ruby.findall(text)) >= max(3, count_han(text) / 2)
+    return ruby.sub(r"\1" if is_surely_ruby else _GAP, text)
 
 
 def _words(text: str) -> Run:
-    return [word for word in _BOUNDARY.split(" ".join(text.split())) if word]
+    return [word for word in _BOUNDARY.for_text(text).split(" ".join(text.split())) if word]

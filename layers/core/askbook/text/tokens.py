@@ -5,12 +5,12 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from askbook.text.scripts import HAN, HANGUL, HIRAGANA, KATAKANA, MARKS
+from askbook.text.scripts import HAN, HANGUL, HIRAGANA, KATAKANA, MARKS, ScriptPattern
 
 # WordPiece gives one unknown token for a longer word, which would let a blob of any size pass as one token.
 _BLOB = re.compile(r"[^\W_]{100,}")
 # About one token each of XLM-RoBERTa, whose vocabulary the multilingual embedders use.
-_MULTILINGUAL_TOKEN = re.compile(
+_MULTILINGUAL_TOKEN = ScriptPattern(
     rf"[{HAN}{HANGUL}]|[{HIRAGANA}{KATAKANA}]{{1,2}}|(?:[^\W\d_{HAN}{HANGUL}{HIRAGANA}{KATAKANA}]|[{MARKS}]){{1,4}}|\d{{1,3}}|\S"
 )
 
@@ -19,7 +19,7 @@ _MULTILINGUAL_TOKEN = re.compile(
 def vocabulary() -> dict[str, int]:
     """The vocabulary of Google's bert-base-uncased (Apache 2.0)."""
     lines = files("askbook.text").joinpath("wordpiece.txt").read_text(encoding="utf-8").rstrip("\n").split("\n")
-    return {piece: number for number, piece in enumerate(lines)}
+    return dict(zip(lines, range(len(lines)), strict=True))
 
 
 @cache
@@ -39,4 +39,4 @@ def count_tokens(text: str) -> int:
 
 def estimate_multilingual_tokens(text: str) -> int:
     """By the length of each word, since the real vocabulary is 5 MB. English BERT would count Russian by the letter."""
-    return len(_MULTILINGUAL_TOKEN.findall(text))
+    return len(_MULTILINGUAL_TOKEN.for_text(text).findall(text))

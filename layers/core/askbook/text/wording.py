@@ -1,11 +1,9 @@
 """Compares the wording of two texts, whatever their marks, case and spacing."""
 
-import re
-
 from askbook.text.folding import fold
-from askbook.text.scripts import MARKS, UNSPACED
+from askbook.text.scripts import MARKS, UNSPACED, ScriptPattern
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:[{MARKS}]+[^\W_{UNSPACED}]*)*")
+_WORD = ScriptPattern(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:[{MARKS}]+[^\W_{UNSPACED}]*)*")
 
 
 def share_found(text: str, within: str) -> float:
@@ -18,7 +16,8 @@ def share_found(text: str, within: str) -> float:
 
 def plain_words(text: str) -> list[str]:
     """In lower case and without optional marks. In a script with no spaces, each character is a word."""
-    return _WORD.findall(fold(text).lower())
+    text = fold(text).lower()
+    return _WORD.for_text(text).findall(text)
 
 
 def word_runs(words: list[str], length: int) -> set[tuple[str, ...]]:

@@ -1,14 +1,16 @@
-"""boto3 clients that do not retry, and their failures as ours."""
+"""AWS clients that do not retry, and their failures as ours."""
 
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
-import boto3
 from botocore import exceptions
 from botocore.config import Config
+from botocore.session import Session
 
 from askbook.errors import Rejected, SettingsError, Unavailable
 
@@ -40,8 +42,15 @@ def aws_client(service: str, timeout: float, region: str | None = None, attempts
         tcp_keepalive=True,
     )
     with _session_lock, aws_errors(service):
+        # boto3 is slow to import and adds nothing that we use, but a program that has it may have set up its session.
+        create = sys.modules["boto3"].client if "boto3" in sys.modules else _session().create_client
         # botocore reads only AWS_DEFAULT_REGION, though the AWS CLI and SAM prefer AWS_REGION.
-        return boto3.client(service, region_name=region or os.environ.get("AWS_REGION"), config=config)
+        return create(service, region_name=region or os.environ.get("AWS_REGION"), config=config)
+
+
+@cache
+def _session() -> Session:
+    return Session()
 
 
 def error_code(error: exceptions.ClientError) -> str:

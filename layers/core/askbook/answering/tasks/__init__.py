@@ -1,15 +1,11 @@
-"""The things that a reader can ask for. Each module has its own evidence and prompt."""
+"""The things that a reader can ask for. Each is a module, with its own evidence and prompt."""
 
-from typing import Any
+from importlib import import_module
+from typing import Any, cast
 
-from askbook.answering.tasks import agent, answer, guide, hint, quiz, summary
 from askbook.answering.toolkit import Task
 
-TASKS: dict[str, Task[Any]] = {
-    "answer": answer,
-    "agent": agent,
-    "summary": summary,
-    "quiz": quiz,
-    "hint": hint,
-    "guide": guide,
-}
+
+def task_named(name: str) -> Task[Any]:
+    """Imported on first use, so that a cold start loads only the task that is asked for."""
+    return cast(Task[Any], import_module(f"askbook.answering.tasks.{name}"))

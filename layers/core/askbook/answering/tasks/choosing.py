@@ -1,7 +1,5 @@
 """Reads from a question which task the reader wants."""
 
-from askbook.answering.study.material import place_asked
-from askbook.answering.study.places import current_page
 from askbook.answering.toolkit import Toolkit
 from askbook.languages.study import THIS_PLACE, read_request
 from askbook.models.answers import Question
@@ -9,7 +7,7 @@ from askbook.retrieval.interpreting import Query
 
 
 def choose_task(question: Question, query: Query, toolkit: Toolkit) -> str:
-    """A key of TASKS. In doubt it is "answer", which can search for anything."""
+    """The name of a task's module. In doubt it is "answer", which can search for anything."""
     if question.task:
         return question.task
     asked = read_request(question.text)
@@ -19,6 +17,10 @@ def choose_task(question: Question, query: Query, toolkit: Toolkit) -> str:
         return asked.request
     if asked.request in ("where", "before"):
         return "guide"
+    # Imported here, so that a plain question does not load the study tasks.
+    from askbook.answering.study.material import place_asked
+    from askbook.answering.study.places import current_page
+
     place = place_asked(question, query, toolkit)
     if asked.request == "solution":
         here = current_page(query, toolkit.outline)

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -21,7 +22,7 @@ from askbook.models.providers import EmbedderSpec, Price
 from askbook.models.vectors import Embedded, InputType
 from askbook.ports import TIMEOUT
 from askbook.settings import Settings
-from askbook.text.tokens import count_tokens
+from askbook.text.tokens import count_tokens, estimate_multilingual_tokens
 
 _URL = "https://generativelanguage.googleapis.com"
 _LEAST_SERVER_DEADLINE = 10
@@ -32,6 +33,7 @@ _MODES = {"required": "ANY", "auto": "AUTO", "none": "NONE"}
 _THINKING_ROOM = {"minimal": 1024, "low": 2048, "medium": 8192, "high": 16384, "default": 16384}
 
 
+_building = threading.Lock()
 _open_responses: ContextVar[ExitStack] = ContextVar("open_responses")
 
 
@@ -40,11 +42,23 @@ def _close_with_its_call(response: httpx2.Response) -> None:
         responses.callback(response.close)
 
 
-@lru_cache(maxsize=2)
 def _client(url: str, api_version: str, key: str) -> genai.Client:
+    # The embedder and the generator load side by side, and would each build one.
+    with _building:
+        return _cached_client(url, api_version, key)
+
+
+@lru_cache(maxsize=2)
+def _cached_client(url: str, api_version: str, key: str) -> genai.Client:
     limits = httpx2.Limits(max_connections=100, keepalive_expiry=KEEP_ALIVE_SECONDS)
-    client_args = {"limits": limits, "event_hooks": {"response": [_close_with_its_call]}}
-    options = types.HttpOptions(base_url=url, api_version=api_version, client_args=client_args)
+    # Reading the certificates is slow, and the SDK would do it again for websockets, which we never open.
+    tls = httpx2.create_ssl_context()
+    options = types.HttpOptions(
+        base_url=url,
+        api_version=api_version,
+        client_args={"verify": tls, "limits": limits, "event_hooks": {"response": [_close_with_its_call]}},
+        async_client_args={"ssl": tls},
+    )
     return genai.Client(vertexai=False, api_key=key, http_options=options)
 
 
@@ -65,7 +79,8 @@ class GeminiEmbedder:
     def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:
         if not texts:
             return Embedded([])
-        counts = [count_tokens(text) for text in texts]
+        # A question's count serves only its cost, which is not worth loading a tokenizer for.
+        counts = list(map(count_tokens if input_type == "search_document" else estimate_multilingual_tokens, texts))
         if input_type == "search_document" and max(counts) > self._max_tokens:
             raise self._gemini.too_long()
         # One Content for each text: the SDK would merge a list of strings into one input.
