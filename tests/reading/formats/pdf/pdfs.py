@@ -26,6 +26,18 @@ def rule(left, top, right, bottom):
     return f"0.4 w {left} {792 - top} m {right} {792 - bottom} l S"
 
 
+def circle(x, y, radius=9):
+    """Near enough: two curves."""
+    left, right, middle, bulge = x - radius, x + radius, 792 - y, 1.3 * radius
+    upper = f"{left} {middle + bulge} {right} {middle + bulge} {right} {middle} c"
+    lower = f"{right} {middle - bulge} {left} {middle - bulge} {left} {middle} c"
+    return f"0.4 w {left} {middle} m {upper} {lower} S"
+
+
+def shade(left, top, width, height):
+    return f"q 0.7 g {left} {792 - top - height} {width} {height} re f Q"
+
+
 def lines(texts, y, **style):
     return [line(text, y + 12 * index, **style) for index, text in enumerate(texts)]
 
@@ -59,6 +71,17 @@ def pdf(pages, outline=(), filters=""):
     size = len(objects) + 1
     trailer = f"trailer << /Size {size} /Root 1 0 R >>\nstartxref\n{len(body)}\n%%EOF"
     return f"{body}xref\n0 {size}\n{table}{trailer}".encode("cp1252")
+
+
+def cells(rows, x=100, width=80):
+    return [
+        line(text, 100 + 16 * r, x=x + width * c) for r, row in enumerate(rows) for c, text in enumerate(row) if text
+    ]
+
+
+def grid(rows, columns, x=95, y=89, width=80):
+    across = [rule(x, y + 16 * r, x + width * columns, y + 16 * r) for r in range(rows + 1)]
+    return across + [rule(x + width * c, y, x + width * c, y + 16 * rows) for c in range(columns + 1)]
 
 
 def parsed(pages, outline=()):

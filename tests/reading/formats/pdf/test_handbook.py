@@ -15,8 +15,13 @@ EXPECTED = [
     (26, "É. Tardos"),
     (31, "| n ≤ 10⁶ | O(n log n) or O(n) |"),
     (86, r"\prod_{a=1}^{⌈n/2⌉}\prod_{b=1}^{⌈m/2⌉}"),
-    (207, "[formula not readable]"),
+    (112, r"d - 1), \min_{x∈S}"),
+    (148, "[Diagram with the labels 1, 2, 3, 4, 5, 6]\nThis part"),
+    (200, "Now Kőnig’s theorem"),
+    (207, "we write a ∤ b. For"),
     (207, r"y = \sqrt[3]{3},"),
+    (214, "ax + by = c"),
+    (215, "a_k X_k X_k_(m_k)⁻¹ mod m_k"),
     (215, "x = 3 mod 5\nx = 4 mod 7"),
     (234, r"-1 & n - 1 & \cdots & -1 \\ ⋮ & ⋮ & ⋱ & ⋮"),
     (294, "Stańczyk"),
@@ -38,7 +43,3 @@ def page(shared, tmp_path_factory):
 @pytest.mark.parametrize(("number", "text"), EXPECTED)
 def test_it_says_what_the_page_shows(page, number, text):
     assert text in "\n".join(block.text for block in page.blocks), f"on page {number}"
-
-
-def test_the_author_is_told_where_formulas_were_lost(page):
-    assert "formulas that could not be read" in page.warnings[0]

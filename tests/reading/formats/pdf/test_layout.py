@@ -4,7 +4,7 @@ from askbook.reading.formats.glyphs import UNREADABLE
 from askbook.reading.formats.pdf.layout.symbols import character, font_of
 from askbook.text.markup import inline_parts
 from tests.reading.books import of_html
-from tests.reading.formats.pdf.pdfs import line, lines, parsed, rule, scripted, texts_of
+from tests.reading.formats.pdf.pdfs import cells, grid, line, lines, parsed, rule, scripted, texts_of
 
 LEFT = ["The arm has six joints and it", "moves each of them in turn when", "the program asks it to do so."]
 RIGHT = ["Legs carry all of the weight that", "the robot has to move along the", "floor of the hall every day."]
@@ -34,15 +34,6 @@ def test_two_columns_are_read_one_after_the_other_however_they_are_drawn(by_rows
     left, right = lines(LEFT, 100), lines(RIGHT, 100, x=320)
     drawn = [part for row in zip(left, right, strict=True) for part in row] if by_rows else left + right
     assert texts_of(*drawn) == [" ".join(LEFT), " ".join(RIGHT)]
-
-
-def cells(rows, x=100):
-    return [line(text, 100 + 16 * r, x=x + 80 * c) for r, row in enumerate(rows) for c, text in enumerate(row) if text]
-
-
-def grid(rows, columns, x=95, y=89):
-    across = [rule(x, y + 16 * r, x + 80 * columns, y + 16 * r) for r in range(rows + 1)]
-    return across + [rule(x + 80 * c, y, x + 80 * c, y + 16 * rows) for c in range(columns + 1)]
 
 
 @pytest.mark.parametrize("rules", [[], grid(4, 3)], ids=["plain", "ruled"])
@@ -75,7 +66,11 @@ def test_an_accent_that_is_drawn_apart_joins_its_letter():
         ("CMMI10", 25, "π"),
         ("CMEX10", 88, "∑"),
         ("CMR10", 12, "fi"),
-        ("MSBM10", 45, UNREADABLE),
+        ("MSBM10", 45, "∤"),
+        ("MSBM10", 126, "ℏ"),
+        ("MSAM10", 0x36, "⩽"),
+        ("MSAM10", 0x7F, "⊝"),
+        ("wasy10", 45, UNREADABLE),
     ],
 )
 def test_the_codes_of_tex_fonts_are_translated_or_marked(font, code, meaning):

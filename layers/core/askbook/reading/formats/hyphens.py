@@ -11,7 +11,7 @@ _BROKEN = re.compile(r"([^\W\d_]+)-$")
 
 class Hyphens:
     def __init__(self, lines: Iterable[str]) -> None:
-        text = re.sub(r"\w+-\n\w+", " ", "\n".join(lines).lower())
+        text = re.sub(r"\b\w+-\n\w+", " ", "\n".join(lines).lower())
         self._words = Counter(part for word in _WORD.finditer(text) for part in word[0].split("-"))
         compounds = (word[0] for word in _WORD.finditer(text) if "-" in word[0])
         self._pairs = Counter(pair for compound in compounds for pair in pairwise(compound.split("-")))
@@ -22,7 +22,7 @@ class Hyphens:
 
     def _ending(self, line: str, following: str) -> str:
         if not re.search(r"[\w/]-$", line[-2:]):
-            return line if re.search(r"\w[/—]$", line[-2:]) else f"{line} "
+            return line if re.search(r"\w[/–—]$", line[-2:]) else f"{line} "
         head, tail = _BROKEN.search(line[-60:]), _WORD.match(following)
         if not head or not tail or (tail[0][0].isupper() and not head[1].isupper()):
             return line

@@ -11,8 +11,8 @@ from askbook.reading.formats.dialect import DOLLAR, code_block, inline_code, mat
 from askbook.reading.formats.glyphs import LOST_FORMULA
 from askbook.reading.formats.hyphens import Hyphens
 from askbook.reading.formats.pdf.headings import BOX_TITLE
-from askbook.reading.formats.pdf.layout.lines import Line
-from askbook.reading.formats.pdf.paragraphs import prose_blocks
+from askbook.reading.formats.pdf.layout.lines import PICTURE, Line
+from askbook.reading.formats.pdf.paragraphs import BROKEN_ADDRESS, prose_blocks
 
 _NOTE_MARK = re.compile(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+|[*∗†‡]")
 
@@ -24,7 +24,7 @@ def blocks_of_lines(items: Sequence[Line | Block], size: float) -> list[Block]:
     # A text of one-line paragraphs has no usual step but the one between paragraphs.
     spacing = min(steps.most_common(1)[0][0] / size, 2.5) if steps else 1.2
     # A book typed wholly in one monospaced font is not wholly code.
-    is_typed = sum(line.kind != "code" for line in lines) <= len(lines) / 20
+    is_typed = sum(line.kind not in ("code", "figure") for line in lines) <= len(lines) / 20
     notes = _footnotes(lines, size)
     in_notes = {line for page in notes.values() for note in page for line in note}
     blocks: list[Block] = []
@@ -72,8 +72,11 @@ def _kinds(items: Sequence[Line | Block], is_typed: bool) -> Iterator[tuple[str,
 
 def _ends_sentence_of(before: Line, line: Line) -> bool:
     """A line of a paragraph may happen to hold nothing but a name or an address."""
-    is_next = before.kind == "prose" and 0 < line.y - before.y < 1.3 * before.size and abs(line.left - before.left) < 1
-    return is_next and before.text[-1] not in ".:" and before.right > line.right and len(before.text) > 50
+    is_next = before.kind == "prose" and 0 < line.y - before.y < 1.3 * before.size
+    if re.search(BROKEN_ADDRESS + "`$", before.text) and " " not in line.text:
+        return before.kind == "prose" and 0 < line.y - before.y < 1.5 * before.size
+    is_in_step = is_next and abs(line.left - before.left) < 1
+    return is_in_step and before.text[-1] not in ".:" and before.right > line.right and len(before.text) > 50
 
 
 def _on_page(block: Block | None, page: int) -> list[Block]:
@@ -111,8 +114,9 @@ def _math(lines: list[Line]) -> Iterator[Block]:
 
 def _figures(lines: list[Line]) -> Iterator[Block]:
     for page, run in _pages(lines):
-        labels = ", ".join(line.text for line in run)
-        yield from _on_page(Block(kind="paragraph", text=f"[Diagram with the labels {labels}]"), page)
+        labels = ", ".join(line.text for line in run if line.text != PICTURE)
+        text = f"[Diagram with the labels {labels}]" if labels else PICTURE
+        yield from _on_page(Block(kind="paragraph", text=text), page)
 
 
 def _tables(lines: list[Line], hyphens: Hyphens) -> Iterator[Block]:

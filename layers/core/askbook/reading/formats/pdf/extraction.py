@@ -88,4 +88,4 @@ def _read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
         for line in lines_of(words, drawing, number)
     ]
     is_bare = sum(len(line.text) for line in lines) < 50
-    return PdfPage(lines, frames[0].page.bottom, is_bare and drawings[0].has_picture)
+    return PdfPage(lines, frames[0].page.bottom, is_bare and bool(drawings[0].pictures))

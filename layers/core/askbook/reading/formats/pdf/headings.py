@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from askbook.models.book import Block
 from askbook.reading.formats.pdf.extraction import Bookmark
+from askbook.reading.formats.pdf.layout.figures import CAPTION
 from askbook.reading.formats.pdf.layout.lines import Line
 
 _NUMBER = re.compile(r"((chapter|appendix|part|section|module|unit|lesson) ?)?(\d+|[ivx]+|[a-z])?(\.\d+)*[.:]?", re.I)
 _LABEL = re.compile(r"(chapter|appendix|part|module|unit|lesson) (\d+|[ivx]+|[a-z])[.:]?", re.IGNORECASE)
 BOX_TITLE = re.compile(r"(note|tip|hint|warning|caution|important|danger):?", re.IGNORECASE)
-_CAPTION = re.compile(r"(figure|fig\.|table|listing) ?\d", re.IGNORECASE)
 _LARGER = 1.15
 
 
@@ -158,4 +158,4 @@ def _stands_out(items: Sequence[Line | Block], index: int, size: float) -> bool:
     is_short = len(line.text) < 80 and line.text[-1] not in ".,:;-" and not line.text[0].islower()
     has_room = isinstance(before, Block) or not 0 < line.y - before.y < 1.55 * line.size
     leads = (after.size, after.is_bold) != (line.size, line.is_bold) and after.size <= line.size
-    return is_marked and is_short and has_room and leads and not _CAPTION.match(line.text)
+    return is_marked and is_short and has_room and leads and not CAPTION.match(line.text)

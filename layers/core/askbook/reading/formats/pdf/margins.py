@@ -1,4 +1,4 @@
-"""Removes running heads, page numbers, and the pages of the contents and the index."""
+"""Removes running heads, page numbers, logos, and the pages of the contents and the index."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from askbook.reading.formats.pdf.extraction import PdfPage
-from askbook.reading.formats.pdf.layout.lines import Line
+from askbook.reading.formats.pdf.layout.lines import PICTURE, Line
 
 _PAGE_NUMBER = re.compile(r"\W*(page\s*)?(\d{1,5}|[ivxlc]{1,7})(\s*(of|/)\s*\d+)?\W*", re.IGNORECASE)
 _LEADER = re.compile(r"(\. ?){5}\s*(\d+|[ivxlc]+)$")
@@ -19,7 +19,7 @@ def body_size(pages: list[PdfPage]) -> float:
     sizes: Counter[float] = Counter()
     for page in pages:
         for line in page.lines:
-            sizes[line.size] += len(line.text) if line.kind == "prose" else 1
+            sizes[line.size] += len(line.text) if line.kind == "prose" else line.kind != "figure"
     return sizes.most_common(1)[0][0]
 
 
@@ -32,7 +32,19 @@ def body_lines(pages: list[PdfPage], size: float) -> list[list[Line]]:
         lines = [line for line in page.lines if line not in running]
         in_contents = _is_contents(lines, in_contents)
         kept.append([] if in_contents or _is_listing(lines) else lines)
-    return kept
+    wanted = _introduced_pictures([line for lines in kept for line in lines])
+    return [[line for line in lines if line.text != PICTURE or line in wanted] for lines in kept]
+
+
+def _introduced_pictures(lines: list[Line]) -> set[Line]:
+    """Those that a sentence leads up to or runs around, and would not make sense without. The rest may be logos."""
+    return {
+        line
+        for before, line, after in zip(lines, lines[1:], [*lines[2:], *lines[-1:]], strict=False)
+        if line.text == PICTURE
+        and before.kind == "prose"
+        and (before.text[-1] == ":" or (before.page == line.page and after.text[0].islower()))
+    }
 
 
 def _running_lines(pages: list[PdfPage], size: float) -> set[Line]:

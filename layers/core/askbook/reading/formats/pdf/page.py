@@ -13,7 +13,7 @@ from askbook.reading.formats.isolation import isolated
 from askbook.reading.formats.pdf.blocks import blocks_of_lines
 from askbook.reading.formats.pdf.extraction import Extracted, extract
 from askbook.reading.formats.pdf.headings import with_headings
-from askbook.reading.formats.pdf.layout.lines import Line
+from askbook.reading.formats.pdf.layout.lines import PICTURE, Line
 from askbook.reading.formats.pdf.margins import body_lines, body_size
 from askbook.reading.plan import ParsedPage, SourceFile
 from askbook.reading.sources.decoding import tidy_text
@@ -52,7 +52,7 @@ def _tidied(block: Block) -> Block:
 
 
 def _check_text(pdf: Extracted) -> None:
-    lines = [line.text for page in pdf.pages for line in page.lines]
+    lines = [line.text for page in pdf.pages for line in page.lines if line.text != PICTURE]
     if sum(page.is_picture for page in pdf.pages) > len(pdf.pages) / 2 or not lines:
         raise SourceError("it is a scanned PDF, with pictures of pages and no text; run OCR on it first")
     if sum(line.count(UNREADABLE) for line in lines) > sum(map(len, lines)) / 5:

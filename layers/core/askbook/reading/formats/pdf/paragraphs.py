@@ -8,9 +8,11 @@ from askbook.models.book import Block
 from askbook.reading.formats.glyphs import without_false_spaces
 from askbook.reading.formats.hyphens import Hyphens
 from askbook.reading.formats.pdf.layout.lines import Line
+from askbook.reading.formats.pdf.layout.symbols import BULLETS
 
-_DOTS = "•◦▪▫‣●○■□➢"
-_BULLET = re.compile(rf"[{_DOTS}]\s*|[-–*∗·] |(\d{{1,2}})[.)] ")
+BROKEN_ADDRESS = r"(`https?://[^`\s]*[-/._=?&#])"
+_BULLET = re.compile(rf"[{BULLETS}]\s*|[-–*∗·] |(\d{{1,2}})[.)] ")
+_ENTRY = re.compile(r"\[(\d{1,4})\] ")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _SENTENCE_END = re.compile(r"""[.!?:。！？：]["'”’)\]]*$""")
 _FIRST_SENTENCE = re.compile(r"""(.*?[.!?]["'”’)]*) (?=[A-Z“"])(.*)""")
@@ -20,10 +22,9 @@ def prose_blocks(lines: list[Line], spacing: float, hyphens: Hyphens) -> Iterato
     """`spacing` is the usual step from line to line, in ems."""
     paragraphs = [[lines[0]]]
     for index, (previous, line) in enumerate(pairwise(lines)):
-        margin = max(near.right for near in lines[max(index - 3, 0) : index + 4] if _share_a_column(near, previous))
-        # In a list of terms, each entry starts to the left of the last line of the one before.
-        is_outdented = len(paragraphs[-1]) > 1 and line.size < previous.left - line.left < 5 * line.size
-        if (is_outdented and line.page == previous.page) or _begins_paragraph(previous, line, margin, spacing):
+        near = lines[max(index - 3, 0) : index + 4]
+        following = lines[min(index + 2, len(lines) - 1)]
+        if _begins_paragraph(paragraphs[-1], line, following, _has_room(previous, line, near), spacing):
             paragraphs.append([])
         paragraphs[-1].append(line)
     pieces = [(paragraph[0].left, *piece) for paragraph in paragraphs for piece in _by_page(paragraph, hyphens)]
@@ -53,11 +54,35 @@ def _items(texts: list[tuple[float, str]], size: float) -> Iterator[str]:
         yield "  " * (len(margins) - 1) + _BULLET.sub(lambda mark: f"{mark[1]}. " if mark[1] else "- ", text, count=1)
 
 
-def _begins_paragraph(previous: Line, line: Line, margin: float, spacing: float) -> bool:
+def _has_room(previous: Line, line: Line, near: list[Line]) -> bool:
+    """Whether `previous` stops short of the margin by more than the breaking of lines explains."""
+    ends = [other.right for other in near if _share_a_column(other, previous)]
+    spare = (max(ends) - previous.right) / line.size
+    is_justified = sum(max(ends) - end < 0.25 * line.size for end in ends) > 2
+    if is_justified and _SENTENCE_END.search(previous.text):
+        return spare > 1
+    return spare > 0.6 * len(line.text.partition(" ")[0]) + 2
+
+
+def _is_outdented(previous: Line, line: Line) -> bool:
+    return line.page == previous.page and line.size < previous.left - line.left < 5 * line.size
+
+
+def _is_next_entry(first: Line, line: Line) -> bool:
+    """In a list of references."""
+    numbers = [int(found[1]) for one in (first, line) if (found := _ENTRY.match(one.text))]
+    return len(numbers) == 2 and numbers[1] == numbers[0] + 1
+
+
+def _begins_paragraph(paragraph: list[Line], line: Line, following: Line, has_room: bool, spacing: float) -> bool:
+    previous = paragraph[-1]
     ended = bool(_SENTENCE_END.search(previous.text))
-    has_room = previous.right + line.size * (0.6 * len(line.text.partition(" ")[0]) + 2) < margin
+    runs_on = not ended and not has_room and line.y - previous.y < 1.1 * spacing * line.size and line.text[0].islower()
+    # In a list of terms, each entry starts to the left of the last line of the one before.
+    if (len(paragraph) > 1 and _is_outdented(previous, line) and not runs_on) or _is_next_entry(paragraph[0], line):
+        return True
     # A dash or a number may begin a line by chance, but a bullet does not.
-    if _BULLET.match(line.text) and (ended or has_room or line.text[0] in _DOTS or _BULLET.match(previous.text)):
+    if _BULLET.match(line.text) and (ended or has_room or line.text[0] in BULLETS or _BULLET.match(previous.text)):
         return True
     if abs(line.size - previous.size) > 0.15 * line.size:
         return True
@@ -71,8 +96,13 @@ def _begins_paragraph(previous: Line, line: Line, margin: float, spacing: float)
     if not ended and line.text[:1].islower():
         return False
     if line.page != previous.page or line.y < previous.y:
-        return ended or has_room
-    is_indented = line.left - previous.left > line.size and not _BULLET.match(previous.text)
+        return ended or has_room or not any(map(str.isalpha, previous.text))
+    # The second line of such an entry is set in too, but the text does not go back to the margin after it.
+    goes_back = _is_outdented(line, following) and following.y - line.y < 1.1 * spacing * line.size
+    is_hanging = _BULLET.match(previous.text) or (
+        len(paragraph) == 1 and len(previous.text) > 60 and previous.text[-1] != ":" and not goes_back
+    )
+    is_indented = line.left - previous.left > line.size and not is_hanging
     return line.y - previous.y > 1.25 * spacing * line.size or has_room or (ended and is_indented)
 
 
@@ -81,7 +111,8 @@ def _by_page(paragraph: list[Line], hyphens: Hyphens) -> list[tuple[int, str]]:
     pieces: list[tuple[int, str]] = []
     for page, group in groupby(paragraph, key=lambda line: line.page):
         # Code that runs over a line is one piece again.
-        text = without_false_spaces(hyphens.join([line.text for line in group]).replace("` `", " "))
+        text = re.sub(BROKEN_ADDRESS + "` `", r"\1", hyphens.join([line.text for line in group]))
+        text = without_false_spaces(text.replace("` `", " "))
         if pieces:
             head, text = match.groups() if (match := _FIRST_SENTENCE.match(text)) else (text, "")
             pieces[-1] = (pieces[-1][0], hyphens.join([pieces[-1][1], head]))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from askbook.reading.formats.pdf.layout.phrases import rows_of, words_in
+from askbook.reading.formats.pdf.layout.phrases import WORDS_OF_PROSE, rows_of, words_in
 from askbook.reading.formats.pdf.layout.shapes import Phrase, Row
+from askbook.reading.formats.pdf.layout.symbols import BULLETS
 
-_WORDS_OF_PROSE = 4
 _MOST_GUTTERS = 12
 _DEEPEST = 12
 
@@ -68,9 +68,10 @@ def _has_columns(rows: Sequence[Row], x: float) -> bool:
         return False
     sides = rows_of(left), rows_of(right)
     is_prose = [
-        len(side) > 1 and median(max(p.word_count for p in row) for row in side) >= _WORDS_OF_PROSE for side in sides
+        len(side) > 1 and median(max(p.word_count for p in row) for row in side) >= WORDS_OF_PROSE for side in sides
     ]
-    if all(is_prose) and not _has_header(rows):
+    are_lists = all(row[0].text[0] in BULLETS for side in sides for row in side)
+    if are_lists or (all(is_prose) and not _has_header(rows)):
         return True
     has_words = [sum(phrase.word_count > 0 for phrase in side) >= 2 for side in (left, right)]
     is_drawn_apart = max(word.order for word in words_in(left)) < min(word.order for word in words_in(right))

@@ -3,14 +3,17 @@
 import ctypes
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as api
 
-from askbook.reading.formats.pdf.layout.shapes import Box
+from askbook.reading.formats.pdf.layout.shapes import Box, bounds
 
+# Shapes that are closer than this, in points, touch.
+TOUCH = 2
 _THICKEST_RULE = 3.2
 # A page with more than this is a plot or a map, whose lines say nothing about its text.
 _MOST_SHAPES = 4000
@@ -37,12 +40,16 @@ class Frame:
 
 @dataclass
 class Drawing:
-    """`across` and `down` are straight lines, with no thickness. `curves` holds the bounds of all other strokes."""
+    """`across` and `down` are straight lines, with no thickness. `curves` holds the bounds of all other strokes.
+
+    `shades` are the areas that are filled with a colour.
+    """
 
     across: list[Box] = field(default_factory=list)
     down: list[Box] = field(default_factory=list)
     curves: list[Box] = field(default_factory=list)
-    has_picture: bool = False
+    shades: list[Box] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
 
     def add_rule(self, box: Box) -> bool:
         width, height = box.right - box.left, box.bottom - box.top
@@ -52,6 +59,19 @@ class Drawing:
         elif width <= _THICKEST_RULE:
             self.down.append(Box(x, box.top, x, box.bottom))
         return min(width, height) <= _THICKEST_RULE
+
+    @cached_property
+    def grids(self) -> list[list[Box]]:
+        """Sets of rules that touch each other and run both ways. Ask only once the formulas have taken their bars."""
+        groups: dict[Box, list[Box]] = {rule: [rule] for rule in (*self.across, *self.down)}
+        for wall in self.down:
+            for rule in [rule for rule in groups if rule.left - TOUCH <= wall.left <= rule.right + TOUCH]:
+                if groups[rule] is not groups[wall] and rule.touches(wall, TOUCH):
+                    smaller, larger = sorted((groups[rule], groups[wall]), key=len)
+                    larger += smaller
+                    groups.update(dict.fromkeys(smaller, larger))
+        distinct = {id(group): group for group in groups.values()}.values()
+        return [group for group in distinct if len({rule.top == rule.bottom for rule in group}) == 2]
 
 
 def drawing_of(page: pdfium.PdfPage, frame: Frame) -> Drawing:
@@ -63,12 +83,13 @@ def drawing_of(page: pdfium.PdfPage, frame: Frame) -> Drawing:
         box = frame.box(*outer.on_rect(*(edge.value for edge in edges)))
         if kind == api.FPDF_PAGEOBJ_IMAGE:
             # Older TeX draws a rule as a thin picture.
-            drawing.has_picture |= not drawing.add_rule(box)
+            if not drawing.add_rule(box):
+                drawing.pictures.append(box)
         elif sides := _stroked_sides(item, _matrix(item).multiply(outer), frame):
             if not all([drawing.add_rule(side) for side in sides]):  # noqa: C419 (every side must be added)
                 drawing.curves.append(box)
-        else:
-            drawing.add_rule(box)
+        elif not drawing.add_rule(box) and _is_coloured(item):
+            drawing.shades.append(box)
     return drawing
 
 
@@ -82,6 +103,11 @@ def _shapes(objects: Iterator[Any], outer: pdfium.PdfMatrix, depth: int) -> Iter
             yield item, kind, outer
 
 
+def _is_coloured(path: Any) -> bool:
+    channels = [ctypes.c_uint() for _ in range(4)]
+    return bool(api.FPDFPageObj_GetFillColor(path, *channels)) and min(part.value for part in channels[:3]) < 245
+
+
 def _matrix(item: Any) -> pdfium.PdfMatrix:
     matrix = api.FS_MATRIX()
     api.FPDFPageObj_GetMatrix(item, matrix)
@@ -92,12 +118,15 @@ def _stroked_sides(path: Any, matrix: pdfium.PdfMatrix, frame: Frame) -> list[Bo
     """The bounds of each straight piece of a path, or of each whole curve. A path that is only filled has none."""
     fill, stroke, x, y = ctypes.c_int(), ctypes.c_int(), ctypes.c_float(), ctypes.c_float()
     api.FPDFPath_GetDrawMode(path, fill, stroke)
-    points, control_points = [], 0
+    sides: list[Box] = []
+    points: list[Box] = []
     for index in range(min(api.FPDFPath_CountSegments(path), _MOST_SHAPES) if stroke.value else 0):
         segment = api.FPDFPath_GetPathSegment(path, index)
         kind = api.FPDFPathSegment_GetType(segment)
-        control_points = (control_points + 1) % 3 if kind == api.FPDF_SEGMENT_BEZIERTO else 0
-        if not control_points:
-            api.FPDFPathSegment_GetPoint(segment, x, y)
-            points.append((kind, matrix.on_point(x.value, y.value)))
-    return [frame.box(*start, *end) for (_, start), (kind, end) in pairwise(points) if kind != api.FPDF_SEGMENT_MOVETO]
+        api.FPDFPathSegment_GetPoint(segment, x, y)
+        points.append(frame.box(*matrix.on_point(x.value, y.value) * 2))
+        # A curve has two control points between its ends.
+        if kind != api.FPDF_SEGMENT_BEZIERTO or len(points) == 4:
+            sides += [] if kind == api.FPDF_SEGMENT_MOVETO else [bounds(points)]
+            points = points[-1:]
+    return sides

@@ -3,6 +3,7 @@
 Inner parts come first, since they are narrower than what holds them. Lengths are in ems unless they are positions.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -13,8 +14,10 @@ from askbook.reading.formats.pdf.layout.phrases import in_columns, phrases_of, r
 from askbook.reading.formats.pdf.layout.shapes import Box, Font, Word, bounds
 from askbook.reading.formats.pdf.layout.text import main_word, tex
 
-_TAKES_LIMITS = frozenset([*"∑∏∐∫∮∬∭⋃⋂⋀⋁", "lim", "max", "min", "sup", "inf"])
+_TAKES_LIMITS = frozenset([*"∑∏∐∫∮∬∭⋃⋂⋀⋁", "lim", "max", "min", "sup", "inf", "argmax", "argmin"])
+_TAKES_NOTES = frozenset("=≈∼≤≥→←↔⇒⇔⇌")
 _CLOSING = dict(zip("([{⌊⌈⟨|‖", ")]}⌋⌉⟩|‖", strict=True))
+_DECIMAL = re.compile(r"(\d*[.,]?\d+)([.,;]?)")
 _MATRICES = {"(": "pmatrix", "[": "bmatrix", "{": "Bmatrix", "|": "vmatrix", "‖": "Vmatrix"}
 # A fraction bar, and the middle of a large sign, are this far above the baseline.
 _AXIS = 0.26
@@ -30,6 +33,9 @@ def with_formulas(words: list[Word], across: list[Box], down: Sequence[Box]) -> 
             word.y = word.middle + _AXIS * word.size
     for word in [word for word in words if word.text in _TAKES_LIMITS and not word.font.is_mono]:
         page.limits(word)
+    for before, word, after in zip([*words[:1], *words], words, [*words[1:], *words[-1:]], strict=False):
+        if word.text in _TAKES_NOTES and not word.font.is_mono:
+            page.stacked_on(word, before, after)
     steps: list[tuple[float, Callable[[], None]]] = []
     walls: dict[int, list[Box]] = defaultdict(list)
     for wall in down:
@@ -42,11 +48,17 @@ def with_formulas(words: list[Word], across: list[Box], down: Sequence[Box]) -> 
     steps += [(brace.right - brace.left, partial(page.brace, brace)) for brace in page.braces()]
     for _, step in sorted(steps, key=lambda step: step[0]):
         step()
+    for word in [word for word in page.words if word.text in _CLOSING.values() and _is_large(word)]:
+        page.with_scripts(word)
     return list(page.words)
 
 
 def _is_large(word: Word) -> bool:
     return len(word.text) == 1 and word.bottom - word.top > 1.15 * word.size and not word.font.is_mono
+
+
+def _may_be_math(word: Word) -> bool:
+    return word.font.is_math or word.font.is_italic or not any(map(str.isalpha, word.text))
 
 
 def _before_gap(small: list[Word], sign: Word, following: Word) -> list[Word]:
@@ -58,6 +70,10 @@ def _before_gap(small: list[Word], sign: Word, following: Word) -> list[Word]:
         width, end = max(gaps, default=(0, 0))
         kept += [word for word in words if width < 0.1 * sign.size or word.left < end]
     return kept
+
+
+def _stack(rows: Sequence[Sequence[Word]]) -> str:
+    return tex(rows[0]) if len(rows) == 1 else r"\substack{" + r" \\ ".join(map(tex, rows)) + "}"
 
 
 def _fences(words: Sequence[Word]) -> Iterator[tuple[Word, float]]:
@@ -119,6 +135,7 @@ class _Page:
     def bar(self, rule: Box) -> None:
         below = self._touching(rule, 1, 0.75)
         if not below:
+            self._repeating_digits(rule)
             return
         size, width = main_word(below).size, rule.right - rule.left
         roots = (word for word in self.words if word.text == "√" and abs(word.top - rule.top) < 0.3 * size)
@@ -127,13 +144,46 @@ class _Page:
         elif not (above := self._touching(rule, -1, 0.75)) or not self._is_fraction(above, below, rule):
             covered = bounds(below)
             is_overline = covered.top - rule.top < 0.3 * size and abs(covered.right - covered.left - width) < 0.2 * size
-            if not is_overline or not all(word.font.is_math or word.font.is_italic for word in below):
+            if not is_overline or not all(map(_may_be_math, below)):
+                self._repeating_digits(rule)
                 return
             self._replace(below, rf"\overline{{{tex(below)}}}", main_word(below).y, size)
         else:
             fraction = self._replace([*above, *below], rf"\frac{{{tex(above)}}}{{{tex(below)}}}", 0, size)
             fraction.left, fraction.right, fraction.y = rule.left, rule.right, rule.top + _AXIS * size
         self._across.remove(rule)
+
+    def _repeating_digits(self, rule: Box) -> None:
+        """A bar over the last digits of a number that is drawn as one word. Digits are all equally wide."""
+        for word in [word for word in self.words if 0.6 < (word.y - rule.top) / word.size < 0.92]:
+            number = _DECIMAL.fullmatch(word.text)
+            if number and word.left + 1 < rule.left < rule.right < word.right + 1:
+                count = round((rule.right - rule.left) / (0.53 * word.size))
+                digits, stop = number.groups()
+                if 0 < count < len(digits):
+                    self._replace([word], rf"{digits[:-count]}\overline{{{digits[-count:]}}}{stop}", word.y, word.size)
+
+    def stacked_on(self, sign: Word, before: Word, after: Word) -> None:
+        """An arrow over letters, or a small note over a relation. They are drawn one right after the other."""
+        box = bounds([sign])
+        if sign not in self.words or not any(
+            box.left < word.x < box.right for word in (before, after) if word is not sign
+        ):
+            return
+        below = self._touching(box, 1, 0.3) if sign.text == "→" else []
+        if below and main_word(below).size >= sign.size:
+            self._replace(
+                [sign, *below], rf"\overrightarrow{{{tex(below)}}}", main_word(below).y, main_word(below).size
+            )
+            return
+        text, parts = tex([sign]), [sign]
+        for side, name in ((-1, "overset"), (1, "underset")):
+            wide = box._replace(left=box.left - sign.size, right=box.right + sign.size)
+            note = [word for word in self._touching(wide, side, 0.6) if word.size < 0.9 * sign.size]
+            if note and abs(bounds(note).left - box.left + bounds(note).right - box.right) < 0.5 * sign.size:
+                text, parts = rf"\{name}{{{tex(note)}}}{{{text}}}", parts + note
+        if len(parts) > 1:
+            self._replace(parts, text, sign.y, sign.size)
 
     def _is_fraction(self, above: Sequence[Word], below: Sequence[Word], rule: Box) -> bool:
         """Both parts are centred on the bar, and the wider one fills it. A rule of a table is wider than its text."""
@@ -153,24 +203,32 @@ class _Page:
 
     def limits(self, sign: Word) -> None:
         """Limits stand above and below a sign, or beside it at its top and its foot."""
-        area = Box(sign.left - 6 * sign.size, sign.top - sign.size, sign.right + 6 * sign.size, sign.bottom + sign.size)
+        area = Box(
+            sign.left - 6 * sign.size, sign.top - sign.size, sign.right + 6 * sign.size, sign.bottom + 3 * sign.size
+        )
         small = [word for word in self.words if word.size < 0.9 * sign.size and area.holds(word.x, word.middle)]
         # The limits of two signs in a row may almost touch, and would pass for one phrase.
         others = (word for word in self.words if word.text in _TAKES_LIMITS and abs(word.y - sign.y) < 0.5 * sign.size)
         for other in others:
             if 0 < other.left - sign.x < 3 * sign.size and _is_large(other):
                 small = _before_gap(small, sign, other)
-        found: dict[str, list[Word]] = {}
-        for phrase in phrases_of(small):
+        found: dict[str, list[list[Word]]] = {}
+        for phrase in sorted(phrases_of(small), key=lambda phrase: abs(phrase.y - sign.middle)):
             box = bounds(phrase.words)
             is_centred = abs((box.left + box.right) / 2 - sign.x) < 0.4 * sign.size
             distance = max(sign.top - box.bottom, box.top - sign.bottom) / sign.size
             is_beside = -0.6 < (box.left - sign.right) / sign.size < 0.25 and distance < 0 and _is_large(sign)
-            if (is_centred and -0.2 < distance < 0.5) or is_beside:
-                found.setdefault("_" if (box.top + box.bottom) / 2 > sign.middle else "^", phrase.words)
+            side = "_" if (box.top + box.bottom) / 2 > sign.middle else "^"
+            if side not in found and ((is_centred and -0.2 < distance < 0.5) or is_beside):
+                found[side] = [phrase.words]
+            elif (
+                side == "_" and side in found and is_centred and 0 < phrase.y - found[side][-1][0].y < 1.3 * phrase.size
+            ):
+                found[side].append(phrase.words)
         if found:
-            text = tex([sign]) + "".join(f"{side}{{{tex(found[side])}}}" for side in "_^" if side in found)
-            self._replace([sign, *(word for part in found.values() for word in part)], text, sign.y, sign.size)
+            text = tex([sign]) + "".join(f"{side}{{{_stack(found[side])}}}" for side in "_^" if side in found)
+            parts = [word for rows in found.values() for row in rows for word in row]
+            self._replace([sign, *parts], text, sign.y, sign.size)
 
     def fence(self, opening: Word, right: float) -> None:
         """Brackets around several rows are a matrix, a binomial coefficient, or the cases of a definition."""
@@ -189,14 +247,19 @@ class _Page:
             lines = (" & ".join(tex(words_in(cell)) if cell else "" for cell in in_columns(row, edges)) for row in rows)
             name = _MATRICES.get(opening.text, UNREADABLE) if closing else "cases"
             text = rf"\begin{{{name}}} " + r" \\ ".join(lines) + rf" \end{{{name}}}"
-        self._with_power(self._replace([opening, *inside], text, opening.y, opening.size))
+        self.with_scripts(self._replace([opening, *inside], text, opening.y, opening.size))
 
-    def _with_power(self, base: Word) -> None:
-        """The exponent of something tall is too high to be found as a script of the line."""
-        area = Box(base.right, base.top - 0.3 * base.size, base.right + 6 * base.size, base.y - 0.3 * base.size)
-        small = (word for word in self.words if word.size < 0.9 * base.size and area.holds(word.x, word.y))
-        if power := next((item.words for item in phrases_of(small) if item.left < base.right + 0.3 * base.size), None):
-            self._replace([base, *power], f"{base.text}^{{{tex(power)}}}", base.y, base.size)
+    def with_scripts(self, base: Word) -> None:
+        """The scripts of something tall are too far from the baseline to be found as those of the line."""
+        em, text, parts = base.size, tex([base]), [base]
+        sides = {"_": (base.y + 0.2 * em, base.bottom + 0.4 * em), "^": (base.top - 0.3 * em, base.y - 0.3 * em)}
+        for side, (top, bottom) in sides.items():
+            area = Box(base.right, top, base.right + 6 * em, bottom)
+            small = (word for word in self.words if word.size < 0.9 * em and area.holds(word.x, word.y))
+            if script := next((item.words for item in phrases_of(small) if item.left < base.right + 0.3 * em), None):
+                text, parts = f"{text}{side}{{{tex(script)}}}", parts + script
+        if len(parts) > 1:
+            self._replace(parts, text, base.y, em)
 
     def braces(self) -> Iterator[Word]:
         """TeX draws a horizontal brace as four tips, which are joined by rules."""

@@ -1,25 +1,27 @@
 """The lines of one page, in reading order."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import Literal, NamedTuple, cast
 
 from askbook.reading.formats.glyphs import LOST_FORMULA, UNREADABLE
 from askbook.reading.formats.pdf.layout.columns import regions_of
 from askbook.reading.formats.pdf.layout.drawing import Drawing
+from askbook.reading.formats.pdf.layout.figures import Figure, figures_of
 from askbook.reading.formats.pdf.layout.formulas import with_formulas
-from askbook.reading.formats.pdf.layout.phrases import phrases_of, words_in
+from askbook.reading.formats.pdf.layout.grids import ruled_tables
+from askbook.reading.formats.pdf.layout.phrases import phrases_of, rows_of, words_in
 from askbook.reading.formats.pdf.layout.shapes import Box, Font, Phrase, Row, Word, bounds
-from askbook.reading.formats.pdf.layout.tables import RELATIONS, Table, ruled_tables, with_tables
+from askbook.reading.formats.pdf.layout.symbols import BULLETS
+from askbook.reading.formats.pdf.layout.tables import EQUATION_NUMBER, RELATIONS, Table, with_tables
 from askbook.reading.formats.pdf.layout.text import code, main_word, pitch_of, prose, tex
 from askbook.reading.formats.pdf.layout.words import with_underscores
 
 Kind = Literal["prose", "code", "math", "table", "figure"]
 
-_LONGEST_LABEL = 12
+PICTURE = "[Picture]"
 _WORD = re.compile(r"[^\W\d_]{4}")
-_EQUATION_NUMBER = re.compile(r"\(([A-Z]?[\d.]+[a-z]?)\)")
 
 
 class Line(NamedTuple):
@@ -47,70 +49,100 @@ def lines_of(words: list[Word], drawing: Drawing, page: int) -> list[Line]:
     phrases = phrases_of(
         with_formulas(with_underscores(words, drawing.across), drawing.across, drawing.down), drawing.down
     )
-    # A table takes part in the order of the page as one phrase.
-    tables: dict[Phrase, Table] = {}
+    # A table or a figure takes part in the order of the page as one phrase.
+    wholes: dict[Phrase, Table | Figure] = {}
     for table in ruled_tables(phrases, drawing):
-        taken, box = set(table.phrases), bounds(words_in(table.phrases))
+        taken, box, first = set(table.phrases), bounds(words_in(table.phrases)), table.phrases[0]
         if taken.issubset(phrases):
-            first = table.phrases[0]
-            tables[stand_in := Phrase(box.left, box.right, first.y, first.size, words_in(table.phrases))] = table
-            phrases = [phrase for phrase in phrases if phrase not in taken] + [stand_in]
+            wholes[Phrase(box.left, box.right, first.y, first.size, words_in(table.phrases))] = table
+            phrases = [phrase for phrase in phrases if phrase not in taken]
+    for figure in list(figures_of(phrases, [bounds(table.words) for table in wholes], drawing)):
+        phrases = [phrase for phrase in phrases if phrase not in figure.labels]
+        wholes[_stand_in(figure, words)] = figure
     lines: list[Line] = []
-    for region in regions_of(phrases):
-        for item in _items(region, tables, drawing):
-            lines += _table_lines(item, page, len(lines)) if isinstance(item, Table) else [_line(item, drawing, page)]
+    for region in regions_of([*phrases, *wholes]):
+        for is_row, items in groupby(_items(region, wholes, drawing), key=lambda item: isinstance(item, list)):
+            if is_row:
+                lines += _text_lines(cast(Iterator[Row], items), drawing, page)
+                continue
+            for item in items:
+                if isinstance(item, Table):
+                    lines += _table_lines(item, page, len(lines))
+                elif isinstance(item, Figure):
+                    lines.append(_figure_line(item, page))
     return _without_remains(lines)
 
 
-def _without_remains(lines: list[Line]) -> list[Line]:
-    """Bits of a formula that overlap the line of another are a stack that was not understood. It becomes one mark."""
-    kept: list[Line] = []
-    for line in lines:
-        if kept and _are_one_formula(kept[-1], line):
-            kept[-1] = line._replace(text=LOST_FORMULA, kind="math")
-        else:
-            kept.append(line)
-    return kept
+def _stand_in(figure: Figure, words: Sequence[Word]) -> Phrase:
+    """It counts as drawn with its labels, or else with the nearest text."""
+    left, top, right, bottom = figure.box
+    near = words_in(figure.labels) or words
+    order = min(near, key=lambda word: abs(word.left - left) + abs(word.y - top)).order if near else 0
+    y = (top + bottom) / 2
+    return Phrase(left, right, y, 1, [Word("*", left, right, y, top, bottom, 1, Font(), order)])
 
 
-def _are_one_formula(above: Line, below: Line) -> bool:
-    pair = (above, below)
-    are_bits = all(
-        line.kind == "math" or (line.kind == "prose" and not _WORD.search(line.text.replace(LOST_FORMULA, "")))
-        for line in pair
-    )
-    has_math = any(line.kind == "math" or line.has_math for line in pair)
-    size = max(above.size, below.size)
-    are_beside = above.left - size < below.right and below.left - size < above.right
-    return are_bits and has_math and are_beside and 0 < below.y - above.y < 0.95 * size
+def _figure_line(figure: Figure, page: int) -> Line:
+    left, top, right, bottom = figure.box
+    labels = ", ".join(prose(phrase.words) for row in rows_of(figure.labels) for phrase in row)
+    return Line(labels or PICTURE, page, left, right, (top + bottom) / 2, 1, "figure")
 
 
-def _items(rows: Sequence[Row], tables: dict[Phrase, Table], drawing: Drawing) -> Iterator[Row | Table]:
-    for is_apart, group in groupby(rows, key=lambda row: any(p in tables for p in row) or _is_labels(row, drawing)):
-        run_of_rows = list(group)
+def _items(
+    rows: Sequence[Row], wholes: dict[Phrase, Table | Figure], drawing: Drawing
+) -> Iterator[Row | Table | Figure]:
+    for is_apart, group in groupby(rows, key=lambda row: any(phrase in wholes for phrase in row)):
         if not is_apart:
-            yield from with_tables(run_of_rows, drawing.across)
+            yield from with_tables(list(group), drawing.across)
             continue
-        for row in run_of_rows:
-            for is_table, run in groupby(row, key=tables.__contains__):
+        for row in group:
+            for is_whole, run in groupby(row, key=wholes.__contains__):
                 phrases = list(run)
-                yield from map(tables.__getitem__, phrases) if is_table else [phrases]
+                yield from map(wholes.__getitem__, phrases) if is_whole else [phrases]
 
 
-def _is_labels(row: Row, drawing: Drawing) -> bool:
-    """Short phrases that stand on or beside the strokes of a diagram."""
-    size = row[0].size
-    # A larger curve is the frame of a box of text.
-    strokes = [box for box in drawing.curves if box.right - box.left < 25 * size]
-    return all(sum(len(word.text) for word in phrase.words) <= _LONGEST_LABEL for phrase in row) and any(
-        box.holds((phrase.left + phrase.right) / 2, phrase.y - 0.3 * size, size) for phrase in row for box in strokes
-    )
+def _text_lines(rows: Iterable[Row], drawing: Drawing, page: int) -> Iterator[Line]:
+    """A displayed formula that is broken over several rows is one line, since a part of it alone would be false."""
+    groups: list[list[tuple[Row, Line]]] = []
+    for row in rows:
+        line = _line(row, drawing, page)
+        if not groups or not _carries_on(groups[-1], row, line):
+            groups.append([])
+        groups[-1].append((row, line))
+    for group in groups:
+        first = group[0][1]
+        if len(group) == 1:
+            yield first
+        elif any(line.kind == "math" for _, line in group):
+            parts = [_equation(row) for row, _ in group]
+            is_lost = any(LOST_FORMULA in line.text for _, line in group) or LOST_FORMULA in parts
+            yield first._replace(text=LOST_FORMULA if is_lost else " ".join(parts), kind="math")
+        else:
+            yield first._replace(text=" ".join(line.text for _, line in group), is_formula=True)
+
+
+def _carries_on(before: Sequence[tuple[Row, Line]], row: Row, line: Line) -> bool:
+    last_row, last = before[-1]
+    if (
+        not all(one.kind == "math" or (one.kind == "prose" and one.is_formula) for one in (last, line))
+        or line.y - last.y > 3.5 * line.size
+    ):
+        return False
+    if _number_of(last_row):
+        return False
+    so_far = "".join(phrase.text for row, _ in before for phrase in row)
+    is_open = so_far[-1] in RELATIONS or so_far.count("(") > so_far.count(")") + so_far.count("]") - so_far.count("[")
+    # A line of a system of equations may start with a minus too.
+    starts_anew = row[0].text[0] == "−" and any(word.text == "=" for word in words_in(row))
+    return is_open or (row[0].text[0] in RELATIONS and not starts_anew)
 
 
 def _table_lines(table: Table, page: int, number: int) -> Iterator[Line]:
     for row in table.cells:
         words = [word for cell in row for line in cell for word in words_in(line)]
-        cells = tuple(tuple(prose(words_in(line)) for line in cell) for cell in row)
+        cells = tuple(
+            tuple(prose(words_in(line)) + " [shaded]" * (line[0] in table.shaded) for line in cell) for cell in row
+        )
         box, main = bounds(words), main_word(words)
         text = " ".join(line for cell in cells for line in cell)
         yield Line(text, page, box.left, box.right, main.y, main.size, "table", cells=cells, table=number)
@@ -137,12 +169,46 @@ def _line(row: Row, drawing: Drawing, page: int) -> Line:
     )
     if _is_code(words):
         return line._replace(text=code(words), kind="code", pitch=pitch_of(words))
-    if _is_labels(row, drawing):
-        return line._replace(text=", ".join(prose(phrase.words) for phrase in row), kind="figure")
     is_stacked = any(word.is_tex for word in words)
     if (line.is_formula and (is_stacked or _number_of(row))) or (is_stacked and not any(map(_is_prose, words))):
         return line._replace(text=_equation(row), kind="math")
-    return line._replace(text=prose(_without_lost_formulas(words, drawing.across)))
+    parts = _apart(row) if line.is_formula or not any(map(str.isalpha, "".join(p.text for p in row))) else [words]
+    return line._replace(text="; ".join(prose(_without_lost_formulas(part, drawing.across)) for part in parts))
+
+
+def _apart(row: Row) -> list[list[Word]]:
+    """Cuts a row at each wide gap between two values, which a space alone would turn into one: "x = 1   000"."""
+    parts = [list(row[0].words)]
+    for before, phrase in pairwise(row):
+        if all(word.is_tex or word.text[end].isalnum() for word, end in ((before.words[-1], -1), (phrase.words[0], 0))):
+            parts.append([])
+        parts[-1] += phrase.words
+    return parts
+
+
+def _without_remains(lines: list[Line]) -> list[Line]:
+    """Bits of a formula that overlap the line of another are a stack that was not understood. It becomes one mark."""
+    kept: list[Line] = []
+    for line in lines:
+        if kept and _are_one_formula(kept[-1], line):
+            kept[-1] = max(line, kept[-1], key=lambda one: one.size)._replace(text=LOST_FORMULA, kind="math")
+        else:
+            kept.append(line)
+    return kept
+
+
+def _are_one_formula(above: Line, below: Line) -> bool:
+    pair = (above, below)
+    are_bits = all(
+        line.kind == "math" or (line.kind == "prose" and not _WORD.search(line.text.replace(LOST_FORMULA, "")))
+        for line in pair
+    )
+    has_math = any(line.kind == "math" or line.has_math for line in pair)
+    small, large = sorted(pair, key=lambda line: line.size)
+    are_beside = above.left - large.size < below.right and below.left - large.size < above.right
+    # The limits of a tall sign stand further from its line.
+    reach = 2 if small.size < 0.8 * large.size and large.kind == "math" else 0.95
+    return are_bits and has_math and are_beside and 0 < below.y - above.y < reach * large.size
 
 
 def _is_code(words: Sequence[Word]) -> bool:
@@ -158,12 +224,13 @@ def _is_prose(word: Word) -> bool:
 
 
 def _number_of(row: Row) -> re.Match[str] | None:
-    return _EQUATION_NUMBER.fullmatch("".join(word.text for word in row[-1].words)) if len(row) > 1 else None
+    return EQUATION_NUMBER.fullmatch(row[-1].text) if len(row) > 1 else None
 
 
 def _equation(row: Row) -> str:
     number = _number_of(row)
-    text = tex(words_in(row[:-1])) + rf" \tag{{{number[1]}}}" if number else tex(words_in(row))
+    text = r" \quad ".join(map(tex, _apart(row[:-1] if number else row)))
+    text += rf" \tag{{{number[1]}}}" if number else ""
     return LOST_FORMULA if UNREADABLE in text else text
 
 
@@ -182,6 +249,10 @@ def _without_lost_formulas(words: Sequence[Word], across: Sequence[Box]) -> list
             for rule in across
         )
         if is_cut or (is_math and any(UNREADABLE in word.text for word in run)):
-            run = [Word(LOST_FORMULA, box.left, box.right, main.y, box.top, box.bottom, main.size, Font(), main.order)]
+            # The bullet before it and the stop after it belong to the sentence.
+            bullet = run[:1] if run[0].text in BULLETS else []
+            text = LOST_FORMULA + run[-1].text[-1] * (run[-1].text[-1] in ".,;:")
+            left = run[len(bullet) - len(run)].left
+            run = [*bullet, Word(text, left, box.right, main.y, box.top, box.bottom, main.size, Font(), main.order)]
         kept += run
     return kept

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from askbook.reading.formats.pdf.layout.shapes import Box, Phrase, Row, Word
 
+# A phrase with fewer words may be a label or a cell.
+WORDS_OF_PROSE = 4
 # In ems. Columns of text or of a table are further apart than this.
 _WIDEST_SPACE = 0.85
 _BAND = 8

@@ -16,6 +16,10 @@ class Box(NamedTuple):
     def holds(self, x: float, y: float, margin: float = 0) -> bool:
         return self.left - margin <= x <= self.right + margin and self.top - margin <= y <= self.bottom + margin
 
+    def touches(self, other: "Box", margin: float = 0) -> bool:
+        across = self.left - margin <= other.right and other.left <= self.right + margin
+        return across and self.top - margin <= other.bottom and other.top <= self.bottom + margin
+
 
 class Font(NamedTuple):
     """`tex_set` names the layout of a TeX math font, whose codes are not Unicode."""
@@ -65,6 +69,14 @@ class Phrase:
     y: float
     size: float
     words: list[Word] = field(default_factory=list)
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, self.y - 0.3 * self.size
+
+    @property
+    def text(self) -> str:
+        return "".join(word.text for word in self.words)
 
     @property
     def is_code(self) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from askbook.reading.formats.glyphs import SYMBOL_FONT, UNREADABLE, is_monospaced
 from askbook.reading.formats.pdf.layout.shapes import Font
 
+BULLETS = "•◦▪▫‣●○■□➢"
 _ = UNREADABLE
 _CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 # The character at each code, from 0. "⏟" stands for any part of a horizontal brace.
@@ -23,13 +24,23 @@ _TEX_SETS = {
         "()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\()[]⌊⌋⌈⌉{}⟨⟩/\\/\\⎛⎞⎡⎤⎣⎦⎢⎥⎧⎫⎩⎭⎨⎬⎪|⎝⎠⎜⎟⟨⟩"
         f"⊔⊔∮∮⊙⊙⊕⊕⊗⊗∑∏∫⋃⋂⊎⋀⋁∑∏∫⋃⋂⊎⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{{}}√√√√√{_}{_}‖↑↓⏟⏟⏟⏟⇑⇓"
     ),
+    "ams-a": (
+        "⊡⊞⊠□■⬝◊⧫↻↺⇌⇋⊟⊩⊪⊨↠↞⇇⇉⇈⇊↾⇂↿⇃↣↢⇆⇄↰↱⇝↭↫↬≗≿≳⪆⊸∴∵≑≜≾≲⪅⪕⪖⋞⋟≼≦⩽≶‵"
+        f"{_}≓≒≽≧⩾≷⊏⊐⊳⊲⊵⊴★≬▼▶◀{_}{_}△▲▽≖⋚⋛⪋⪌¥⇛⇚✓⊻⊼⩞∠∡∢∝⌣⌢⋐⋑⋓⋒⋏⋎⋋⋌⫅⫆≏≎⋘⋙⌜⌝®Ⓢ⋔∔∽⋍⌞⌟✠∁⊺⊚⊛⊝"
+    ),
+    "ams-b": (
+        "≨≩≰≱≮≯⊀⊁≨≩≰≱⪇⪈⋠⋡⋨⋩⋦⋧≰≱⪵⪶⪹⪺⪉⪊≁≇╱╲⊊⊋⊈⊉⫋⫌⫋⫌⊊⊋⊈⊉∦∤∤∦⊬⊮⊭⊯⋭⋬⋪⋫↚↛⇍⇏⇎↮⋇∅∄"
+        f"{_CAPITALS}ˆˆ˜˜{_}Ⅎ⅁{_ * 4}℧ð≂ℶℷℸ⋖⋗⋉⋊|‖\\∼≈≊⪸⪷↶↷ϝϰkℏℏ϶"
+    ),
     "other": "",
 }
 _TEX_FONTS = {
     "symbols": re.compile(r"CMB?SY|Math-?Symbols|[tp]xb?sy$|MTSY", re.IGNORECASE),
     "extension": re.compile(r"CMEX|Math-?Extension|[tp]xex$|MTEX", re.IGNORECASE),
     "letters": re.compile(r"CMMI|Math.*Italic|[tp]xb?mi$|MTMI", re.IGNORECASE),
-    "other": re.compile(r"MS[AB]M|[tp]xsy[abc]|stmary|wasy|lasy|Math-?BlackBoard", re.IGNORECASE),
+    "ams-a": re.compile("MSAM", re.IGNORECASE),
+    "ams-b": re.compile("MSBM", re.IGNORECASE),
+    "other": re.compile(r"[tp]xsy[abc]|stmary|wasy|lasy|Math-?BlackBoard", re.IGNORECASE),
 }
 # Text fonts without a table of characters: the codes of TeX's two encodings that do not clash.
 _TEX_TEXT = {11: "ff", 12: "fi", 13: "fl", 14: "ffi", 15: "ffl", 16: "“", 17: "”", 21: "–", 22: "—"}
@@ -82,7 +93,7 @@ def character(code: int, font: Font, is_unicode: bool) -> str:
         return known or ("•" if code in (0xF0B7, 0xF0A7, 0xF0D8, 0xF076) else UNREADABLE)
     if code >= 0x110000 or code < 0x20:
         return UNREADABLE
-    if font.tex_set == "other" and chr(code) in "CNQRZ":
+    if font.tex_set in ("ams-b", "other") and chr(code) in "CNQRZ":
         return "ℂℕℚℝℤ"["CNQRZ".index(chr(code))]
     if chr(code) in "︷︸":
         return "⏟"

@@ -21,6 +21,8 @@ _TEX = {char: f"\\{char}" for char in "{}%&#$_"} | {
     "√": r"\surd ",
 }
 _TEX |= {"^": r"\wedge ", "~": r"\sim ", "`": "'", "∑": r"\sum ", "∏": r"\prod ", "∫": r"\int ", "‖": r"\| "}
+# A small matrix or binomial coefficient whose brackets are no taller than the text is read as two scripts on a bracket.
+_SMALL_STACK = re.compile(r"[(\[] ?(_\([^()]*\)|_\w+|[₀-₉]+)(\^\([^()]*\)|\^\w+|[⁰¹²³⁴-⁹]+) ?[)\]]")
 _ESCAPES = str.maketrans(_TEX)
 
 
@@ -49,12 +51,24 @@ def _runs(words: Sequence[Word]) -> Iterator[tuple[int, list[Word], bool]]:
     last: Word | None = None
     for is_script, group in groupby(ordered, key=lambda word: level(word) != 0):
         run = list(group)
-        pieces = (
-            [[word for word in run if level(word) == side] for side in (1, -1)] if is_script else [[w] for w in run]
-        )
-        for piece in filter(None, pieces):
-            yield level(piece[0]), piece, last is not None and _is_spaced(last, piece[0], main.size)
+        sides = ([word for word in run if level(word) == side] for side in (1, -1))
+        pieces = [piece for side in sides for piece in _scripts(side)] if is_script else [[word] for word in run]
+        for index, piece in enumerate(pieces):
+            is_attached = last is None or (is_script and index > 0)
+            yield level(piece[0]), piece, not is_attached and _is_spaced(last or main, piece[0], main.size)
             last = max([*piece, last] if last and is_script else piece, key=lambda word: word.right)
+
+
+def _scripts(words: Sequence[Word]) -> list[list[Word]]:
+    """Words of one size on two baselines are two scripts, as in (X₁)₂, and not the number 12."""
+    scripts: list[list[Word]] = []
+    for word in words:
+        first = scripts[-1][0] if scripts else None
+        is_plain = first and not (first.is_tex or word.is_tex) and word.text[0].isalnum() and first.size == word.size
+        if not first or (is_plain and abs(first.y - word.y) > 0.08 * word.size):
+            scripts.append([])
+        scripts[-1].append(word)
+    return scripts
 
 
 def _right_to_left(words: Sequence[Word]) -> list[Word]:
@@ -73,16 +87,22 @@ def _is_spaced(last: Word, word: Word, size: float) -> bool:
     is_sign = any(item.text in _OPERATORS or _FUNCTION.fullmatch(item.text) for item in (last, word))
     if is_sign or last.text[-1] == "," or (word.is_tex and len(last.text) > 1 and last.text.isalpha()):
         return gap > 0.06
+    if all(len(item.text) == 1 and item.text.isalpha() and item.font.is_italic for item in (last, word)):
+        # TeX leaves a little room after a slanted letter.
+        return gap > 0.2
     return gap > 0.16 or (word.follows_space and gap > 0.04 and abs(last.y - word.y) < 0.1 * size)
 
 
 def prose(words: Sequence[Word], is_script: bool = False) -> str:
     """Scripts are written as from HTML, code in backticks, and what is stacked as TeX between dollars."""
     pieces: list[tuple[str, str]] = []
+    last_level = 0
     for level, run, is_spaced in _runs(words):
         if level and not any(word.is_tex for word in run):
             text = prose(run, is_script=True)
-            kind, text = "script", subscript(text) if level > 0 else "°" if text in "◦∘" else superscript(text)
+            written = subscript(text) if level > 0 else "°" if text in "◦∘" else superscript(text)
+            is_second = level == last_level
+            kind, text = "script", f"{'_' if level > 0 else '^'}({text})" if is_second else written
         elif level:
             kind, text = "tex", "{}" * (not pieces or pieces[-1][0] != "tex") + _tex_script(level, run)
         else:
@@ -93,6 +113,7 @@ def prose(words: Sequence[Word], is_script: bool = False) -> str:
         runs_on = bool(pieces) and pieces[-1][0] in ("script", "tex") and not level and not is_script
         runs_on = runs_on and pieces[-1][1][-1].isascii() and pieces[-1][1][-1] != ")" and text[0].isalnum()
         pieces.append((kind, " " * (is_spaced or runs_on) + text))
+        last_level = level
     return _marked(
         "".join(
             _written(kind, "".join(text for _, text in run))
@@ -113,13 +134,18 @@ def _marked(text: str) -> str:
         text = re.sub(
             f"{DOLLAR}[^{DOLLAR}]+{DOLLAR}", lambda tex: LOST_FORMULA if UNREADABLE in tex[0] else tex[0], text
         )
+    text = _SMALL_STACK.sub(LOST_FORMULA, text)
     return unicodedata.normalize("NFC", text.replace("· · ·", "⋯").replace("◯c", "©"))
 
 
 def tex(words: Sequence[Word]) -> str:
-    text = ""
+    text, last_level = "", 0
     for level, run, is_spaced in _runs(words):
-        text += _tex_script(level, run) if level else " " * is_spaced + _tex_word(run[0], is_spaced)
+        if level:
+            text += "{}" * (level == last_level) + _tex_script(level, run)
+        else:
+            text += " " * is_spaced + _tex_word(run[0], is_spaced)
+        last_level = level
     text = re.sub(r" \} ?\\text\{ ?(?=\w)", " ", " ".join(text.split()))
     return text.replace(r"\cdot \cdot \cdot", r"\cdots")
 

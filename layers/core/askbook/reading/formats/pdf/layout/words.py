@@ -17,6 +17,7 @@ from askbook.reading.formats.pdf.layout.shapes import Box, Font, Word
 from askbook.reading.formats.pdf.layout.symbols import ACCENTS, BRACKET_OF_PART, character, font_of
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+_ARROWS = {"↦→": "↦", "↦−": "↦", "−−": "−", "−→": "→", "←−": "←", "←→": "↔", "=⇒": "⇒", "⇐=": "⇐", "⇐⇒": "⇔"}
 _ACCENTED = {code: chr(code) for code in range(0xC0, 0x100)} | {0xD7: "Œ", 0xDF: "SS", 0xF7: "œ", 0xFF: "ß"}
 
 
@@ -99,18 +100,20 @@ def _composed(characters: list[Word]) -> list[Word]:
     kept: list[Word] = []
     for index, item in enumerate(characters):
         last = kept[-1] if kept else None
-        if _is_accent(item.text) and (base := _base_of(item, [*characters[index + 1 : index + 2], *kept[:-20:-1]])):
+        if _is_accent(item.text) and (base := _base_of(item, _around(characters, index, kept))):
             letter = {"ı": "i", "ȷ": "j"}.get(base.text, base.text)
             base.text = unicodedata.normalize("NFC", letter + ACCENTS.get(item.text, item.text))
+            # A hat over several letters would pass for one on the middle letter.
+            base.text += UNREADABLE * (item.right - item.left > 0.9 * item.size)
             base.follows_space = item.follows_space if base.order > item.order else base.follows_space
         elif dots := _stacked_dots([*kept[-2:], item]):
             first = kept[-2]
             first.text, first.y = dots, max(first.y, item.y)
             first.top, first.bottom, first.right = min(first.top, item.top), first.y, item.right
             kept.pop()
-        elif last and (last.text, item.text) == ("↦", "→"):
-            # TeX's ↦ is only the bar at the arrow's tail.
-            last.right = item.right
+        elif last and (arrow := _arrow(last, item)):
+            last.text, last.right, last.font = arrow, item.right, item.font
+            last.top, last.bottom = min(last.top, item.top), max(last.bottom, item.bottom)
         elif last and _are_stacked(last, item):
             last.text = last.text or BRACKET_OF_PART.get(item.text, item.text)
             last.top, last.bottom = min(last.top, item.top), max(last.bottom, item.bottom)
@@ -120,8 +123,20 @@ def _composed(characters: list[Word]) -> list[Word]:
     return [item for item in kept if item.text]
 
 
+def _around(characters: list[Word], index: int, kept: list[Word]) -> list[Word]:
+    """PDFium may give an accent anywhere in the line of its letter."""
+    return [*characters[index + 1 : index + 2], *kept[:-150:-1], *characters[index + 2 : index + 150]]
+
+
+def _arrow(last: Word, item: Word) -> str:
+    """TeX draws a long arrow as signs that overlap, and its ↦ is only the bar at the arrow's tail."""
+    overlap = last.text == "↦" or (item.left < last.right - 0.1 * item.size and abs(last.y - item.y) < 0.5)
+    return _ARROWS.get(last.text + item.text, "") if overlap else ""
+
+
 def _base_of(accent: Word, neighbours: list[Word]) -> Word | None:
-    under = (item for item in neighbours if item.left < accent.x < item.right and abs(item.y - accent.y) < item.size)
+    level = (item for item in neighbours if abs(item.y - accent.y) < 0.8 * item.size and not _is_accent(item.text))
+    under = (item for item in level if item.left < accent.x < item.right)
     return None if accent.font.is_mono else next(under, None)
 
 
