@@ -9,7 +9,7 @@ import threading
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from askbook.errors import EditionError
@@ -32,6 +32,8 @@ _HEADING_NUMBER = re.compile(r"^(?:\w+ )??[\d.]+:? ")
 _ENGLISH_ENDINGS = ("", "s", "es", "ed", "d", "ing", "ly")
 # With no stemmer, a word's first letters stand in for its stem.
 _PREFIX_LETTERS = 5
+# Titles and headings recur in every answer, so the terms of a text this short are remembered.
+_SHORT_TEXT = 120
 
 
 class Analyzer:
@@ -44,6 +46,7 @@ class Analyzer:
         self.is_english = language.code == "en"
         self.stop_words = frozenset(fold(language.stop_words).split())
         self.terms_of_word = lru_cache(maxsize=50_000)(self._terms_of_word)
+        self._remembered_terms = lru_cache(maxsize=4096)(self._terms)
         self._stemming = threading.Lock()
 
     def normalize(self, text: str) -> str:
@@ -55,7 +58,7 @@ class Analyzer:
         return self._split_words(fold(text))
 
     def terms(self, text: str) -> list[str]:
-        return [term for word in self.words(text) for term in self.terms_of_word(word)]
+        return list(self._remembered_terms(text) if len(text) <= _SHORT_TEXT else self._terms(text))
 
     def key(self, name: str) -> str:
         """The same for every inflection of a name."""
@@ -116,6 +119,9 @@ class Analyzer:
             or part.removeprefix("re").removeprefix("un") in known
             for part in re.findall(r"[a-z]+", word.lower())
         )
+
+    def _terms(self, text: str) -> tuple[str, ...]:
+        return tuple(chain.from_iterable(map(self.terms_of_word, self.words(text))))
 
     def _terms_of_word(self, word: str) -> tuple[str, ...]:
         """The whole word's term first, then its parts'. A stop word has none."""

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
+from functools import lru_cache
 
 from pydantic import Field
 
@@ -34,15 +35,21 @@ class Lexicon(Frozen):
 
     def rarity(self, term: str) -> float:
         """From near 0 for a term in every chunk to 1 for one in none."""
-        return 1 - math.log(self.terms.get(term, 0) + 1) / math.log(self.chunks + 2)
+        return _rarity(self.terms.get(term, 0), self.chunks)
 
     def is_everywhere(self, term: str) -> bool:
         return self.terms.get(term, 0) > max(self.chunks / 8, 20)
 
     def coverage(self, wanted: Iterable[str], held: Container[str]) -> float:
         """The share of the `wanted` terms that are in `held`, weighted by rarity."""
-        rarities = {term: self.rarity(term) for term in wanted}
-        return sum(rarity for term, rarity in rarities.items() if term in held) / (sum(rarities.values()) or 1)
+        counts, chunks = self.terms, self.chunks
+        rarities = {term: _rarity(counts.get(term, 0), chunks) for term in wanted}
+        return sum([rarity for term, rarity in rarities.items() if term in held]) / (sum(rarities.values()) or 1)
+
+
+@lru_cache(maxsize=4096)
+def _rarity(holding: int, chunks: int) -> float:
+    return 1 - math.log(holding + 1) / math.log(chunks + 2)
 
 
 def build_lexicon(chunks: Iterable[Chunk], analyzer: Analyzer) -> Lexicon:

@@ -12,6 +12,8 @@ _PAIRED = UNSPACED + HANGUL
 _PAIRED_START = ScriptPattern(f"[{_PAIRED}]")
 _PAIRED_RUN = "|".join(f"[{script}]+" for script in (HAN, HIRAGANA, KATAKANA, HANGUL, SOUTHEAST_ASIAN))
 _CHARACTER = re.compile(f".[{MARKS}]*")
+# The commonest case of the next pattern, tried first for speed.
+_PLAIN_WORD = r"[A-Za-z]++(?=[ \n,])"
 _LETTERS = rf"[^\W_{_PAIRED}]+(?:[{MARKS}]+[^\W_{_PAIRED}]*)*"
 
 _SIGN = r"[-!#%&*+./:<=>?@\\^|~]"
@@ -35,14 +37,15 @@ class WordSplitter:
     def __init__(self, stop_words: Collection[str], joins_apostrophes: bool) -> None:
         joiner = "[_./:-]+|['’]" if joins_apostrophes else "[_./:-]+"
         self._pattern = ScriptPattern(
-            rf"([A-Z]_(?![\w{{\\])|{_LETTERS}(?:(?:{joiner}){_LETTERS})*)|`([a-z]{{2,6}})`|({_PAIRED_RUN})|({_SYMBOL})|({_SIGN}{{2,}})"
+            rf"({_PLAIN_WORD}|[A-Z]_(?![\w{{\\])|{_LETTERS}(?:(?:{joiner}){_LETTERS})*)[,\s]*+"
+            rf"|(?=\S)(?:`([a-z]{{2,6}})`|({_PAIRED_RUN})|({_SYMBOL})|({_SIGN}{{2,}}))"
         )
         self._stop_words = stop_words
         unspaced = sorted(filter(is_unspaced, stop_words), key=lambda word: (-len(word), word))
         self._unspaced_stop_word = re.compile("|".join(unspaced) or "(?!)")
 
     def __call__(self, text: str) -> list[str]:
-        words, text = [], _TABLE_ROW.sub(_without_bars, text)
+        words, text = [], _TABLE_ROW.sub(_without_bars, text) if "|" in text else text
         for word, code, run, symbol, signs in self._pattern.for_text(text).findall(text):
             if word or symbol:
                 words.append(word or symbol)

@@ -27,11 +27,11 @@ def link_to_quote(url: str, quote: str, context: str) -> str:
     context = context if quote in context else quote
     start = context.index(quote)
     end = start + len(quote)
-    before, inside, after = (
-        runs_between(context, *bounds) for bounds in ((0, start), (start, end), (end, len(context)))
-    )
-    distinct = _DISTINCT_CODE_CHARS if quote.startswith("```") else _DISTINCT_CHARS
-    terms = _terms(before, inside, distinct) if any(inside) else _terms_beside(before, after)
+    before, inside = runs_between(context, 0, start), runs_between(context, start, end)
+    if any(inside):
+        terms = _terms(before, inside, _DISTINCT_CODE_CHARS if quote.startswith("```") else _DISTINCT_CHARS)
+    else:
+        terms = _terms_beside(before, runs_between(context, end, len(context)))
     return f"{url}{'' if '#' in url else '#'}:~:text={','.join(terms)}" if terms else url
 
 

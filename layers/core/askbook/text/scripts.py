@@ -53,4 +53,4 @@ _HAN = ScriptPattern(f"[{HAN}]")
 
 def count_han(text: str) -> int:
     """How many Chinese characters the text has."""
-    return len(_HAN.for_text(text).findall(text))
+    return 0 if text.isascii() else len(_HAN.for_text(text).findall(text))
