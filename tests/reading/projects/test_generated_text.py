@@ -122,6 +122,48 @@ def test_hugo_pages_have_the_urls_of_their_site(config):
     assert set(urls(read(pages | config)).values()) == {"/docs/", "/docs/01-arms/", "/docs/walking/", "/new/place/"}
 
 
+HUGO_PAGES = {
+    "docs/_index.md": "title: Docs",
+    "docs/01 Arms.md": "title: Arms & Hands (v2.0)",
+    "docs/Deep Part/_index.md": "title: Deep",
+    "docs/Deep Part/more/x.md": "title: Ex\nslug: My Slug",
+    "posts/a&b.md": "title: First Post\ndate: 2024-03-05T10:00:00Z",
+    "posts/u.md": "url: /new/Place",
+    "posts/t.md": "title: Tok\nurl: /:section/z/:title/",
+}
+
+
+# As Hugo 0.168 builds them.
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ("", "/docs/ /docs/01-arms/ /docs/deep-part/ /docs/deep-part/more/my-slug/ /posts/ab/"),
+        (
+            "[permalinks]\ndocs = '/book/:sections/:title/'\nposts = '/:year/:month/:day/:slug/'",
+            "/docs/ /book/docs/arms-hands-v2.0/ /docs/deep-part/ /book/docs/deep-part/ex/ /2024/03/05/first-post/",
+        ),
+        (
+            "[permalinks.page]\ndocs = '/:sections[last]/:slugorcontentbasename/'\n"
+            "[permalinks.section]\ndocs = '/s/:sections[1:]/'",
+            "/s/ /docs/01-arms/ /s/deep-part/ /deep-part/my-slug/ /posts/ab/",
+        ),
+        (
+            "uglyURLs = true",
+            "/docs/ /docs/01-arms.html /docs/deep-part/ /docs/deep-part/more/my-slug.html /posts/ab.html",
+        ),
+    ],
+)
+def test_hugo_permalinks_are_followed(config, expected):
+    pages = {f"content/{path}": markdown_page(path, fields) for path, fields in HUGO_PAGES.items()}
+    found = urls(read(pages | {"hugo.toml": config}))
+    assert [found[path] for path in pages] == [*expected.split(), "/new/Place/", "/posts/z/tok/"]
+
+
+def test_a_permalink_that_cannot_be_followed_gives_a_warning():
+    book = read({"hugo.toml": "[permalinks]\ndocs = '/:weekday/:title'", "content/docs/a.md": markdown_page("A")})
+    assert "does not know :weekday" in book.warnings[0]
+
+
 @pytest.mark.parametrize(
     ("source", "expected"),
     [

@@ -46,6 +46,10 @@ class SiteLayout(Frozen):
     chapter_name: str = ""
     first_appendix: str = ""
     split_by: str = ""
+    # For Hugo: URL patterns by names such as `page.docs`, and the folders that have an `_index.md`.
+    permalinks: dict[str, str] = Field(default_factory=dict)
+    sections: tuple[str, ...] = ()
+    keeps_case: bool = False
 
 
 class Variant(Frozen):
@@ -132,6 +136,7 @@ class ParsedPage(Frozen):
 class Batch(Stored):
     """`following` maps a page to the next one, also for pages that are skipped, so that the chain stays whole."""
 
+    # A run that began before an upgrade has stored its pages as "sheets".
     pages: tuple[ParsedPage, ...] = Field((), validation_alias=AliasChoices("pages", "sheets"))
     skipped: tuple[Skipped, ...] = ()
     following: dict[str, str] = Field(default_factory=dict)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from askbook.reading.formats.markdown.front_matter import flattened, load_toml, load_yaml
+from askbook.reading.formats.markdown.hugo import unknown_tokens
 from askbook.reading.formats.markdown.javascript import STRING, string_value
 from askbook.reading.plan import SiteLayout
 from askbook.reading.projects.configuration import Project, config_text, folder_in, nested, option_in, script_text
@@ -102,8 +103,19 @@ def _hugo(files: Files, config: str, root: str, _settings: ReadingSettings) -> P
     options = {name.lower(): value for name, value in stated.items()}
     language = options.get("defaultcontentlanguage", "en")
     folder = options.get(f"languages.{language}.contentdir") or options.get("contentdir", "content")
+    content = folder_in(root, folder)
+    stated_links = {
+        name.removeprefix("permalinks."): text for name, text in options.items() if name.startswith("permalinks.")
+    }
+    # Without a kind before it, a pattern is for the pages of a section.
+    permalinks = {name if "." in name else f"page.{name}": text for name, text in stated_links.items()}
+    unknown = {name: tokens[0] for name, text in permalinks.items() if (tokens := unknown_tokens(text))}
+    indexes = (path for path in files.sizes if path.startswith(content) and path.endswith("/_index.md"))
     site = SiteLayout(
         tool="hugo",
+        permalinks={name: text for name, text in permalinks.items() if name not in unknown},
+        sections=tuple(path.removeprefix(content).rpartition("/")[0] for path in indexes),
+        keeps_case=options.get("disablepathtolower", "").lower() == "true",
         root=root,
         pretty_urls=options.get("uglyurls", "").lower() != "true",
         number_prefixes=False,
@@ -113,7 +125,11 @@ def _hugo(files: Files, config: str, root: str, _settings: ReadingSettings) -> P
         },
     )
     in_subfolder = options.get("defaultcontentlanguageinsubdir", "").lower() == "true"
-    return Project(site, {folder_in(root, folder): f"{language}/" * in_subfolder})
+    warnings = (
+        f"{config}: askbook does not know {token} in `permalinks`, so links may be wrong. Publish the built site."
+        for token in sorted(set(unknown.values()))
+    )
+    return Project(site, {content: f"{language}/" * in_subfolder}, warnings=tuple(warnings))
 
 
 def _maybe_hugo(files: Files, config: str, root: str, settings: ReadingSettings) -> Project:

@@ -5,6 +5,7 @@ import re
 
 from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.markdown.front_matter import split_front_matter
+from askbook.reading.formats.markdown.hugo import hugo_route
 from askbook.reading.formats.markdown.render import Renderer
 from askbook.reading.formats.markdown.splitting import split_pages
 from askbook.reading.plan import NotAPage, ParsedPage, Plan, SiteLayout, SourceFile, Tool
@@ -73,8 +74,6 @@ def _parts(entry: SourceFile, site: SiteLayout, fields: dict[str, str]) -> list[
     parts = posixpath.splitext(entry.source)[0].split("/")
     if site.number_prefixes and fields.get("parse_number_prefixes", "").lower() not in _NO:
         return [without_number_prefix(part) for part in parts]
-    if site.tool == "hugo":
-        return [part.lower().replace(" ", "-") for part in parts]
     if site.tool == "starlight":
         return [re.sub(r"[^\w-]", "", part.lower().replace(" ", "-")) for part in parts]
     return parts
@@ -85,19 +84,10 @@ def _document_id(entry: SourceFile, site: SiteLayout, fields: dict[str, str]) ->
     return "/".join([*folders, fields.get("id") or name])
 
 
-def _hugo_route(folders: list[str], name: str, site: SiteLayout, fields: dict[str, str]) -> str:
-    if url := fields.get("url"):
-        return url.lstrip("/")
-    parts = folders if name in ("index", "_index") else [*folders, name]
-    if (slug := fields.get("slug")) and name != "_index":
-        parts = [*parts[:-1], slug]
-    return "/".join(parts) + ("/" if site.pretty_urls else ".html") * bool(parts)
-
-
 def route_of_source(entry: SourceFile, site: SiteLayout, fields: dict[str, str]) -> str:
-    *folders, name = _parts(entry, site, fields)
     if site.tool == "hugo":
-        return entry.route + _hugo_route(folders, name, site, fields)
+        return entry.route + hugo_route(entry.source, site, fields)
+    *folders, name = _parts(entry, site, fields)
     like_docusaurus = site.tool in (None, "docusaurus")
     written = posixpath.splitext(entry.source)[0].lower().split("/")
     is_folder_page = is_index(entry.source) or (like_docusaurus and written[-2:-1] == written[-1:])
