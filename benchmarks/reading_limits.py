@@ -43,7 +43,9 @@ _SHAPES = {
     "table.md": _repeated("|a" * 20 + "|\n", "|a" * 20 + "|\n" + "|-" * 20 + "|\n"),
     "lines.txt": _repeated("ab cd.\n\n"),
     "words.txt": _repeated("ab ", "🚀"),
+    "word.txt": _repeated("a" * 1_000_000 + "\n\n"),
     "cells.ipynb": _repeated('{"cell_type":"markdown","source":"ab"},', '{"cells":[', "{}]}"),
+    "outputs.ipynb": _repeated('{"text":"ab"},', '{"cells":[{"source":"a","outputs":[', "{}]}]}"),
     "numbers.ipynb": _repeated("0.5,", '{"cells":[{"source":"a","outputs":[{"data":{"plot":[', "0]}}]}]}"),
 }
 _PICTURES = _repeated('{"data":{"image/png":"' + "A" * MIB + '"}},', '{"cells":[{"source":"a","outputs":[', "{}]}]}")

@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 _MAX_MIB = 1024
 _SECONDS_FOR_A_FILE = 5
+# A page is read as Hugo reads it only in such a place.
+_PATHS = {"hugo.md": "content/_index.md"}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f]")
 
 
@@ -75,7 +77,7 @@ def fuzz(suffix: str, files: SearchStrategy[bytes], seconds: float, first_seed: 
         nonlocal tried
         if time.process_time() < deadline:
             tried += 1
-            if fault := fault_of(f"a.{suffix}", data):
+            if fault := fault_of(_PATHS.get(suffix, f"a.{suffix}"), data):
                 found[fault[:80]] = min(found.get(fault[:80], data), data, key=len)
 
     while time.process_time() < deadline:

@@ -165,6 +165,6 @@ def _pptx() -> st.SearchStrategy[bytes]:
 def strategies() -> dict[str, st.SearchStrategy[bytes]]:
     """By the suffix of the file."""
     texts = {"html": _html(), "txt": _soup(), "ipynb": _notebook(), "vtt": _captions()}
-    texts |= dict.fromkeys(("md", "mdx", "qmd"), _markdown())
+    texts |= dict.fromkeys(("md", "mdx", "qmd", "Rmd", "hugo.md"), _markdown())
     packed = {"epub": _epub(), "pdf": _pdf(), "docx": _docx(), "pptx": _pptx()}
     return {suffix: strategy.map(str.encode) for suffix, strategy in texts.items()} | packed

@@ -19,7 +19,8 @@ SWELLING = {
     "brackets.md": "[" * 60_000,
     "variables.md": "---\na: '" + "{{a}}" * 900 + "'\n---\n{{a}}",
     "lines.txt": "a\n\n" * 100_000,
-    "cells.ipynb": json.dumps({"cells": [{}] * 60_000}),
+    "cells.ipynb": json.dumps({"cells": [{}] * 7000}),
+    "outputs.ipynb": json.dumps({"cells": [{"outputs": [{}] * 7000}]}),
 }
 
 
@@ -38,6 +39,11 @@ def test_an_endless_paragraph_fails_but_an_embedded_picture_does_not():
 
 def test_plain_text_without_blank_lines_has_a_limit():
     assert "no blank line" in failures(read({"a.txt": "." * 2_000_001}))["a.txt"]
+
+
+def test_one_endless_word_is_read():
+    """Time that grew with the square of its length would take hours here."""
+    assert texts(read({"a.txt": "9" * 1_000_000}).pages[0]) == ["9" * 1_000_000]
 
 
 def test_only_the_pictures_of_a_notebook_may_pass_the_limit_for_a_page():

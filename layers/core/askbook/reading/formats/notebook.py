@@ -23,6 +23,8 @@ from askbook.settings.reading import ReadingSettings
 # A progress bar redraws its line after a carriage return.
 _OVERDRAWN = re.compile(r"^[^\n]*\r(?!\n)", re.MULTILINE)
 _PICTURE = re.compile(rb'("(?:image/[\w+]+|application/pdf|png|jpeg)":\s*)"[^"]*+(?<!\\)"')
+# What a cell or an output costs of a `Budget`, however little it holds.
+_CELL_PARTS = 8
 _OBJECT = re.compile(r"\[?<[\w.]+[^\n]*>\]?")
 
 
@@ -54,7 +56,7 @@ class _Cell(BaseModel):
 
 
 def read_notebook(files: Files, entry: SourceFile, plan: Plan, settings: ReadingSettings) -> ParsedPage:
-    cells, metadata = _parse(_without_pictures(files.read(entry.path), settings))
+    cells, metadata = _parse(_without_pictures(files.read(entry.path), settings), Budget(settings))
     fields: dict[str, str] = {name: str(value) for name, value in metadata.items()}
     if cells and cells[0].cell_type in ("raw", "markdown"):
         front_matter, cells[0].source = split_front_matter(cells[0].source)
@@ -93,15 +95,16 @@ def _without_pictures(data: bytes, settings: ReadingSettings) -> str:
     return text
 
 
-def _parse(text: str) -> tuple[list[_Cell], dict[str, Any]]:
+def _parse(text: str, budget: Budget) -> tuple[list[_Cell], dict[str, Any]]:
     try:
         notebook = json.loads(text)
         # Before version 4, cells were kept in worksheets.
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
+        budget.spend(_CELL_PARTS * sum(1 + len(cell.get("outputs") or ()) for cell in cells))
         return [_Cell.model_validate(cell) for cell in cells], dict(notebook.get("metadata") or {})
     except json.JSONDecodeError as error:
         raise SourceError(f"it is not valid JSON at line {error.lineno}; open and save it in Jupyter") from None
-    except (LookupError, TypeError, ValueError, ValidationError):
+    except (AttributeError, LookupError, TypeError, ValueError, ValidationError):
         raise SourceError("it is not a Jupyter notebook: it has no list of cells") from None
 
 
