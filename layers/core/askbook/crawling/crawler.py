@@ -18,6 +18,7 @@ from askbook.crawling.state import Crawl, Saved
 from askbook.crawling.urls import file_name, page_key, path_of, within, without_query
 from askbook.errors import SourceError
 from askbook.models.book import Skipped
+from askbook.models.config import CONFIG_FILE
 from askbook.models.gate import QUESTION_FILES
 from askbook.ports import Blobs, Fetcher
 from askbook.reading.sources.decoding import decode_text
@@ -52,7 +53,7 @@ class Crawler:
             return Crawl(top=site.top, others={name: self._save(first.url, first.body or b"")})
         crawl = discovery.plan_visits(site, source, first, self.settings)
         site = self._site(crawl)
-        crawl.others = self._first_found(site, QUESTION_FILES) | self._first_found(site, ["askbook.toml"])
+        crawl.others = self._first_found(site, QUESTION_FILES) | self._first_found(site, [CONFIG_FILE])
         crawl.seconds = time.monotonic() - began
         return crawl
 

@@ -130,7 +130,7 @@ def test_a_footnote_ends_its_section_and_its_mark_is_no_exponent():
     mark = f'<w:r><w:rPr>{RAISED}</w:rPr><w:footnoteReference w:id="7"/></w:r>'
     body = paragraph(run("It lifts 10") + mark) + paragraph("It rests.") + paragraph("Legs", "Heading1")
     found = blocks(body, footnotes=f'<w:footnote w:id="7">{paragraph("In kilograms.")}</w:footnote>')
-    assert [block.text for block in found] == ["It lifts 10[1]", "It rests.", "[1] In kilograms.", "Legs"]
+    assert [block.text for block in found] == ["It lifts 10 ¹", "It rests.", "[1] In kilograms.", "Legs"]
     assert found[2].footnote
 
 

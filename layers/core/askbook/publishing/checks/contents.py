@@ -18,7 +18,7 @@ def require_pages(source: str, pages: int, skipped: Sequence[Skipped]) -> None:
     reasons = [f"{file.path}: {file.reason}" for file in sorted(skipped, key=lambda file: not file.failed)]
     raise SourceError(
         f"{source} is empty, or holds no page that askbook can read. Give a built site, Markdown, notebooks, an EPUB, "
-        f"a PDF or a zip of them.{' Skipped:' + listed(reasons) if reasons else ''}"
+        f"a PDF, Word, slides, captions or a zip of them.{' Skipped:' + listed(reasons) if reasons else ''}"
     )
 
 

@@ -19,7 +19,7 @@ _ASSET_FOLDER = re.compile(r"(^|/)(assets|static|files|downloads|attachments|img
 
 def downloads(pages: Sequence[ParsedPage]) -> dict[str, str]:
     """A generated site's papers, data and sources are not its pages."""
-    stems = {posixpath.splitext(s.path)[0] for s in pages if s.format == "html" and not s.root_guessed}
+    stems = {posixpath.splitext(page.path)[0] for page in pages if page.format == "html" and not page.root_guessed}
     return {
         page.path: "a download of the site; ASKBOOK_INCLUDE can name it"
         for page in pages

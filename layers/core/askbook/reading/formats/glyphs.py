@@ -4,6 +4,10 @@ import re
 
 UNREADABLE = "\ufffd"
 LOST_FORMULA = "[formula not readable]"
+# The names that TeX has a command for.
+TEX_FUNCTION = re.compile(
+    r"(arc)?(sin|cos|tan)|(sin|cos|tan|cot)h|cot|sec|csc|log|ln|exp|lim|max|min|sup|inf|det|dim|ker|gcd"
+)
 
 # Adobe's Symbol font draws Greek letters and signs at the codes of other characters.
 _SYMBOL_RUNS = {

@@ -9,6 +9,7 @@ import stat
 import unicodedata
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Self
 
@@ -89,8 +90,6 @@ def _path_of(entry: zipfile.ZipInfo) -> str:
     name = entry.filename
     if not entry.flag_bits & _UTF8_NAME:
         # macOS and Info-ZIP write UTF-8 names without saying so.
-        try:
+        with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-        except UnicodeError:
-            name = entry.filename
     return unicodedata.normalize("NFC", name.replace("\\", "/"))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from askbook.models.book import Rules, Skipped
+from askbook.models.config import CONFIG_FILE
 from askbook.reading.formats.markdown.front_matter import load_yaml
 from askbook.reading.plan import PANDOC_TOOLS, Plan, SourceFile, Variant
 from askbook.reading.projects.configuration import Project, config_text
@@ -88,7 +89,7 @@ class _Classifier:
         kind = format_of(path) or ("html" if path in self._urls and not is_media(path) else None)
         if is_question_file(path):
             return Skipped(path=path, reason="the book's test questions")
-        if kind is None and (is_media(path) or is_web_asset(path) or path == "askbook.toml"):
+        if kind is None and (is_media(path) or is_web_asset(path) or path == CONFIG_FILE):
             return None
         page_folders = [top for top in self._project.page_folders if path.startswith(top)]
         if not page_folders:
@@ -122,9 +123,8 @@ class _Classifier:
     def _outside(self, path: str) -> Skipped:
         for folder, reason in self._project.others.items():
             if path.startswith(folder):
-                return Skipped(
-                    path=re.sub(r"^([^/]*/).*", r"\1", path.removeprefix(folder)).join([folder, ""]), reason=reason
-                )
+                name, slash, _ = path.removeprefix(folder).partition("/")
+                return Skipped(path=folder + name + slash, reason=reason)
         page_folders = self._project.page_folders
         folders = [match.string[: match.end()] for match in re.finditer("/", path)]
         outermost = next(

@@ -54,7 +54,9 @@ def _in_other_languages(pages: Sequence[ParsedPage]) -> dict[str, str]:
     }
     defaults = Counter(page.language for page in pages if page.language and page.path not in named)
     default = max(defaults, key=defaults.__getitem__, default=None)
-    return {s.path: named[s.path] for s in pages if s.path in named and default not in (None, s.language)}
+    return {
+        page.path: named[page.path] for page in pages if page.path in named and default not in (None, page.language)
+    }
 
 
 def _mirrored(

@@ -6,13 +6,13 @@ from itertools import chain, repeat
 from mathml_to_latex.el_to_tex.adapter import MathMLElementToLatexConverterAdapter
 from mathml_to_latex.el_to_tex.protocols import GenericMathMLElement, InvalidNumberOfChildrenError
 
+from askbook.reading.formats.glyphs import TEX_FUNCTION
 from askbook.reading.formats.html.tree import Element, check_nesting, plain_text
 
 _CONVERTERS = MathMLElementToLatexConverterAdapter()
 _SCRIPTS = ("msub", "msup", "msubsup")
 _FENCES = {"": ".", "{": r"\{", "}": r"\}", "∥": r"\|", "‖": r"\|", "||": r"\|"}
 _FENCES |= dict.fromkeys("<\u2329\u3008⟨", r"\langle") | dict.fromkeys(">\u232a\u3009⟩", r"\rangle")
-_FUNCTION = re.compile(r"(arc)?(sin|cos|tan)|(sin|cos|tan|cot)h|cot|sec|csc|log|ln|exp|lim|max|min|det|dim|ker|gcd")
 # What the library writes that KaTeX cannot draw, or that no author would write.
 _RESPELLINGS = {
     r"\left{\right.": r"\{",
@@ -55,7 +55,7 @@ def _node(element: Element) -> GenericMathMLElement:
         return _fenced(element, children)
     if tag == "mfrac" and len(children) == 2 and re.fullmatch(r"0(\.0*)?[a-z]*", element.get("linethickness", "")):
         return _row("{", children[0], r"\atop", children[1], "}")
-    if tag in ("mi", "mo") and _FUNCTION.fullmatch(text):
+    if tag in ("mi", "mo") and TEX_FUNCTION.fullmatch(text):
         return _row(f"\\{text}")
     if tag in _SCRIPTS and children and children[0].children:
         # The library puts brackets round a base of several parts.

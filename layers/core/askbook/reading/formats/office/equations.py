@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from unicodedata import normalize
 
+from askbook.reading.formats.glyphs import TEX_FUNCTION
 from askbook.reading.formats.office.xml import Element, child, is_on, name_of, value
 
 _ESCAPES = {char: f"\\{char}" for char in "{}%#$_&"} | {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim "}
 _SIGNS = str.maketrans(_ESCAPES | {"−": "-", "‖": r"\| ", "〈": "⟨", "〉": "⟩", "\u200b": "", "\u2061": "", "`": "'"})
-_FUNCTION = re.compile(r"(arc)?(sin|cos|tan)|(sin|cos|tan)h|cot|sec|csc|log|ln|exp|lim|max|min|gcd|det|sup|inf")
 _LARGE_SIGNS = {"∑": r"\sum", "∏": r"\prod", "∫": r"\int", "∬": r"\iint", "∭": r"\iiint", "∮": r"\oint"}
 _ALPHABETS = {"double-struck": "mathbb", "script": "mathcal", "fraktur": "mathfrak"}
 _ACCENTS = {
@@ -47,7 +47,7 @@ def _run(run: Element) -> str:
     # PowerPoint stores the italic letters of a formula as characters of their own, which no reader would type.
     text = re.sub("[ℎ\U0001d434-\U0001d467\U0001d6e2-\U0001d71b]", lambda letter: normalize("NFKC", letter[0]), text)
     is_upright = value(run, "rPr/sty") == "p" or any(name_of(outer) == "fName" for outer in run.iterancestors())
-    if is_upright and _FUNCTION.fullmatch(text):
+    if is_upright and TEX_FUNCTION.fullmatch(text):
         return f"\\{text} "
     if is_on(child(run, "rPr/nor")) or (is_upright and re.fullmatch(r"[A-Za-z ]{2,}", text)):
         return r"\text{" + re.sub(r"[{}%#$_&]", r"\\\g<0>", text) + "}"

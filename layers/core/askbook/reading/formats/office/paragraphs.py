@@ -21,7 +21,7 @@ from askbook.reading.formats.office.equations import tex_of
 from askbook.reading.formats.office.xml import Element, attribute, name_of
 from askbook.reading.sources.decoding import tidy_text
 
-Kind = Literal["text", "raised", "lowered", "code", "tex", "display"]
+Kind = Literal["text", "raised", "lowered", "code", "tex", "display", "note"]
 
 # Word allows 63 columns, and PowerPoint 75.
 MAX_COLUMNS = 75
@@ -64,10 +64,13 @@ def description(properties: Element | None) -> list[Span]:
 
 def line_of(spans: Iterable[Span]) -> str:
     """Office cuts a word into runs wherever it was edited, so runs of one kind are joined first."""
-    pieces = []
+    pieces: list[str] = []
     for kind, run in groupby(spans, key=lambda span: span.kind):
-        text = (" " if kind in ("tex", "display") else "").join(span.text for span in run)
-        if (core := text.strip()) and kind != "text":
+        text = (" " if kind in ("tex", "display", "note") else "").join(span.text for span in run)
+        if kind == "note":
+            # As "[1]" the mark would pass for one of an answer's citations, and right after a digit for a power.
+            text = " " * "".join(pieces[-1:])[-1:].isdigit() + " ".join(map(superscript, text.split()))
+        elif (core := text.strip()) and kind != "text":
             marked = {"raised": superscript, "lowered": subscript, "code": inline_code}.get(kind, "${}$".format)(core)
             text = text.replace(core, marked if kind in ("raised", "lowered") else marked.replace("$", DOLLAR))
         pieces.append(text)

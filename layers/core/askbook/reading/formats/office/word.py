@@ -180,9 +180,8 @@ class _Reader:
                 yield styled(_symbol(part), "", shift, is_bold)
             elif name in self._notes and (note := self._notes[name].pop(attribute(part, "id"), None)) is not None:
                 self._note_count += 1
-                mark = f"[{self._note_count}]"
-                following.append(Paragraph([Span(f"{mark} "), *self._all_spans(note)], is_footnote=True))
-                yield Span(mark)
+                following.append(Paragraph([Span(f"[{self._note_count}] "), *self._all_spans(note)], is_footnote=True))
+                yield Span(str(self._note_count), "note")
             else:
                 yield from self._spans([part], styles, following)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple, cast
 
-from askbook.reading.formats.glyphs import LOST_FORMULA, UNREADABLE
+from askbook.reading.formats.glyphs import LOST_FORMULA, TEX_FUNCTION, UNREADABLE
 from askbook.reading.formats.pdf.layout.columns import regions_of
 from askbook.reading.formats.pdf.layout.drawing import Drawing
 from askbook.reading.formats.pdf.layout.figures import Figure, figures_of
@@ -218,7 +218,7 @@ def _is_code(words: Sequence[Word]) -> bool:
 
 
 def _is_prose(word: Word) -> bool:
-    is_function = word.text in ("log", "sin", "cos", "tan", "ln", "exp", "mod", "gcd", "det", "max", "min")
+    is_function = word.text == "mod" or TEX_FUNCTION.fullmatch(word.text)
     is_plain = not (word.is_tex or word.font.is_math or word.font.is_italic or is_function)
     return is_plain and bool(re.search(r"[^\W\d_]{2}", word.text))
 

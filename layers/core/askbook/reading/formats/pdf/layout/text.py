@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from askbook.reading.formats.dialect import DOLLAR, inline_code, subscript, superscript
-from askbook.reading.formats.glyphs import LOST_FORMULA, UNREADABLE
+from askbook.reading.formats.glyphs import LOST_FORMULA, TEX_FUNCTION, UNREADABLE
 from askbook.reading.formats.pdf.layout.shapes import Word
 from askbook.reading.formats.pdf.layout.words import RIGHT_TO_LEFT
 
 _OPERATORS = frozenset("=+−·⋅×÷±≤≥<>≈≠≡→←⇒⇔∈∉⊂⊆∪∩∧∨⊕\\")
-_FUNCTION = re.compile(r"(sin|cos|tan|log|ln|exp|lim|max|min|gcd|det|sup|inf)")
 _TEX = {char: f"\\{char}" for char in "{}%&#$_"} | {
     "\\": r"\backslash ",
     "−": "-",
@@ -84,7 +83,7 @@ def _is_spaced(last: Word, word: Word, size: float) -> bool:
         return False
     if word.text in "([" and (last.font.is_italic or last.font.is_math) and last.text.isalpha() and len(last.text) == 1:
         return gap > 0.24
-    is_sign = any(item.text in _OPERATORS or _FUNCTION.fullmatch(item.text) for item in (last, word))
+    is_sign = any(item.text in _OPERATORS or TEX_FUNCTION.fullmatch(item.text) for item in (last, word))
     if is_sign or last.text[-1] == "," or (word.is_tex and len(last.text) > 1 and last.text.isalpha()):
         return gap > 0.06
     if all(len(item.text) == 1 and item.text.isalpha() and item.font.is_italic for item in (last, word)):
@@ -157,7 +156,7 @@ def _tex_script(level: int, run: Sequence[Word]) -> str:
 def _tex_word(word: Word, is_spaced: bool) -> str:
     if word.is_tex:
         return word.text
-    if _FUNCTION.fullmatch(word.text):
+    if TEX_FUNCTION.fullmatch(word.text):
         return f"\\{word.text} "
     if word.font.is_mono and word.text.isalpha():
         return rf"\texttt{{{word.text}}}"
