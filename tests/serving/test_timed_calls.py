@@ -1,23 +1,46 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import wait
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
-from askbook.errors import Unavailable
+from askbook.errors import ServiceError, Unavailable
 from askbook.serving.resilience.breaker import Breakers
 from askbook.serving.resilience.context import RequestContext
+from askbook.serving.resilience.model_queue import ModelQueue
 from askbook.serving.resilience.timed_call import TimedCall, TimedOut
+from askbook.serving.resilience.wrappers import TimedExtractor
 
 
 def test_a_call_that_was_given_up_on_while_it_queued_never_starts():
     free, started = threading.Event(), []
-    with ThreadPoolExecutor(1) as threads:
-        threads.submit(free.wait)
-        with pytest.raises(TimedOut):
-            TimedCall("model", lambda: started.append(1), 0.01, threads).result()
-        free.set()
-    assert started == []
+    queue = ModelQueue("test", calls_at_once=1)
+    queue.submit(free.wait, asked_at=0)
+    with pytest.raises(TimedOut):
+        TimedCall("model", lambda: started.append(1), 0.01, partial(queue.submit, asked_at=1)).result()
+    free.set()
+    queue.submit(lambda: started.append(2), asked_at=2).result()
+    assert started == [2]
+
+
+def test_a_local_model_serves_the_oldest_request_first():
+    free, served = threading.Event(), []
+    queue = ModelQueue("test", calls_at_once=1)
+    queue.submit(free.wait, asked_at=0)
+    calls = [queue.submit(partial(served.append, asked_at), asked_at) for asked_at in (3, 2, 2, 1)]
+    free.set()
+    wait(calls)
+    assert served == [1, 2, 2, 3]
+
+
+def test_an_extractor_that_hangs_is_given_up_on_at_the_deadline():
+    free, context = threading.Event(), RequestContext(SimpleNamespace(request_deadline=0.05), Breakers(30))
+    hanging = SimpleNamespace(name="slow", extract=lambda *_: free.wait())
+    with pytest.raises(ServiceError, match="slow did not reply"):
+        TimedExtractor(hanging, context).extract("Why?", ["Because."])
+    free.set()
+    assert list(context.faults) == ["extractor"]
 
 
 def test_an_unforeseen_error_is_reported_without_its_message():

@@ -10,6 +10,7 @@ from askbook.serving.resilience.wrappers import (
     GuardedEmbedder,
     GuardedGenerator,
     GuardedReranker,
+    TimedExtractor,
     TimedIndex,
     TimedVerifier,
 )
@@ -18,13 +19,13 @@ from askbook.serving.scope.view import View
 
 def make_toolkit(book: OpenEdition, view: View, guard: Guard) -> Toolkit:
     ports = book.ports
-    reranker, generators = ports.reranker, ports.generators
+    reranker, extractor, generators = ports.reranker, ports.extractor, ports.generators
     retriever = Retriever(
         BookIndex(TimedIndex(ports.index, guard.context), book.edition, view.within),
         book.lexicon,
         GuardedEmbedder(ports.embedder, guard, book.edition.dimensions),
         GuardedReranker(reranker, guard) if reranker else None,
-        ports.extractor,
+        TimedExtractor(extractor, guard.context) if extractor else None,
         view.outline,
     )
     generator = GuardedGenerator(list(generators), guard) if generators else None

@@ -13,7 +13,8 @@ from askbook.models.answers import Degraded
 from askbook.models.prompts import Prompt, Reply
 from askbook.serving.resilience.breaker import Breakers
 from askbook.serving.resilience.cost import Usage
-from askbook.serving.resilience.timed_call import TimedCall, TimedOut
+from askbook.serving.resilience.model_queue import QUEUES
+from askbook.serving.resilience.timed_call import WAITING, TimedCall, TimedOut
 from askbook.settings import Settings
 
 T = TypeVar("T")
@@ -94,6 +95,11 @@ class RequestContext:
         before_retry()
         left = max(0.0, due - time.monotonic())
         return TimedCall(service, partial(work, left), left).result()
+
+    def compute(self, step: str, model: str, work: Callable[[], T], seconds: float) -> T:
+        """Call a local model. It is never down, only busy with other readers, so it has no retry and no breaker."""
+        submit = partial(QUEUES[step].submit, asked_at=self._started) if step in QUEUES else WAITING.submit
+        return TimedCall[T](f"model {model}", work, seconds, submit).result()
 
     def start(self, store: str, work: Callable[[], T], seconds: float | None = None) -> Callable[[], T]:
         """Start a call to a store, and return what waits for its result."""

@@ -11,7 +11,6 @@ from askbook.ports import Model
 from askbook.quotas import MINUTE, Step, is_paid
 from askbook.serving.limits.budget import Allowance
 from askbook.serving.resilience.context import RequestContext
-from askbook.serving.resilience.timed_call import COMPUTING, WAITING, TimedCall
 from askbook.settings import Settings
 
 T = TypeVar("T")
@@ -49,10 +48,7 @@ class Guard:
         try:
             if is_paid(model):
                 return self._call_provider(step, model, work, amount, seconds)
-            # A local model is never down, only busy with other readers, so it has no retry and no breaker.
-            return TimedCall(
-                f"model {model.name}", partial(work, seconds), seconds, COMPUTING.get(step, WAITING)
-            ).result()
+            return self.context.compute(step, model.name, partial(work, seconds), seconds)
         finally:
             self.context.seconds[step] += time.monotonic() - started
 

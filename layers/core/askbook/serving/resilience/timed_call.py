@@ -1,9 +1,8 @@
 """Calls with a limit on their whole time. A client's own timeout bounds each read, not the whole call."""
 
-import os
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Generic, TypeVar
 
 from askbook.errors import AskbookError, Unavailable
@@ -12,11 +11,6 @@ T = TypeVar("T")
 
 # Threads are made only as needed; the bound is high so that no call queues behind those that hang.
 WAITING = ThreadPoolExecutor(1024, thread_name_prefix="askbook-call")
-# Local models need a core, so their calls queue, and one that times out in the queue never starts.
-COMPUTING = {
-    step: ThreadPoolExecutor(os.cpu_count() or 1, thread_name_prefix=f"askbook-{step}")
-    for step in ("embed", "rerank", "verify")
-}
 
 
 class TimedOut(Unavailable):
@@ -30,11 +24,17 @@ class TimedOut(Unavailable):
 class TimedCall(Generic[T]):
     """A call under way. `result` waits no longer than the call was given, and raises only `askbook.errors`."""
 
-    def __init__(self, service: str, work: Callable[[], T], seconds: float, threads: Executor = WAITING) -> None:
+    def __init__(
+        self,
+        service: str,
+        work: Callable[[], T],
+        seconds: float,
+        submit: Callable[[Callable[[], T]], Future[T]] = WAITING.submit,
+    ) -> None:
         self._service = service
         self._seconds = seconds
         self._due = time.monotonic() + seconds
-        self._future = threads.submit(work)
+        self._future = submit(work)
 
     def result(self) -> T:
         if not wait([self._future], max(0.0, self._due - time.monotonic())).done:

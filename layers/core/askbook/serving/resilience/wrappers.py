@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from askbook.errors import AskbookError, BadReply, ServiceError
 from askbook.models.answers import Degraded
 from askbook.models.book import Chunk
+from askbook.models.extraction import Extraction, Extractor
 from askbook.models.prompts import OnText, Prompt, Reply
 from askbook.models.vectors import Embedded, Hit, InputType, Ranges, Reranked, Search
 from askbook.models.verdicts import Check, Verdict, Verifier
@@ -17,7 +18,7 @@ from askbook.ports import TIMEOUT, Embedder, Generator, IndexReader, Model, Rera
 from askbook.quotas import Step
 from askbook.serving.resilience.context import RequestContext
 from askbook.serving.resilience.guard import Guard, NotCalled
-from askbook.serving.resilience.timed_call import COMPUTING, WAITING, TimedCall, TimedOut
+from askbook.serving.resilience.timed_call import WAITING, TimedOut
 
 M = TypeVar("M", bound=Model)
 T = TypeVar("T")
@@ -132,11 +133,25 @@ class TimedVerifier:
         self._context.stop_if_cancelled()
         work, started = partial(self._verifier.check, checks, timeout), time.monotonic()
         try:
-            return TimedCall(f"model {self.name}", work, timeout, COMPUTING["verify"]).result()
+            return self._context.compute("verify", self.name, work, timeout)
         except AskbookError as error:
             raise ServiceError(str(error)) from error
         finally:
             self._context.seconds["verify"] += time.monotonic() - started
+
+
+class TimedExtractor:
+    def __init__(self, extractor: Extractor, context: RequestContext) -> None:
+        self.name, self._extractor, self._context = extractor.name, extractor, context
+
+    def extract(self, question: str, passages: Sequence[str]) -> Sequence[Extraction]:
+        self._context.stop_if_cancelled()
+        work = partial(self._extractor.extract, question, passages)
+        try:
+            return self._context.compute("extract", self.name, work, self._context.left_for_models())
+        except AskbookError as error:
+            self._context.faults["extractor"] = error
+            raise ServiceError(str(error)) from error
 
 
 class TimedIndex:
