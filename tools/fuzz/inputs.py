@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from askbook.reading import formats
 from tests.reading.books import zipped
 from tests.reading.formats.office.files import NAMESPACES, saved, word
-from tests.reading.formats.pdf.pdfs import FONTS, line, pdf, rule
+from tests.reading.formats.pdf.pdfs import FONTS, circle, grid, line, pdf, rule
 
 _FORMATS = Path(formats.__file__).parent
 _MARKS = [
@@ -112,6 +112,7 @@ def _pdf() -> st.SearchStrategy[bytes]:
     sizes = st.sampled_from([10, 10, 10, 7, 5, 18, 40, 0, 900])
     marks = st.builds(line, texts, y, sizes, x, st.sampled_from(list(FONTS)))
     marks |= st.builds(lambda a, b, c: rule(a, c, b, c), x, x, y) | st.builds(lambda a, b, c: rule(c, a, c, b), y, y, x)
+    marks |= st.builds(circle, x, y) | st.builds(grid, st.integers(1, 3), st.integers(1, 4), x, y, st.just(20))
     pages = st.lists(st.lists(marks, min_size=1, max_size=40), min_size=1, max_size=3)
     return st.builds(pdf, pages, st.lists(st.tuples(st.sampled_from(["x", "Chapter 1", "."]), st.just(1)), max_size=2))
 

@@ -11,6 +11,8 @@ from askbook.publishing.checks.changes import BookText, Changes, compare
 from askbook.publishing.chunking.chunker import chunk_book
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
+from askbook.reading.book import read_book
+from askbook.reading.sources.files import open_files
 from tests.publishing.support import documents_embedded, make_ports, pointer, prose, serving, write, write_book
 
 pytestmark = pytest.mark.usefixtures("memory_index")
@@ -95,6 +97,20 @@ def test_a_word_changed_in_every_sentence_is_no_loss_even_in_renamed_files(ports
     assert changes == Changes(changed=80, before=80)
 
 
+def test_edits_are_followed_into_a_chapter_with_another_name_and_title(ports):
+    kept, edited = "The arm has six joints.", "Each joint of the arm is turned by a {} motor that sits in its base."
+    live = text_of(ports, {"arms.md": f"{kept} {edited.format('small')}"})
+    new = text_of(ports, {"limbs.md": f"{kept} {edited.format('large')}"})
+    assert compare(live, new).changes == Changes(changed=1, before=2)
+
+
+def test_words_from_all_over_another_pdf_do_not_pass_for_an_edit(ports):
+    live = text_of(ports, {"page=1": "The arm of the robot is in the hall."}, anchored=True)
+    others = ["The arm broke.", "One of the legs fell.", "A robot is here.", "Wait in the hall."]
+    new = text_of(ports, {f"page={number}": text for number, text in enumerate(others, 1)}, anchored=True)
+    assert compare(live, new).changes.removed == 1
+
+
 def test_text_with_no_spaces_is_compared_too(ports):
     live = text_of(ports, {"a": "关节的电流上限是五安。齿轮比是一百比一。"})
     new = text_of(ports, {"a": "关节的电流上限是三安。网站正在维护。"})
@@ -140,3 +156,14 @@ def test_a_live_page_that_its_site_answers_with_something_else_stops_the_crawl(p
         os.utime(book / "3.html", (time.time() + 5,) * 2)  # The server compares whole seconds.
         with pytest.raises(PublishRefused, match=r"/3\.html"):
             publish(url, ports)
+
+
+def test_a_real_book_may_go_from_its_sources_to_its_site_but_not_become_another(ports, shared):
+    def text(name):
+        book = read_book(open_files(shared / "books" / name, ports.settings), ports.settings)
+        return BookText(chunk_book(book.pages, ports.settings, ports.embedder_spec))
+
+    sources = text("numerics-docusaurus-katex/docs")
+    require_safe(compare(sources, text("numerics-docusaurus-katex/site")))
+    with pytest.raises(PublishRefused, match="100% of the live text"):
+        require_safe(compare(sources, text("thermo-notebooks/notebooks")))

@@ -15,6 +15,9 @@ _SENTENCE_END = re.compile(r"\n|(?<=[.!?।۔؟]) +|(?<=[。！？])")
 _WORD = re.compile(rf"[{HAN}{HIRAGANA}{KATAKANA}]|[^\W{HAN}{HIRAGANA}{KATAKANA}]+")
 # A sentence was edited, not removed, if its page's new text has this share of its pairs of words.
 _EDITED_SHARE = 1 / 3
+# A page is followed into each that took this share of its text unchanged. Any two books share a few sentences.
+_MOVED_SHARE = 0.1
+_MOST_NAMESAKES = 5
 
 # How often each page has each sentence.
 _Sentences = Counter[tuple[str, str]]
@@ -68,28 +71,48 @@ class Comparison:
 def compare(live: BookText, new: BookText) -> Comparison:
     gone, fresh = live.sentences - new.sentences, new.sentences - live.sentences
     moved = _on_any_page(gone) & _on_any_page(fresh)
-
-    def group(text: BookText, page: str) -> str:
-        """Where an edit is looked for: in the same file, or if that was renamed, under the same title."""
-        path = text.paths[page]
-        return path if path in in_both else text.titles[page]
-
-    in_both = set(live.paths.values()) & set(new.paths.values())
-    written: defaultdict[str, list[str]] = defaultdict(list)
-    for page, sentence in _without(fresh, moved):
-        written[group(new, page)].append(sentence)
-    dropped: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
-    for page, sentence in _without(gone, moved):
-        dropped[group(live, page)].append((page, sentence))
-
-    removed = [found for key, own in dropped.items() for found in _not_edited(own, written.get(key, []))]
-    changed = sum(map(len, dropped.values())) - len(removed)
+    written = list(_without(fresh, moved))
+    # Each new pair of words is used once, so that one new sentence cannot stand for many like it.
+    unused: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for page, sentence in written:
+        unused[page].update(_pairs(sentence))
+    successors = _successors(live, new)
     lost: Counter[str] = Counter()
-    for page, sentence in removed:
-        lost[page] += len(sentence)
-    added = max(sum(map(len, written.values())) - changed, 0)
-    changes = Changes(added=added, changed=changed, removed=len(removed), before=live.sentences.total())
+    changed = removed = 0
+    for page, sentence in _without(gone, moved):
+        if any(_take_pairs(sentence, unused[successor]) for successor in successors[page]):
+            changed += 1
+        else:
+            removed += 1
+            lost[page] += len(sentence)
+    changes = Changes(
+        added=max(len(written) - changed, 0), changed=changed, removed=removed, before=live.sentences.total()
+    )
     return Comparison(live, new, changes, lost)
+
+
+def _successors(live: BookText, new: BookText) -> dict[str, list[str]]:
+    """Where to look for each live page's edits: in itself, where its other sentences went, or under its title."""
+    holders = {sentence: page for page, sentence in new.sentences}
+    went_to: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for page, sentence in live.sentences:
+        if (page, sentence) not in new.sentences and sentence in holders:
+            went_to[page][holders[sentence]] += len(sentence)
+
+    def name(text: BookText, page: str) -> tuple[str, str]:
+        return text.titles[page], page.removeprefix(text.paths[page])
+
+    renamed = defaultdict(list)
+    for page in new.paths:
+        if page not in live.paths:
+            renamed[name(new, page)].append(page)
+    return {
+        page: [
+            *([page] if page in new.paths else renamed[name(live, page)][:_MOST_NAMESAKES]),
+            *(holder for holder, size in went_to[page].most_common() if size >= _MOVED_SHARE * live.sizes[page]),
+        ]
+        for page in live.paths
+    }
 
 
 def _on_any_page(sentences: _Sentences) -> Counter[str]:
@@ -104,16 +127,14 @@ def _without(sentences: _Sentences, moved: Counter[str]) -> Iterator[tuple[str, 
             yield page, sentence
 
 
-def _not_edited(dropped: list[tuple[str, str]], written: list[str]) -> Iterator[tuple[str, str]]:
-    """Each new pair of words is used once, so that one new sentence cannot stand for many like it."""
-    unused = Counter(pair for sentence in written for pair in _pairs(sentence))
-    for page, sentence in dropped:
-        pairs = Counter(_pairs(sentence))
-        shared = pairs & unused
-        if shared.total() >= _EDITED_SHARE * pairs.total():
-            unused.subtract(shared)
-        else:
-            yield page, sentence
+def _take_pairs(sentence: str, unused: Counter[tuple[str, str]]) -> bool:
+    """Whether `unused` has enough of the sentence's pairs of words for an edit of it. If so, they are used up."""
+    pairs = Counter(_pairs(sentence))
+    shared = pairs & unused
+    is_edited = shared.total() >= _EDITED_SHARE * pairs.total()
+    if is_edited:
+        unused.subtract(shared)
+    return is_edited
 
 
 def _pairs(sentence: str) -> Iterator[tuple[str, str]]:
