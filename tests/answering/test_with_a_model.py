@@ -104,5 +104,5 @@ def test_small_talk_gets_a_notice_and_questions_that_the_book_answers_with_no_mo
     shelf = Shelf(tmp_path, {"seals.md": "# Seals\n\n## Gaskets\n\nA gasket is a ring that seals a joint.\n"})
     answer = shelf.ask(message, generator=(generator := ScriptedGenerator()))
     assert (answer.answer, bool(answer.notice), generator.prompts) == ("Information not found in the book.", True, [])
-    assert answer.suggestions
+    assert answer.small_talk and answer.suggestions
     assert {shelf.ask(question).status for question in answer.suggestions} == {"quoted"}

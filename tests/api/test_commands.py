@@ -7,9 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from askbook.cli import target
-from askbook.cli.display import wrapped
+from askbook.cli.display import show_answer, wrapped
 from askbook.cli.main import main
 from askbook.errors import Rejected
+from askbook.models.answers import NOT_FOUND, Answer
 from tests.api.stage import BREAD, FUSE, PID, keyless_ports, paid_ports, publish_book, write_book
 
 
@@ -89,6 +90,14 @@ def test_chat_remembers_until_it_is_told_to_start_afresh(askbook):
     result = askbook(ports, "chat", typed=f"{PID}\n\nHow do I tune it?\n/new\n{FUSE}\n/quit\n{BREAD}\n")
     assert (result.exit_code, result.stdout.count("[1] Source:")) == (0, 3)
     assert [PID in prompt.messages[-1].text for prompt in ports.generators[0].prompts] == [True, True, False]
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_greeting_gets_the_refusal_only_when_it_is_piped(capsys, monkeypatch, is_terminal):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: is_terminal)
+    ids = {"answer_id": "a", "session_id": "s", "edition": "e"}
+    show_answer(Answer(status="not_found", answer=NOT_FOUND, notice="Hello!", small_talk=True, **ids))
+    assert capsys.readouterr() == ("" if is_terminal else f"{NOT_FOUND}\n", "Hello!\n")
 
 
 def test_chat_goes_on_after_a_bad_line(askbook):

@@ -150,8 +150,14 @@ def test_a_refusal_links_near_sections_and_a_rejection_gives_its_reason(reader):
     expect(reader.ask(error(422, "The question has no words."))).to_contain_text("The question has no words.")
 
 
-def test_a_notice_stands_in_for_the_refusal_and_its_suggestions_can_be_asked(reader):
-    turn = reader.ask(not_found(notice="Hello! Ask me about robots.", suggestions=["What is a robot?"]), "Hi")
+def test_a_refusal_with_a_notice_shows_both(reader):
+    turn = reader.ask(not_found(notice="Some of the book is not open yet."))
+    expect(turn).to_contain_text(f"{NOT_FOUND}Some of the book is not open yet.")
+
+
+def test_a_greeting_gets_no_refusal_and_its_suggestions_can_be_asked(reader):
+    greeting = not_found(notice="Hello! Ask me about robots.", small_talk=True, suggestions=["What is a robot?"])
+    turn = reader.ask(greeting, "Hi")
     expect(turn).to_contain_text("Hello! Ask me about robots.")
     expect(turn).not_to_contain_text(NOT_FOUND)
     reader.button("What is a robot?").click()

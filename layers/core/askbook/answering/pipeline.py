@@ -6,7 +6,7 @@ from askbook.answering.quoting.notices import small_talk
 from askbook.answering.tasks import answer, task_named
 from askbook.answering.tasks.choosing import choose_task
 from askbook.answering.toolkit import Gathered, Toolkit
-from askbook.models.answers import Diagnostics, Question, Result
+from askbook.models.answers import Question, Result
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.suggesting import suggestions
 
@@ -15,7 +15,7 @@ def respond(question: Question, toolkit: Toolkit) -> Result:
     query = toolkit.retriever.interpret(question)
     name = choose_task(question, query, toolkit)
     if name == "answer" and (notice := small_talk(query, toolkit.retriever.index.edition.title)):
-        result = Result(draft=refusal((), notice), diagnostics=Diagnostics(small_talk=True))
+        result = Result(draft=refusal((), notice).model_copy(update={"small_talk": True}))
         return _with_suggestions(result, None, toolkit)
     name, evidence, toolkit = _gather(name, question, query, toolkit)
     toolkit.delivery.send_sources(evidence.chunks)

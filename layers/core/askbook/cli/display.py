@@ -41,7 +41,9 @@ class LiveAnswer:
 def show_answer(answer: Answer) -> None:
     """A refusal is its one sentence on stdout, so whatever goes with it is on stderr."""
     _show_notice(answer)
-    echo(_fitted(answer.answer))
+    # A script may test for the sentence, but to a person it is no reply to a greeting.
+    if not (answer.small_talk and sys.stdout.isatty()):
+        echo(_fitted(answer.answer))
     _show_rest(answer)
 
 
@@ -79,7 +81,7 @@ def _show_citations(answer: Answer) -> None:
 
 def show_passages(result: SearchResult) -> None:
     for rank, passage in enumerate(result.passages, 1):
-        _heading(f"{rank}. {passage.label.removeprefix('Source: ')} (score {passage.score:.2f})")
+        _heading(f"{rank}. {passage.label.removeprefix('Source: ')} (score {passage.score:z.2f})")
         echo(f"   {passage.url}\n\n{_fitted(passage.text, '   ')}\n")
     if not result.passages:
         echo("No passage has any of those words.")

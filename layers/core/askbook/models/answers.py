@@ -64,6 +64,7 @@ class Draft(Frozen):
     related: tuple[Related, ...] = ()
     task: TaskName = "answer"
     notice: str | None = Field(None, description="A line for the reader that claims nothing about the subject.")
+    small_talk: bool = Field(False, description="The message was no question, so `notice` is the whole reply.")
     suggestions: tuple[str, ...] = Field((), description="Up to three questions that the book does answer.")
     quiz: tuple[QuizItem, ...] = ()
 
@@ -74,7 +75,6 @@ class Diagnostics(Frozen):
     prompt_version: str | None = None
     relevance: float | None = None
     off_topic: bool = False
-    small_talk: bool = False
     claims: ClaimCounts = ClaimCounts()
     dropped: tuple[str, ...] = ()
     nearest: Related | None = None

@@ -136,7 +136,7 @@ def _entry(
             "task": answer.task,
             "notice": answer.notice and _kept(answer.notice),
             "off_topic": found.off_topic,
-            "small_talk": found.small_talk,
+            "small_talk": answer.small_talk,
             "claims": found.claims,
             "doubtful": [_kept(claim.text) for claim in answer.claims if claim.uncertain],
             "dropped": [_kept(claim) for claim in found.dropped],

@@ -11,7 +11,7 @@ import { groupConsecutive, renderLabel, renderSectionLinks, renderSources, secti
 const SECTIONS_NAMED = 3;
 
 export function renderAnswer({ answer, helpful }, actions) {
-  const isRefusal = answer.status === "not_found" && !answer.notice;
+  const isRefusal = answer.status === "not_found" && !answer.small_talk;
   return h(
     "div",
     { class: "answer", "data-status": answer.status },

@@ -43,9 +43,9 @@ function renderCodeForm(wrongCode, onCode) {
   return h("form", { class: "sign-in", onsubmit }, row, wrongCode && h("p", { class: "problem" }, t("wrongCode")));
 }
 
-export function renderNotFound({ related }, { link, reword }) {
+export function renderNotFound({ related, notice: why }, { link, reword }) {
   const near = related.length > 0 && [h("p", {}, t("nearest")), renderSectionLinks(related, link)];
-  return notice("neutral", "search", t("notFound"), near, button("action", reword, t("edit")));
+  return notice("neutral", "search", t("notFound"), why && h("p", { dir: "auto" }, why), near, button("action", reword, t("edit")));
 }
 
 export function renderNotes({ status, degraded }, { retry }) {

@@ -54,7 +54,7 @@ export function markdownOf(turns, kit) {
   return `${[`# ${escapeMarkdown(kit.t("title"))}`, ...parts].filter(Boolean).join("\n\n")}\n`;
 }
 
-function replyOf({ status, notice, claims, citations, quiz, related }, { t }) {
+function replyOf({ status, notice, small_talk, claims, citations, quiz, related }, { t }) {
   const linkTo = (text, url) => (webUrl(url) ? `[${text}](<${webUrl(url).href}>)` : text);
   const marks = (claim) => cited(claim, citations).map(({ n, url }) => linkTo(`\\[${n}\\]`, url)).join(" ");
   // A mark on the last line of a listing, formula or table would break it.
@@ -66,7 +66,8 @@ function replyOf({ status, notice, claims, citations, quiz, related }, { t }) {
     marked(`${t("quizAnswer")} ${item.answer}`, marks(item)),
   ]);
   return [
-    notice ? withoutHtml(notice) : status === "not_found" && t("notFound"),
+    status === "not_found" && !small_talk && t("notFound"),
+    notice && withoutHtml(notice),
     ...(quiz.length ? asked : written),
     ...citations.map(({ n, label, url, quote }) => `\\[${n}\\] ${linkTo(escapeMarkdown(label), url)}\n\n${quoted(withoutHtml(quote))}`),
     related.map(({ label, url }) => `- ${linkTo(escapeMarkdown(label), url)}`).join("\n"),
