@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
+from threadpoolctl import ThreadpoolController
 
 from askbook.adapters.providers.local.files import model_file
 
@@ -21,6 +22,7 @@ _WORDS = "deberta.embeddings.word_embeddings.weight"
 
 class Deberta:
     def __init__(self, model: str) -> None:
+        self._threads = ThreadpoolController()
         self._config = json.loads(model_file(model, "config.json").read_text(encoding="utf-8"))
         file: Any = safe_open(model_file(model, "model.safetensors"), "numpy")
         # The word table is half of the file and a text needs few of its rows, so it stays on disk.
@@ -35,6 +37,12 @@ class Deberta:
 
     def classify(self, token_ids: Sequence[int]) -> dict[str, float]:
         """The probability of each of the model's labels."""
+        # NumPy's threads wait for each other after every product, which is very slow while a core is busy.
+        with self._threads.limit(limits=1, user_api="blas"):
+            shares = self._shares(token_ids)
+        return {label: float(shares[int(index)]) for index, label in self._config["id2label"].items()}
+
+    def _shares(self, token_ids: Sequence[int]) -> Matrix:
         words = np.concatenate([self._words[token : token + 1] for token in token_ids]).astype(np.float32)
         hidden = self._norm(words, "deberta.embeddings")
         buckets = self._buckets(len(token_ids))
@@ -43,8 +51,7 @@ class Deberta:
             hidden = self._norm(hidden + attended, f"{layer}.attention.output")
             widened = _gelu(self._linear(hidden, f"{layer}.intermediate.dense"))
             hidden = self._norm(hidden + self._linear(widened, f"{layer}.output.dense"), f"{layer}.output")
-        shares = _softmax(self._linear(_gelu(self._linear(hidden[0], "pooler.dense")), "classifier"))
-        return {label: float(shares[int(index)]) for index, label in self._config["id2label"].items()}
+        return _softmax(self._linear(_gelu(self._linear(hidden[0], "pooler.dense")), "classifier"))
 
     def _buckets(self, length: int) -> NDArray[np.int64]:
         """For each pair of tokens, the row of their distance: exact when near, on a log scale when far."""
