@@ -64,6 +64,31 @@ def test_a_wrong_sign_unit_or_row_is_never_certain(verifier, claim, span):
     assert verify(PASSAGE, [(claim, [span])], verifier).counts.supported == 0
 
 
+def test_a_cited_span_that_adds_nothing_is_left_out(verifier):
+    passage = "Deep sleep has slow delta waves. The heart slows in deep sleep. Waking from sleep is then hard."
+    verified = verify(passage, [("Slow delta waves occur in deep sleep.", [1, 2, 3])], verifier)
+    assert outcomes(verified) == [("supported", ["Deep sleep has slow delta waves."])]
+
+
+def test_a_long_claim_with_one_clause_of_its_own_is_never_certain(verifier):
+    quote = (
+        "General-purpose humanoid robotics remains a long-term challenge precisely because it requires solving many "
+        "hard problems simultaneously: robust vision, dexterous manipulation and dynamic locomotion."
+    )
+    rest = "general-purpose humanoid robotics remains a long-term challenge due to solving many hard problems at once."
+    claims = [(f"Tasks that appear simple often hide profound complexity, and {rest}", [1]), (rest.capitalize(), [1])]
+    assert [support for support, _ in outcomes(verify(quote, claims, verifier))] == ["doubtful", "supported"]
+
+
+def test_a_heading_may_name_a_claims_subject_but_not_make_the_claim(verifier):
+    def support(claim, quote, heading):
+        return verify(quote, [(claim, [1])], verifier, heading=heading).counts.supported
+
+    assert support("An episode of narcolepsy lasts minutes.", "An episode lasts minutes.", "Narcolepsy")
+    heading, quote = "Separating Modules into Different Files", "So far, we defined several modules in one file."
+    assert not support("Modules can be separated into different files.", quote, heading)
+
+
 def test_it_stops_when_its_time_is_up(verifier):
     verified = verify(PASSAGE, [("Gyroscopes drift.", [2])], verifier, timeout=1e-9)
     assert (verified.claims[0].support, type(verified.failure)) == ("unchecked", Unavailable)

@@ -16,7 +16,7 @@ class Evidence:
     """One span of the book. Spans that are next to each other have consecutive numbers.
 
     `heading` and `lead_in` (a table's header, or the line that introduces a list) say what the span is about.
-    `terms` are the search terms of all three.
+    `terms` are the search terms of the text and its lead-in.
     """
 
     number: int
@@ -28,12 +28,16 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Check:
-    """`others` are spans to try if the cited ones do not support the claim, the likeliest first."""
+    """`others` are spans to try if the cited ones do not support the claim, the likeliest first.
+
+    `clauses` are the parts of a long claim, each as a check with no spans.
+    """
 
     claim: str
     terms: frozenset[str]
     cited: tuple[Evidence, ...]
     others: tuple[Evidence, ...] = ()
+    clauses: tuple["Check", ...] = ()
 
     def coverage(self, spans: Iterable[Evidence]) -> float:
         """The share of the claim's terms that the spans hold."""

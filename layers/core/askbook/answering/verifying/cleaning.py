@@ -23,10 +23,14 @@ def cleaned(written: str, book: str) -> str:
 
     prose = _plain(_VERBATIM.sub(hold, written.replace("\ue000", "")), book)
     text = _HELD.sub(lambda mark: held[int(mark[1])], prose).strip()
-    return text if _FENCE_LINE.sub("", text).strip() and addresses_in(text) <= addresses_in(book) else ""
+    return text if _FENCE_LINE.sub("", text).strip() and not has_new_address(text, book) else ""
 
 
-def addresses_in(text: str) -> set[str]:
+def has_new_address(text: str, source: str) -> bool:
+    return bool(written := _addresses(text)) and not written <= _addresses(source)
+
+
+def _addresses(text: str) -> set[str]:
     return {address.rstrip(".,;:") for address in _ADDRESS.findall(text)}
 
 

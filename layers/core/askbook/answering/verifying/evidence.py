@@ -1,5 +1,6 @@
 """Turns the spans that a model was shown into evidence, and picks those that may support a claim."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -12,6 +13,9 @@ from askbook.models.verdicts import Check, Evidence
 from askbook.text.spans import leads_in
 
 _OTHERS = 6
+_CLAUSE_END = re.compile(r"(?<=[,;.!?]) +(?![^(]*\))|—")
+# A shorter piece is an opening phrase or an entry of a list, which says nothing alone.
+_CLAUSE_TERMS = 4
 
 
 def evidence_of(shown: Mapping[int, Quote], language: str) -> dict[int, Evidence]:
@@ -19,7 +23,7 @@ def evidence_of(shown: Mapping[int, Quote], language: str) -> dict[int, Evidence
 
 
 def evidence(number: int, text: str, language: str, heading: str = "", lead_in: str = "") -> Evidence:
-    return Evidence(number, text, heading, lead_in, _terms(f"{heading}\n{lead_in}\n{text}", language))
+    return Evidence(number, text, heading, lead_in, _terms(text, language) | _terms(lead_in, language))
 
 
 def as_source(spans: Iterable[Evidence]) -> str:
@@ -29,7 +33,12 @@ def as_source(spans: Iterable[Evidence]) -> str:
 def check_of(claim: str, cited: Iterable[int], shown: Mapping[int, Evidence], language: str) -> Check:
     terms = _terms(claim, language)
     spans = tuple(shown[number] for number in sorted(set(cited)))
-    return Check(claim, terms, spans, _likeliest(terms, spans, shown))
+    return Check(claim, terms, spans, _likeliest(terms, spans, shown), _clauses(claim, language))
+
+
+def _clauses(claim: str, language: str) -> tuple[Check, ...]:
+    pieces = (Check(piece, _terms(piece, language), ()) for piece in _CLAUSE_END.split(claim) if piece != claim)
+    return tuple(piece for piece in pieces if len(piece.terms) >= _CLAUSE_TERMS)
 
 
 def _likeliest(terms: frozenset[str], cited: Sequence[Evidence], shown: Mapping[int, Evidence]) -> tuple[Evidence, ...]:

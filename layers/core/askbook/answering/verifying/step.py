@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from askbook.answering.citations import Quote, Supported
 from askbook.answering.verifying.checking import settle
-from askbook.answering.verifying.cleaning import addresses_in, cleaned
+from askbook.answering.verifying.cleaning import cleaned, has_new_address
 from askbook.answering.verifying.details import wording
 from askbook.answering.verifying.evidence import as_source, check_of, evidence_of
 from askbook.answering.verifying.replies import Written
@@ -57,7 +57,7 @@ def verify_claims(
             checks.append(check_of(text, cited, evidence, language))
     rulings, failure = settle(checks, verifier, language, timeout)
     for check, ruling in zip(checks, rulings, strict=True):
-        if ruling is None or not addresses_in(check.claim) <= addresses_in(as_source(ruling.spans)):
+        if ruling is None or has_new_address(check.claim, as_source(ruling.spans)):
             verified += _dropped(check.claim)
             continue
         recited = ruling.support == "supported" and not set(ruling.spans) <= set(check.cited)

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -66,18 +67,33 @@ class LocalVerifier:
                 continue
             if time.monotonic() > deadline:
                 raise Unavailable("There was no time left to check the claims. Raise ASKBOOK_REQUEST_DEADLINE.")
-            entails, contradicts = self._infer(_premise(spans), check.claim)
+            entails, contradicts = self._infer(_premise(spans, check), check.claim)
             # A claim that has words of an uncited span may have mixed two facts up.
             is_mixed = check.coverage(check.cited + check.others) > coverage
             if entails >= (_SUPPORTS if is_cited and not is_mixed else _SUPPORTS_RECITED):
-                return Verdict("supported", _numbers(spans))
+                if self._holds_each_clause(check, spans):
+                    return Verdict("supported", _numbers(spans))
+                plausible.insert(0, spans)
             contradicted |= contradicts >= _CONTRADICTS
             plausible += [spans] if coverage >= _PARTLY_THERE else []
         return Verdict("doubtful", _numbers(plausible[0])) if plausible and not contradicted else Verdict("unsupported")
 
+    def _holds_each_clause(self, check: Check, spans: Spans) -> bool:
+        """The model passes a long claim that is mostly right, so a clause in other words is also tried alone."""
+        reworded = (clause for clause in check.clauses if clause.coverage(spans) < _PARTLY_THERE)
+        return all(
+            self._infer(_premise(spans, clause), clause.claim)[0]
+            >= (_SUPPORTS if clause.coverage(spans) > _RELATED else _SUPPORTS_RECITED)
+            for clause in reworded
+        )
+
 
 def _attempts(check: Check) -> Iterator[Spans]:
-    """The sets of spans to try, in order: those cited, single others, and the few that hold most of the claim."""
+    """The sets of spans to try, in order: those cited, single others, and the few that hold most of the claim.
+
+    The cited spans that are needed come before all of them, since a reader has to read each one that is kept.
+    """
+    yield _covering(replace(check, others=()), ())
     yield tuple(span for span in check.cited if check.coverage([span])) or check.cited
     yield from ((span,) for span in sorted(check.cited + check.others, key=lambda span: -check.coverage([span]))[:2])
     yield _covering(check, check.cited)
@@ -87,19 +103,35 @@ def _attempts(check: Check) -> Iterator[Spans]:
 def _covering(check: Check, spans: Spans) -> Spans:
     """Adds the span that brings most of the claim's missing terms, for as long as one brings any."""
     while len(spans) < _MOST_SPANS:
-        # Given two rows of a table, the model accepts one row's name with the other's value.
-        headers = {span.lead_in for span in spans if _is_row(span)}
-        more = [span for span in check.cited + check.others if span.lead_in not in headers]
-        best = max(((*spans, span) for span in more), key=check.coverage, default=spans)
-        if check.coverage(best) == check.coverage(spans):
+        more = [span for span in check.cited + check.others if _may_join(span, spans, check)]
+        if not more:
             break
-        spans = best
+        spans = max(((*spans, span) for span in more), key=check.coverage)
     return tuple(sorted(spans, key=lambda span: span.number))
 
 
-def _premise(spans: Spans) -> str:
-    """The spans as running text, with each heading and lead-in once."""
-    parts = (part for span in spans for part in (span.heading and f"{span.heading}.", *_as_prose(span)))
+def _may_join(span: Evidence, spans: Spans, check: Check) -> bool:
+    """Whether it adds to the claim's terms, and is none of the spans that fool the model beside others."""
+    # Given two rows of a table, it accepts one row's name with the other's value.
+    is_second_row = any(_is_row(other) and other.lead_in == span.lead_in for other in spans)
+    # A line that ends in a colon seems to introduce whichever span is put after it.
+    if is_second_row or span.text.endswith(":"):
+        return False
+    # A sentence from elsewhere that happens to have the one missing word seems to supply its meaning.
+    is_near = not spans or span in check.cited or any(abs(span.number - other.number) == 1 for other in spans)
+    new = (check.terms & span.terms).difference(*(other.terms for other in spans))
+    return len(new) >= (1 if is_near else 2)
+
+
+def _premise(spans: Spans, check: Check) -> str:
+    """The spans as running text, with each heading and lead-in once.
+
+    A heading may name the subject of a claim that one stretch of text mostly makes. Otherwise the model would let it
+    make the claim, or tie two unrelated sentences together.
+    """
+    is_headed = check.coverage(spans) >= _PARTLY_THERE and spans[-1].number - spans[0].number < len(spans)
+    headings = {span: f"{span.heading}." for span in spans if span.heading and is_headed}
+    parts = (part for span in spans for part in (headings.get(span), *_as_prose(span)))
     return " ".join(dict.fromkeys(filter(None, parts)))
 
 
