@@ -73,8 +73,8 @@ Why does a belt wander? A belt wanders when its rollers are skewed.
 
 class Shelf:
     def __init__(self, folder, pages=PAGES):
-        (folder / "book").mkdir()
         for name, text in pages.items():
+            (folder / "book" / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / "book" / name).write_text(text)
         self.home = folder / "home"
         publish(folder / "book", self.ports(), base_url="https://book.example/")

@@ -68,6 +68,44 @@ def test_a_models_summary_is_checked_ordered_and_filled_out(course):
     assert generator.prompts[0].system.endswith("Say cog for gear.")
 
 
+def test_a_thin_summary_is_filled_out_and_a_copied_signpost_is_left_out(tmp_path):
+    facts = [
+        f"A {tool} shapes hot iron bars on the heavy anvil in the {place}."
+        for tool, place in [("hammer", "morning"), ("swage", "evening"), ("fuller", "winter"), ("punch", "summer")]
+    ]
+    signpost = "The next chapter covers welding."
+    generator = ScriptedGenerator(writing((facts[0], facts[0]), (signpost, signpost)))
+    shelf = Shelf(tmp_path, {"forge.md": f"# Chapter 1: Forging\n\n{' '.join(facts)} {signpost}"})
+    answer = shelf.ask("Summarise chapter 1", generator=generator, settings=JUDGED)
+    assert (answer.status, texts(answer)) == ("answered", facts)
+
+
+def test_a_note_that_is_no_sentence_comes_under_its_heading(tmp_path):
+    page = """# Chapter 1: Imitation
+
+## Cloning
+
+Idea: Learn a policy from expert demonstrations
+
+## Aggregation
+
+A learner asks the expert to label the states that it visits.
+"""
+    assert texts(Shelf(tmp_path, {"a.md": page}).ask("Summarise chapter 1")) == [
+        "Cloning\n\nIdea: Learn a policy from expert demonstrations",
+        "A learner asks the expert to label the states that it visits.",
+    ]
+
+
+def test_a_title_tells_apart_two_chapters_with_one_number(tmp_path):
+    pages = {
+        "module-1/01-gears.md": "# Chapter 1: Gears\n\nMeshing gears trade turning speed for greater torque.",
+        "module-2/01-belts.md": "# Chapter 1: Belts\n\nRubber belts carry rotary motion between distant shafts.",
+    }
+    answer = Shelf(tmp_path, pages).ask("Summarise Chapter 1: Belts")
+    assert (answer.citations[0].path, answer.notice) == ("module-2/01-belts.md", None)
+
+
 def test_a_class_pays_for_a_summary_once_however_it_is_worded(tmp_path):
     generator = ScriptedGenerator()
     assistant = Assistant(Shelf(tmp_path).ports(generator))

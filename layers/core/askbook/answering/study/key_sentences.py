@@ -83,10 +83,13 @@ def ranked_sentences(part: Part, lexicon: Lexicon) -> list[Quote]:
         merit += 0.5 * is_summary(chunk) + 0.7 / (1 + order[text] / 4) - 0.5 * bool(is_example)
         is_readable = stands_alone(text) and len(terms[text]) >= _FEWEST_TERMS
         # A list item or a fragment often means little without the line above it.
-        is_sentence = is_summary(chunk) or (span.kind == "sentence" and _FULL_STOP.search(text) is not None)
-        return is_readable, is_sentence, merit
+        return is_readable, is_summary(chunk) or (span.kind == "sentence" and is_sentence(text)), merit
 
     return [Quote(sentences[text][0], text) for text in sorted(sentences, key=score, reverse=True)]
+
+
+def is_sentence(text: str) -> bool:
+    return _FULL_STOP.search(text) is not None
 
 
 def stands_alone(text: str) -> bool:

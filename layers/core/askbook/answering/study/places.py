@@ -1,7 +1,7 @@
 """Finds the part of the book that a request names, from the outline alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from askbook.languages import Analyzer, study
@@ -35,7 +35,7 @@ def find_place(words: str, query: Query, outline: Outline, analyzer: Analyzer) -
     """
     here = current_page(query, outline)
     if numbered := [address for address in query.places if address.split()[0] not in ("page", "first")]:
-        return _numbered(numbered, outline, here)
+        return _numbered(numbered, outline, here, lambda title: len({*query.subject} & {*analyzer.terms(title)}))
     if study.WHOLE_BOOK.fullmatch(words):
         return Place(outline.pages)
     if this := study.THIS_PLACE.fullmatch(words):
@@ -82,12 +82,19 @@ def _division(numbers: tuple[str, ...], outline: Outline) -> Place:
     return Place(tuple(page for page in outline.pages if page.place[: len(numbers)] == numbers))
 
 
-def _numbered(addresses: Sequence[str], outline: Outline, here: OutlinePage | None) -> Place | None:
-    """Each address is one place, or one within another, as in "module 1 chapter 2"."""
+def _numbered(
+    addresses: Sequence[str], outline: Outline, here: OutlinePage | None, words_shared: Callable[[str], int]
+) -> Place | None:
+    """Each address is one place, or one within another, as in "module 1 chapter 2".
+
+    `words_shared` counts the words of a title that the request has too.
+    """
     chosen = []
     for address in addresses:
         found = _with_numbers(set(re.findall(r"\S+ \S+", address)), outline)
-        # Numbers may start again in each module, and a reader means the one that they are in.
+        # Numbers may start again in each module. A reader means the one whose title they give, or that they are in.
+        shared = [words_shared(place.pages[0].title) for place in found]
+        found = [place for place, count in zip(found, shared, strict=True) if count == max(shared)]
         near = [place for place in found if here and place.pages[0].place[:1] == here.place[:1]]
         near = [place for place in near if here in place.pages] or near
         chosen += [Place(place.pages, place.section, len(near or found) > 1) for place in (near or found)[:1]]

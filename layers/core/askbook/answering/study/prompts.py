@@ -1,5 +1,6 @@
 """What the language model is told for a summary, a quiz and a hint. Raise PROMPT_VERSION with any change."""
 
+import math
 from collections.abc import Sequence
 
 from askbook.answering.prompts import Sources, as_asked, with_instructions
@@ -10,10 +11,12 @@ from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.prompts import Json, Prompt, Said
 
-PROMPT_VERSION = "study-1"
+PROMPT_VERSION = "study-2"
 WRONG_CHOICES = 3
 # One is shown. The second is a spare, in case the checks drop the first.
 HINTS_WRITTEN = 2
+# A short text has few ideas to ask about.
+_SPANS_AN_ITEM = 2
 
 _RULES = """
 
@@ -29,9 +32,9 @@ itself, never what the book "discusses". Follow the book's order, and cover all 
 
 _QUIZ = """\
 You write a quiz on part of a book. Each item tests one main idea, which one span states outright, and makes sense to \
-a student who cannot see the spans. "answer" is a few words, which the question must not give away. "wrong" holds \
-three choices of the same kind and length, each plausible but certainly false. Leave it empty for about one item in \
-four, whose answer is a single term. Ask about no idea twice, nor one that is in "asked_before"."""
+a student who cannot see the spans. "answer" is one to six words, which the question must not give away. "wrong" holds \
+three different choices of the same kind and length, each plausible but certainly false. Leave it empty for about \
+one item in four, whose answer is a single term. Ask about no idea twice, nor one that is in "asked_before"."""
 
 _HINT = """\
 A student is stuck on an exercise. Each claim is one sentence that recalls the fact or method from the book that they \
@@ -52,8 +55,10 @@ _SUMMARY_EXAMPLE = (
     '{"text": "Opening the lid above 100 °C can crack the pots.", "spans": [2]}]}',
 )
 _QUIZ_EXAMPLE = (
-    '{"language": "en", "question": "Write 1 items."}',
-    '{"items": [{"spans": [2], "question": "What may happen to pots if a kiln is opened while hot?", '
+    '{"language": "en", "question": "Write 2 items."}',
+    '{"items": [{"spans": [1], "question": "Which kind of firing peaks at 1,000 °C?", '
+    '"answer": "Bisque", "wrong": ["Glaze", "Raku", "Salt"]}, '
+    '{"spans": [2], "question": "What may happen to pots if a kiln is opened while hot?", '
     '"answer": "They crack", "wrong": ["They melt", "They turn black", "They shrink"]}]}',
 )
 _HINT_EXAMPLE = (
@@ -75,9 +80,12 @@ def summary_prompt(chunks: Sequence[Chunk], sources: Sources, points: int, langu
 
 
 def quiz_prompt(chunks: Sequence[Chunk], sources: Sources, count: int, toolkit: Toolkit, **context: object) -> Prompt:
+    """Unless the schema holds it to the count, a small model writes as many items as the example has."""
+    book = sources.show_book(chunks)
+    count = min(count, math.ceil(len(sources.quotes) / _SPANS_AN_ITEM))
     request = as_asked(Question(text=f"Write {count} items."), **context)
-    schema = object_of(items=list_of(_ITEM, count))
-    return _prompt(_QUIZ, _QUIZ_EXAMPLE, f"{sources.show_book(chunks)}\n{request}", schema, toolkit)
+    schema = object_of(items=list_of(_ITEM, count) | {"minItems": count})
+    return _prompt(_QUIZ, _QUIZ_EXAMPLE, f"{book}\n{request}", schema, toolkit)
 
 
 def hint_prompt(

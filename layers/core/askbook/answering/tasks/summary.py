@@ -11,16 +11,19 @@ from askbook.answering.study.excerpts import excerpts, in_full
 from askbook.answering.study.key_sentences import (
     Part,
     is_prose,
+    is_sentence,
     is_summary,
     key_sentences,
     parts_of,
     reading_position,
+    stands_alone,
 )
 from askbook.answering.study.material import Material, gather_material, spread
 from askbook.answering.study.places import Place
 from askbook.answering.study.prompts import PROMPT_VERSION, reader_language, summary_prompt
 from askbook.answering.study.replies import reply, with_checks
 from askbook.answering.toolkit import Toolkit
+from askbook.answering.verifying.details import wording
 from askbook.answering.verifying.step import Verified
 from askbook.answering.writing import write
 from askbook.errors import ServiceError
@@ -73,8 +76,8 @@ def _closes_a_longer_chapter(place: Place, outline: Outline) -> bool:
 
 
 def _quoted(parts: Sequence[Part], material: Material, toolkit: Toolkit) -> Result:
-    quotes = _authors_summary(parts, toolkit) or [quote for part in parts for quote in _key(part, parts, toolkit)]
-    claims = [Supported(quote.text, (quote,)) for quote in quotes]
+    claims = [Supported(quote.text, (quote,)) for quote in _authors_summary(parts, toolkit)]
+    claims = claims or _with_headings([Supported(quote.text, (quote,)) for quote in _key_sentences(parts, toolkit)])
     if not claims:
         return reply("summary", material, None, "That has no prose to summarise." if parts else None)
     return reply("summary", material, cited_draft("quoted", claims))
@@ -100,12 +103,35 @@ def _authors_summary(parts: Sequence[Part], toolkit: Toolkit) -> list[Quote]:
     return quotes if len(quotes) <= _AUTHORS_SPANS else spread(openings, _AUTHORS_SPANS)
 
 
-def _key(part: Part, parts: Sequence[Part], toolkit: Toolkit) -> list[Quote]:
-    return key_sentences(part, toolkit.retriever.lexicon, math.ceil(_FEWEST_POINTS / len(parts)))
+def _key_sentences(parts: Sequence[Part], toolkit: Toolkit) -> list[Quote]:
+    lexicon = toolkit.retriever.lexicon
+    return [quote for part in parts for quote in key_sentences(part, lexicon, math.ceil(_FEWEST_POINTS / len(parts)))]
+
+
+def _with_headings(claims: Sequence[Supported]) -> list[Supported]:
+    """A note such as "Idea: Query the expert" is about its heading, so the first one under each comes with it."""
+    headed: list[Supported] = []
+    for claim in claims:
+        chunk = claim.quotes[0].chunk
+        is_first = not headed or headed[-1].quotes[0].chunk.section != chunk.section
+        if is_first and len(chunk.section) > 1 and _is_copy(claim) and not is_sentence(claim.quotes[0].text):
+            heading = Quote(chunk, chunk.section[-1])
+            claim = replace(claim, text=f"{heading.text}\n\n{claim.text}", quotes=(*claim.quotes, heading))
+        headed.append(claim)
+    return headed
+
+
+def _is_copy(claim: Supported) -> bool:
+    return wording(claim.text) == wording(claim.quotes[0].text)
+
+
+def _is_a_point(claim: Supported) -> bool:
+    """A small model also copies out sentences that cannot be read alone, and retells what comes next in the book."""
+    return stands_alone(claim.text) if _is_copy(claim) else not textbook.SIGNPOST.search(claim.text)
 
 
 def _written(parts: Sequence[Part], language: str, material: Material, toolkit: Toolkit) -> Result:
-    """A part that the model left out, or whose claims were all dropped, gets its key sentence."""
+    """Key sentences stand in for the parts that no claim cites, and fill out a summary with too few points."""
     lexicon = toolkit.retriever.lexicon
     shown = excerpts([chunk for part in parts for chunk in part], _PROMPT_CHARACTERS, toolkit)
     sources, points = Sources(lexicon.analyzer), max(len(parts), _FEWEST_POINTS)
@@ -113,11 +139,14 @@ def _written(parts: Sequence[Part], language: str, material: Material, toolkit: 
         verified = write(summary_prompt(shown, sources, points, language, toolkit), sources, toolkit, points).verified
     except ServiceError as error:
         return with_checks(_quoted(parts, material, toolkit), Verified(), error)
-    if not verified.claims:
+    if not (points_made := list(filter(_is_a_point, verified.claims))):
         return with_checks(_quoted(parts, material, toolkit), verified)
-    claims = [replace(claim, quotes=in_full(claim.quotes, material.chunks)) for claim in verified.claims]
+    claims = [replace(claim, quotes=in_full(claim.quotes, material.chunks)) for claim in points_made]
     cited = {quote.chunk for claim in claims for quote in claim.quotes}
     missed = [quote for part in parts if cited.isdisjoint(part) for quote in key_sentences(part, lexicon, 1)]
+    used = {*missed, *(quote for claim in claims for quote in claim.quotes)}
+    spare = [quote for quote in _key_sentences(parts, toolkit) if quote not in used]
+    missed += spread(spare, max(_FEWEST_POINTS - len(claims) - len(missed), 0))
     claims += [Supported(quote.text, (quote,)) for quote in missed]
     claims.sort(key=lambda claim: reading_position(claim.quotes[0]))
-    return with_checks(reply("summary", material, cited_draft("answered", claims)), verified)
+    return with_checks(reply("summary", material, cited_draft("answered", _with_headings(claims))), verified)
