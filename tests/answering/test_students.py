@@ -12,9 +12,9 @@ from tests.retrieval.test_interpreting import TRACEBACK
 
 
 class LocalShelf(Shelf):
-    def __init__(self, folder):
+    def __init__(self, folder, pages=PAGES):
         self._ports = Wiring(Settings(home=folder / "home", cache_hours=0, verifier="off"))
-        super().__init__(folder, PAGES)
+        super().__init__(folder, pages)
 
     def ports(self, generator=None, **settings):
         return self._ports.replace(generators=(generator,) if generator else ())
@@ -61,6 +61,22 @@ def test_the_first_quote_is_the_one_that_answers(book, questions, opening):
 )
 def test_another_subject_is_refused(book, questions):
     assert book.ask(*questions).status == "not_found"
+
+
+def test_the_books_own_name_does_not_make_another_subject_relevant(tmp_path):
+    things = ("traits", "closures", "macros", "threads", "lifetimes", "vectors", "modules", "slices", "enums", "crates")
+    uses = ("keeps", "checks", "chains")
+    pages = {
+        f"{thing}.md": f"# {thing.title()}\n\n"
+        + "\n\n".join(
+            f"## How Rust {use} {thing}\n\nRust {use} {thing} when it gets a program to compile." for use in uses
+        )
+        for thing in things
+    }
+    book = LocalShelf(tmp_path, pages)
+    for question in "how do i get rust off my bike chain", "what causes rust on iron":
+        assert book.ask(question).status == "not_found"
+    assert "lifetimes" in book.ask("when does rust verify lifetimes").answer
 
 
 def test_a_model_that_fails_leaves_the_refusal_that_there_is_with_none(book):

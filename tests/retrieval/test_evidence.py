@@ -1,8 +1,11 @@
 """What a language model is sent, what is kept from it, and what a reader is offered instead."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from askbook.models.answers import Question
+from askbook.retrieval.ranking import Candidate, varied
 from askbook.retrieval.suggesting import suggestions
 from askbook.retrieval.widening import whole_units
 from tests.fakes.models import HashEmbedder, OverlapReranker
@@ -75,3 +78,11 @@ def test_a_book_of_one_word_headings_has_suggestions_too(shelf):
     offered = suggestions(retriever_of(shelf))
     assert len(offered) == 3
     assert {shelf.ask(question).status for question in offered} == {"quoted"}
+
+
+@pytest.mark.parametrize(("other", "order"), [(-1.3, "aabaa"), (-3, "aaaba")])
+def test_a_page_gives_way_to_another_only_in_a_close_call(other, order):
+    scores = [("a", -1), ("a", -1), ("a", -1.1), ("b", other), ("a", -4)]
+    found = varied([Candidate(SimpleNamespace(path=path), score, {}) for path, score in scores], depth=4)
+    assert "".join(each.chunk.path for each in found) == order
+    assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import lru_cache
 
 from pydantic import Field
@@ -40,11 +40,20 @@ class Lexicon(Frozen):
     def is_everywhere(self, term: str) -> bool:
         return self.terms.get(term, 0) > max(self.chunks / 8, 20)
 
+    def is_subject(self, term: str) -> bool:
+        """Whether the whole book is about it."""
+        return self.terms.get(term, 0) > max(self.chunks / 4, 20)
+
     def coverage(self, wanted: Iterable[str], held: Container[str]) -> float:
         """The share of the `wanted` terms that are in `held`, weighted by rarity."""
+        return self.coverage_of(wanted)(held)
+
+    def coverage_of(self, wanted: Iterable[str]) -> Callable[[Container[str]], float]:
+        """`coverage`, for the same terms in many texts."""
         counts, chunks = self.terms, self.chunks
         rarities = {term: _rarity(counts.get(term, 0), chunks) for term in wanted}
-        return sum([rarity for term, rarity in rarities.items() if term in held]) / (sum(rarities.values()) or 1)
+        total = sum(rarities.values()) or 1
+        return lambda held: sum([rarity for term, rarity in rarities.items() if term in held]) / total
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,6 @@
 """A book as it is read (pages of blocks) and as it is indexed (chunks)."""
 
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import Field
@@ -128,6 +129,7 @@ class Chunk(Passage):
         return Passage(**{name: getattr(self, name) for name in Passage.model_fields})
 
 
+@lru_cache(maxsize=1024)
 def heading_path(title: str, section: tuple[str, ...]) -> str:
     """The title and headings on one line. A long path loses its middle first."""
     path = list(dict.fromkeys((title, *section)))

@@ -12,7 +12,7 @@ from askbook.quotas import is_paid
 from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.interpreting import Query, interpret
 from askbook.retrieval.pointing import Pointed, pointed_at
-from askbook.retrieval.ranking import Candidate, Ranking, described, favouring, ranked
+from askbook.retrieval.ranking import Candidate, Ranking, described, favouring, ranked, varied
 from askbook.retrieval.relevance import OFF_TOPIC, is_lookup, is_plainly_worded, signals
 from askbook.retrieval.searching import search
 from askbook.retrieval.vocabulary import Vocabulary
@@ -102,13 +102,15 @@ class Retriever:
         degraded = "embedder" not in ranking.setup or bool(self.reranker and "reranker" not in ranking.setup)
         if not ranking.candidates:
             return Evidence(query, ranking, 0.0, degraded=not ranking.setup)
-        found = signals(query, ranking, self.lexicon, self.index.edition.multilingual)
+        # A second opinion is not worth a provider's fee and delay.
+        free = None if self.reranker and is_paid(self.reranker) else self.reranker
+        found = signals(query, ranking, self.lexicon, free, self.index.edition.multilingual)
         relevance = self.weights.probability("relevance", ranking.setup, found)
         if query.small_talk or not (query.subject or query.places or ranking.asked != query.text):
             relevance = 0.0
         elif is_lookup(query, ranking, self.lexicon):
             relevance, found = 1.0, {}
         is_certain = self.weights.is_measured and not degraded and not pointed and relevance < OFF_TOPIC
-        best = favouring(query, pointed.chunks if pointed else (), ranking.candidates)[:k]
+        best = favouring(query, pointed.chunks if pointed else (), varied(ranking.candidates, self.depth))[:k]
         is_off_topic = is_certain and is_plainly_worded(query, self.lexicon)
         return Evidence(query, replace(ranking, candidates=best), relevance, found, pointed, degraded, is_off_topic)

@@ -62,8 +62,12 @@ def small_talk_in(text: str) -> SmallTalk | None:
 def is_exercise(chunk: Chunk, question: str, lexicon: Lexicon) -> bool:
     """Objectives, exercises and reading lists echo a question without answering it, unless it asks for them."""
     terms = lexicon.analyzer.terms
-    matched = [match[0] for heading in chunk.section if (match := ASIDE_HEADING.search(heading))]
-    return any(terms(words)[-1] not in terms(question) for words in matched)
+    return any(terms(words)[-1] not in terms(question) for words in _asides(chunk.section))
+
+
+@lru_cache(maxsize=1024)
+def _asides(headings: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(match[0] for heading in headings if (match := ASIDE_HEADING.search(heading)))
 
 
 def names_opened(chunk: Chunk, lexicon: Lexicon) -> set[str]:

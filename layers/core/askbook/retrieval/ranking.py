@@ -1,8 +1,10 @@
 """Orders the hits by a fitted blend of the searches' scores, the book's structure and the reranker."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from statistics import fmean
 
 from askbook.errors import ServiceError
@@ -19,6 +21,7 @@ from askbook.text.addresses import FOOTNOTE
 _USUAL_LEAD = 0.75
 # The page being read wins if its passage is at least this likely, against the best.
 _CLOSE_CALL = math.log(1 / 4)
+_SAME_PAGE_AGAIN = math.log(3 / 4)
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,9 @@ class Candidate:
     chunk: Chunk
     score: float
     features: Features
+
+    def scoring(self, score: float) -> "Candidate":
+        return Candidate(self.chunk, score, self.features)
 
 
 @dataclass(frozen=True)
@@ -48,26 +54,36 @@ def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranki
     """Every hit with its features, not yet in order."""
     analyzer, chunks = lexicon.analyzer, hits.chunks
     lists = {name: scaled(found) for name, found in hits.lists.items()}
-    matches = {chunk.position: fmean(scores.get(chunk.chunk_id, 0) for scores in lists.values()) for chunk in chunks}
+    matches = {chunk.position: fmean([scores.get(chunk.chunk_id, 0) for scores in lists.values()]) for chunk in chunks}
     total = sum(matches.values()) or 1
     asked = set(analyzer.terms(query.keywords))
     symbols = [term for term in query.subject if analyzer.is_symbol(term)]
+    subject_in = lexicon.coverage_of(query.subject)
+    on_page: dict[str, list[float]] = defaultdict(list)
+    for chunk in chunks:
+        on_page[chunk.path].append(matches[chunk.position])
+
+    @cache
+    def heading_match(text: str) -> float:
+        heading = [term for term in analyzer.terms(text) if not term[0].isdigit()]
+        return (share := subject_in(heading)) and share * lexicon.coverage(heading, asked)
+
     candidates = []
     for chunk in chunks:
         terms = document_terms(chunk, lexicon)
-        heading = [term for term in analyzer.terms(chunk.section[-1]) if not term[0].isdigit()]
-        same_page = [other.position for other in chunks if other.path == chunk.path and other is not chunk]
+        same_page = on_page[chunk.path].copy()
+        same_page.remove(matches[chunk.position])
         has_name = bool(query.names) and not terms.isdisjoint(query.subject)
         features = {name: scores.get(chunk.chunk_id, 0.0) for name, scores in lists.items()} | {
-            "coverage": lexicon.coverage(query.subject, terms),
-            "heading": lexicon.coverage(heading, asked) * lexicon.coverage(query.subject, heading),
-            "title": lexicon.coverage(query.subject, analyzer.terms(chunk.title)),
+            "coverage": subject_in(terms),
+            "heading": heading_match(chunk.section[-1]),
+            "title": subject_in(analyzer.terms(chunk.title)),
             "defines": has_name and bool(query.names & analyzer.names_defined(chunk.text)),
             "opens topic": has_name and bool(query.names & names_opened(chunk, lexicon)),
             "opens": bool(chunk.opens),
             "symbol": any(f"`{symbol.strip('`')}`" in chunk.document for symbol in symbols),
-            "same page": max((matches[position] for position in same_page), default=0),
-            "page's share": math.sqrt(sum(matches[position] for position in same_page) / total),
+            "same page": max(same_page, default=0),
+            "page's share": math.sqrt(sum(same_page) / total),
             "chunk before": 0 if chunk.opens else matches.get(chunk.position - 1, 0),
             "length": math.log((len(chunk.text) + 50) / 500),
             "code": sum(map(len, chunk.text.split("```")[1::2])) / max(len(chunk.text), 1),
@@ -103,8 +119,20 @@ def ranked(ranking: Ranking, depth: int, reranker: Reranker | None, weights: Wei
             replace(c, features={**c.features, **dict.fromkeys(names, s)}) for c, s in zip(head, strengths, strict=True)
         ]
         head = _scored(head, setup, weights)
-        tail = [replace(found, score=head[-1].score + found.score - tail[0].score) for found in tail]
+        tail = [found.scoring(head[-1].score + found.score - tail[0].score) for found in tail]
     return replace(ranking, candidates=(*head, *tail), setup=setup)
+
+
+def varied(candidates: Sequence[Candidate], depth: int) -> list[Candidate]:
+    """Among the first `depth`, a page's passages give way a little to another page's, in case that page is wrong."""
+    earlier: Counter[str] = Counter()
+    head = []
+    for found in candidates[:depth]:
+        head.append(found.scoring(found.score + _SAME_PAGE_AGAIN * earlier[found.chunk.path]))
+        earlier[found.chunk.path] += 1
+    head.sort(key=lambda found: -found.score)
+    shift = head[-1].score - candidates[len(head) - 1].score
+    return [*head, *(found.scoring(found.score + shift) for found in candidates[depth:])]
 
 
 def favouring(query: Query, pinned: Sequence[Chunk], candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
@@ -122,8 +150,8 @@ def favouring(query: Query, pinned: Sequence[Chunk], candidates: Sequence[Candid
     moved = {found.chunk.chunk_id for found in favoured}
     rest = [found for found in candidates if found.chunk.chunk_id not in moved]
     shift = min(favoured[-1].score + behind - rest[0].score, 0) if rest else 0
-    ordered = [*favoured, *(replace(found, score=found.score + shift) for found in rest)]
-    return tuple(replace(found, score=found.score - ordered[0].score) for found in ordered)
+    ordered = [*favoured, *(found.scoring(found.score + shift) for found in rest)]
+    return tuple(found.scoring(found.score - ordered[0].score) for found in ordered)
 
 
 def rerank_strengths(reranker: Reranker | None, query: str, documents: Sequence[str]) -> list[float] | None:
@@ -140,5 +168,5 @@ def rerank_strengths(reranker: Reranker | None, query: str, documents: Sequence[
 
 def _scored(candidates: Sequence[Candidate], setup: Setup, weights: Weights) -> list[Candidate]:
     scores = weights.log_probabilities("passage", setup, [found.features for found in candidates])
-    scored = (replace(found, score=score) for found, score in zip(candidates, scores, strict=True))
+    scored = (found.scoring(score) for found, score in zip(candidates, scores, strict=True))
     return sorted(scored, key=lambda found: (-found.score, found.chunk.position))

@@ -7,9 +7,10 @@ from statistics import fmean
 
 from askbook.languages import Lexicon
 from askbook.languages.detection import other_language
+from askbook.ports import Reranker
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import document_terms
-from askbook.retrieval.ranking import Ranking
+from askbook.retrieval.ranking import Ranking, rerank_strengths
 from askbook.retrieval.spelling import is_everyday
 from askbook.retrieval.weights import Features
 
@@ -31,11 +32,16 @@ def threshold(chosen: float | None, has_generator: bool) -> float:
     return chosen if chosen is not None else OFF_TOPIC if has_generator else _KEYLESS
 
 
-def signals(query: Query, ranking: Ranking, lexicon: Lexicon, is_multilingual: bool) -> Features:
+def signals(
+    query: Query, ranking: Ranking, lexicon: Lexicon, reranker: Reranker | None, is_multilingual: bool
+) -> Features:
     """Multilingual models may be asked in another language than the book's, and shared words then say nothing."""
     is_foreign = is_multilingual and other_language(query.text, lexicon) is not None
     features = {"other language": 1.0} if is_foreign else _word_signals(query, ranking, lexicon)
     if reranks := sorted((c.features["rerank"] for c in ranking.candidates if "rerank" in c.features), reverse=True):
+        if not is_foreign and (rest := _without_books_subject(query, ranking, lexicon)):
+            documents = [found.chunk.document for found in ranking.candidates[:_BEST]]
+            reranks = sorted(rerank_strengths(reranker, rest, documents) or reranks, reverse=True)
         features["rerank"] = fmean([reranks[0], *reranks[:_BEST]])
     if ranking.cosine is not None:
         features["cosine"] = ranking.cosine
@@ -53,6 +59,19 @@ def is_plainly_worded(query: Query, lexicon: Lexicon) -> bool:
     is_known = all(is_everyday(word, lexicon) or _is_among(word, lexicon.terms, lexicon) for word in query.words)
     is_short = len(query.text) < _LONG_QUESTION and not query.is_long
     return bool(query.words) and is_known and is_short and other_language(query.text, lexicon) is None
+
+
+def _without_books_subject(query: Query, ranking: Ranking, lexicon: Lexicon) -> str | None:
+    """The rest of a question that names the book's subject beside a word that the book never uses.
+
+    Every passage of a book on Python seems relevant to "what do pythons eat", but none does to "what do eat".
+    """
+    if ranking.asked != query.text or all(term in lexicon.terms for term in query.subject):
+        return None
+    subject = [word for word in query.words if lexicon.is_subject(lexicon.analyzer.terms_of_word(word)[0])]
+    if not subject or len(subject) == len(query.words):
+        return None
+    return " ".join(re.sub(rf"\b(?:{'|'.join(map(re.escape, subject))})\b", " ", query.text).split())
 
 
 def _word_signals(query: Query, ranking: Ranking, lexicon: Lexicon) -> dict[str, float]:
