@@ -136,3 +136,15 @@ Feedforward adds the command that a model predicts, before any error appears.
         "Proportional",
     )
     assert sorted(row.choices) == ["Derivative", "Integral", "Proportional"]
+
+
+@pytest.mark.parametrize("gaps", [("\n", "\n"), ("\n\n", "\n"), ("\n", "\n\n"), ("  \n", "  \n")])
+def test_a_question_typed_with_no_blank_lines_keeps_its_choices_and_answer(tmp_path, gaps):
+    question = (
+        f"**Q1.** Which part stores charge?{gaps[0]}A) A resistor\nB) A capacitor\nC) A fuse{gaps[1]}**Answer:** B"
+    )
+    page = f"# Circuits\n\nCurrent flows round a loop of wire.\n\n## Review questions\n\n{question}\n"
+    answer = Shelf(tmp_path, {"circuits.md": page}).ask("Quiz me")
+    assert [(item.question, item.choices, item.answer) for item in answer.quiz] == [
+        ("Which part stores charge?", ("A resistor", "A capacitor", "A fuse"), "A capacitor")
+    ]

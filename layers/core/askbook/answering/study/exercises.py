@@ -11,6 +11,10 @@ from askbook.models.book import Chunk
 _CHOICE = re.compile(r"\s*(?:- )?\(?(?P<letter>[A-Ha-h])[.)] +(?P<text>.+)|\s+(?:-|\d+\.) (?P<nested>.+)")
 _LETTER = re.compile(r"\(?([A-Ha-h])(?:[.)](?: |$)|$)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
+# Markdown joins the lines of a paragraph, so a question, its choices and its answer may arrive as one line.
+_JOINED_ANSWER = re.compile(r" (?=(?:Correct [Aa]nswer|Answer|Solution): )")
+_JOINED_CHOICES = re.compile(r"(?:^|[?:？] )(?=\(?[Aa][.)] .+ \(?[Bb][.)] )")
+_NEXT_CHOICE = re.compile(r" (?=\(?[B-Hb-h][.)] )")
 
 
 @dataclass(frozen=True)
@@ -72,5 +76,13 @@ def _lines(chunks: Sequence[Chunk]) -> Iterator[Quote]:
     for chunk in chunks:
         lines = [line for line in chunk.text.split("\n") if line.strip()]
         repeats = bool(lines) and not chunk.opens and before.endswith(lines[0])
-        yield from (Quote(chunk, line) for line in lines[repeats:])
+        yield from (Quote(chunk, part) for line in lines[repeats:] for part in _unjoined(line))
         before = chunk.text
+
+
+def _unjoined(line: str) -> list[str]:
+    asked, *answer = _JOINED_ANSWER.split(line, maxsplit=1)
+    if not (start := _JOINED_CHOICES.search(asked)):
+        return [asked, *answer]
+    parts = (asked[: start.end()].rstrip(), *_NEXT_CHOICE.split(asked[start.end() :]), *answer)
+    return [part for part in parts if part]
