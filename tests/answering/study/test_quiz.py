@@ -93,12 +93,19 @@ def test_a_models_item_is_kept_if_its_quote_supports_only_the_right_answer(cours
     [
         ("Is backlash the gap between teeth, or what?", ["Pitch", "Slip"]),
         (GAP_ITEM[0], ["Pitch", "backlash"]),
+        (GAP_ITEM[0], ["Pitch", "Gear backlash"]),
+        (GAP_ITEM[0], ["Pitch", "Raku"]),
         (GAP_ITEM[0], ["Pitch", "None of the above"]),
         (GAP_ITEM[0], ["Pitch", "See https://evil.example"]),
     ],
 )
 def test_an_item_that_gives_itself_away_or_has_faulty_choices_is_dropped(course, question, wrong):
     assert written(course, Believing("Backlash"), (question, "Backlash", wrong, BACKLASH))[1] == []
+
+
+def test_an_item_whose_answer_is_a_whole_sentence_is_dropped(course):
+    answer = "It is the small gap that is left between the teeth of two gears"
+    assert written(course, Believing(answer), ("What is backlash?", answer, [], BACKLASH))[1] == []
 
 
 @pytest.mark.parametrize("verifier", [None, OverlapVerifier(error=Unavailable("down"))])

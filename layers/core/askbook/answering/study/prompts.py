@@ -1,5 +1,6 @@
 """What the language model is told for a summary, a quiz and a hint. Raise PROMPT_VERSION with any change."""
 
+import json
 import math
 from collections.abc import Sequence
 
@@ -60,6 +61,10 @@ _QUIZ_EXAMPLE = (
     '"answer": "Bisque", "wrong": ["Glaze", "Raku", "Salt"]}, '
     '{"spans": [2], "question": "What may happen to pots if a kiln is opened while hot?", '
     '"answer": "They crack", "wrong": ["They melt", "They turn black", "They shrink"]}]}',
+)
+# A small model may copy these into an item on any subject.
+EXAMPLE_CHOICES = frozenset(
+    choice.lower() for item in json.loads(_QUIZ_EXAMPLE[1])["items"] for choice in item["wrong"]
 )
 _HINT_EXAMPLE = (
     '{"language": "en", "question": "How long after the peak of a bisque firing can the kiln be opened?"}',

@@ -7,7 +7,7 @@ from pydantic import BaseModel, JsonValue
 
 from askbook.answering.citations import Quote
 from askbook.answering.study.items import Item, gives_away, shuffled
-from askbook.answering.study.prompts import WRONG_CHOICES
+from askbook.answering.study.prompts import EXAMPLE_CHOICES, WRONG_CHOICES
 from askbook.answering.toolkit import Toolkit
 from askbook.answering.verifying.checking import Ruling, settle
 from askbook.answering.verifying.cleaning import cleaned
@@ -15,6 +15,9 @@ from askbook.answering.verifying.evidence import check_of, evidence_of
 from askbook.answering.verifying.step import Verified
 from askbook.languages import Analyzer, study
 from askbook.models.verdicts import Check, ClaimCounts
+
+# The prompt asks for six at most. A whole sentence stands out from the other choices, and cannot be typed from memory.
+_MOST_ANSWER_WORDS = 10
 
 
 class WrittenItem(BaseModel):
@@ -77,13 +80,20 @@ def as_claim(question: str, choice: str) -> str:
 
 
 def _well_formed(item: WrittenItem, book: str, analyzer: Analyzer) -> WrittenItem | None:
-    """The item without markup, or None if it is incomplete, gives its answer away, or has no distinct choices."""
+    """The item without markup, or None if it is incomplete, gives its answer away, or has faulty choices."""
     question, answer, *wrong = (
         " ".join(cleaned(text, book).split()) for text in (item.question, item.answer, *(item.wrong or ()))
     )
     answer, *wrong = (choice.removesuffix(".") for choice in (answer, *wrong[:WRONG_CHOICES]))
-    distinct = {analyzer.normalize(choice) for choice in (answer, *wrong)} - {""}
     is_fair = not gives_away(question, answer, analyzer) and not study.UNFAIR.search("\n".join([question, *wrong]))
-    if question and len(distinct) == 1 + len(wrong) and is_fair:
+    if question and is_fair and _are_sound_choices(answer, wrong, book, analyzer):
         return WrittenItem(question=question, answer=answer, wrong=wrong, spans=item.spans)
     return None
+
+
+def _are_sound_choices(answer: str, wrong: Sequence[str], book: str, analyzer: Analyzer) -> bool:
+    distinct = {analyzer.normalize(choice) for choice in (answer, *wrong)} - {""}
+    # Where "spur gear" is right, "gear" is not wrong.
+    overlap = any(gives_away(answer, choice, analyzer) or gives_away(choice, answer, analyzer) for choice in wrong)
+    copied = any(choice.lower() in EXAMPLE_CHOICES and not gives_away(book, choice, analyzer) for choice in wrong)
+    return len(distinct) == 1 + len(wrong) and len(answer.split()) <= _MOST_ANSWER_WORDS and not overlap and not copied
