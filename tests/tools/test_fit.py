@@ -1,15 +1,18 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from askbook.evaluation.cases import Case
 from askbook.retrieval.weights import FILE, Weights
+from tests.fakes.models import HashEmbedder, OverlapReranker
 from tests.retrieval.course import retriever_of
 from tools.fit.examples import searched
 from tools.fit.fitting import ALL_SETS, fit
 from tools.fit.measuring import answer, marks
 from tools.fit.regression import Example, fit_choice, fit_decision
+from tools.fit.sets import Part, open_book
 
 
 def test_a_choice_weighs_the_feature_that_tells_and_keeps_the_prior_of_one_never_seen():
@@ -54,3 +57,13 @@ def test_a_fit_has_the_shipped_tables_and_answers_a_set_that_it_left_out(course)
     without = replace(retriever, trial_weights=Weights(fits["physics"]))
     case = sets["physics"][0]
     assert marks(case, *answer(case, without))["found"]
+
+
+def test_a_books_models_are_not_those_of_a_request_whose_deadline_will_pass(tmp_path, monkeypatch):
+    models = SimpleNamespace(embedder=HashEmbedder(), reranker=OverlapReranker(), extractor=SimpleNamespace(name="x"))
+    monkeypatch.setattr("tools.fit.sets._models", lambda _: models)
+    monkeypatch.setattr("askbook.wiring.local_extractor", lambda *_: models.extractor)
+    (book := tmp_path / "book").mkdir()
+    (book / "nodes.md").write_text("# Nodes\n\nA node is a process that does one job.\n")
+    retriever = open_book(Part("nodes", "nodes", book, ()), tmp_path / "work", extractor=True)
+    assert {name: getattr(retriever, name) for name in vars(models)} == vars(models)

@@ -107,7 +107,8 @@ def _opened(book: Path, multilingual: bool, work: Path, extractor: bool) -> Retr
     assert edition is not None
     served = Bench(ports, edition).run(lambda toolkit: toolkit.retriever).value
     # A request's own ports stop at its deadline.
-    return replace(served, index=BookIndex(ports.index, edition), embedder=ports.embedder, reranker=ports.reranker)
+    index = BookIndex(ports.index, edition)
+    return replace(served, index=index, embedder=ports.embedder, reranker=ports.reranker, extractor=ports.extractor)
 
 
 @cache
