@@ -22,7 +22,7 @@ _STAGES: list[tuple[Decision, Sequence[str], Callable[[Searched, Weights, Setup]
 _EMPHASIS = {"students": 2.0, "robotics": 1.5, "psychology": 1.5}
 _PENALTY, _PENALTY_FROM_PRIOR = 2.0, 6.0
 # The share of answerable questions that the refusal rule may turn away.
-_WRONGLY_REFUSED = 0.035
+_WRONGLY_REFUSED = 0.03
 
 
 def fit(sets: Mapping[str, Sequence[Searched]], prior: Mapping[str, Features]) -> dict[str, Tables]:
