@@ -103,6 +103,11 @@ def test_an_item_that_gives_itself_away_or_has_faulty_choices_is_dropped(course,
     assert written(course, Believing("Backlash"), (question, "Backlash", wrong, BACKLASH))[1] == []
 
 
+def test_the_book_does_not_fill_up_a_quiz_with_an_answer_that_the_model_used(course):
+    answer, _ = written(course, Believing("Backlash"), (*GAP_ITEM[:3], GREASE))
+    assert [item.answer for item in answer.quiz] == ["Backlash", "pinion", "torque", "idler"]
+
+
 def test_an_item_whose_answer_is_a_whole_sentence_is_dropped(course):
     answer = "It is the small gap that is left between the teeth of two gears"
     assert written(course, Believing(answer), ("What is backlash?", answer, [], BACKLASH))[1] == []

@@ -47,7 +47,9 @@ def compose(question: Question, material: Material, toolkit: Toolkit) -> Result:
     items = list(written)
     if len(items) < count and material.chunks:
         used = {quote for item in items for quote in item.quotes}
-        ready = [item for item in items_from_the_book(material, toolkit) if used.isdisjoint(item.quotes)]
+        answers = {item.answer.lower() for item in items}
+        own = items_from_the_book(material, toolkit)
+        ready = [item for item in own if used.isdisjoint(item.quotes) and item.answer.lower() not in answers]
         unseen = [item for item in ready if not any(item.question in quiz for quiz in earlier)]
         items += _chosen(unseen if unseen or items else ready, count - len(items), material)
     place = material.place if material.chunks else None
