@@ -112,7 +112,8 @@ def _pdf() -> st.SearchStrategy[bytes]:
     sizes = st.sampled_from([10, 10, 10, 7, 5, 18, 40, 0, 900])
     marks = st.builds(line, texts, y, sizes, x, st.sampled_from(list(FONTS)))
     marks |= st.builds(lambda a, b, c: rule(a, c, b, c), x, x, y) | st.builds(lambda a, b, c: rule(c, a, c, b), y, y, x)
-    marks |= st.builds(circle, x, y) | st.builds(grid, st.integers(1, 3), st.integers(1, 4), x, y, st.just(20))
+    marks |= st.builds(circle, x, y)
+    marks |= st.builds(grid, st.integers(1, 3), st.integers(1, 4), x, y, st.just(20)).map("\n".join)
     pages = st.lists(st.lists(marks, min_size=1, max_size=40), min_size=1, max_size=3)
     return st.builds(pdf, pages, st.lists(st.tuples(st.sampled_from(["x", "Chapter 1", "."]), st.just(1)), max_size=2))
 

@@ -17,11 +17,11 @@ class Believing:
 
     name, batched, multilingual = "believing", True, True
 
-    def __init__(self, *words):
-        self.endings = tuple(f"{word}." for word in words)
+    def __init__(self, *words, otherwise="unsupported"):
+        self.endings, self.otherwise = tuple(f"{word}." for word in words), otherwise
 
     def check(self, checks, timeout):
-        findings = ["supported" if check.claim.endswith(self.endings) else "unsupported" for check in checks]
+        findings = ["supported" if check.claim.endswith(self.endings) else self.otherwise for check in checks]
         return [Verdict(finding, (check.cited[0].number,)) for finding, check in zip(findings, checks, strict=True)]
 
 
@@ -106,6 +106,20 @@ def test_an_item_that_gives_itself_away_or_has_faulty_choices_is_dropped(course,
 def test_the_book_does_not_fill_up_a_quiz_with_an_answer_that_the_model_used(course):
     answer, _ = written(course, Believing("Backlash"), (*GAP_ITEM[:3], GREASE))
     assert [item.answer for item in answer.quiz] == ["Backlash", "pinion", "torque", "idler"]
+
+
+def test_the_right_answer_is_taken_out_of_the_wrong_choices(course):
+    _, (item,) = written(course, Believing("Backlash"), (*GAP_ITEM[:2], ["Pitch", "backlash", "Slip"], BACKLASH))
+    assert sorted(item.choices) == ["Backlash", "Pitch", "Slip"]
+
+
+def test_a_wrong_choice_that_the_quote_names_is_taken_out(course):
+    item = ("What does a motor apply?", "Torque", ["Heat", "Turning force", "Oil"], TORQUE)
+    assert sorted(written(course, Believing("Torque"), item)[1][0].choices) == ["Heat", "Oil", "Torque"]
+
+
+def test_an_item_is_dropped_if_a_wrong_choice_may_be_right(course):
+    assert written(course, Believing("Backlash", otherwise="doubtful"), GAP_ITEM)[1] == []
 
 
 def test_an_item_whose_answer_is_a_whole_sentence_is_dropped(course):

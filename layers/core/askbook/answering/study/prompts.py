@@ -12,7 +12,7 @@ from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.prompts import Json, Prompt, Said
 
-PROMPT_VERSION = "study-2"
+PROMPT_VERSION = "study-3"
 WRONG_CHOICES = 3
 # One is shown. The second is a spare, in case the checks drop the first.
 HINTS_WRITTEN = 2
@@ -57,10 +57,10 @@ _SUMMARY_EXAMPLE = (
 )
 _QUIZ_EXAMPLE = (
     '{"language": "en", "question": "Write 2 items."}',
-    '{"items": [{"spans": [1], "question": "Which kind of firing peaks at 1,000 °C?", '
-    '"answer": "Bisque", "wrong": ["Glaze", "Raku", "Salt"]}, '
-    '{"spans": [2], "question": "What may happen to pots if a kiln is opened while hot?", '
-    '"answer": "They crack", "wrong": ["They melt", "They turn black", "They shrink"]}]}',
+    '{"items": [{"spans": [1], "answer": "Bisque", "question": "Which kind of firing peaks at 1,000 °C?", '
+    '"wrong": ["Glaze", "Raku", "Salt"]}, '
+    '{"spans": [2], "answer": "They crack", "question": "What may happen to pots if a kiln is opened while hot?", '
+    '"wrong": ["They melt", "They turn black", "They shrink"]}]}',
 )
 # A small model may copy these into an item on any subject.
 EXAMPLE_CHOICES = frozenset(
@@ -70,7 +70,8 @@ _HINT_EXAMPLE = (
     '{"language": "en", "question": "How long after the peak of a bisque firing can the kiln be opened?"}',
     '{"answerable": true, "claims": [{"text": "Pots may crack if the lid is opened above 100 °C.", "spans": [2]}]}',
 )
-_ITEM = object_of(spans=SPAN_NUMBERS, question=TEXT, answer=TEXT, wrong=list_of(TEXT, WRONG_CHOICES))
+# With the answer before the question, a small model picks a term and not a sentence.
+_ITEM = object_of(spans=SPAN_NUMBERS, answer=TEXT, question=TEXT, wrong=list_of(TEXT, WRONG_CHOICES))
 
 
 def reader_language(question: Question, toolkit: Toolkit) -> str:

@@ -18,6 +18,7 @@ from askbook.models.verdicts import Check, ClaimCounts
 
 # The prompt asks for six at most. A whole sentence stands out from the other choices, and cannot be typed from memory.
 _MOST_ANSWER_WORDS = 10
+_FEWEST_WRONG = 2
 
 
 class WrittenItem(BaseModel):
@@ -53,6 +54,9 @@ def check_items(
             return gives_away(" ".join(span.text for span in ruling.spans), choice, analyzer)
         return ruling is not None and ruling.support == "supported"
 
+    def may_be_right(choice: str, ruling: Ruling | None) -> bool:
+        return is_supported(choice, ruling) or (ruling is not None and ruling.support == "doubtful")
+
     rights = [check(item, item.answer, item.spans or ()) for item in items]
     rulings, failure = settle(rights, toolkit.verifier, language, toolkit.seconds_left())
     proven = [
@@ -65,9 +69,13 @@ def check_items(
     ruled = dict(zip((wrong.claim for wrong in wrongs), rulings, strict=True))
     kept, counts = [], ClaimCounts()
     for item, spans, support, is_recited in proven:
-        if not any(is_supported(choice, ruled[as_claim(item.question, choice)]) for choice in item.wrong or ()):
-            choices = shuffled([item.answer, *item.wrong], item.question) if item.wrong else ()
-            kept.append(Item(item.question, item.answer, choices, tuple(shown[number] for number in spans)))
+        offered, quotes = item.wrong or [], tuple(shown[number] for number in spans)
+        # The verifier may miss that a choice in the quote is another name for the answer.
+        wrong = [choice for choice in offered if not gives_away(" ".join(q.text for q in quotes), choice, analyzer)]
+        has_rival = any(may_be_right(choice, ruled[as_claim(item.question, choice)]) for choice in offered)
+        if not has_rival and _are_enough(wrong, offered):
+            choices = shuffled([item.answer, *wrong], item.question) if wrong else ()
+            kept.append(Item(item.question, item.answer, choices, quotes))
             counts += ClaimCounts(recited=int(is_recited), **{support: 1})
     counts += ClaimCounts(written=len(written), dropped=len(written) - len(kept))
     return kept, Verified(counts=counts, failure=failure or later_failure)
@@ -80,20 +88,32 @@ def as_claim(question: str, choice: str) -> str:
 
 
 def _well_formed(item: WrittenItem, book: str, analyzer: Analyzer) -> WrittenItem | None:
-    """The item without markup, or None if it is incomplete, gives its answer away, or has faulty choices."""
+    """The item without markup, or None if it is incomplete, gives its answer away, or has too few sound choices."""
     question, answer, *wrong = (
         " ".join(cleaned(text, book).split()) for text in (item.question, item.answer, *(item.wrong or ()))
     )
     answer, *wrong = (choice.removesuffix(".") for choice in (answer, *wrong[:WRONG_CHOICES]))
-    is_fair = not gives_away(question, answer, analyzer) and not study.UNFAIR.search("\n".join([question, *wrong]))
-    if question and is_fair and _are_sound_choices(answer, wrong, book, analyzer):
-        return WrittenItem(question=question, answer=answer, wrong=wrong, spans=item.spans)
+    choices = _sound_choices(answer, wrong, book, analyzer)
+    is_fair = not gives_away(question, answer, analyzer) and not study.UNFAIR.search(question)
+    is_complete = question and 0 < len(answer.split()) <= _MOST_ANSWER_WORDS
+    if is_complete and is_fair and _are_enough(choices, wrong):
+        return WrittenItem(question=question, answer=answer, wrong=choices, spans=item.spans)
     return None
 
 
-def _are_sound_choices(answer: str, wrong: Sequence[str], book: str, analyzer: Analyzer) -> bool:
-    distinct = {analyzer.normalize(choice) for choice in (answer, *wrong)} - {""}
-    # Where "spur gear" is right, "gear" is not wrong.
-    overlap = any(gives_away(answer, choice, analyzer) or gives_away(choice, answer, analyzer) for choice in wrong)
-    copied = any(choice.lower() in EXAMPLE_CHOICES and not gives_away(book, choice, analyzer) for choice in wrong)
-    return len(distinct) == 1 + len(wrong) and len(answer.split()) <= _MOST_ANSWER_WORDS and not overlap and not copied
+def _are_enough(left: Sequence[str], offered: Sequence[str]) -> bool:
+    """A short-answer item needs no choices."""
+    return len(left) >= min(len(offered), _FEWEST_WRONG)
+
+
+def _sound_choices(answer: str, wrong: Sequence[str], book: str, analyzer: Analyzer) -> list[str]:
+    """A small model lists the right answer among the wrong ones, and copies the prompt's example."""
+
+    def is_sound(choice: str) -> bool:
+        # Where "spur gear" is right, "gear" is not wrong.
+        overlaps = gives_away(answer, choice, analyzer) or gives_away(choice, answer, analyzer)
+        is_copied = choice.lower() in EXAMPLE_CHOICES and not gives_away(book, choice, analyzer)
+        return not (overlaps or is_copied or study.UNFAIR.search(choice))
+
+    distinct = {analyzer.normalize(choice): choice for choice in wrong if is_sound(choice)}
+    return [choice for key, choice in distinct.items() if key not in ("", analyzer.normalize(answer))]
