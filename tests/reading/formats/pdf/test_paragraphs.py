@@ -62,3 +62,9 @@ def test_lines_of_code_are_never_joined_as_a_formula():
 
 def test_numbers_that_stand_apart_do_not_become_one():
     assert texts_of(line("x = 29", 100, x=200), line("011", 100, x=260)) == ["x = 29; 011"]
+
+
+def test_a_line_of_nothing_but_accents_gives_no_block():
+    accents = [line("`", 760, size, x, "italic") for size, x in ((40, 200), (40, 200), (10, 99))]
+    page = parsed([[line("{", 108, 18, -5, "mono"), *accents]])
+    assert [block.kind for block in page.blocks] == ["heading", "code"]

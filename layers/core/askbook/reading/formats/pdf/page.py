@@ -33,7 +33,8 @@ def page_of(pdf: Extracted, entry: SourceFile) -> ParsedPage:
     pages = body_lines(pdf.pages, size)
     title = tidy_text(_title(pdf, pages, size)) or title_from_name(entry.path)
     found = blocks_of_lines(with_headings(pages, pdf.outline, size), size)
-    blocks = list(map(_tidied, found))
+    # A line of accents with no letters under them leaves no text.
+    blocks = [block for block in map(_tidied, found) if block.text.strip()]
     body = blocks[1:] if blocks and blocks[0].text == title else blocks
     return ParsedPage(
         path=entry.path,
