@@ -68,6 +68,13 @@ def test_a_models_summary_is_checked_ordered_and_filled_out(course):
     assert generator.prompts[0].system.endswith("Say cog for gear.")
 
 
+def test_a_sentence_gives_one_point_however_often_the_model_retells_it(course):
+    first, again = "Grease keeps gear teeth from wearing.", "Gear teeth are kept from wearing by grease."
+    generator = ScriptedGenerator(writing((first, GREASE), (again, GREASE)))
+    points = texts(course.ask("Summarise chapter 1", generator=generator, settings=JUDGED))
+    assert (first in points, again in points) == (True, False)
+
+
 def test_a_thin_summary_is_filled_out_and_a_copied_signpost_is_left_out(tmp_path):
     facts = [
         f"A {tool} shapes hot iron bars on the heavy anvil in the {place}."

@@ -70,6 +70,13 @@ def test_a_cited_span_that_adds_nothing_is_left_out(verifier):
     assert outcomes(verified) == [("supported", ["Deep sleep has slow delta waves."])]
 
 
+def test_a_wrong_citation_is_not_kept_beside_the_spans_that_replace_it(verifier):
+    rules = ["Avoid fancy encodings in international code.", "Never put accented letters in identifiers."]
+    claim = "Avoid fancy encodings in international code, and never put accented letters in identifiers."
+    verified = verify(" ".join(["Write docstrings.", *rules]), [(claim, [1])], verifier)
+    assert outcomes(verified) == [("supported", rules)]
+
+
 def test_a_long_claim_with_one_clause_of_its_own_is_never_certain(verifier):
     quote = (
         "General-purpose humanoid robotics remains a long-term challenge precisely because it requires solving many "

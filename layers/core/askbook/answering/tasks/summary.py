@@ -1,7 +1,7 @@
 """Summarises a place of the book: in a model's words, the author's own summary, or each part's key sentence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -130,6 +130,15 @@ def _is_a_point(claim: Supported) -> bool:
     return stands_alone(claim.text) if _is_copy(claim) else not textbook.SIGNPOST.search(claim.text)
 
 
+def _without_retellings(claims: Iterable[Supported]) -> list[Supported]:
+    """A claim that cites nothing new says an earlier point again in other words."""
+    kept: list[Supported] = []
+    for claim in claims:
+        if not {quote for earlier in kept for quote in earlier.quotes}.issuperset(claim.quotes):
+            kept.append(claim)
+    return kept
+
+
 def _written(parts: Sequence[Part], language: str, material: Material, toolkit: Toolkit) -> Result:
     """Key sentences stand in for the parts that no claim cites, and fill out a summary with too few points."""
     lexicon = toolkit.retriever.lexicon
@@ -139,7 +148,7 @@ def _written(parts: Sequence[Part], language: str, material: Material, toolkit: 
         verified = write(summary_prompt(shown, sources, points, language, toolkit), sources, toolkit, points).verified
     except ServiceError as error:
         return with_checks(_quoted(parts, material, toolkit), Verified(), error)
-    if not (points_made := list(filter(_is_a_point, verified.claims))):
+    if not (points_made := _without_retellings(filter(_is_a_point, verified.claims))):
         return with_checks(_quoted(parts, material, toolkit), verified)
     claims = [replace(claim, quotes=in_full(claim.quotes, material.chunks)) for claim in points_made]
     cited = {quote.chunk for claim in claims for quote in claim.quotes}

@@ -96,8 +96,8 @@ def _attempts(check: Check) -> Iterator[Spans]:
     yield _covering(replace(check, others=()), ())
     yield tuple(span for span in check.cited if check.coverage([span])) or check.cited
     yield from ((span,) for span in sorted(check.cited + check.others, key=lambda span: -check.coverage([span]))[:2])
-    yield _covering(check, check.cited)
     yield _covering(check, ())
+    yield _covering(check, check.cited)
 
 
 def _covering(check: Check, spans: Spans) -> Spans:
