@@ -20,6 +20,11 @@ from tests.fakes.cohere import FakeCohere
 from tools.aws.bundles import ROOT
 
 
+def _copy_folder(source: Path, target: Path) -> None:
+    """Without bytecode, as .dockerignore says."""
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns("__pycache__"))
+
+
 @dataclass
 class Image:
     folder: Path
@@ -31,7 +36,7 @@ class Image:
             case "COPY":
                 *sources, target = argument.split()
                 for source in sources:
-                    copy = shutil.copytree if (ROOT / source).is_dir() else shutil.copy
+                    copy = _copy_folder if (ROOT / source).is_dir() else shutil.copy
                     copy(ROOT / source, self.folder / target)
             case "RUN":
                 subprocess.run(argument, shell=True, check=True, cwd=self.folder, env=self.environment)
