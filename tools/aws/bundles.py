@@ -97,7 +97,8 @@ def drop_sources(target: Path) -> None:
 def build(bundle: str, artifact: Path) -> None:
     target = import_root(bundle, artifact)
     install(pins_of(bundle), target, LAMBDA_MACHINE)
-    shutil.copytree(folder_of(bundle), target, dirs_exist_ok=True, ignore=shutil.ignore_patterns("requirements.txt"))
+    left_out = shutil.ignore_patterns("requirements.txt", "__pycache__")
+    shutil.copytree(folder_of(bundle), target, dirs_exist_ok=True, ignore=left_out)
     prune(target)
     shorten_aws_models(target / "botocore/data")
     # Lambda's disk is read-only, and zipping resets the times that ordinary bytecode is checked against.
