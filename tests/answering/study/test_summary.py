@@ -138,3 +138,16 @@ def test_a_long_chapter_is_shown_from_first_section_to_last_in_a_bounded_prompt(
     shown = " ".join(spans_shown(prompt).values())
     assert len(prompt.messages[-1].text) < 15_000 < len(sections)
     assert "Lever0x" in shown and "Lever39x" in shown
+
+
+@pytest.mark.parametrize("line", ["Filename: src/lever.py", "import the lever widget from the shared components;"])
+def test_a_caption_or_an_unfinished_line_is_no_point(tmp_path, line):
+    page = f"# Chapter 1: Levers\n\n## Pivots\n\nA lever turns about a fixed pivot point.\n\n## Listing\n\n{line}\n"
+    answer = Shelf(tmp_path, {"levers.md": page}).ask("Summarise chapter 1")
+    assert texts(answer) == ["A lever turns about a fixed pivot point."]
+
+
+def test_a_labelled_note_comes_with_its_heading(tmp_path):
+    note = "Definition: The ratio of the output force to the input force."
+    page = f"# Chapter 1: Levers\n\n## Mechanical advantage\n\n{note}\n"
+    assert texts(Shelf(tmp_path, {"levers.md": page}).ask("Summarise chapter 1")) == [f"Mechanical advantage\n\n{note}"]

@@ -17,6 +17,7 @@ Part = tuple[Chunk, ...]
 _FEWEST_TERMS = 5
 _LONGEST = 350
 _DIGIT = re.compile(r"\d")
+_LABELLED = re.compile(r"\w+: ")
 _FULL_STOP = re.compile(r"[.。।۔][”’\")]*$")
 # Ranking reads no further into a part than this, which bounds the time that a whole book takes.
 _CHUNKS_READ = 12
@@ -92,8 +93,14 @@ def is_sentence(text: str) -> bool:
     return _FULL_STOP.search(text) is not None
 
 
+def is_note(text: str) -> bool:
+    return not is_sentence(text) or _LABELLED.match(text) is not None
+
+
 def stands_alone(text: str) -> bool:
-    is_whole = len(text) <= _LONGEST and not text.endswith(("?", "？", ":", "："))
+    # Spaces cannot count the words of every script.
+    is_caption = text.isascii() and len(text.split()) < 3 and not is_sentence(text)
+    is_whole = len(text) <= _LONGEST and not is_caption and not text.endswith(("?", "？", ":", "：", ";"))
     return is_whole and not textbook.NOT_STANDALONE.search(text) and not textbook.SIGNPOST.search(text)
 
 

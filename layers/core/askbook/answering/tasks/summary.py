@@ -10,8 +10,8 @@ from askbook.answering.prompts import Sources
 from askbook.answering.study.excerpts import excerpts, in_full
 from askbook.answering.study.key_sentences import (
     Part,
+    is_note,
     is_prose,
-    is_sentence,
     is_summary,
     key_sentences,
     parts_of,
@@ -114,7 +114,7 @@ def _with_headings(claims: Sequence[Supported]) -> list[Supported]:
     for claim in claims:
         chunk = claim.quotes[0].chunk
         is_first = not headed or headed[-1].quotes[0].chunk.section != chunk.section
-        if is_first and len(chunk.section) > 1 and _is_copy(claim) and not is_sentence(claim.quotes[0].text):
+        if is_first and len(chunk.section) > 1 and _is_copy(claim) and is_note(claim.quotes[0].text):
             heading = Quote(chunk, chunk.section[-1])
             claim = replace(claim, text=f"{heading.text}\n\n{claim.text}", quotes=(*claim.quotes, heading))
         headed.append(claim)
