@@ -97,6 +97,7 @@ def drop_sources(target: Path) -> None:
 def build(bundle: str, artifact: Path) -> None:
     target = import_root(bundle, artifact)
     install(pins_of(bundle), target, LAMBDA_MACHINE)
+    # Pruning would remove bytecode later, but a running Python may rename its files in the middle of the copy.
     left_out = shutil.ignore_patterns("requirements.txt", "__pycache__")
     shutil.copytree(folder_of(bundle), target, dirs_exist_ok=True, ignore=left_out)
     prune(target)
