@@ -14,6 +14,7 @@ Status = Literal["answered", "quoted", "not_found"]
 Mode = Literal["direct", "agent"]
 TaskName = Literal["answer", "summary", "quiz", "hint"]
 Support = Literal["supported", "doubtful", "unchecked"]
+ClaimKind = Literal["book", "worked"]
 Degraded = Literal["embedder", "reranker", "generator", "verifier", "sessions", "budget"]
 
 
@@ -24,6 +25,7 @@ class Claim(Frozen):
     support: Support = Field(
         "unchecked", description="Whether the claim follows from its quotes; `unchecked` if no check of meaning ran."
     )
+    kind: ClaimKind = Field("book", description="`worked` if it applies what its quotes say to the reader's own case.")
 
 
 class Citation(Frozen):
@@ -63,6 +65,7 @@ class Draft(Frozen):
     citations: tuple[Citation, ...] = ()
     related: tuple[Related, ...] = ()
     task: TaskName = "answer"
+    closest: bool = Field(False, description="The quotes are the closest that was found, and may not be the answer.")
     notice: str | None = Field(None, description="A line for the reader that claims nothing about the subject.")
     small_talk: bool = Field(False, description="The message was no question, so `notice` is the whole reply.")
     suggestions: tuple[str, ...] = Field((), description="Up to three questions that the book does answer.")
@@ -93,6 +96,7 @@ class Answer(Draft):
     session_id: str
     edition: str
     book: str = "default"
+    contact: str | None = Field(None, description="On a refusal, where the book's author says to ask instead.")
     degraded: tuple[Degraded, ...] = Field((), description="Configured steps that were skipped.")
 
 

@@ -62,6 +62,14 @@ class Skipped(Frozen):
     suspect: bool = False
 
 
+class LeftOut(Frozen):
+    """Something in a file that was not read, such as 3 of "scanned page". `where` locates it: "pages 2, 5-6"."""
+
+    what: str
+    count: int = 1
+    where: str = ""
+
+
 class Rule(Frozen):
     """One pattern, name or selector of a setting that chooses what is read."""
 

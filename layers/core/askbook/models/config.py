@@ -22,6 +22,9 @@ class BookConfig(Frozen):
     title: str | None = None
     language: str | None = None
     multilingual: bool = False
+    timezone: str | None = None
+    contact: str | None = None
+    speaker_notes: bool = False
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     content_selector: str | None = None

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import AliasChoices, Field
 
 from askbook.models.base import Frozen, Stored
-from askbook.models.book import Block, Revealed, Rule, Rules, Skipped
+from askbook.models.book import Block, LeftOut, Revealed, Rule, Rules, Skipped
 from askbook.reading.sources.kinds import MIB, Format
 
 _MIN_BATCH = 20
@@ -130,6 +130,7 @@ class ParsedPage(Frozen):
     guessed_encoding: str = ""
     links: tuple[str, ...] = ()
     ignore_selector_matched: bool = False
+    left_out: tuple[LeftOut, ...] = ()
     warnings: tuple[str, ...] = ()
 
 

@@ -97,7 +97,9 @@ class Assistant:
         delivery.finish(result.draft)
         context.stop_if_cancelled()
         ids = {"answer_id": str(uuid.uuid4()), "session_id": session.id, "edition": live.edition.id, "book": book}
-        answer = memory.keep(session, Answer(**dict(result.draft) | ids), result.diagnostics, live.ports.state)
+        contact = live.config.contact if result.draft.status == "not_found" and not result.draft.small_talk else None
+        answer = Answer(**dict(result.draft) | ids, contact=contact)
+        answer = memory.keep(session, answer, result.diagnostics, live.ports.state)
         cache.finish()
         self._observe(trace_of(self._settings, context, answer, result.diagnostics, cache.was_hit))
         return answer
@@ -118,8 +120,7 @@ class Assistant:
     def outline(self, request: BookRequest = _ANY_BOOK, reader: Reader = AUTHOR) -> replies.BookOutline:
         context, book = self._begin(reader, request)
         live = self._shelf.live(book).pin(context)
-        outline = live.contents.view(page_url=request.page_url).outline
-        return replies.book_outline(book, live.edition, outline, live.config.starters)
+        return replies.book_outline(book, live, live.contents.view(page_url=request.page_url))
 
     def unopened(self, request: BookRequest, reader: Reader) -> list[OutlinePage]:
         """The pages whose release date has not come, for a server of pages to withhold."""

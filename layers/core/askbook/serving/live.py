@@ -41,8 +41,9 @@ def live_edition(ports: Ports) -> Edition:
 
 
 def open_edition(ports: Ports, edition: Edition) -> OpenEdition:
-    lexicon, contents = load_lexicon(ports, edition), Contents(load_outline(ports.blobs, edition))
-    return OpenEdition(ports.for_edition(edition), edition, lexicon, contents, load_config(ports.blobs, edition))
+    lexicon, config = load_lexicon(ports, edition), load_config(ports.blobs, edition)
+    contents = Contents(load_outline(ports.blobs, edition), config)
+    return OpenEdition(ports.for_edition(edition), edition, lexicon, contents, config)
 
 
 def load_lexicon(ports: Ports, edition: Edition) -> Lexicon:

@@ -8,7 +8,8 @@ from pydantic import Field
 from askbook.models.answers import Turn
 from askbook.models.base import Frozen
 from askbook.models.editions import DEFAULT_BOOK, Edition
-from askbook.models.outline import Outline
+from askbook.serving.live import OpenEdition
+from askbook.serving.scope.view import View
 from askbook.serving.sessions import Session
 
 
@@ -53,6 +54,7 @@ class ListedPage(Frozen):
     title: str
     place: tuple[str, ...] = Field(description='The numbers that the book shows, such as "Module 1", "Chapter 3".')
     headings: tuple[ListedHeading, ...]
+    hints_only: bool = Field(False, description="Its exercises get hints, never answers, a summary or a quiz.")
 
 
 class BookOutline(Frozen):
@@ -62,6 +64,7 @@ class BookOutline(Frozen):
     language: str
     starters: tuple[str, ...] = Field(description="The author's questions for an empty chat.")
     pages: tuple[ListedPage, ...] = Field(description="In reading order.")
+    has_model: bool = Field(description="Whether a language model writes the answers.")
 
 
 def conversation(session: Session, live_edition: str) -> Conversation:
@@ -76,9 +79,14 @@ def listed_book(book: str, edition: Edition) -> ListedBook:
     return ListedBook(id=book, title=edition.title or book, language=edition.language)
 
 
-def book_outline(book: str, edition: Edition, outline: Outline, starters: tuple[str, ...]) -> BookOutline:
-    listed = listed_book(book, edition)
-    pages = tuple(ListedPage.model_validate(page, from_attributes=True) for page in outline.pages)
+def book_outline(book: str, live: OpenEdition, view: View) -> BookOutline:
+    listed = listed_book(book, live.edition)
     return BookOutline(
-        book=book, edition=edition.id, title=listed.title, language=listed.language, starters=starters, pages=pages
+        book=book,
+        edition=live.edition.id,
+        title=listed.title,
+        language=listed.language,
+        starters=view.starters,
+        pages=tuple(ListedPage.model_validate(page, from_attributes=True) for page in view.outline.pages),
+        has_model=bool(live.ports.generators),
     )

@@ -19,6 +19,7 @@ class ReadingSettings(Group):
     )
     versions: CommaList = Field(default=(), description="Versions to read besides the current one, or `*` for all.")
     locales: CommaList = Field(default=(), description="Locales to read besides the default one, or `*` for all.")
+    speaker_notes: bool = Field(default=False, description="Read the speaker notes of slides too.")
     max_file_mb: int = Field(
         default=200, ge=1, description="The largest PDF, EPUB, notebook, Word or PowerPoint file, in MiB."
     )

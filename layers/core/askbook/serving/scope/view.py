@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from posixpath import commonpath
 
+from askbook.models.config import BookConfig
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.vectors import Ranges
 from askbook.retrieval.ranges import common, merged
@@ -25,12 +26,14 @@ class View:
     within: Ranges | None
     unopened: tuple[OutlinePage, ...] = ()
     is_chosen: bool = False
+    starters: tuple[str, ...] = ()
 
 
 class Contents:
     """An edition's outline, ready to give views."""
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, config: BookConfig) -> None:
+        self._config = config
         self._pages = outline.pages
         self._names = PageNames(outline.pages)
         self._variants: dict[Variant, list[OutlinePage]] = {}
@@ -67,7 +70,7 @@ class Contents:
         is_whole = chosen is None and len(shown) == len(self._pages)
         within = None if is_whole else common(merged(page.positions for page in shown), chosen)
         unopened = tuple(page for page in pages if not _is_open(page, now))
-        return View(Outline(pages=shown), within, unopened, chosen is not None)
+        return View(Outline(pages=shown), within, unopened, chosen is not None, self._config.starters)
 
     def _variant_at(self, page_url: str | None) -> Variant:
         if not page_url or len(self._variants) < 2:
