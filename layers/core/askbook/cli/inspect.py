@@ -31,6 +31,7 @@ def command(source: str, base_url: str | None, config: str | None, full: bool, a
     from askbook.cli.progress import showing_progress
     from askbook.evaluation.figures import counted
     from askbook.publishing.inspection import inspect
+    from askbook.reading.summary import held_back_lines, left_out_lines
     from askbook.wiring import wiring_for
 
     warn_of_config_beside(source, config)
@@ -41,12 +42,16 @@ def command(source: str, base_url: str | None, config: str | None, full: bool, a
     if as_json:
         chunks = [chunk.passage().model_dump(mode="json") for chunk in found.chunks]
         skipped = [file.model_dump(mode="json") for file in found.book.skipped]
-        echo_json({"chunks": chunks, "skipped": skipped, "warnings": found.book.warnings})
+        left_out = [part.model_dump(mode="json") for part in found.book.left_out]
+        echo_json({"chunks": chunks, "skipped": skipped, "left_out": left_out, "warnings": found.book.warnings})
         return
     kept = list({chunk.path for chunk in found.chunks})
     (_show_chunks if full else _show_pages)(found)
-    _show_skipped("Skipped", [file for file in found.book.skipped if not file.failed], kept, full)
+    _show_skipped("Skipped", [file for file in found.book.skipped if not (file.failed or file.held_back)], kept, full)
     _show_skipped("Could not be read", [file for file in found.book.skipped if file.failed], kept, full=True)
+    for lines in (left_out_lines(found.book.left_out, full=True), held_back_lines(found.book.skipped)):
+        if text := "\n".join(lines):
+            echo(f"\n{text}")
     echo(
         f"\n{counted(len(kept), 'page')} and {counted(len(found.chunks), 'chunk')} would be indexed; "
         f"{counted(len(found.book.skipped), 'file')} would not."

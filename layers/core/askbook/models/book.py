@@ -54,20 +54,26 @@ class Skipped(Frozen):
     """A file that is not in the book. It `failed` if it may be a page but could not be read.
 
     It is `suspect` if a server sent something that is no page of its own, which is harmless unless the page is live.
+    It is `held_back` if it looks private; `reason` then ends with the line that would let it in.
     """
 
     path: str
     reason: str
     failed: bool = False
     suspect: bool = False
+    held_back: bool = False
 
 
 class LeftOut(Frozen):
-    """Something in a file that was not read, such as 3 of "scanned page". `where` locates it: "pages 2, 5-6"."""
+    """Something in a file that was not read, such as 3 of "scanned page". `where` locates it: "pages 2, 5-6".
+
+    A reader need not set `path`, which is filled in when the book is assembled.
+    """
 
     what: str
     count: int = 1
     where: str = ""
+    path: str = ""
 
 
 class Rule(Frozen):
@@ -98,6 +104,7 @@ class Book(Frozen):
 
     pages: tuple[Page, ...]
     skipped: tuple[Skipped, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
     warnings: tuple[str, ...] = ()
     unmatched: tuple[Rule, ...] = ()
     revealed: tuple[Revealed, ...] = ()

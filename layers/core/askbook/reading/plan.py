@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import Literal
 
-from pydantic import AliasChoices, Field
+from pydantic import Field
 
 from askbook.models.base import Frozen, Stored
 from askbook.models.book import Block, LeftOut, Revealed, Rule, Rules, Skipped
@@ -137,8 +137,7 @@ class ParsedPage(Frozen):
 class Batch(Stored):
     """`following` maps a page to the next one, also for pages that are skipped, so that the chain stays whole."""
 
-    # A run that began before an upgrade has stored its pages as "sheets".
-    pages: tuple[ParsedPage, ...] = Field((), validation_alias=AliasChoices("pages", "sheets"))
+    pages: tuple[ParsedPage, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     following: dict[str, str] = Field(default_factory=dict)
     menus: tuple[tuple[MenuItem, ...], ...] = ()

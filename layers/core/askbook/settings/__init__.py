@@ -38,7 +38,9 @@ class Settings(
 
     def with_config(self, config: BookConfig) -> Self:
         """With a book's own values for the settings that askbook.toml has too."""
-        return self.model_copy(update={name: value for name, value in config if name in Settings.model_fields})
+        settings = self.model_copy(update={name: value for name, value in config if name in Settings.model_fields})
+        settings._page_patterns = (*config.hints_only, *(page for release in config.release for page in release.pages))
+        return settings
 
 
 def variable_name(field: str) -> str:

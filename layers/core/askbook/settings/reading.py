@@ -1,4 +1,4 @@
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from askbook.models.book import Rules
 from askbook.settings.base import CommaList, Group
@@ -37,6 +37,12 @@ class ReadingSettings(Group):
     max_pages: int = Field(default=20_000, ge=1, description="The most pages in a book, or in one PDF.")
     max_zip_mb: int = Field(default=2048, ge=1, description="The most that a zip or EPUB may unpack to, in MiB.")
     max_zip_entries: int = Field(default=100_000, ge=1, description="The most entries in a zip or EPUB.")
+    # The patterns of `hints_only` and [[release]]. A file that one of them names is meant to be in the book.
+    _page_patterns: tuple[str, ...] = PrivateAttr(default=())
+
+    @property
+    def naming_patterns(self) -> tuple[str, ...]:
+        return (*self.include, *self._page_patterns)
 
     @property
     def rules(self) -> Rules:

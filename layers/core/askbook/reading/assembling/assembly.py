@@ -49,6 +49,7 @@ def assemble(plan: Plan, read: Iterable[Batch], settings: ReadingSettings) -> Bo
     return Book(
         pages=tuple(finished),
         skipped=_all_skipped(plan, batches, reasons),
+        left_out=tuple(part.model_copy(update={"path": shown[page.path]}) for page in kept for part in page.left_out),
         warnings=_warnings(plan, kept),
         unmatched=_unmatched(plan, batches, variants, settings),
         revealed=tuple(found.model_copy(update={"path": shown[found.path]}) for found in revealed),
