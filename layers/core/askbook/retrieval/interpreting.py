@@ -8,9 +8,9 @@ from typing import Literal
 from askbook.languages import Lexicon
 from askbook.models.answers import Question
 from askbook.models.outline import Outline
+from askbook.retrieval.addressing import page_named, split_places
 from askbook.retrieval.pasted import split_message
 from askbook.retrieval.phrasing import SmallTalk, phrasing_of, small_talk_in, subject_words, terms_of
-from askbook.retrieval.places import page_named, split_places
 from askbook.retrieval.spelling import corrected, is_in_book, opposites, with_acronyms
 from askbook.retrieval.vocabulary import Vocabulary
 from askbook.text.addresses import FIRST_PAGE, page_address

@@ -25,8 +25,8 @@ from askbook.errors import ServiceError
 from askbook.languages import Lexicon, study, textbook
 from askbook.models.answers import Question, Result, Turn
 from askbook.models.vectors import Search
+from askbook.retrieval.addressing import split_places
 from askbook.retrieval.interpreting import Query
-from askbook.retrieval.places import split_places
 
 _MOST_HINTS = 3
 _SECTIONS = 3
