@@ -104,7 +104,7 @@ def mentioned(text: str, outline: Outline, here: OutlinePage | None = None, lexi
     place: Place | None = None
     used: list[_Said] = []
     # Outer places first, since an inner number such as "problem 1" recurs in each of them.
-    for one in sorted(said, key=lambda one: -sum(one.contains(other) for other in said)):
+    for one in sorted(said, key=lambda one: (-sum(map(one.contains, said)), max(map(len, one.options)))):
         outer = place if used and one.word not in {other.word for other in used} else None
         inner = [[each for each in options if outer and common(each.ranges, outer.ranges)] for options in one.options]
         is_inner = any(inner)
