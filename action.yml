@@ -24,7 +24,10 @@ inputs:
     description: "The address of the book's site, for links. Empty: the stack's BaseUrl, or for a named book the last one given."
     default: ""
   force:
-    description: Publish even if live text or answers would be lost, or hidden text revealed.
+    description: Publish even if live text or answers would be lost.
+    default: "false"
+  reveal:
+    description: Publish even if text that the live edition hides would be seen.
     default: "false"
 
 runs:
@@ -61,10 +64,12 @@ runs:
         CONFIG: ${{ inputs.config }}
         BASE_URL: ${{ inputs.base-url }}
         FORCE: ${{ inputs.force }}
+        REVEAL: ${{ inputs.reveal }}
       run: |
         options=(--stack "$STACK")
         if [ -n "$BOOK" ]; then options+=(--book "$BOOK"); fi
         if [ -n "$CONFIG" ]; then options+=(--config "$CONFIG"); fi
         if [ -n "$BASE_URL" ]; then options+=(--base-url "$BASE_URL"); fi
         if [ "$FORCE" = true ]; then options+=(--force); fi
+        if [ "$REVEAL" = true ]; then options+=(--reveal); fi
         "$RUNNER_TEMP/askbook/bin/askbook" publish "${options[@]}" -- "$FOLDER"

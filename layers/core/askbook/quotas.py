@@ -11,6 +11,8 @@ Step = Literal["embed", "rerank", "generate"]
 GROUP = "limits"
 MINUTE = 60
 DAY = 86_400
+# Publishing leaves the rest of each provider's minute to readers.
+_PUBLISHING_SHARE = 0.8
 
 
 def window(length: int) -> int:
@@ -40,7 +42,7 @@ def minute_limit(settings: Settings, step: Step, publishing: bool = False) -> in
         "rerank": settings.rerank_per_minute,
         "generate": settings.generate_per_minute,
     }[step]
-    return max(1, int(limit * (1 - settings.reader_share))) if publishing else limit
+    return max(1, int(limit * _PUBLISHING_SHARE)) if publishing else limit
 
 
 def take_minute(

@@ -47,7 +47,7 @@ def if_unchanged(ports: Ports, version: str) -> tuple[Edition, Notes] | None:
         if live and reading and reading.source_version == version:
             embedder = ports.for_language(live.language, live.multilingual).embedder_name
             if embedder == live.embedder and is_intact(ports, live):
-                return live, Notes(skipped=reading.skipped, warnings=reading.warnings)
+                return live, Notes(skipped=reading.skipped, left_out=reading.left_out, warnings=reading.warnings)
     return None
 
 
@@ -57,6 +57,6 @@ def _key(edition: str) -> str:
 
 @cache
 def _code_version() -> str:
-    """An upgrade may read the same files differently, and a clone's version number does not change with its code."""
-    stats = ((path.name, path.stat()) for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    return " ".join(f"{name}:{stat.st_size}:{stat.st_mtime_ns}" for name, stat in stats)
+    """A digest of askbook's source: an upgrade may read the same files differently, and keep its version number."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).hexdigest()

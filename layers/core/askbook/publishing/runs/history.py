@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from askbook.editions import stored
 from askbook.editions.pointer import kept_editions, read_pointer
 from askbook.models.base import Frozen, Stored
-from askbook.models.book import Skipped
+from askbook.models.book import LeftOut, Skipped
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.gate import GateReport
 from askbook.ports import Ports
@@ -27,6 +27,7 @@ class Notes(Frozen):
     """What the author should know. It can be long, so it is kept in Blobs."""
 
     skipped: tuple[Skipped, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
     warnings: tuple[str, ...] = ()
     gate: GateReport | None = None
     changes: Changes | None = None

@@ -20,6 +20,7 @@ class Request(Frozen):
     config: ConfigFile | None = None
     explicit: bool = False
     force: bool = False
+    reveal: bool = False
 
 
 class Run(Stored):
@@ -47,6 +48,7 @@ class Run(Stored):
     pages: int = 0
     chunks: int = 0
     digest: str = ""
+    provider: str = ""
     embedder: str = ""
     embedded: int = 0
     dimensions: int = 0

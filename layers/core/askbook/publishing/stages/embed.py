@@ -23,7 +23,8 @@ def embed(job: Job, run: Run) -> Run:
         cache.save_catalogue()
         # Counted again, since an attempt that died may have split some.
         chunks = run.chunks if run.more else sum(1 for _ in stored.chunks_of(ports.blobs, run.id))
-        return run.but(embedder=ports.embedder.name, chunks=chunks, embedded=cache.paid_by(run.id))
+        provider, name = ports.embedder.provider, ports.embedder.name
+        return run.but(provider=provider, embedder=name, chunks=chunks, embedded=cache.paid_by(run.id))
 
 
 def _steps(job: Job, ports: Ports, run: Run, cache: VectorCache) -> Iterator[Run]:
