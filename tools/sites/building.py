@@ -40,11 +40,14 @@ _NPM = ("npm install --no-package-lock --no-audit --no-fund --no-update-notifier
 _PIP = ("python -m venv env", "env/bin/pip install --quiet --requirement requirements.txt")
 _CONDA = "micromamba create --yes --quiet --prefix ./env --override-channels --channel conda-forge"
 _IN_CONDA = "micromamba run --prefix ./env"
+_SPHINX = Generator(_PIP, "env/bin/sphinx-build docs docs/_build/html", "docs/_build/html")
 
 GENERATORS = {
     "docusaurus": Generator(_NPM, "node_modules/.bin/docusaurus build", "build"),
     "mkdocs": Generator(_PIP, "env/bin/mkdocs build", "site"),
-    "sphinx": Generator(_PIP, "env/bin/sphinx-build docs docs/_build/html", "docs/_build/html"),
+    "sphinx": _SPHINX,
+    "furo": _SPHINX,
+    "read-the-docs": _SPHINX,
     "mdbook": Generator((f"{_CONDA} mdbook=0.5.2",), f"{_IN_CONDA} mdbook build", "book"),
     "quarto": Generator((f"{_CONDA} quarto=1.9.38",), f"{_IN_CONDA} quarto render docs", "docs/_book"),
     "vitepress": Generator(_NPM, "node_modules/.bin/vitepress build docs", "docs/.vitepress/dist"),
