@@ -13,7 +13,7 @@ unexport Q BOOK
 MAKEOVERRIDES =
 
 .DEFAULT_GOAL := run
-.PHONY: run serve install install-dev test lint test-live test-sites references bench sites pins
+.PHONY: run serve install install-dev test lint test-live test-sites widget references bench sites pins
 
 # Each source is a book of its own, so yours and the example stay apart.
 CHOOSE_BOOK = ASKBOOK_BOOK="$$($(BIN)/python tools/book_id.py "$$RUN_BOOK")" && export ASKBOOK_BOOK
@@ -56,6 +56,9 @@ test: lint
 
 test-live: install-dev
 	$(BIN)/pytest -rs -m live tests/adapters
+
+widget:
+	npm --prefix tools/widget run build
 
 test-sites: install-dev
 	$(BIN)/pytest -rs -m 'sites or not sites' tests/widget/test_sites.py

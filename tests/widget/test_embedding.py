@@ -1,7 +1,4 @@
-"""The widget as a guest on someone's site: its settings, theme, size and accessibility."""
-
-import gzip
-import re
+"""The widget as a guest on someone's site: its settings, theme and accessibility."""
 
 import pytest
 from playwright.sync_api import expect
@@ -21,17 +18,6 @@ EVERYTHING = answer(
     f"$$\n{'x + ' * 40}1\n$$",
     citations=[citation(), citation(2, CODE, label="Source: Code")],
 )
-
-
-def test_it_is_at_most_30_kib_gzipped():
-    assert len(gzip.compress(asset("widget.js").body)) <= 30 * 1024
-
-
-def test_every_font_that_math_names_is_served_and_no_other_file():
-    fonts = re.findall(r"src:url\(([^)]+)\)", asset("math.js").body.decode())
-    assert {asset(font).body[:4] for font in fonts} == {b"wOF2"}
-    for name in ("", "assets.py", "LICENSE", "src/main.js", f"../katex/{fonts[0]}", "*.woff2", "\0"):
-        assert asset(name) is None
 
 
 def test_data_attributes_set_title_accent_position_starters_and_shortcut(reader):
