@@ -26,6 +26,7 @@ class Edition(Stored):
     chunks: int
     published_at: datetime
     book: str = DEFAULT_BOOK
+    provider: str = ""
     title: str = ""
     site: str = ""
     language: str = "en"

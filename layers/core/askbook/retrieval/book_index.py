@@ -1,7 +1,7 @@
-"""The only way from a question to a passage, and so the one place where scope is applied."""
+"""The only way from a question to a passage, and so the one place where a view of the book is enforced."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from askbook.errors import CollectionMissing
 from askbook.models.book import Chunk
@@ -13,11 +13,15 @@ from askbook.retrieval.ranges import common, merged
 
 @dataclass(frozen=True)
 class BookIndex:
-    """The index of one edition. It holds only the chunks `within` those positions, if they are given."""
+    """The index of one edition. It holds only the chunks `within` those positions, if they are given.
+
+    `shortened` gives, by position, the text to show of a chunk whose end is hidden.
+    """
 
     index: IndexReader
     edition: Edition
     within: Ranges | None = None
+    shortened: Mapping[int, str] = field(default_factory=dict)
 
     def narrowed(self, ranges: Iterable[range]) -> "BookIndex":
         return replace(self, within=common(self.within, merged(ranges)))
@@ -29,16 +33,22 @@ class BookIndex:
             # A dense search among any chunks at all finds some, unless the collection has been emptied.
             if not (hits or search.finds_nothing or search.address or isinstance(search.vector, Sparse)):
                 raise CollectionMissing(f"The index of edition {self.edition.id} is empty. Publish the book again.")
-        return found
+        return [[Hit(self._shown(hit.chunk), hit.score) for hit in hits] for hits in found]
 
     def at_address(self, address: str, limit: int) -> list[Chunk]:
-        return self.index.at_address(self.edition.collection, address, limit, within=self.within)
+        chunks = self.index.at_address(self.edition.collection, address, limit, within=self.within)
+        return list(map(self._shown, chunks))
 
     def at_positions(self, ranges: Iterable[range], limit: int) -> list[Chunk]:
         """The first chunks in reading order that lie in the ranges."""
         wanted = self.narrowed(ranges).within
-        return self.index.at_positions(self.edition.collection, wanted, limit) if wanted else []
+        return list(map(self._shown, self.index.at_positions(self.edition.collection, wanted, limit))) if wanted else []
 
     def fetch(self, chunk_ids: Sequence[str]) -> list[Chunk]:
         chunks = self.index.fetch(self.edition.collection, chunk_ids)
-        return [chunk for chunk in chunks if self.within is None or any(chunk.position in r for r in self.within)]
+        held = (chunk for chunk in chunks if self.within is None or any(chunk.position in r for r in self.within))
+        return list(map(self._shown, held))
+
+    def _shown(self, chunk: Chunk) -> Chunk:
+        text = self.shortened.get(chunk.position)
+        return chunk if text is None else chunk.model_copy(update={"text": text})

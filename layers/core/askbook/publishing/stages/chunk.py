@@ -32,7 +32,7 @@ def chunk(job: Job, run: Run) -> Run:
         job.tell(Progress("chunk"))
         loaded = stored.load(ports.blobs, run.config_key, LoadedConfig)
         draft = _draft(ports, run, loaded)
-        notes = Notes(skipped=draft.book.skipped, warnings=draft.book.warnings)
+        notes = Notes(skipped=draft.book.skipped, left_out=draft.book.left_out, warnings=draft.book.warnings)
         write_notes(ports, run, notes)
         require_pages(run.request.source, len(draft.chunks), draft.book.skipped)
         write_notes(ports, run, _compare_with_live(ports, run, draft, notes))

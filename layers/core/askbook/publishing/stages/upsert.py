@@ -17,7 +17,18 @@ from askbook.publishing.stages import indexing
 from askbook.publishing.stages.steps import at_stage, end_run
 from askbook.publishing.unchanged import keep_reading
 
-_FROM_RUN = {"ticket", "embedder", "pages", "chunks", "title", "site", "language", "analysis", "multilingual"}
+_FROM_RUN = {
+    "ticket",
+    "embedder",
+    "provider",
+    "pages",
+    "chunks",
+    "title",
+    "site",
+    "language",
+    "analysis",
+    "multilingual",
+}
 
 
 def upsert(job: Job, run: Run) -> Run:

@@ -1,14 +1,19 @@
 """Works out which pages a request may reach."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from posixpath import commonpath
 
+from askbook.editions.visibility import Visibility, is_open
+from askbook.languages import Lexicon
+from askbook.models.book import Chunk
 from askbook.models.config import BookConfig
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.vectors import Ranges
 from askbook.retrieval.ranges import common, merged
+from askbook.retrieval.set_exercises import SetExercises
 from askbook.serving.requests import Scope
 from askbook.serving.scope.naming import PageNames, Part, route_of
 
@@ -20,20 +25,33 @@ WHEN_ALL_IS_OPEN = datetime.max.replace(tzinfo=UTC)
 
 @dataclass(frozen=True)
 class View:
-    """What a request may reach. `within` is None for the whole edition. `unopened` pages wait for their date."""
+    """What a request may reach. `within` is None for the whole edition. `unopened` pages wait for their date.
+
+    A `hints_only` page of the `outline` ends where its first exercise begins. `shortened` is for the BookIndex.
+    """
 
     outline: Outline
     within: Ranges | None
     unopened: tuple[OutlinePage, ...] = ()
     is_chosen: bool = False
     starters: tuple[str, ...] = ()
+    shortened: Mapping[int, str] = field(default_factory=dict)
+    exercises: SetExercises = field(default_factory=SetExercises)
 
 
 class Contents:
-    """An edition's outline, ready to give views."""
+    """Gives views of an edition. Its `chunks` are read only if it hides something."""
 
-    def __init__(self, outline: Outline, config: BookConfig) -> None:
-        self._config = config
+    def __init__(
+        self,
+        outline: Outline,
+        config: BookConfig,
+        lexicon: Lexicon | None = None,
+        chunks: Callable[[], Iterable[Chunk]] = tuple,
+    ) -> None:
+        self._lexicon = lexicon = lexicon or Lexicon()
+        self.visibility = Visibility.of(outline, chunks, lexicon.analyzer)
+        self._starters = self.visibility.starter_dates(config.starters, chunks, lexicon)
         self._pages = outline.pages
         self._names = PageNames(outline.pages)
         self._variants: dict[Variant, list[OutlinePage]] = {}
@@ -60,17 +78,34 @@ class Contents:
     def unopened(self) -> list[OutlinePage]:
         """In every version and locale."""
         now = datetime.now(UTC)
-        return [page for page in self._pages if not _is_open(page, now)]
+        return [page for page in self._pages if not is_open(page, now)]
 
     def _view(self, variant: Variant, chosen: Ranges | None, now: datetime) -> View:
         pages = self._variants.get(variant, [])
         if chosen is not None:
             pages = [_cut(page, parts) for page in pages if (parts := common((page.positions,), chosen))]
-        shown = tuple(page for page in pages if _is_open(page, now))
-        is_whole = chosen is None and len(shown) == len(self._pages)
-        within = None if is_whole else common(merged(page.positions for page in shown), chosen)
-        unopened = tuple(page for page in pages if not _is_open(page, now))
-        return View(Outline(pages=shown), within, unopened, chosen is not None, self._config.starters)
+        opened = [page for page in pages if is_open(page, now)]
+        shown = [_cut(page, merged([self.visibility.quotable(page)])) for page in opened]
+        is_whole = chosen is None and shown == list(self._pages)
+        return View(
+            outline=Outline(pages=tuple(shown)),
+            within=None if is_whole else common(merged(page.positions for page in shown), chosen),
+            unopened=tuple(page for page in pages if not is_open(page, now)),
+            is_chosen=chosen is not None,
+            # A starter may be about a chapter that the reader has not chosen.
+            starters=tuple(text for text, date in self._starters.items() if chosen is None and (date or now) <= now),
+            shortened=self.visibility.shortened,
+            exercises=SetExercises(
+                [
+                    (visible, statement)
+                    for page, visible in zip(opened, shown, strict=True)
+                    if (divided := self.visibility.exercise_pages.get(page.path))
+                    for statement in divided.statements
+                    if statement.position in page.positions
+                ],
+                self._lexicon,
+            ),
+        )
 
     def _variant_at(self, page_url: str | None) -> Variant:
         if not page_url or len(self._variants) < 2:
@@ -92,10 +127,6 @@ def _variant(page: OutlinePage) -> Variant:
     return page.version, page.locale
 
 
-def _is_open(page: OutlinePage, now: datetime) -> bool:
-    return page.opens_at is None or page.opens_at <= now
-
-
 def _end(parts: list[Part], variant: Variant) -> int:
     return max((part.positions.stop for part in parts if _variant(part.page) == variant), default=0)
 
@@ -103,5 +134,7 @@ def _end(parts: list[Part], variant: Variant) -> int:
 def _cut(page: OutlinePage, parts: Ranges) -> OutlinePage:
     if parts == (page.positions,):
         return page
+    if not parts:
+        return page.model_copy(update={"stop": page.start, "headings": ()})
     headings = tuple(heading for heading in page.headings if any(heading.position in part for part in parts))
     return page.model_copy(update={"start": parts[0].start, "stop": parts[-1].stop, "headings": headings})
