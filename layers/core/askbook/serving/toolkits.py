@@ -21,7 +21,7 @@ def make_toolkit(book: OpenEdition, view: View, guard: Guard) -> Toolkit:
     ports = book.ports
     reranker, extractor, generators = ports.reranker, ports.extractor, ports.generators
     retriever = Retriever(
-        BookIndex(TimedIndex(ports.index, guard.context), book.edition, view.within),
+        BookIndex(TimedIndex(ports.index, guard.context), book.edition, view.within, view.shortened),
         book.lexicon,
         GuardedEmbedder(ports.embedder, guard, book.edition.dimensions),
         GuardedReranker(reranker, guard) if reranker else None,
@@ -32,4 +32,5 @@ def make_toolkit(book: OpenEdition, view: View, guard: Guard) -> Toolkit:
     local = TimedVerifier(ports.verifier, guard.context) if generator and ports.verifier else None
     verifier = verifier_for(ports.settings, local, generator.as_judge()) if generator else None
     threshold, seconds_left = ports.settings.refusal_threshold, guard.context.left_for_models
-    return Toolkit(retriever, generator, threshold, seconds_left, verifier, view.outline, book.config)
+    config = book.config.model_copy(update={"starters": view.starters})
+    return Toolkit(retriever, generator, threshold, seconds_left, verifier, view.outline, config)
