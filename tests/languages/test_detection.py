@@ -1,7 +1,7 @@
 import pytest
 
 from askbook.languages.detection import book_language, is_written_in, other_language
-from askbook.languages.notice import language_notice
+from askbook.languages.notices import language_notice
 from tests.languages.books import PROSE, lexicon_of, page_of
 
 ENGLISH = lexicon_of(PROSE["en"], "The de Broglie wave, Schrödinger's equation, and a `Vec<T>` of ROS nodes.")

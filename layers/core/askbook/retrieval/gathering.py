@@ -15,6 +15,7 @@ from askbook.retrieval.pointing import Pointed, pointed_at
 from askbook.retrieval.ranking import Candidate, Ranking, described, favouring, ranked, varied
 from askbook.retrieval.relevance import OFF_TOPIC, is_lookup, is_plainly_worded, signals
 from askbook.retrieval.searching import search
+from askbook.retrieval.set_exercises import SetExercises
 from askbook.retrieval.vocabulary import Vocabulary
 from askbook.retrieval.weights import Features, Weights, weights_for
 
@@ -68,6 +69,7 @@ class Retriever:
     reranker: Reranker | None
     extractor: Extractor | None = None
     outline: Outline = field(default_factory=Outline)
+    exercises: SetExercises = field(default_factory=SetExercises)
     trial_weights: Weights | None = None
 
     @property

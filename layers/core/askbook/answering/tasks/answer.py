@@ -11,7 +11,7 @@ from askbook.answering.toolkit import Toolkit
 from askbook.answering.verifying.step import still_answers
 from askbook.answering.writing import Writing, write
 from askbook.errors import ServiceError
-from askbook.languages.notice import language_notice
+from askbook.languages.notices import language_notice
 from askbook.models.answers import Degraded, Diagnostics, Draft, Question, Result
 from askbook.models.book import Chunk
 from askbook.quotas import is_paid
