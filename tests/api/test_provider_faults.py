@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from askbook.serving.resilience.breaker import FAILURES_BEFORE_COOLDOWN
+from askbook.serving.context import FAILURES_BEFORE_COOLDOWN
 from tests.api.stage import FUSE, logged
 from tests.fakes.openai import FakeOpenAI
 from tests.fakes.services import use
@@ -51,8 +51,10 @@ def test_a_failing_generator_gives_quotes(keyed, fakes, capsys, fault, calls):
 
 
 @pytest.mark.parametrize(("fault", "calls"), COHERE.items())
-def test_a_failing_embedder_or_reranker_leaves_the_answer_cited(keyed, fakes, fault, calls):
-    api = keyed(provider_rest=0, **deadline_for(fault))
+def test_a_failing_embedder_or_reranker_leaves_the_answer_cited(keyed, fakes, monkeypatch, fault, calls):
+    for name in ("context.COOLDOWN", "guard.COOLDOWN", "guard._COOLDOWN_FOR_A_SPENT_QUOTA"):
+        monkeypatch.setattr(f"askbook.serving.{name}", 0)
+    api = keyed(**deadline_for(fault))
     for step, route in (("reranker", "rerank"), ("embedder", "embed")):
         fakes.cohere.heal()
         fakes.cohere.requests.clear()
@@ -100,8 +102,9 @@ def test_a_provider_that_keeps_failing_is_left_alone_unless_the_question_may_be_
     assert len(fakes.gemini.calls()) == calls
 
 
-def test_a_provider_is_used_again_after_its_rest(keyed, fakes):
-    api = keyed(provider_rest=0.2)
+def test_a_provider_is_used_again_after_its_rest(keyed, fakes, monkeypatch):
+    monkeypatch.setattr("askbook.serving.context.COOLDOWN", 0.2)
+    api = keyed()
     fakes.cohere.inject("server_error", route="embed")
     for _ in range(FAILURES_BEFORE_COOLDOWN):
         api.ask(FUSE)

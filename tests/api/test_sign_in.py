@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from askbook.errors import Unavailable
-from askbook.serving.access import tokens
+from askbook.serving import issuer as issuer_keys
 from askbook.serving.question_log import GROUP
 from tests.api.stage import FUSE, PID, Breakable, keyless_ports, paid_ports
 from tests.fakes.issuer import FakeIssuer
@@ -125,7 +125,7 @@ def test_one_reader_cannot_spend_the_class_s_budget(serve, windows):
 
 
 def test_a_provider_s_tokens_are_taken_across_a_rotation(serve, issuer, monkeypatch):
-    monkeypatch.setattr(tokens, "_SECONDS_BETWEEN_FETCHES", 0)
+    monkeypatch.setattr(issuer_keys, "_SECONDS_BETWEEN_FETCHES", 0)
     api, old = serve(keyless_ports(**issuer.settings)), issuer.token()
     assert ([ask(api, old).status_code for _ in range(3)], issuer.fetches) == ([200] * 3, 1)
     issuer.rotate()
@@ -133,7 +133,7 @@ def test_a_provider_s_tokens_are_taken_across_a_rotation(serve, issuer, monkeypa
 
 
 def test_a_provider_s_token_for_another_site_or_with_a_forged_key_is_refused(serve, issuer, monkeypatch):
-    monkeypatch.setattr(tokens, "_SECONDS_BETWEEN_FETCHES", 600)
+    monkeypatch.setattr(issuer_keys, "_SECONDS_BETWEEN_FETCHES", 600)
     api = serve(keyless_ports(**issuer.settings))
     public = issuer.keys["first"].public_key()
     pem = public.public_bytes(serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo)

@@ -1,6 +1,6 @@
 import pytest
 
-from askbook.serving.resilience.breaker import Breakers
+from askbook.serving.context import Breakers
 
 
 class Clock:
@@ -17,7 +17,7 @@ def clock():
 
 @pytest.fixture
 def resting(clock):
-    breakers = Breakers(30, clock)
+    breakers = Breakers(clock)
     for _ in range(3):
         assert breakers.admits("model")
         breakers.failed("model")
@@ -31,7 +31,7 @@ def test_three_failures_rest_only_that_service(resting, clock):
 
 
 def test_a_success_between_failures_starts_the_count_again(clock):
-    breakers = Breakers(30, clock)
+    breakers = Breakers(clock)
     for outcome in (breakers.failed, breakers.failed, breakers.succeeded, breakers.failed, breakers.failed):
         outcome("model")
     assert breakers.admits("model")

@@ -22,7 +22,7 @@ def reading(tmp_path):
     def start(**settings):
         ports = make_ports(HashEmbedder(), **settings)
         publish_manual(write_manual(tmp_path / "manual"), ports)
-        assistant = Assistant(ports, public=True)
+        assistant = Assistant(ports)
         return ports, lambda question, **more: assistant.ask(
             AskRequest(question=question, **more), Reader("203.0.113.9")
         )

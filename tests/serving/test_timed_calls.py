@@ -6,11 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from askbook.errors import ServiceError, Unavailable
-from askbook.serving.resilience.breaker import Breakers
-from askbook.serving.resilience.context import RequestContext
-from askbook.serving.resilience.model_queue import ModelQueue
-from askbook.serving.resilience.timed_call import TimedCall, TimedOut
-from askbook.serving.resilience.wrappers import TimedExtractor
+from askbook.serving.context import Breakers, ModelQueue, RequestContext, TimedCall, TimedOut
+from askbook.serving.guard import TimedExtractor
 
 
 def test_a_call_that_was_given_up_on_while_it_queued_never_starts():
@@ -35,7 +32,7 @@ def test_a_local_model_serves_the_oldest_request_first():
 
 
 def test_an_extractor_that_hangs_is_given_up_on_at_the_deadline():
-    free, context = threading.Event(), RequestContext(SimpleNamespace(request_deadline=0.05), Breakers(30))
+    free, context = threading.Event(), RequestContext(SimpleNamespace(request_deadline=0.05), Breakers())
     hanging = SimpleNamespace(name="slow", extract=lambda *_: free.wait())
     with pytest.raises(ServiceError, match="slow did not reply"):
         TimedExtractor(hanging, context).extract("Why?", ["Because."])
@@ -50,7 +47,7 @@ def test_an_unforeseen_error_is_reported_without_its_message():
 
 @pytest.mark.parametrize(("seconds", "resting"), [(0.02, True), (0.001, False)])
 def test_a_store_is_blamed_for_a_hang_only_if_it_had_its_full_time(seconds, resting):
-    free, breakers = threading.Event(), Breakers(30)
+    free, breakers = threading.Event(), Breakers()
     for _ in range(3):
         context = RequestContext(SimpleNamespace(request_deadline=300), breakers)
         context.quick_call = 0.02

@@ -70,7 +70,7 @@ def test_publishing_leaves_the_readers_share_of_each_minute(book, monkeypatch):
     minute, paid = [quotas.window(quotas.MINUTE)], []
     monkeypatch.setattr(quotas, "window", lambda length: minute[-1])
     monkeypatch.setattr(retries.time, "sleep", lambda seconds: minute.append(minute[-1] + 1))
-    ports = cohere_ports(lambda texts: paid.extend([minute[-1]] * len(texts)), embed_per_minute=4, reader_share=0.25)
+    ports = cohere_ports(lambda texts: paid.extend([minute[-1]] * len(texts)), embed_per_minute=4)
 
     publish(write_book(book, pages=20), ports)
 

@@ -1,5 +1,6 @@
 """The API as a function of an API Gateway event (HTTP API, payload 2.0). `askbook serve` calls the same function."""
 
+import base64
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,10 +8,10 @@ from typing import Any
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
+from pydantic_core import from_json
 
-from askbook.api.bodies import with_checked_body
 from askbook.api.errors import Refusal, cause_of, error_response
-from askbook.api.origins import PREFLIGHT, origin_headers
+from askbook.api.origins import PREFLIGHT, may_be_forwarded, origin_headers
 from askbook.api.routes import Caller, Resolver, is_open, make_resolver
 from askbook.api.streaming import EventStream
 from askbook.api.telemetry import Telemetry
@@ -21,11 +22,15 @@ from askbook.serving.access import Reader
 from askbook.serving.assistant import Assistant
 from askbook.serving.trace import without_keys
 
+# The longest question, with its context and every character escaped, is 144 KB.
+MAX_BODY = 256 * 1024
+
+_JSON = "application/json"
 _DEFAULT_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Vary": "Origin"}
 
 
 class Gateway:
-    """Safe to call from many threads. A `public` one has the default limits, and does not trust local pages."""
+    """Safe to call from many threads. Unless it is `public`, it trusts local pages and sets no limits on the author."""
 
     def __init__(self, open_ports: Callable[[], Ports], public: bool, metrics: bool) -> None:
         self._open_ports = open_ports
@@ -52,7 +57,7 @@ class Gateway:
         with self._lock:
             ports = self._open_ports()
             if self._current is None or self._current[0] is not ports:
-                self._current = (ports, Assistant(ports, self._public, self._telemetry.observe))
+                self._current = (ports, Assistant(ports, self._telemetry.observe))
             return self._current[1]
 
     def _origin_headers(self, origin: str | None) -> dict[str, str]:
@@ -75,7 +80,7 @@ class Gateway:
                 allow = ", ".join(methods)
                 raise Refusal(405, "method_not_allowed", f"This route takes {allow}.", {"Allow": allow})
             caller = Caller(self._reader(request), stream, is_trusted)
-            return self._resolve(with_checked_body(event) if method == "POST" else event, context, caller)
+            return self._resolve(_with_checked_body(event) if method == "POST" else event, context, caller)
         except Exception as error:
             return _plain(self._failed(error, request))
 
@@ -84,7 +89,8 @@ class Gateway:
         if is_open(request.path):
             return Reader(address)
         scheme, _, credential = request.headers.get("authorization", "").strip().partition(" ")
-        return self.assistant().sign_in(address, credential.strip() if scheme.lower() == "bearer" else None)
+        is_public = self._public or may_be_forwarded(request.headers, request.request_context.http.get("protocol", ""))
+        return self.assistant().sign_in(address, credential.strip() if scheme.lower() == "bearer" else None, is_public)
 
     def _resolve(self, event: Json, context: Any, caller: Caller) -> Json:
         # A resolver holds its request's state, so each request borrows one. Powertools keeps the event on the class;
@@ -118,6 +124,36 @@ class Gateway:
 def make_handler(open_ports: Callable[[], Ports]) -> Gateway:
     """The query Lambda's handler. `open_ports` is called for each request; a failure to open them is a 503."""
     return Gateway(open_ports, public=True, metrics=True)
+
+
+def _with_checked_body(event: Json) -> Json:
+    """The event, with its body as text that is known to parse. Anything but a small JSON object is refused."""
+    headers = event["headers"]
+    # Any site may post a form, but JSON needs a CORS preflight. `curl -d` sends no origin, so it is let through.
+    if "origin" in headers and headers.get("content-type", "").partition(";")[0].strip().lower() != _JSON:
+        raise _malformed(f"A page must send the header Content-Type: {_JSON}.")
+    body = _bytes_of(event)
+    if len(body) > MAX_BODY:
+        raise Refusal(413, "too_large", f"The body is over {MAX_BODY // 1024} KiB. Send a shorter one.")
+    try:
+        value = from_json(body, allow_inf_nan=False)
+    except ValueError as error:
+        raise _malformed(f"The body is not valid JSON in UTF-8 ({error}). Send a JSON object.") from None
+    if not isinstance(value, dict):
+        raise _malformed("The body is JSON but not an object. Send an object; /openapi.json lists its fields.")
+    return {**event, "body": body.decode(), "isBase64Encoded": False, "headers": {**headers, "content-type": _JSON}}
+
+
+def _bytes_of(event: Json) -> bytes:
+    body: str = event.get("body") or ""
+    try:
+        return base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="surrogatepass")
+    except ValueError:
+        raise _malformed("The event says that its body is base64, and it is not.") from None
+
+
+def _malformed(message: str) -> Refusal:
+    return Refusal(400, "malformed_request", message)
 
 
 def _no_route() -> Refusal:

@@ -1,6 +1,6 @@
-"""Which pages may read the API's replies. On AWS the gateway applies the same list and drops these headers."""
+"""Where a request comes from, and which pages may read the reply. On AWS, API Gateway sets the CORS headers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from urllib.parse import urlsplit
 
 from askbook.settings.serving import is_loopback
@@ -12,6 +12,19 @@ PREFLIGHT = {
     "Access-Control-Allow-Headers": "Content-Type, Authorization, Mcp-Protocol-Version, Mcp-Method, Mcp-Name",
     "Access-Control-Max-Age": "7200",
 }
+# A proxy or a tunnel adds one of these, or a header that starts with "x-forwarded-".
+_PROXY_HEADERS = {"forwarded", "via", "x-real-ip", "cf-connecting-ip", "true-client-ip"}
+
+
+def may_be_forwarded(headers: Mapping[str, str], protocol: str) -> bool:
+    """Whether a request that reached a server on loopback may have come from another machine."""
+    pages = [f"http://{headers.get('host', 'localhost')}", *(headers[h] for h in ("origin", "referer") if h in headers)]
+    return (
+        any(name in _PROXY_HEADERS or name.startswith("x-forwarded-") for name in headers)
+        or not all(map(_is_local, pages))
+        # With no configuration nginx adds no header and replaces Host, but it speaks HTTP/1.0, as no browser does.
+        or protocol == "HTTP/1.0"
+    )
 
 
 def origin_headers(origin: str, allowed: Sequence[str], local_pages: bool) -> dict[str, str]:

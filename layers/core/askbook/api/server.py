@@ -5,6 +5,7 @@ import base64
 import gc
 import socket
 import sys
+import threading
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,19 +14,21 @@ from urllib.parse import parse_qsl
 
 import uvicorn
 
-from askbook.api.bodies import MAX_BODY
-from askbook.api.gateway import Gateway
+from askbook.api.gateway import MAX_BODY, Gateway
 from askbook.api.streaming import EventStream
-from askbook.errors import Cancelled, EditionError, ServiceError, SettingsError
+from askbook.editions.books import book_to_publish
+from askbook.errors import AskbookError, Cancelled, EditionError, ServiceError, SettingsError
 from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.serving.assistant import Assistant
+from askbook.serving.question_log import note_server
 from askbook.settings.serving import is_loopback
 
 # Requests mostly wait for providers, so there are far more threads than cores.
 _THREADS = 256
 _BODY_SECONDS = 10
 _SILENT_SECONDS = 15
+_CLOSING_SECONDS = 1
 
 Scope = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Scope]]
@@ -99,7 +102,7 @@ class App:
 
 
 def make_app(ports: Ports, host: str = "127.0.0.1", fallback: Fallback | None = None) -> App:
-    """On any `host` but loopback, or behind a proxy, the app has the limits of a public API."""
+    """On any `host` but loopback, or behind a trusted proxy, every request has the limits of a public API."""
     is_public = not is_loopback(host) or bool(ports.settings.trusted_proxies)
     return App(Gateway(lambda: ports, public=is_public, metrics=False), fallback)
 
@@ -144,9 +147,27 @@ def run(
     # All that is loaded stays, and searching it for garbage would stall a request now and then.
     gc.freeze()
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
+        port = listener.getsockname()[1]
+        with suppress(AskbookError):
+            note_server(book_to_publish(ports).state, _url("127.0.0.1" if host in ("0.0.0.0", "::") else host, port))
         if ready:
-            ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
-        make_server(app, ports.settings.trusted_proxies).run([listener])
+            ready(_url(host, port))
+        threading.Thread(target=_keep_closing, args=(app.gateway, stopped := threading.Event()), daemon=True).start()
+        try:
+            make_server(app, ports.settings.trusted_proxies).run([listener])
+        finally:
+            stopped.set()
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _keep_closing(gateway: Gateway, stopped: threading.Event) -> None:
+    """Without this, a removed book's text would stay in the temporary folder until someone asked for that book."""
+    while not stopped.wait(_CLOSING_SECONDS):
+        with suppress(AskbookError):
+            gateway.assistant().close_replaced()
 
 
 async def _read_body(receive: Receive) -> bytes:
@@ -199,7 +220,7 @@ def _event(scope: Scope, body: bytes) -> Json:
         "rawPath": scope["path"],
         "queryStringParameters": dict(parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True)),
         "headers": {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]},
-        "requestContext": {"stage": "$default", "http": http},
+        "requestContext": {"stage": "$default", "http": {**http, "protocol": f"HTTP/{scope.get('http_version')}"}},
         "body": base64.b64encode(body).decode(),
         "isBase64Encoded": True,
     }

@@ -4,6 +4,8 @@ from urllib.parse import urlsplit
 
 from askbook.doctor.findings import CheckWarning, NotChecked
 from askbook.errors import SettingsError
+from askbook.evaluation.figures import counted
+from askbook.serving.issuer import fetch_keys
 from askbook.settings import Settings
 from askbook.settings.serving import origin_of
 from askbook.wiring import Wiring
@@ -30,7 +32,7 @@ def check_sign_in(ports: Wiring) -> str:
     ways = {
         "a class code": ports.secret("access_code"),
         "a token from your site": ports.secret("token_secret"),
-        f"a token from {ports.settings.token_issuer}": ports.settings.jwks_url,
+        f"a token from {ports.settings.token_issuer}": ports.settings.token_issuer,
     }
     if not any(ways.values()):
         raise NotChecked("None, so anyone who can reach the API may ask.")
@@ -38,7 +40,15 @@ def check_sign_in(ports: Wiring) -> str:
         raise SettingsError(
             f"{ports.keys['token_secret']} is short enough to guess. Use {_LEAST_SECRET_CHARS} characters or more."
         )
-    return f"Readers need {' or '.join(way for way, is_on in ways.items() if is_on)}."
+    needed = f"Readers need {' or '.join(way for way, is_on in ways.items() if is_on)}."
+    return f"{needed} {_check_provider(ports.settings)}" if ports.settings.token_issuer else needed
+
+
+def _check_provider(settings: Settings) -> str:
+    found = f"Fetched {counted(len(fetch_keys(settings)), 'signing key')}."
+    if not settings.token_claims:
+        return f"{found} Every account there is let in; ASKBOOK_TOKEN_CLAIMS can require a domain or a group."
+    return f"{found} Tokens must have {', '.join(settings.token_claims)}."
 
 
 def _how_to_store(store: str, variables: list[str]) -> str:

@@ -11,11 +11,9 @@ from askbook.evaluation.judging import SEARCH_DEPTH
 from askbook.models.answers import Question, ScoredPassage, Turn
 from askbook.models.editions import Edition
 from askbook.ports import Ports
-from askbook.serving.live import open_edition
-from askbook.serving.loading import load_models
-from askbook.serving.resilience.breaker import Breakers
-from askbook.serving.resilience.context import RequestContext
-from askbook.serving.resilience.guard import Guard
+from askbook.serving.context import Breakers, RequestContext
+from askbook.serving.guard import Guard
+from askbook.serving.live import load_models, open_edition
 from askbook.serving.scope.view import WHEN_ALL_IS_OPEN
 from askbook.serving.toolkits import make_toolkit
 
@@ -45,7 +43,7 @@ class Bench:
     def run(self, work: Callable[[Toolkit], T], without: Collection[str] = ()) -> Outcome[T]:
         """Raises RateLimited for the caller to retry, since a degraded answer would distort the scores."""
         settings = self._ports.settings
-        context = RequestContext(settings, Breakers(settings.provider_rest))
+        context = RequestContext(settings, Breakers())
         context.degraded.update(without)
         # An author checks chapters before their release date too.
         view = self._edition.contents.view(now=WHEN_ALL_IS_OPEN)

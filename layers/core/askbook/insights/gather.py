@@ -25,7 +25,8 @@ from askbook.ports import Ports
 from askbook.serving.question_log import read_log
 
 _EMBED_SECONDS = 60
-_SHARED_WORDS = 0.6
+# The cosine at which two unanswered questions are grouped.
+_SIMILARITY = 0.6
 
 
 @contextmanager
@@ -77,10 +78,10 @@ def gather_insights(ports: Ports, log: SortedLog, recheck: int) -> Insights:
 
 def _grouped(ports: Ports, refusals: Refusals, analyzer: Analyzer, notes: list[str]) -> list[Group]:
     try:
-        return refusals.by_meaning(partial(_embed, ports), ports.settings.insights_similarity, analyzer)
+        return refusals.by_meaning(partial(_embed, ports), _SIMILARITY, analyzer)
     except AskbookError as error:
         notes.append(f"Questions are grouped by their words, since the embedder failed. {error}")
-        return refusals.by_meaning(partial(word_vectors, analyzer=analyzer), _SHARED_WORDS, analyzer)
+        return refusals.by_meaning(partial(word_vectors, analyzer=analyzer), _SIMILARITY, analyzer)
 
 
 def _embed(ports: Ports, texts: Sequence[str]) -> Vectors:

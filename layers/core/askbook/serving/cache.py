@@ -1,29 +1,52 @@
-"""Paid results, reused while their edition is live: answers to first questions, and whatever a task asks to keep."""
+"""Pays for a result once: it is reused while its edition is live, and identical requests wait for the first of them.
+
+The request that makes a result is its leader. Within a process the others wait on a future. Across processes they poll
+the result's record, which holds a lease until the result replaces it. The leader keeps renewing the lease, so if its
+process dies the lease soon expires and another request takes over.
+"""
 
 import hashlib
 import json
+import threading
 import time
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from functools import partial
+from typing import TypeVar
+from zoneinfo import ZoneInfo
 
 from askbook.answering.prompts import PROMPT_VERSION
+from askbook.errors import AskbookError
 from askbook.models.answers import Question, Result
 from askbook.models.base import FORMAT, Stored
-from askbook.models.vectors import Ranges
 from askbook.ports import Key
 from askbook.quotas import is_paid
+from askbook.serving.context import WAITING, RequestContext
 from askbook.serving.live import OpenEdition
-from askbook.serving.resilience.context import RequestContext
+from askbook.serving.scope.view import View
 from askbook.settings.answering import AnsweringSettings
 from askbook.settings.providers import ProviderSettings
 from askbook.settings.verifying import VerifyingSettings
+from askbook.text.fragments import without_directive
+
+T = TypeVar("T")
 
 GROUP = "cache"
-STORE = "answer cache"
+_STORE = "answer cache"
 
 _SHAPING = {field for group in (AnsweringSettings, ProviderSettings, VerifyingSettings) for field in group.model_fields}
 # Longer than a term. An edition that is replaced sooner leaves its results unread until they expire.
 _HOURS_FOR_AN_EDITION = 24 * 180
+_LEASE_SECONDS = 3.0
+_POLL_SECONDS = 0.1
+# Leaders that fail do so one after another, so a request that has waited for this many makes its own result.
+_MOST_LEADERS = 3
+
+# The results that one process is making now. A future gives None if its leader has nothing to share.
+InFlight = dict[Key, Future[Result | None]]
 
 
 class Cached(Stored):
@@ -31,46 +54,131 @@ class Cached(Stored):
 
 
 class AnswerCache:
-    """One request's use of the cache. The key holds the edition, the scope, the models and their settings."""
+    """One request's use of the cache. Every key holds the edition, the view, the models and their settings."""
 
-    def __init__(self, book: OpenEdition, within: Ranges | None, context: RequestContext) -> None:
+    def __init__(self, book: OpenEdition, view: View, context: RequestContext, in_flight: InFlight) -> None:
         self.was_hit = False
-        self._state, self._context, self._hours = book.ports.state, context, book.ports.settings.cache_hours
+        self._book, self._context, self._in_flight = book, context, in_flight
+        self._state, self._hours = book.ports.state, book.ports.settings.cache_hours
+        self._view = view
         self._writes: list[Callable[[], None]] = []
-        models = [model for model in (book.ports.embedder, book.ports.reranker, *book.ports.generators) if model]
-        # There is no cache where there is no bill to save.
-        self._is_on = bool(self._hours) and any(map(is_paid, models))
-        choices = book.ports.settings.model_dump_json(include=_SHAPING) if self._is_on else ""
-        self._recipe = [book.edition.id, repr(within), choices, PROMPT_VERSION, [model.name for model in models]]
 
     def for_question(self, question: Question, make: Callable[[], Result]) -> Result:
+        """A follow-up depends on its conversation, so it is never shared."""
         if question.history:
             return make()
         # Case is kept after the first letter: `Self` and `self` are different questions.
         words = " ".join(question.text.split()).rstrip("? ")
-        page = (question.page_url or "").partition("#")[0]
-        parts = [words[:1].lower() + words[1:], question.selected_text, page, question.mode, question.task]
-        return self._get_or_make(parts, make, self._hours)
+        # The model is told the date, and "what is due tomorrow?" changes at the book's midnight.
+        zone = self._book.config.timezone
+        today = datetime.now(ZoneInfo(zone) if zone else UTC).date().isoformat()
+        asked = [words[:1].lower() + words[1:], question.selected_text, question.mode, question.task]
+        return self._get_or_make([*asked, without_directive(question.page_url or ""), today], make, self._hours)
 
-    def for_edition(self, key: str, make: Callable[[], Result]) -> Result:
-        return self._get_or_make(key, make, _HOURS_FOR_AN_EDITION)
+    def for_edition(self, name: str, make: Callable[[], Result]) -> Result:
+        """For a result, such as a chapter's summary, that does not depend on who asks or when."""
+        return self._get_or_make(name, make, _HOURS_FOR_AN_EDITION)
 
     def finish(self) -> None:
         for written in self._writes:
             self._context.optional("cache", written)
 
     def _get_or_make(self, name: object, make: Callable[[], Result], hours: float) -> Result:
-        if not self._is_on:
+        ports = self._book.ports
+        models = [model for model in (ports.embedder, ports.reranker, *ports.generators) if model]
+        # There is no cache where there is no bill to save.
+        if not self._hours or not any(map(is_paid, models)):
             return make()
-        key: Key = (GROUP, hashlib.sha256(json.dumps([self._recipe, name]).encode()).hexdigest())
-        record = self._context.optional("cache", self._context.start(STORE, partial(self._state.get, key)))
-        if record and record.value.get("format") == FORMAT:
-            self.was_hit = True
-            return Cached.model_validate(record.value).result
-        result = make()
-        if not result.faults and not self._context.degraded:
-            put = partial(
-                self._state.put, key, Cached(result=result).model_dump(mode="json"), time.time() + hours * 3600
-            )
-            self._writes.append(self._context.start(STORE, put))
-        return result
+        view = [self._book.edition.id, repr(self._view.within), self._view.is_chosen, len(self._view.unopened)]
+        recipe = [ports.settings.model_dump_json(include=_SHAPING), PROMPT_VERSION, [model.name for model in models]]
+        key = (GROUP, hashlib.sha256(json.dumps([view, recipe, name]).encode()).hexdigest())
+        return self._once_in_process(key, partial(self._once_across_processes, key, make, hours)) or make()
+
+    def _once_in_process(self, key: Key, lead: Callable[[], Result]) -> Result | None:
+        """None if no leader gave a result in time."""
+        mine: Future[Result | None] = Future()
+        for _ in range(_MOST_LEADERS):
+            flight = self._in_flight.setdefault(key, mine)
+            if flight is mine:
+                shared = None
+                try:
+                    result = lead()
+                    shared = self._to_share(result)
+                    return result
+                finally:
+                    del self._in_flight[key]
+                    mine.set_result(shared)
+            while not wait([flight], _POLL_SECONDS).done:
+                if not self._may_wait():
+                    return None
+            if shared := flight.result():
+                self.was_hit = True
+                return shared
+        return None
+
+    def _once_across_processes(self, key: Key, make: Callable[[], Result], hours: float) -> Result:
+        leaders: set[str] = set()
+        while len(leaders) <= _MOST_LEADERS and self._may_wait():
+            record = self._try(partial(self._state.get, key))
+            value = record.value if record and record.value.get("format") == FORMAT else {}
+            if "leader" in value:
+                leaders.add(value["leader"])
+                time.sleep(_POLL_SECONDS)
+            # A result with faults is only for those who waited for it. Whoever comes later tries for a better one.
+            elif value and (leaders or not value["result"].get("faults")):
+                self.was_hit = True
+                return Cached.model_validate(value).result
+            elif "cache" in self._context.faults:
+                break
+            elif result := self._lead(key, record.revision if record else None, make, hours):
+                return result
+        return make()
+
+    def _lead(self, key: Key, revision: int | None, make: Callable[[], Result], hours: float) -> Result | None:
+        """None if another request took the lease first."""
+        lease, shared = {"format": FORMAT, "leader": uuid.uuid4().hex}, None
+        if not self._try(partial(self._state.replace, key, lease, revision, time.time() + _LEASE_SECONDS)):
+            return None
+        try:
+            with self._renewing(key, lease):
+                result = make()
+            shared = self._to_share(result)
+            return result
+        finally:
+            if shared:
+                until = time.time() + (_LEASE_SECONDS if shared.faults else hours * 3600)
+                put = partial(self._state.put, key, Cached(result=shared).model_dump(mode="json"), until)
+                self._writes.append(self._context.start(_STORE, put))
+            else:
+                self._try(partial(self._state.delete, key))
+
+    @contextmanager
+    def _renewing(self, key: Key, lease: dict[str, object]) -> Iterator[None]:
+        done = threading.Event()
+
+        def renew() -> None:
+            while not done.wait(_LEASE_SECONDS / 3):
+                with suppress(AskbookError):
+                    if (record := self._state.get(key)) and record.value == lease:
+                        self._state.replace(key, lease, record.revision, time.time() + _LEASE_SECONDS)
+
+        WAITING.submit(renew)
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _to_share(self, result: Result) -> Result | None:
+        """The result with each step that it went without. None if that was the budget, which others may still have."""
+        skipped = {*result.faults, *self._context.skipped()} - {"sessions"}
+        if "budget" in skipped:
+            return None
+        faults = dict.fromkeys(skipped, "The identical request that this one waited for went without it.")
+        return result.model_copy(update={"faults": faults})
+
+    def _may_wait(self) -> bool:
+        self._context.stop_if_cancelled()
+        return self._context.left_for_models() > 0
+
+    def _try(self, work: Callable[[], T]) -> T | None:
+        return self._context.optional("cache", self._context.start(_STORE, work))

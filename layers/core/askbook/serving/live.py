@@ -1,25 +1,49 @@
-"""Finds the edition of one book that a request is answered from."""
+"""Finds the book that a request is for, and opens the edition that it is answered from."""
 
 import threading
 import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Protocol, TypeVar, runtime_checkable
+from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
 from askbook.editions import pointer
+from askbook.editions.books import UnknownBook, book_ids, for_book
 from askbook.editions.outline import load_config, load_outline
-from askbook.errors import CollectionMissing, EditionError, ServiceError
+from askbook.editions.stored import chunks_of
+from askbook.errors import AskbookError, CollectionMissing, EditionError, RequestError, ServiceError, Unauthorized
 from askbook.languages import Lexicon
 from askbook.models.config import BookConfig
-from askbook.models.editions import Edition
+from askbook.models.editions import DEFAULT_BOOK, Edition
+from askbook.models.vectors import Search
 from askbook.ports import Ports
-from askbook.serving.loading import load_models
-from askbook.serving.resilience.context import RequestContext
+from askbook.serving.access import Reader
+from askbook.serving.context import RequestContext
+from askbook.serving.requests import BookRequest
+from askbook.serving.scope.naming import route_of
 from askbook.serving.scope.view import Contents
+
+T = TypeVar("T")
 
 POINTER_SECONDS = 1.0
 STORE = "store of editions"
+# A book's address seldom changes, and reading every book's for each question would slow a large installation.
+_ADDRESS_SECONDS = 60
+
+
+@runtime_checkable
+class _Loadable(Protocol):
+    def load(self) -> object: ...
+
+
+@runtime_checkable
+class _HoldsCollections(Protocol):
+    def close(self, collection: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -42,7 +66,9 @@ def live_edition(ports: Ports) -> Edition:
 
 def open_edition(ports: Ports, edition: Edition) -> OpenEdition:
     lexicon, config = load_lexicon(ports, edition), load_config(ports.blobs, edition)
-    contents = Contents(load_outline(ports.blobs, edition), config)
+    contents = Contents(
+        load_outline(ports.blobs, edition), config, lexicon, partial(chunks_of, ports.blobs, edition.id)
+    )
     return OpenEdition(ports.for_edition(edition), edition, lexicon, contents, config)
 
 
@@ -55,6 +81,18 @@ def load_lexicon(ports: Ports, edition: Edition) -> Lexicon:
         ) from None
 
 
+def load_models(ports: Ports) -> None:
+    """Import each SDK, and download and open each local model, side by side. No deadline allows for this."""
+    models: tuple[object, ...] = (ports.embedder, ports.reranker, ports.extractor, *ports.generators)
+    with ThreadPoolExecutor() as threads:
+        for loaded in [threads.submit(model.load) for model in models if isinstance(model, _Loadable)]:
+            loaded.result()
+    # Without its verifier askbook still answers, and each answer says why its claims are unchecked.
+    with suppress(ServiceError):
+        if ports.generators and isinstance(ports.verifier, _Loadable):
+            ports.verifier.load()
+
+
 class LiveEdition:
     """The live edition as one process knows it: a second old at most, or the last seen while State is unreachable."""
 
@@ -64,6 +102,31 @@ class LiveEdition:
         self._pinned: OpenEdition | None = None
         self._seeing = threading.Lock()
         self._loading = threading.Lock()
+
+    def use(self, context: RequestContext, work: Callable[[OpenEdition], T]) -> tuple[OpenEdition, T]:
+        """Do the work on one edition, and do it all again if that edition was replaced and swept meanwhile."""
+        pinned = self.pin(context)
+        try:
+            return pinned, work(pinned)
+        except CollectionMissing:
+            newer = self.pin(context, afresh=True)
+            if newer.edition == pinned.edition:
+                raise
+        finally:
+            # The work may have opened again an index that was closed under it.
+            self._close_unless_live(pinned.edition)
+        return newer, work(newer)
+
+    def check(self, context: RequestContext) -> Edition:
+        """Open the newest edition, and raise unless it can be searched. This makes no paid call."""
+        edition, index = self.pin(context, afresh=True).edition, self._ports.index
+        if context.read_index(partial(index.count, edition.collection)) < edition.chunks:
+            raise CollectionMissing(f"The index of edition {edition.id} has lost passages. Publish the book again.")
+        context.read_index(partial(index.search, edition.collection, [Search([1.0] * edition.dimensions, limit=1)]))
+        return edition
+
+    def close(self) -> None:
+        self._remember(time.monotonic(), None)
 
     def pin(self, context: RequestContext, afresh: bool = False) -> OpenEdition:
         edition = self.edition(context, afresh)
@@ -101,15 +164,121 @@ class LiveEdition:
 
     def _remember(self, read_at: float, edition: Edition | None) -> None:
         with self._seeing:
+            seen_at, earlier = self._seen
             # A slow read must not bring back what a later one has replaced.
-            if read_at >= self._seen[0]:
+            if read_at >= seen_at:
                 self._seen = (read_at, edition)
+        if earlier:
+            self._close_unless_live(earlier)
+
+    def _close_unless_live(self, edition: Edition) -> None:
+        """An open index takes memory, and keeps the edition's text in the temporary folder."""
+        _, live = self._seen
+        if live and live.collection == edition.collection:
+            return
+        if isinstance(index := self._ports.index, _HoldsCollections):
+            index.close(edition.collection)
 
     def _load(self, edition: Edition) -> OpenEdition:
         with self._loading:
             if self._pinned is None or self._pinned.edition != edition:
                 self._pinned = open_edition(self._ports, edition)
             return self._pinned
+
+
+class Shelf:
+    """The books of one installation."""
+
+    def __init__(self, ports: Ports) -> None:
+        self._ports = ports
+        self._ids: tuple[float, list[str]] = (float("-inf"), [])
+        self._editions: dict[str, tuple[float, Edition | None]] = {}
+        self._live: dict[str, LiveEdition] = {}
+
+    def choose(self, context: RequestContext, reader: Reader, request: BookRequest, any_will_do: bool = False) -> str:
+        named = request.book or self._ports.settings.book
+        ids = self.ids(context, likely=named or DEFAULT_BOOK)
+        if named and reader.may_read(named) and named not in ids:
+            raise UnknownBook(f"There is no book {named}. `askbook books` and GET /books list them.")
+        book = named or (DEFAULT_BOOK if len(ids) == 1 else self._implied(context, reader, request, ids, any_will_do))
+        if not reader.may_read(book):
+            raise Unauthorized("This token is not for that book.", ("token",))
+        return book
+
+    def live(self, book: str) -> LiveEdition:
+        return self._live.get(book) or self._live.setdefault(book, LiveEdition(for_book(self._ports, book)))
+
+    def ids(self, context: RequestContext, likely: str | None = None) -> list[str]:
+        """As fresh as an edition's pointer. The `likely` book's pointer is read meanwhile, to save a round trip."""
+        now, (read_at, known) = time.monotonic(), self._ids
+        if now - read_at < POINTER_SECONDS:
+            return known
+        read = context.start(STORE, partial(book_ids, self._ports))
+        if expected := self._live.get(likely or ""):
+            with suppress(AskbookError):
+                expected.edition(context)
+        try:
+            known = read()
+        except ServiceError:
+            if not known:
+                raise
+        self._ids = (now, known)
+        for book in self._live.copy().keys() - known:
+            if removed := self._live.pop(book, None):
+                removed.close()
+        return known
+
+    def close_replaced(self, context: RequestContext) -> None:
+        """Read each book's pointer, which closes any edition that has been replaced or removed."""
+        for book in self.ids(context):
+            with suppress(EditionError):
+                self.live(book).edition(context)
+
+    def editions(self, context: RequestContext, ids: list[str], seconds_old: float = 0) -> dict[str, Edition]:
+        """The live edition of each book that has one."""
+        now, reads = time.monotonic(), {}
+        for book in ids:
+            read_at, known = self._editions.get(book, (float("-inf"), None))
+            if now - read_at >= (seconds_old if known else min(seconds_old, POINTER_SECONDS)):
+                state = for_book(self._ports, book).state
+                reads[book] = context.start(STORE, partial(pointer.live_edition, state))
+        for book, read in reads.items():
+            try:
+                self._editions[book] = (now, read())
+            except ServiceError:
+                if book not in self._editions:
+                    raise
+        return {book: edition for book in ids if (edition := self._editions[book][1])}
+
+    def _implied(
+        self, context: RequestContext, reader: Reader, request: BookRequest, ids: list[str], any_will_do: bool
+    ) -> str:
+        editions = self.editions(context, ids, _ADDRESS_SECONDS)
+        holding = _holding(editions, request.page_url)
+        books = [book for book in holding or editions if reader.may_read(book)] or holding
+        if not books or DEFAULT_BOOK in books:
+            return DEFAULT_BOOK
+        if len(books) > 1 and not any_will_do:
+            raise RequestError(f"There are several books: {', '.join(books)}. Choose one with `book`, or --book.")
+        return books[0]
+
+
+def _holding(editions: Mapping[str, Edition], page_url: str | None) -> list[str]:
+    """The books with the longest address that the page is under."""
+    lengths = {
+        book: len(route_of(edition.site))
+        for book, edition in editions.items()
+        if page_url and edition.site and _is_under(page_url, edition.site)
+    }
+    return [book for book, length in lengths.items() if length == max(lengths.values())]
+
+
+def _is_under(page_url: str, site: str) -> bool:
+    try:
+        hosts = {urlsplit(url).netloc.lower().removeprefix("www.") for url in (page_url, site)}
+    except ValueError:
+        return False
+    return len(hosts - {""}) < 2 and route_of(page_url).startswith(route_of(site))
 
 
 def _published(ports: Ports) -> Edition:

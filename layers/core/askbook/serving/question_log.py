@@ -17,6 +17,8 @@ from askbook.text.redaction import redact
 
 # The group in State. Answering gets and puts its records; only the author scans it.
 GROUP = "questions"
+STORE = "question log"
+_SERVER = ("server", "address")
 
 _KEPT_ANSWER = 2000
 _KEPT_CONTEXT = 300
@@ -115,6 +117,16 @@ def read_log(state: State) -> Iterator[LogEntry]:
             yield LogEntry.model_validate(value)
         except ValidationError:
             logger.warning("Skipped the damaged entry %s of the question log.", name)
+
+
+def note_server(state: State, url: str) -> None:
+    """The log links a book with no site of its own by path alone, so the report needs to know where it is served."""
+    state.put(_SERVER, {"url": url})
+
+
+def last_server(state: State) -> str | None:
+    record = state.get(_SERVER)
+    return record.value["url"] if record else None
 
 
 def _entry(

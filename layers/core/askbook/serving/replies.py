@@ -65,6 +65,7 @@ class BookOutline(Frozen):
     starters: tuple[str, ...] = Field(description="The author's questions for an empty chat.")
     pages: tuple[ListedPage, ...] = Field(description="In reading order.")
     has_model: bool = Field(description="Whether a language model writes the answers.")
+    logs_questions: bool = Field(description="Whether readers' questions are kept for the author.")
 
 
 def conversation(session: Session, live_edition: str) -> Conversation:
@@ -89,4 +90,5 @@ def book_outline(book: str, live: OpenEdition, view: View) -> BookOutline:
         starters=view.starters,
         pages=tuple(ListedPage.model_validate(page, from_attributes=True) for page in view.outline.pages),
         has_model=bool(live.ports.generators),
+        logs_questions=live.ports.settings.question_log,
     )

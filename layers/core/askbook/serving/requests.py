@@ -17,7 +17,7 @@ _PATTERN_ADVICE = {ID_PATTERN: "may hold only letters, digits, - and _", _NOT_BL
 
 
 def _whole(value: object) -> object:
-    """JSON makes no difference between 5 and 5.0."""
+    """Accept 5.0 for 5, since JSON has only one kind of number."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -31,7 +31,7 @@ PageName = Annotated[str, Field(min_length=1, max_length=2000, pattern=_NOT_BLAN
 class Scope(Frozen):
     """Part of a book. A page or folder is named by its path or its URL, and a section by its heading's URL."""
 
-    # A misspelt limit must not pass for no limit.
+    # Reject unknown keys, or a typo in `scope` would search the whole book.
     model_config = ConfigDict(extra="forbid")
 
     within: tuple[PageName, ...] = Field((), max_length=100, description="Only these pages, folders or sections.")
@@ -59,11 +59,15 @@ class AskRequest(BookRequest):
     scope: Scope | None = None
     task: TaskName | None = Field(None, description="Absent: read from the question.")
     retry: bool = Field(False, description="Take the place of the session's last turn, if that was the same question.")
+    browser_id: Id | None = Field(
+        None, description="A random id that the client keeps, so that readers at one address each have their own limit."
+    )
 
-    def as_question(self) -> Question:
+    def as_question(self, history: tuple[Turn, ...] = ()) -> Question:
         selected = (self.selected_text or "").strip() or None
         return Question(
             text=self.question.strip(),
+            history=history,
             selected_text=selected,
             page_url=self.page_url or None,
             mode=self.mode,

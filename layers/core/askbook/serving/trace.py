@@ -9,7 +9,7 @@ from askbook.models.answers import Answer, Diagnostics, SearchResult
 from askbook.models.base import Frozen
 from askbook.models.prompts import Json, Prompt, Reply
 from askbook.models.verdicts import ClaimCounts
-from askbook.serving.resilience.context import RequestContext
+from askbook.serving.context import RequestContext
 from askbook.settings import Settings
 
 

@@ -6,15 +6,13 @@ from pydantic import ValidationError
 
 from askbook.errors import SettingsError
 from askbook.models.config import BookConfig
-from askbook.settings.access import AccessSettings
 from askbook.settings.answering import AnsweringSettings
 from askbook.settings.crawling import CrawlingSettings
 from askbook.settings.evaluation import EvaluationSettings
-from askbook.settings.insights import InsightSettings
 from askbook.settings.languages import LanguageSettings
 from askbook.settings.providers import ProviderSettings
 from askbook.settings.reading import ReadingSettings
-from askbook.settings.serving import ServingSettings
+from askbook.settings.serving import AccessSettings, InsightSettings, ServingSettings
 from askbook.settings.stack import StackSettings
 from askbook.settings.storage import StorageSettings
 from askbook.settings.verifying import VerifyingSettings

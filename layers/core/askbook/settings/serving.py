@@ -1,11 +1,15 @@
+"""The settings of the API: sessions, limits, sign-in and the question log."""
+
 import ipaddress
+from typing import Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from askbook.settings.base import CommaList, Group
+from askbook.settings.providers import ApiKey
 
-# For an API that strangers can reach: on AWS, or served on an address other than loopback.
+# The limits for any request that may come from someone other than the author.
 PUBLIC_DAILY_ANSWERS = 500
 PUBLIC_READER_PER_MINUTE = 60
 
@@ -17,30 +21,26 @@ class ServingSettings(Group):
         None,
         ge=0,
         description="The most questions and searches in a UTC day that may make paid calls. "
-        f"Absent: {PUBLIC_DAILY_ANSWERS} on AWS or a public address, and otherwise no limit.",
+        f"Absent: {PUBLIC_DAILY_ANSWERS} for requests that may come from someone else, and otherwise no limit.",
     )
     reader_per_minute: int | None = Field(
         None,
         ge=0,
         description="The most requests a minute from one address, or one reader with a token; 0 is no limit. "
-        f"Absent: {PUBLIC_READER_PER_MINUTE} on AWS or a public address, and otherwise no limit.",
+        f"Absent: {PUBLIC_READER_PER_MINUTE} for requests that may come from someone else, and otherwise no limit.",
     )
     embed_per_minute: int = Field(2000, ge=1, description="The most texts a minute sent to a paid embedder.")
     rerank_per_minute: int = Field(
         1000, ge=1, description="The most calls a minute to a paid reranker. A Cohere trial key allows 10."
     )
     generate_per_minute: int = Field(1000, ge=1, description="The most calls a minute to each language model provider.")
-    reader_share: float = Field(
-        0.2, ge=0, lt=1, description="The part of each provider's minute that publishing leaves for readers."
-    )
     allowed_origins: CommaList = Field(
         (), description="Sites whose pages may call the API, with commas between, or `*`. On loopback, local pages may."
     )
     trusted_proxies: CommaList = Field(
         (), description="Addresses of proxies in front of `askbook serve` whose `X-Forwarded-For` names the reader."
     )
-    request_deadline: float = Field(15, gt=0, description="Seconds within which every request is answered.")
-    provider_rest: float = Field(30, ge=0, description="Seconds for which a provider that keeps failing is not called.")
+    request_deadline: float = Field(24, gt=0, description="Seconds within which every request is answered.")
     session_minutes: float = Field(30, gt=0, description="Idle minutes after which a conversation is forgotten.")
     session_turns: int = Field(5, ge=1, le=20, description="How many turns of a conversation are remembered.")
     cache_hours: float = Field(
@@ -59,6 +59,71 @@ class ServingSettings(Group):
         return tuple(map(origin_of, origins))
 
 
+class AccessSettings(Group):
+    """Sign-in"""
+
+    access_code: ApiKey | None = Field(None, description="A class code that readers must give, in ASCII.")
+    token_secret: ApiKey | None = Field(
+        None, description="Accept HS256 tokens that your own site signs with this secret. Use 32 characters or more."
+    )
+    token_issuer: str | None = Field(
+        None, description="Accept the tokens of this OpenID Connect provider, such as `https://accounts.google.com`."
+    )
+    token_audience: str | None = Field(None, description="The `aud` that the provider's tokens must have.")
+    token_claims: CommaList = Field(
+        (), description="Claims that the provider's tokens must have, such as `hd=example.edu,groups=cs101`."
+    )
+    jwks_url: str | None = Field(None, description="Where the provider's keys are. Absent: discovered from the issuer.")
+    code_guesses: int = Field(20, ge=1, description="The most different wrong class codes from an address in a minute.")
+    reader_daily_answers: int | None = Field(
+        None,
+        ge=0,
+        description="The most paid answers in a UTC day for one token's reader, or one browser. 0 lifts this limit and "
+        "that of an address. Absent: a tenth of the day's budget or 20, whichever is more, but under half of it.",
+    )
+
+    @property
+    def required_claims(self) -> dict[str, list[str]]:
+        """The values allowed for each claim. A token needs one of them for every claim."""
+        allowed: dict[str, list[str]] = {}
+        for name, _, value in (claim.partition("=") for claim in self.token_claims):
+            allowed.setdefault(name.strip(), []).append(value.strip())
+        return allowed
+
+    @field_validator("token_issuer", "token_audience", "jwks_url")
+    @classmethod
+    def _stripped(cls, value: str | None) -> str | None:
+        return value and value.strip()
+
+    @model_validator(mode="after")
+    def _whole_provider(self) -> Self:
+        # Without an audience, a token that the provider made for any other site would be accepted.
+        if (self.token_issuer or self.jwks_url or self.token_claims) and not (
+            self.token_issuer and self.token_audience
+        ):
+            raise ValueError("sign-in by a provider needs both ASKBOOK_TOKEN_ISSUER and ASKBOOK_TOKEN_AUDIENCE")
+        if not all(name and all(values) for name, values in self.required_claims.items()):
+            raise ValueError("each of ASKBOOK_TOKEN_CLAIMS must look like hd=example.edu")
+        if address := self.jwks_url or self.token_issuer:
+            secure_url(address, "ASKBOOK_JWKS_URL" if self.jwks_url else "ASKBOOK_TOKEN_ISSUER")
+        return self
+
+
+class InsightSettings(Group):
+    """Question log"""
+
+    question_log: bool = Field(True, description="Keep readers' questions and feedback for `askbook insights`.")
+    question_log_days: int = Field(90, ge=1, le=3650, description="Days until a logged question expires.")
+
+
+def secure_url(url: str, name: str = "its address") -> str:
+    """Raises ValueError unless it is HTTPS, or HTTP on this machine."""
+    parts = urlsplit(url)
+    if not parts.hostname or not (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))):
+        raise ValueError(f"{name} must start with https://")
+    return url
+
+
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
@@ -67,7 +132,7 @@ def is_loopback(host: str) -> bool:
 
 
 def origin_of(address: str) -> str:
-    """As a browser sends it."""
+    """The address as a browser gives it in the Origin header."""
     if address == "*":
         return address
     parts = urlsplit(address.lower())

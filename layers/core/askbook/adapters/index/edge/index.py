@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from askbook.adapters.index import is_point_id
+from askbook.adapters.index.edge.scratch import require_room
 from askbook.adapters.index.edge.shard import Shard, require_size
 from askbook.adapters.index.edge.store import Listing, Store, damaged
 from askbook.errors import AskbookError, PublishRefused, Rejected
@@ -94,6 +95,11 @@ class EdgeIndex:
         self._store.drop(collection)
         self._close(collection)
 
+    def close(self, collection: str) -> None:
+        """Free its memory and delete its temporary files, once running searches end. A later search opens it again."""
+        with self._lock:
+            self._open.pop(collection, None)
+
     def _shard(self, collection: str) -> Shard:
         if shard := self._if_open(collection):
             return shard
@@ -114,6 +120,7 @@ class EdgeIndex:
             while self._open and not self._has_room(listing.size):
                 del self._open[next(iter(self._open))]
         with _opening(listing.collection):
+            require_room(listing.size * (2 if listing.batch_keys else 1))
             shard = Shard(listing.header.dimensions, listing.parts())
             for key in listing.batch_keys:
                 from askbook.adapters.index.edge import batches
@@ -127,8 +134,9 @@ class EdgeIndex:
         return len(self._open) < _MOST_OPEN and size + sum(held for _, held in self._open.values()) <= self._room
 
     def _close(self, collection: str) -> None:
-        with self._loading, self._lock:
-            self._open.pop(collection, None)
+        """Waits for a load under way, which would otherwise leave the old contents open."""
+        with self._loading:
+            self.close(collection)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Temporary folders that do not pile up. Lambda keeps /tmp when it kills a function that ran out of time."""
 
+import errno
 import shutil
 import tempfile
 import uuid
@@ -10,6 +11,17 @@ from pathlib import Path
 from filelock import FileLock
 
 _PREFIX = "askbook-index-"
+_SPARE_BYTES = 32 * 2**20
+
+
+def require_room(size: int) -> None:
+    """Raise OSError unless an index of that size fits, with some to spare.
+
+    The index maps sparse files into memory. If the disk fills while one is touched, SIGBUS kills the whole process.
+    """
+    free, needed = shutil.disk_usage(tempfile.gettempdir()).free, size + _SPARE_BYTES
+    if free < needed:
+        raise OSError(errno.ENOSPC, f"it needs {needed // 2**20:,} MiB, and {free // 2**20:,} MiB are free")
 
 
 @contextmanager

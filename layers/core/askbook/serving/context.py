@@ -1,30 +1,161 @@
-"""One request's deadline, and the record of what it waited for, spent and went without."""
+"""One request's deadline: how its calls are timed, and the record of what it waited for, spent and went without."""
 
+import itertools
+import math
+import os
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
-from typing import NoReturn, TypeVar, get_args
+from queue import PriorityQueue
+from typing import Any, Generic, NoReturn, TypeVar, get_args
 
 from askbook.errors import AskbookError, Cancelled, ServiceError, SettingsError, Unavailable
 from askbook.models.answers import Degraded
 from askbook.models.prompts import Prompt, Reply
-from askbook.serving.resilience.breaker import Breakers
-from askbook.serving.resilience.cost import Usage
-from askbook.serving.resilience.model_queue import QUEUES
-from askbook.serving.resilience.timed_call import WAITING, TimedCall, TimedOut
+from askbook.models.providers import Price
 from askbook.settings import Settings
 
 T = TypeVar("T")
 
+# Threads are made only as needed; the bound is high so that no call queues behind those that hang.
+WAITING = ThreadPoolExecutor(1024, thread_name_prefix="askbook-call")
+# A model spreads each call over up to eight cores itself, so more calls at once would only slow each other.
+_CALLS_AT_ONCE = min(os.cpu_count() or 1, 8)
+FAILURES_BEFORE_COOLDOWN = 3
+# Seconds for which a provider that keeps failing is not called.
+COOLDOWN = 30.0
 # Fractions of the deadline: the timeout of a quick call, when models must be done, and when everything must be.
 _QUICK_CALL = 0.2
 _MODELS_END = 0.88
 _END = 0.96
 # Seconds. Short, because trying a store again is free and there is no fallback for it.
 _STORE_COOLDOWN = 5
+
+
+class TimedOut(Unavailable):
+    """No reply came in the `seconds` allowed."""
+
+    def __init__(self, service: str, seconds: float) -> None:
+        super().__init__(f"The {service} did not reply within {seconds:.1f} s. Try again soon.")
+        self.seconds = seconds
+
+
+class TimedCall(Generic[T]):
+    """A call with a limit on its whole time, since a client's own timeout bounds only each read.
+
+    `result` waits no longer than that, and raises only `askbook.errors`.
+    """
+
+    def __init__(
+        self,
+        service: str,
+        work: Callable[[], T],
+        seconds: float,
+        submit: Callable[[Callable[[], T]], Future[T]] = WAITING.submit,
+    ) -> None:
+        self._service = service
+        self._seconds = seconds
+        self._due = time.monotonic() + seconds
+        self._future = submit(work)
+
+    def result(self) -> T:
+        if not wait([self._future], max(0.0, self._due - time.monotonic())).done:
+            self._future.cancel()
+            raise TimedOut(self._service, self._seconds)
+        try:
+            return self._future.result()
+        except AskbookError:
+            raise
+        except Exception as error:
+            # An unexpected error's message may hold a key or a reader's words, so give only its type.
+            raise Unavailable(f"The {self._service} failed with {type(error).__name__}.") from error
+
+
+class ModelQueue:
+    """Calls to a local model, oldest request first. One that is cancelled while it waits never starts.
+
+    An answer calls a model more than once. In order of arrival its last call would wait behind the first call of every
+    later request, and a class that asks together would all be answered as late as the last of them.
+    """
+
+    def __init__(self, name: str, calls_at_once: int = _CALLS_AT_ONCE) -> None:
+        self._threads = ThreadPoolExecutor(calls_at_once, thread_name_prefix=f"askbook-{name}")
+        self._waiting: PriorityQueue[tuple[float, int, Future[Any], Callable[[], Any]]] = PriorityQueue()
+        self._numbers = itertools.count()
+
+    def submit(self, work: Callable[[], T], asked_at: float) -> Future[T]:
+        future: Future[T] = Future()
+        self._waiting.put((asked_at, next(self._numbers), future, work))
+        self._threads.submit(self._run_oldest)
+        return future
+
+    def _run_oldest(self) -> None:
+        _, _, future, work = self._waiting.get()
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except BaseException as error:
+                future.set_exception(error)
+
+
+QUEUES = {step: ModelQueue(step) for step in ("embed", "rerank", "extract", "verify")}
+
+
+class Breakers:
+    """Circuit breakers: a service that keeps failing is not called for a while, so that readers do not each wait."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._failures: Counter[str] = Counter()
+        self._cooling_until: dict[str, float] = {}
+
+    def is_cooling_down(self, service: str) -> bool:
+        return self._clock() < self._cooling_until.get(service, -math.inf)
+
+    def admits(self, service: str) -> bool:
+        """Whether to call now. After a cooldown, only one caller is let through to try the service."""
+        with self._lock:
+            if self.is_cooling_down(service):
+                return False
+            if service in self._cooling_until:
+                self._cooling_until[service] = self._clock() + COOLDOWN
+            return True
+
+    def succeeded(self, service: str) -> None:
+        with self._lock:
+            self._failures.pop(service, None)
+            self._cooling_until.pop(service, None)
+
+    def failed(self, service: str, longest_cooldown: float = math.inf) -> None:
+        with self._lock:
+            self._failures[service] += 1
+            if self._failures[service] >= FAILURES_BEFORE_COOLDOWN:
+                self._cooling_until[service] = self._clock() + min(COOLDOWN, longest_cooldown)
+
+    def cool_down(self, service: str, seconds: float) -> None:
+        """Stop at once, since the service has said that it will refuse."""
+        with self._lock:
+            self._cooling_until[service] = self._clock() + seconds
+
+
+@dataclass
+class Usage:
+    """Tokens sent to and written by paid models. `cost`, in US dollars, leaves out those with no known price."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0.0
+
+    def add(self, price: Price, input_tokens: int, output_tokens: int) -> None:
+        self.input_tokens += input_tokens
+        self.output_tokens += output_tokens
+        self.cost += (input_tokens * price.input + output_tokens * price.output) / 1e6
 
 
 class RequestContext:

@@ -1,0 +1,69 @@
+"""Who is asking, and whether they may. If a class code or token cannot be checked, the request is refused."""
+
+import hmac
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from askbook.errors import Unauthorized
+from askbook.ports import Ports
+from askbook.serving.context import RequestContext
+
+if TYPE_CHECKING:
+    from askbook.serving.limits import Limits
+    from askbook.serving.tokens import TokenChecker
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`id` is a hash of a token's subject, and `books` are those that the token names, if it names any.
+
+    `is_public` is true if the request may come from someone other than the author, which turns the default limits on.
+    """
+
+    address: str | None = None
+    id: str | None = None
+    books: frozenset[str] | None = None
+    has_code: bool = False
+    is_public: bool = False
+
+    def may_read(self, book: str) -> bool:
+        return self.books is None or book in self.books
+
+
+# At the command line or in Python. Whoever can open the stores needs no sign-in, and has no limit of their own.
+AUTHOR = Reader()
+
+
+class SignIn:
+    def __init__(self, ports: Ports, limits: "Limits") -> None:
+        self._ports = ports
+        self._limits = limits
+
+    def reader(self, context: RequestContext, address: str, credential: str | None, is_public: bool) -> Reader:
+        code, secret = self._ports.secret("access_code"), self._ports.secret("token_secret")
+        ways = {"code": code, "token": secret or self._ports.settings.token_issuer}
+        methods = tuple(method for method, is_set in ways.items() if is_set)
+        if not methods:
+            return Reader(address, is_public=is_public)
+        if not credential:
+            wanted = " or ".join({"code": "the class code", "token": "a token"}[method] for method in methods)
+            raise Unauthorized(f"This book is for enrolled readers. Send {wanted} as `Authorization: Bearer`.", methods)
+        # An author who has set up sign-in expects other people, however their requests arrive.
+        if "token" in methods and (tokens := self._tokens).is_token(credential):
+            reader_id, books = tokens.check(context, credential, secret, methods)
+            return Reader(address, reader_id, books, is_public=True)
+        if not code:
+            raise Unauthorized("That is not a token.", methods)
+        is_right = hmac.compare_digest(code.encode(), credential.encode(errors="replace"))
+        self._limits.count_guess(context, address, None if is_right else credential)
+        if not is_right:
+            raise Unauthorized("That is not the class code.", methods)
+        return Reader(address, has_code=True, is_public=True)
+
+    @cached_property
+    def _tokens(self) -> "TokenChecker":
+        # PyJWT loads a cryptography library, which would slow the cold start of an API that takes no tokens.
+        from askbook.serving.tokens import TokenChecker
+
+        return TokenChecker(self._ports.settings, self._ports.state)

@@ -1,0 +1,269 @@
+"""The ports as one request sees them. Each call is counted and timed, and a failure is recorded."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from queue import SimpleQueue
+from typing import Generic, TypeVar
+
+from askbook.errors import AskbookError, BadReply, QuotaSpent, RateLimited, ServiceError
+from askbook.models.answers import Degraded
+from askbook.models.book import Chunk
+from askbook.models.extraction import Extraction, Extractor
+from askbook.models.prompts import OnText, Prompt, Reply
+from askbook.models.providers import Price
+from askbook.models.vectors import Embedded, Hit, InputType, Ranges, Reranked, Search
+from askbook.models.verdicts import Check, Verdict, Verifier
+from askbook.ports import TIMEOUT, Embedder, Generator, IndexReader, Model, Reranker
+from askbook.quotas import MINUTE, Step, is_paid
+from askbook.serving.context import COOLDOWN, WAITING, RequestContext, TimedOut
+from askbook.serving.limits import Allowance
+from askbook.settings import Settings
+
+M = TypeVar("M", bound=Model)
+T = TypeVar("T")
+
+# A quota for a day or a month is worth asking about far less often than an outage.
+_COOLDOWN_FOR_A_SPENT_QUOTA = 300
+
+
+class NotCalled(ServiceError):
+    """A limit, the deadline or an earlier failure rules the call out."""
+
+
+class Guard:
+    """Every model call of one request goes through it. With no `allowance` nothing is counted."""
+
+    def __init__(self, settings: Settings, context: RequestContext, allowance: Allowance | None) -> None:
+        self._settings = settings
+        self.context = context
+        self._allowance = allowance
+
+    def expect(self, reranker: Model | None, generator: Model | None = None) -> None:
+        """Name the models that will follow the embedder, so that their calls are counted while it works."""
+        steps: dict[Step, Model | None] = {"rerank": reranker, "generate": generator}
+        if self._allowance:
+            self._allowance.later = [(step, model) for step, model in steps.items() if model and is_paid(model)]
+
+    def _check(self, step: Step, model: Model, amount: int = 1) -> None:
+        """Raise NotCalled if the model is cooling down, or time or the budget has run out."""
+        if self.context.breakers.is_cooling_down(_service(step, model)):
+            raise _cooling_down(model)
+        self._seconds_for(step, model)
+        if self._allowance and is_paid(model) and not self._allowance.in_budget(step, model, amount):
+            raise NotCalled("No paid call is made without budget.")
+
+    def call(self, step: Step, model: Model, work: Callable[[float], T], amount: int = 1) -> T:
+        """Run `work` with its timeout, or raise an AskbookError that says why there is no result."""
+        self.context.stop_if_cancelled()
+        self._check(step, model, amount)
+        self._take_minute(step, model, amount)
+        seconds, started = self._seconds_for(step, model), time.monotonic()
+        try:
+            if is_paid(model):
+                return self._call_provider(step, model, work, amount, seconds)
+            return self.context.compute(step, model.name, partial(work, seconds), seconds)
+        finally:
+            self.context.seconds[step] += time.monotonic() - started
+
+    def charge(self, model: Model, input_tokens: int, output_tokens: int = 0) -> None:
+        if is_paid(model):
+            price = Price(*self._settings.prices.get(model.name, model.price))
+            self.context.usage.add(price, input_tokens, output_tokens)
+
+    def _call_provider(self, step: Step, model: Model, work: Callable[[float], T], amount: int, seconds: float) -> T:
+        service, take_another = _service(step, model), partial(self._take_minute, step, model, amount)
+        if not self.context.breakers.admits(service):
+            raise _cooling_down(model)
+        try:
+            result = self.context.attempt(f"model {model.name}", work, seconds, before_retry=take_another)
+        except AskbookError as error:
+            self._learn(step, service, error)
+            raise
+        self.context.breakers.succeeded(service)
+        return result
+
+    def _take_minute(self, step: Step, model: Model, amount: int) -> None:
+        if self._allowance and is_paid(model) and not self._allowance.in_minute(step, model, amount):
+            raise NotCalled(
+                f"No more calls to {model.name} are allowed this minute. See ASKBOOK_{step.upper()}_PER_MINUTE."
+            )
+
+    def _seconds_for(self, step: Step, model: Model) -> float:
+        left = self.context.left_for_models()
+        if left < self.context.quick_call / 10:
+            raise NotCalled(f"No time was left for {model.name}. See ASKBOOK_REQUEST_DEADLINE.")
+        if step == "generate":
+            return min(left, self._settings.model_timeout)
+        # A local model may have a queue, but must leave time for the steps after it.
+        return min(left, self.context.quick_call) if is_paid(model) else left * 0.75
+
+    def _learn(self, step: Step, service: str, error: AskbookError) -> None:
+        breakers = self.context.breakers
+        if isinstance(error, QuotaSpent):
+            breakers.cool_down(service, _COOLDOWN_FOR_A_SPENT_QUOTA)
+        elif isinstance(error, RateLimited):
+            breakers.cool_down(service, min(error.retry_after or COOLDOWN, MINUTE))
+        elif isinstance(error, BadReply) and step == "generate":
+            # The question may be what was blocked, and one reader must not turn the model off for the rest.
+            breakers.succeeded(service)
+        else:
+            breakers.failed(service)
+
+
+def _service(step: Step, model: Model) -> str:
+    return f"{model.provider} {step}"
+
+
+def _cooling_down(model: Model) -> NotCalled:
+    return NotCalled(f"{model.name} has been failing, so it is left alone for now. Run `askbook doctor`.")
+
+
+class _Guarded(Generic[M]):
+    def __init__(self, model: M, guard: Guard) -> None:
+        self.provider, self.name, self.price = model.provider, model.name, model.price
+        self._model, self._guard, self._context = model, guard, guard.context
+
+    def call(self, part: str, step: Step, work: Callable[[float], T], amount: int = 1) -> T:
+        """A model that has failed once is not called again in this request."""
+        if part in self._context.degraded:
+            raise NotCalled(f"The {part} is skipped in this request.")
+        try:
+            return self._guard.call(step, self._model, work, amount)
+        except AskbookError as error:
+            self._context.skip(part, error)
+            raise ServiceError(str(error)) from error
+
+
+class GuardedEmbedder(_Guarded[Embedder]):
+    def __init__(self, model: Embedder, guard: Guard, dimensions: int) -> None:
+        super().__init__(model, guard)
+        self.scale, self._dimensions = model.scale, dimensions
+
+    def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:
+        def work(seconds: float) -> Embedded:
+            embedded = self._model.embed(texts, input_type, seconds)
+            self._guard.charge(self._model, embedded.tokens)
+            if [len(vector) for vector in embedded.vectors] != [self._dimensions] * len(texts):
+                raise BadReply(
+                    f"{self.name} did not give each query a vector of the edition's {self._dimensions} "
+                    "dimensions. If the model has changed, publish the book again."
+                )
+            return embedded
+
+        return self.call("embedder", "embed", work, len(texts))
+
+
+class GuardedReranker(_Guarded[Reranker]):
+    def __init__(self, model: Reranker, guard: Guard) -> None:
+        super().__init__(model, guard)
+        self.scale = model.scale
+
+    def rerank(self, query: str, documents: Sequence[str], timeout: float = TIMEOUT) -> Reranked:
+        def work(seconds: float) -> Reranked:
+            reranked = self._model.rerank(query, documents, seconds)
+            self._guard.charge(self._model, reranked.tokens)
+            self._context.usage.cost += reranked.fee
+            if len(reranked.scores) != len(documents) or not all(map(math.isfinite, reranked.scores)):
+                raise BadReply(f"{self.name} did not score every passage.")
+            return reranked
+
+        return self.call("reranker", "rerank", work)
+
+
+class GuardedGenerator:
+    """Uses the first of the models that has not failed in this request. `part` is what `degraded` calls it."""
+
+    def __init__(self, models: list[Generator], guard: Guard, part: Degraded = "generator") -> None:
+        self.provider, self.name, self.price = models[0].provider, models[0].name, models[0].price
+        self._models, self._guard, self._context, self._part = models, guard, guard.context, part
+
+    def as_judge(self) -> "GuardedGenerator":
+        """The two share one list, so that neither waits for a model that has failed the other."""
+        return GuardedGenerator(self._models, self._guard, "verifier")
+
+    def generate(self, prompt: Prompt, timeout: float = TIMEOUT, on_text: OnText | None = None) -> Reply:
+        if on_text is None:
+            return self._first_reply(prompt, None)
+        # `on_text` runs on this thread, so the time that it takes does not count against the model.
+        texts: SimpleQueue[str | None] = SimpleQueue()
+        reply = WAITING.submit(self._first_reply, prompt, texts.put)
+        reply.add_done_callback(lambda _: texts.put(None))
+        for text in iter(texts.get, None):
+            on_text(text)
+        return reply.result()
+
+    def _first_reply(self, prompt: Prompt, on_text: OnText | None) -> Reply:
+        while len(self._models) > 1:
+            model = self._models[0]
+            try:
+                return self._guard.call("generate", model, partial(self._generate, model, prompt, on_text))
+            except AskbookError as error:
+                self._context.faults[model.provider] = error
+                del self._models[0]
+        work = partial(self._generate, self._models[0], prompt, on_text)
+        return _Guarded(self._models[0], self._guard).call(self._part, "generate", work)
+
+    def _generate(self, model: Generator, prompt: Prompt, on_text: OnText | None, seconds: float) -> Reply:
+        due = time.monotonic() + seconds
+
+        def relay(text: str) -> None:
+            if on_text is None or time.monotonic() > due:
+                raise TimedOut(f"model {model.name}", seconds)  # The request has gone on without this call.
+            self._context.stop_if_cancelled()
+            on_text(text)
+
+        reply = model.generate(prompt, seconds, relay) if on_text else model.generate(prompt, seconds)
+        self._guard.charge(model, reply.input_tokens, reply.output_tokens)
+        self._context.exchanges.append((prompt, reply))
+        return reply
+
+
+class TimedVerifier:
+    def __init__(self, verifier: Verifier, context: RequestContext) -> None:
+        self.name, self.batched, self.multilingual = verifier.name, verifier.batched, verifier.multilingual
+        self._verifier, self._context = verifier, context
+
+    def check(self, checks: Sequence[Check], timeout: float) -> list[Verdict]:
+        self._context.stop_if_cancelled()
+        work, started = partial(self._verifier.check, checks, timeout), time.monotonic()
+        try:
+            return self._context.compute("verify", self.name, work, timeout)
+        except AskbookError as error:
+            raise ServiceError(str(error)) from error
+        finally:
+            self._context.seconds["verify"] += time.monotonic() - started
+
+
+class TimedExtractor:
+    def __init__(self, extractor: Extractor, context: RequestContext) -> None:
+        self.name, self._extractor, self._context = extractor.name, extractor, context
+
+    def extract(self, question: str, passages: Sequence[str]) -> Sequence[Extraction]:
+        self._context.stop_if_cancelled()
+        work = partial(self._extractor.extract, question, passages)
+        try:
+            return self._context.compute("extract", self.name, work, self._context.left_for_models())
+        except AskbookError as error:
+            self._context.faults["extractor"] = error
+            raise ServiceError(str(error)) from error
+
+
+class TimedIndex:
+    def __init__(self, index: IndexReader, context: RequestContext) -> None:
+        self._index, self._read = index, context.read_index
+
+    def search(self, collection: str, searches: Sequence[Search], timeout: float = 10) -> list[list[Hit]]:
+        return self._read(partial(self._index.search, collection, searches))
+
+    def at_address(
+        self, collection: str, address: str, limit: int, timeout: float = 10, within: Ranges | None = None
+    ) -> list[Chunk]:
+        return self._read(partial(self._index.at_address, collection, address, limit, within=within))
+
+    def at_positions(self, collection: str, ranges: Ranges, limit: int, timeout: float = 10) -> list[Chunk]:
+        return self._read(partial(self._index.at_positions, collection, ranges, limit))
+
+    def fetch(self, collection: str, chunk_ids: Sequence[str], timeout: float = 10) -> list[Chunk]:
+        return self._read(partial(self._index.fetch, collection, chunk_ids))

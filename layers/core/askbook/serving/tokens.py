@@ -1,0 +1,95 @@
+"""JSON Web Tokens, signed by the author's own site or by an OpenID Connect provider."""
+
+import hashlib
+import time
+
+import jwt
+from jwt.types import Options
+
+from askbook.errors import Unauthorized
+from askbook.models.prompts import Json
+from askbook.ports import State
+from askbook.serving.context import RequestContext
+from askbook.serving.issuer import IssuerKeys
+from askbook.settings import Settings
+
+# Each kind of key has its own algorithms, so a token cannot pass a public key off as a shared secret.
+_SITE_ALGORITHM = "HS256"
+_PROVIDER_ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
+# A site's ids may be numbers, which PyJWT would refuse. The audience is checked here.
+_OPTIONS: Options = {"require": ["exp", "sub"], "verify_iat": False, "verify_sub": False, "verify_aud": False}
+# Seconds by which the signer's clock may be ahead of ours.
+_CLOCK_SKEW = 60
+
+
+class TokenChecker:
+    def __init__(self, settings: Settings, state: State) -> None:
+        self._settings = settings
+        self._keys = IssuerKeys(settings, state) if settings.token_issuer else None
+
+    def is_token(self, credential: str) -> bool:
+        try:
+            jwt.get_unverified_header(credential)
+        except jwt.PyJWTError:
+            return False
+        return True
+
+    def check(
+        self, context: RequestContext, token: str, secret: str | None, methods: tuple[str, ...]
+    ) -> tuple[str, frozenset[str] | None]:
+        """The reader's id, and the books that the token names. `methods` go into the Unauthorized that it may raise."""
+        try:
+            signer, claims = self._verified(context, token, secret)
+            # PyJWT allows the skew at both ends, but a token must not outlive its `exp`.
+            if float(claims["exp"]) <= time.time():
+                raise jwt.ExpiredSignatureError
+        except jwt.ExpiredSignatureError:
+            raise Unauthorized("The token has expired. Sign in again.", methods) from None
+        except jwt.PyJWTError as error:
+            raise Unauthorized(f"The token is not accepted: {error}.", methods) from None
+        subject, books = claims["sub"], claims.get("books")
+        if type(subject) not in (str, int) or subject == "":
+            raise Unauthorized("The token is not accepted: `sub` must name the reader.", methods)
+        if books is not None and not (isinstance(books, list) and all(isinstance(book, str) for book in books)):
+            raise Unauthorized("The token is not accepted: `books` must be a list of ids.", methods)
+        reader_id = hashlib.sha256(f"{signer} {subject}".encode(errors="surrogatepass")).hexdigest()
+        return reader_id, None if books is None else frozenset(books)
+
+    def _verified(self, context: RequestContext, token: str, secret: str | None) -> tuple[str, Json]:
+        header = jwt.get_unverified_header(token)
+        algorithm = header.get("alg")
+        if secret and algorithm == _SITE_ALGORITHM:
+            return "site", jwt.decode(token, secret, [_SITE_ALGORITHM], _OPTIONS, leeway=_CLOCK_SKEW)
+        if self._keys is None or algorithm not in _PROVIDER_ALGORITHMS:
+            raise jwt.InvalidAlgorithmError("its algorithm is not one that askbook is set to take")
+        key = self._keys.find(context, header.get("kid"))
+        if key is None or key.get("alg", algorithm) != algorithm:
+            raise jwt.InvalidKeyError("the provider has no such key")
+        # Providers differ on the last slash, and so do the pages from which an author copies the issuer.
+        issuer = (self._settings.token_issuer or "").rstrip("/")
+        public_key, issuers = jwt.PyJWK(key, algorithm), [issuer, f"{issuer}/"]
+        claims = jwt.decode(token, public_key, _PROVIDER_ALGORITHMS, _OPTIONS, issuer=issuers, leeway=_CLOCK_SKEW)
+        # Cognito's access tokens have no `aud`, and name the application in `client_id`.
+        if self._settings.token_audience not in _values(claims, "aud" if "aud" in claims else "client_id"):
+            raise jwt.InvalidAudienceError("it was made for another application")
+        for name, allowed in self._settings.required_claims.items():
+            if not any(_has(claims, name, value) for value in allowed):
+                raise jwt.InvalidTokenError(f"this account's `{name}` is not one that may use this book")
+        return "provider", claims
+
+
+def _has(claims: Json, name: str, wanted: str) -> bool:
+    """A `wanted` value such as "@example.edu" stands for any address in that domain."""
+    # With some providers, anyone may put any address in their profile.
+    if name == "email" and _values(claims, "email_verified") != ["true"]:
+        return False
+    if wanted.startswith("@"):
+        return any(value.lower().endswith(wanted.lower()) for value in _values(claims, name))
+    return wanted in _values(claims, name)
+
+
+def _values(claims: Json, name: str) -> list[str]:
+    """A claim is one value or a list of them. Each is given as it would be typed in a setting."""
+    found = claims.get(name, [])
+    values = found if isinstance(found, list) else [found]
+    return [str(value).lower() if isinstance(value, bool) else str(value) for value in values]
