@@ -59,7 +59,23 @@ def test_rolling_captions_say_each_line_once():
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [(SRT.replace("01:02:03,500", "01:02"), '"01:02 --> 01:02:07.000"'), ("Only a transcript.", "no timed captions")],
+    [(SRT.replace("01:02:03,500", "01:02"), '"01:02 --> 01:02:07,000"'), ("Only a transcript.", "no timed captions")],
 )
 def test_no_caption_is_lost_in_silence(text, cause):
     assert cause in failures(read({"a.srt": text}))["a.srt"]
+
+
+@pytest.mark.parametrize(
+    ("payload", "expected"),
+    [
+        ("So\nN2 + 3 H2 --> 2 NH3\n4 -> 5", ["So N2 + 3 H2 --> 2 NH3 4 -> 5"]),
+        ("A <i.new.loud>valve</i>, <lang fr>oui</lang> &lt;b&gt;", ["A valve, oui <b>"]),
+        ("<v Ada>Ready?</v>\n<v.loud Bo Li>Yes.\nGo.", ["Ada: Ready?", "Bo Li: Yes. Go."]),
+        ("<ruby>水<rt>みず</rt>車<rt>ぐるま</ruby>", ["水車"]),
+        ("{\\pos(1,2)}<I>Open</I><br>it {x}", ["Open it {x}"]),
+        ("Before a gap\n\nand after it", ["Before a gap and after it"]),
+        ("42", ["42"]),
+    ],
+)
+def test_every_word_of_a_cue_is_kept_and_no_markup(payload, expected):
+    assert texts(read({"a.vtt": cues((0, payload), (200, "End"))}).pages[0])[1:-2] == expected

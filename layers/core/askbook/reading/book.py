@@ -116,4 +116,4 @@ def _read(
         case "text":
             return [read_text(files.read(entry.path), entry, settings)]
         case "captions":
-            return [read_captions(files.read(entry.path), entry)]
+            return [read_captions(files.read(entry.path), entry, settings)]

@@ -2,11 +2,14 @@
 
 import io
 import tempfile
+import zipfile
 
 import docx
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
+
+from tests.reading.books import zipped
 
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006"
 NAMESPACES = (
@@ -40,6 +43,24 @@ def saved(document):
     buffer = io.BytesIO()
     document.save(buffer)
     return buffer.getvalue()
+
+
+def field(code, result="", data=""):
+    def mark(kind, inner=""):
+        return f'<w:r><w:fldChar w:fldCharType="{kind}">{inner}</w:fldChar></w:r>'
+
+    shown = mark("separate") + run(result) if result else ""
+    return f"{mark('begin', data)}<w:r><w:instrText>{code}</w:instrText></w:r>{shown}{mark('end')}"
+
+
+def rewritten(data, change):
+    """The same zip, with `change` applied to the bytes of each part."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return zipped({name: change(archive.read(name)) for name in archive.namelist()})
+
+
+def counts(content):
+    return {item.what: item.count for item in content.left_out}
 
 
 def word(body, numbering="", footnotes=""):

@@ -1,11 +1,16 @@
+from datetime import date
+
 import pptx
 import pytest
 from pptx.chart.data import CategoryChartData
+from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.enum.dml import MSO_THEME_COLOR
+from pptx.util import Inches
 
 from askbook.reading.formats.office.slides import slides_content
 from tests.reading.books import read
-from tests.reading.formats.office.files import content_of, elements, math, saved
+from tests.reading.formats.office.files import content_of, counts, elements, math, saved
 
 TITLE, BULLETS, BLANK = 0, 1, 6
 PLACE = (0, 0, 900_000, 900_000)
@@ -34,7 +39,7 @@ def test_each_slide_is_a_section_with_its_notes_and_hidden_ones_are_named(deck):
     slide.placeholders[1].text_frame.paragraphs[1].level = 1
     slide.notes_slide.notes_text_frame.text = "Oil them weekly."
     add(deck, BLANK)
-    book = read({"arms.pptx": saved(deck)})
+    book = read({"arms.pptx": saved(deck)}, speaker_notes=True)
     [page] = book.pages
     assert [(block.text, block.anchor) for block in page.blocks] == [
         ("Robot arms", None),
@@ -44,10 +49,13 @@ def test_each_slide_is_a_section_with_its_notes_and_hidden_ones_are_named(deck):
         ("- They turn\n  - About one axis", None),
         ("Speaker notes\nOil them weekly.", None),
     ]
-    assert book.warnings == (
-        "arms.pptx has hidden slides, which were left out: 2.",
-        "arms.pptx has slides with no text that can be read: 4.",
-    )
+    assert [(item.what, item.where) for item in book.left_out] == [
+        ("hidden slide", "slide 2"),
+        ("textless slide", "slide 4"),
+    ]
+    without = content_of(slides_content, saved(deck))
+    assert "Oil" not in str(without.blocks)
+    assert counts(without)["speaker note"] == 1
 
 
 def test_raised_text_numbers_and_groups_are_kept(deck):
@@ -81,4 +89,74 @@ def test_tables_and_charts_keep_their_numbers_in_place(deck):
     assert body_of(deck) == [
         "| Part | Load |\n| --- | --- |\n| Leg |  |\n| Leg | 40 |",
         "|  | Torque |\n| --- | --- |\n| Hip | 20 |\n| Knee | 35 |",
+    ]
+
+
+def put(slide, text, left, top, width=3, height=1):
+    box = slide.shapes.add_textbox(*map(Inches, (left, top, width, height)))
+    box.text_frame.text = text
+    return box
+
+
+def panel(slide, *place):
+    shape = put(slide, "", *place)
+    shape.fill.solid()
+    shape.fill.fore_color.rgb = RGBColor(0, 0, 90)
+    return shape
+
+
+def whiten(box):
+    box.text_frame.paragraphs[0].runs[0].font.color.theme_color = MSO_THEME_COLOR.BACKGROUND_1
+
+
+def test_text_that_the_audience_cannot_see_is_left_out_and_counted(deck):
+    slide = add(deck, BLANK)
+    put(slide, "Parked beside it", -4, 1)
+    whiten(put(slide, "White answer", 0, 0))
+    put(slide, "Under", 0, 2, 8, 2)
+    panel(slide, 0, 2, 2, 0.5)
+    panel(slide, 0, 5)
+    whiten(put(slide, "White on blue", 0, 5))
+    content = content_of(slides_content, saved(deck))
+    assert [block.text for block in content.blocks[1:]] == ["White on blue"]
+    assert counts(content) == {"off-slide word": 3, "invisible word": 2, "covered word": 1}
+
+
+def test_text_under_a_cover_that_an_animation_removes_is_read(deck):
+    slide = add(deck, BLANK)
+    put(slide, "Revealed", 0, 0)
+    slide.element.extend(elements(f'<a:timing><a:spTgt spid="{panel(slide, 0, 0).shape_id}"/></a:timing>'))
+    assert body_of(deck) == ["Revealed"]
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        [(0, 1), (0, 2), (5, 1), (5, 2)],
+        [(0, 1), (3.1, 1), (0, 4), (3.1, 4)],
+        [(0, 1), (0, 2), (0, 4), (0, 5)],
+    ],
+    ids=["columns", "rows", "stack"],
+)
+def test_text_follows_its_label_whatever_was_drawn_first(deck, places):
+    slide, texts = add(deck, BLANK), ["Acid", "Gives a proton away", "Base", "Takes a proton up"]
+    for index in (3, 0, 2, 1):
+        put(slide, texts[index], *places[index])
+    put(slide, "Two kinds of compound", 0, 0, 9)
+    assert body_of(deck) == ["Two kinds of compound", *texts]
+
+
+def test_a_chart_shows_dates_percentages_and_grouped_labels_as_drawn(deck):
+    dated, grouped = CategoryChartData(number_format="0.0%"), CategoryChartData()
+    dated.categories = [date(2027, 1, 4)]
+    dated.add_series("Passed", [0.07])
+    year = grouped.add_category("Year 1")
+    for term in ("Fall", "Spring"):
+        year.add_sub_category(term)
+    grouped.add_series("Students", [None, 31])
+    for chart in (dated, grouped):
+        add(deck, BLANK).shapes.add_chart(XL_CHART_TYPE.LINE, *PLACE, chart)
+    assert [table.partition("--- |\n")[2] for table in body_of(deck)] == [
+        "| 2027-01-04 | 7.0% |",
+        "| Year 1, Fall |  |\n| Year 1, Spring | 31 |",
     ]

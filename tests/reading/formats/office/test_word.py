@@ -1,11 +1,8 @@
-import io
-import zipfile
-
 import pytest
 
 from askbook.reading.formats.office.word import word_content
 from tests.reading.books import failures, read, texts, zipped
-from tests.reading.formats.office.files import content_of, math, paragraph, run, word
+from tests.reading.formats.office.files import content_of, counts, field, math, paragraph, rewritten, run, word
 
 RAISED, LOWERED = '<w:vertAlign w:val="superscript"/>', '<w:vertAlign w:val="subscript"/>'
 MONO = '<w:rFonts w:ascii="Consolas"/>'
@@ -51,7 +48,7 @@ def test_a_word_file_is_a_page_with_its_headings_and_names_the_formulas_that_it_
     assert (page.title, page.url) == ("Arms", "https://b.example/week%201.docx")
     assert texts(page) == ["Joints", "Torque is [formula not readable]"]
     assert [block.level for block in page.blocks] == [1, 2, 0]
-    assert "week 1.docx has Equation 3.0 or MathType formulas (1)" in book.warnings[0]
+    assert counts(book) == {"unreadable formula": 1}
 
 
 @pytest.mark.parametrize(
@@ -150,7 +147,90 @@ def test_a_file_that_cannot_be_read_fails_by_name(data, limits, cause):
 
 
 def test_a_small_file_that_needs_too_much_memory_fails_by_name():
-    with zipfile.ZipFile(io.BytesIO(word(""))) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    parts["word/document.xml"] = parts["word/document.xml"].replace(b"<w:body>", b"<w:body>" + b"<w:p/>" * 2_000_000)
-    assert "over 100 MiB of memory" in failures(read({"a.docx": zipped(parts)}, max_parser_mb=100))["a.docx"]
+    data = rewritten(word(""), lambda part: part.replace(b"<w:body>", b"<w:body>" + b"<w:p/>" * 2_000_000))
+    assert "over 100 MiB of memory" in failures(read({"a.docx": data}, max_parser_mb=100))["a.docx"]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (field(r"EQ \f(a+1,\r(3,b))"), r"$\frac{a+1}{\sqrt[3]{b}}$"),
+        (field(r"eq \f(1,5;2)"), r"$\frac{1,5}{2}$"),
+        (field(r"EQ x\s\up4(2) + \i\su(1,n,k)"), r"$x^{2} + \sum_{1}^{n} k$"),
+        (field(r"EQ \b\bc\[(\a\co2(1,2,3,4))"), r"$\left[\begin{matrix}1 & 2 \\ 3 & 4\end{matrix}\right]$"),
+        (field(r'EQ \* jc2 \* "Font:MS Mincho" \* hps10 \o\ad(\s\up 9(みず),水)'), "水"),
+        (field(r"EQ \f(1)"), "[formula not readable]"),
+        (field(r'SYMBOL 97 \f "Symbol" \s 12'), "α"),
+        (r'<w:fldSimple w:instr="SYMBOL 0xFC \f Wingdings"/>', "✓"),
+        (field("FORMCHECKBOX", data='<w:ffData><w:checkBox><w:default w:val="1"/></w:checkBox></w:ffData>'), "☒"),
+        (
+            field(
+                "FORMDROPDOWN",
+                data='<w:ffData><w:ddList><w:result w:val="1"/><w:listEntry w:val="May"/>'
+                '<w:listEntry w:val="June"/></w:ddList></w:ffData>',
+            ),
+            "June",
+        ),
+        (field("MACROBUTTON Go Press here"), "Press here"),
+        (field("REF _Ref1", "Table 2") + field('XE "tables"'), "Table 2"),
+        (run("R", '<w:rFonts w:ascii="Wingdings 2"/>') + run(" Done"), "☑ Done"),
+    ],
+)
+def test_fields_and_symbols_read_as_word_draws_them(content, expected):
+    assert texts_of(paragraph(content)) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("style", "count", "label"),
+    [
+        ("russianUpper", 3, "В"),
+        ("japaneseCounting", 21, "二十一"),
+        ("decimalZero", 7, "07"),
+        ("ordinal", 22, "22nd"),
+        ("cardinalText", 2, "Two"),
+        ("hebrew1", 15, "טו"),
+        ("decimalEnclosedCircle", 4, "④"),
+        ("thaiNumbers", 12, "๑๒"),
+        ("lowerLetter", 28, "bb"),
+    ],
+)
+def test_a_heading_is_numbered_in_its_own_style(style, count, label):
+    numbering = definition(70, (style, "%1")).replace('start w:val="1"', f'start w:val="{count}"')
+    assert texts_of(paragraph("Go", "Heading1", numbered(70)), numbering=numbering) == [f"{label} Go"]
+
+
+def test_white_text_is_read_only_on_a_dark_ground():
+    white, dark = '<w:color w:val="FFFFFF"/>', '<w:shd w:val="clear" w:fill="102040"/>'
+    body = paragraph(run("Solve it.") + run(" It is 9.", white)) + table([(run("Header", white), dark)])
+    content = content_of(word_content, word(body))
+    assert [block.text for block in content.blocks] == ["Solve it.", "Header"]
+    assert counts(content) == {"invisible word": 3}
+
+
+def test_a_deleted_paragraph_mark_joins_two_paragraphs():
+    body = paragraph("The lab is ", properties="<w:rPr><w:del/></w:rPr>") + paragraph("on Friday.")
+    assert texts_of(body) == ["The lab is on Friday."]
+
+
+def test_a_table_in_a_cell_stays_in_its_row():
+    body = table(["Day", "Rooms"], ["Monday", "INNER"]).replace(paragraph("INNER"), table(["A", "9"], ["B", "10"]))
+    assert texts_of(body) == ["| Day | Rooms |\n| --- | --- |\n| Monday | A, 9; B, 10 |"]
+
+
+def test_what_cannot_be_read_is_counted():
+    unknown = '<w:r><w:sym w:font="Own Signs" w:char="F041"/><w:object><o:OLEObject ProgID="Visio"/></w:object></w:r>'
+    body = paragraph(field("DATE") + unknown) + f"<w:novel>{run('two strays')}</w:novel>"
+    expected = {"empty field": 1, "unreadable symbol": 1, "embedded object": 1, "unread word": 2}
+    assert counts(content_of(word_content, word(body))) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"schemas.openxmlformats.org/wordprocessingml/2006", b"purl.oclc.org/ooxml/wordprocessingml"),
+        (b'Target="fontTable.xml"', b'Target="../NULL"'),
+    ],
+)
+def test_a_strict_file_and_one_with_a_broken_link_are_read(old, new):
+    data = rewritten(word(paragraph("Walk.")), lambda part: part.replace(old, new))
+    assert [block.text for block in content_of(word_content, data).blocks] == ["Walk."]

@@ -6,22 +6,31 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-import webvtt
-
 from askbook.errors import SourceError
 from askbook.models.book import Block
-from askbook.reading.assembling.titles import title_from_name, titled
+from askbook.reading.assembling.titles import title_from_name
 from askbook.reading.formats.dialect import escape_dollars
 from askbook.reading.formats.glyphs import without_false_spaces
+from askbook.reading.formats.office.omissions import Omissions
+from askbook.reading.formats.office.package import Content, page_of
 from askbook.reading.plan import ParsedPage, SourceFile
 from askbook.reading.sources.decoding import decode_text, tidy_text
+from askbook.settings.reading import ReadingSettings
 
 _SECTION_SECONDS = 45
 # Captions made by a machine have no full stops to wait for.
 _LONGEST_SECTION_SECONDS = 75
-_TIMING = re.compile(r"^[ \t]*\d[\d:.,]* *--?>.*", re.MULTILINE)
-# Only the formats' own tags, so that "a<b and c>d" stays.
-_TAGS = re.compile(r"</?[biu]>|</?(?:c|v|lang|font|ruby|rt)(?:[. ][^<>]{0,200})?>|<\d[\d:.]{4,15}>|\{\\an\d\}")
+_CLOCK = r"(\d{1,4}(?::\d\d?){2}|\d{1,4}:\d\d(?=[.,]\d))(?:[.,:]\d+)?"
+_TIMING = re.compile(rf"\s*{_CLOCK}\s*[-–—]+ ?>\s*{_CLOCK}(?=\s|$)")
+_FAULTY_TIMING = re.compile(r"\s*-?\d{1,4}:[\w:., ]{1,20}[-–—]*>|.{0,30}-->\s*\d+:\d")
+# Only the formats' own tags, so that "a<b and c>d" stays. SubRip files also carry SubStation's codes, in braces.
+_TAGS = re.compile(
+    r"(?i)</?(?:[bius]|c|v|em|strong|ruby|rb|rt)(?:\.[^\s<>]{0,200})?>|</?(?:lang|font|span)(?:[. ][^<>]{0,200})?>"
+    r"|<\d[\d:.]{4,15}>|\{\\[a-z\d][^{}]{0,200}\}|\{/?[biu]\}|&lrm;|&rlm;"
+)
+_BREAKS = re.compile(r"<br ?/?>|\\[Nh](?![a-z])")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]{0,200})?[ \t]([^<>]{1,200})>|</v>")
+_PRONUNCIATION = re.compile(r"<rt(?:\.[^\s<>]{0,200})?>.{0,200}?(?:</rt>|(?=</ruby>))")
 _SENTENCE_END = re.compile(r"""[.!?。！？]["'”’)\]]*$""")
 
 
@@ -31,45 +40,71 @@ class _Cue(NamedTuple):
     text: str
 
 
-def read_captions(data: bytes, entry: SourceFile) -> ParsedPage:
-    blocks = [block for section in _sections(_cues(decode_text(data))) for block in _blocks(section)]
+def read_captions(data: bytes, entry: SourceFile, _settings: ReadingSettings) -> ParsedPage:
+    omissions = Omissions()
+    cues = _cues(decode_text(data).lstrip(), omissions)
+    blocks = [block for section in _sections(cues) for block in _blocks(section)]
     # The language in a name such as "lecture.en.vtt" is no part of the title.
     name = re.sub(r"\.[a-z]{2}(-\w+)?(?=\.\w+$)", "", entry.path)
-    title, titled_blocks = titled(blocks, name, stated=title_from_name(name))
-    route = entry.route + entry.source
-    return ParsedPage(path=entry.path, format="captions", route=route, url=entry.url, title=title, blocks=titled_blocks)
+    return page_of(Content(blocks, omissions.listed()), entry, title_from_name(name))
 
 
-def _as_webvtt(text: str) -> str:
-    """SubRip differs only in its header and its decimal commas, and in that a line of spaces ends a cue."""
-    if text.startswith("WEBVTT"):
-        return text
-    tidied = "\n".join(line.strip() for line in text.split("\n"))
-    return "WEBVTT\n\n" + _TIMING.sub(lambda timing: timing[0].replace(",", "."), tidied)
-
-
-def _cues(text: str) -> Iterator[_Cue]:
-    text = _as_webvtt(text.lstrip())
-    try:
-        captions = webvtt.from_string(text).captions
-    except (webvtt.errors.MalformedCaptionError, ValueError) as error:
-        raise SourceError(f"a caption's time cannot be read ({error}); correct it") from None
-    # The library passes over a cue that it cannot read.
-    if len(captions) < len(timings := _TIMING.findall(text)):
-        faulty = next((line for line in timings if not webvtt.from_string(f"WEBVTT\n\n{line}\nx").captions), timings[0])
-        raise SourceError(f'a caption\'s time cannot be read: "{faulty.strip()[:60]}"; correct it')
-    if not captions and text.partition("\n\n")[2].strip():
+def _timed_lines(text: str, omissions: Omissions) -> Iterator[tuple[re.Match[str], list[str]]]:
+    """Each cue's timing and lines. Text after a stray empty line stays with the cue before it."""
+    is_webvtt = text.startswith("WEBVTT")
+    timing, lines, rows = None, list[str](), list[str]()
+    for block in re.split(r"\n{2,}" if is_webvtt else r"\n\s*\n", text.strip()):
+        follows_lone_line, rows = len(rows) == 1, block.split("\n")
+        has_timing = any(map(_TIMING.match, rows))
+        if is_webvtt and not has_timing and (other := re.match(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)", block)):
+            omissions.add("comment", int(other[1] == "NOTE"))
+            continue
+        for place, row in enumerate(rows):
+            if found := _TIMING.match(row):
+                # The line above a timing is the cue's number or, at the start of a WebVTT block, its name.
+                if lines and (
+                    (is_webvtt and place == 1) or (lines[-1].strip().isdigit() and (place or follows_lone_line))
+                ):
+                    lines.pop()
+                if timing:
+                    yield timing, lines
+                else:
+                    omissions.add("untimed word", len(" ".join(lines).removeprefix("WEBVTT").split()))
+                timing, lines = found, []
+            elif place < 2 and not has_timing and _FAULTY_TIMING.match(row):
+                raise SourceError(f'a caption\'s time cannot be read: "{row.strip()[:60]}"; correct it')
+            else:
+                lines.append(row)
+    if timing:
+        yield timing, lines
+    elif any(lines):
         raise SourceError("it has no timed captions; export it again as WebVTT or SubRip")
-    before: list[str] = []
-    before_end = 0
-    for caption in captions:
-        lines = [" ".join(tidy_text(html.unescape(_TAGS.sub("", line))).split()) for line in caption.lines]
-        lines = list(filter(None, lines))
+
+
+def _seconds(clock: str) -> int:
+    return sum(int(part) * 60**power for power, part in enumerate(reversed(clock.split(":"))))
+
+
+def _cues(text: str, omissions: Omissions) -> Iterator[_Cue]:
+    before, before_end = "", 0
+    for timing, lines in _timed_lines(text, omissions):
+        start, payload = _seconds(timing[1]), "\n".join(lines)
+        payload, guides = _PRONUNCIATION.subn("", payload)
+        omissions.add("pronunciation guide", guides)
+        shown = [line for line in map(_plain, payload.split("\n")) if line]
         # Rolling captions show the last line again above each new one.
-        is_rolled = bool(lines) and lines[:1] == before[-1:] and caption.start_in_seconds <= before_end
-        if fresh := lines[is_rolled:]:
-            yield _Cue(caption.start_in_seconds, tidy_text(html.unescape(caption.voice or "")), " ".join(fresh))
-        before, before_end = lines, caption.end_in_seconds
+        if len(lines) > 1 and shown[:1] == [before] and start <= before_end:
+            repeated, _, payload = payload.lstrip().partition("\n")
+            payload = "".join(voice[0] for voice in _VOICE.finditer(repeated)) + payload
+        pieces = ["", *_VOICE.split(payload)]
+        for speaker, words in zip(pieces[::2], map(_plain, pieces[1::2]), strict=True):
+            if words:
+                yield _Cue(start, _plain(speaker or ""), words)
+        before, before_end = "".join(shown[-1:]), _seconds(timing[2])
+
+
+def _plain(text: str) -> str:
+    return " ".join(tidy_text(html.unescape(_BREAKS.sub(" ", _TAGS.sub("", text)))).split())
 
 
 def _sections(cues: Iterator[_Cue]) -> list[list[_Cue]]:

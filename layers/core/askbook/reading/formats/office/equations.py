@@ -30,6 +30,10 @@ def tex_of(math: Element) -> str:
     return " ".join(_tex(math).split())
 
 
+def tex_of_text(text: str) -> str:
+    return text.translate(_SIGNS)
+
+
 def _tex(element: Element | None) -> str:
     if element is None or (name := name_of(element)).endswith("Pr") or name in ("del", "moveFrom"):
         return ""
@@ -52,7 +56,7 @@ def _run(run: Element) -> str:
     if is_on(child(run, "rPr/nor")) or (is_upright and re.fullmatch(r"[A-Za-z ]{2,}", text)):
         return r"\text{" + re.sub(r"[{}%#$_&]", r"\\\g<0>", text) + "}"
     if next(run.iterancestors("{*}eqArr"), None) is not None:
-        # Here it marks where the rows line up.
+        # In an array of equations, "&" only marks where the rows line up.
         text = text.replace("&", " ")
     alphabet = _ALPHABETS.get(value(run, "rPr/scr") or "")
     return f"\\{alphabet}{{{text.translate(_SIGNS)}}}" if alphabet else text.translate(_SIGNS)

@@ -2,51 +2,44 @@
 
 import re
 
-from askbook.reading.formats.office.xml import Element, attribute, child, number, value
-
-_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
-_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
-
-
-def numeral(count: int, style: str) -> str:
-    """`style` is Word's name for it, such as "upperRoman", or PowerPoint's, such as "alphaLcPeriod"."""
-    text = ""
-    if not 0 < count < 4000 or not re.search("(?i)roman|letter|alpha", style):
-        return str(count)
-    if "roman" in style.lower():
-        for letters, worth in _ROMAN.items():
-            text, count = text + letters * (count // worth), count % worth
-    else:
-        text = chr(ord("a") + (count - 1) % 26) * ((count + 25) // 26)
-    return text.upper() if re.search("upper|Uc", style) else text
+from askbook.reading.formats.office.numerals import numeral
+from askbook.reading.formats.office.omissions import Omissions
+from askbook.reading.formats.office.symbols import bullet_mark
+from askbook.reading.formats.office.xml import Element, attribute, child, is_on, number, value
 
 
 def marker_of(label: str) -> str:
-    """A list in the book's Markdown counts only with plain numbers, so any other label follows a dash."""
-    return f"{plain[1]}." if (plain := re.fullmatch(r"(\d+)[.)]?", label)) else f"- {label}".strip()
+    """Markdown numbers a list only with plain digits, so any other label is written after a dash."""
+    return f"{plain[1]}." if (plain := re.fullmatch(r"([0-9]+)[.)]?", label)) else f"- {label}".strip()
 
 
 class Numbering:
     """The lists of a Word file. Several lists may share one definition, and then they count on from each other."""
 
-    def __init__(self, root: Element | None) -> None:
+    def __init__(self, root: Element, omissions: Omissions) -> None:
         def by_id(name: str) -> dict[str | None, Element]:
-            found = () if root is None else root.iterchildren(f"{{*}}{name}")
-            return {attribute(item, f"{name}Id"): item for item in found}
+            return {attribute(item, f"{name}Id"): item for item in root.iterchildren(f"{{*}}{name}")}
 
         self._lists, self._definitions = by_id("num"), by_id("abstractNum")
+        # A definition may only name a list style, whose levels are in another definition.
+        self._of_style = {value(item, "styleLink"): key for key, item in self._definitions.items()}
+        self._omissions = omissions
         self._counts: dict[str | None, dict[int, int]] = {}
         self._started: set[tuple[str, int]] = set()
 
-    def next_label(self, list_id: str, depth: int) -> str | None:
-        """Empty for a bullet, and None if there is no such list."""
+    def next_label(self, list_id: str, stated_depth: int | None, style_id: str | None) -> tuple[str | None, int]:
+        """An item's label and depth. The label is empty for a plain bullet, and None if there is no such list."""
         if (own := self._lists.get(list_id)) is None:
-            return None
+            return None, 0
         shared = value(own, "abstractNumId")
+        if list_style := value(self._definitions.get(shared), "numStyleLink"):
+            shared = self._of_style.get(list_style, shared)
         counts = self._counts.setdefault(shared, {})
         overrides = {number(attribute(item, "ilvl")): item for item in own.iterchildren("{*}lvlOverride")}
         rules = [*self._definitions.get(shared, own).iterchildren("{*}lvl"), *own.iter("{*}lvl")]
         levels = {number(attribute(rule, "ilvl")): rule for rule in rules}
+        of_style = (level for level, rule in levels.items() if style_id and value(rule, "pStyle") == style_id)
+        depth = next(of_style, 0) if stated_depth is None else stated_depth
 
         def count_at(level: int) -> int:
             return counts.get(level, number(value(levels.get(level), "start"), 1))
@@ -55,14 +48,19 @@ class Numbering:
         if (list_id, depth) not in self._started:
             self._started.add((list_id, depth))
             counts[depth] = number(value(overrides.get(depth), "startOverride"), counts[depth])
-        for deeper in [level for level in counts if level > depth]:
-            del counts[deeper]
-        if value(levels.get(depth), "numFmt") == "bullet":
-            return ""
+        for level in [level for level in counts if level > depth]:
+            if depth < number(value(levels.get(level), "lvlRestart"), level):
+                del counts[level]
+        rule = levels.get(depth)
+        pattern = (value(rule, "lvlText") or "")[:100]
+        if value(rule, "numFmt") == "bullet":
+            return bullet_mark(pattern, attribute(child(rule, "rPr/rFonts"), "ascii") or ""), depth
 
         def shown(place: re.Match[str]) -> str:
             level = int(place[1]) - 1
-            is_legal = child(levels.get(depth), "isLgl") is not None
-            return numeral(count_at(level), "" if is_legal else value(levels.get(level), "numFmt") or "")
+            stated = None if is_on(child(rule, "isLgl")) else child(levels.get(level), "numFmt")
+            text = numeral(count_at(level), attribute(stated, "format") or attribute(stated) or "decimal")
+            self._omissions.add("list number format", int(text is None))
+            return str(count_at(level)) if text is None else text
 
-        return re.sub(r"%([1-9])", shown, (value(levels.get(depth), "lvlText") or "")[:100]).strip()
+        return re.sub(r"%([1-9])", shown, pattern).strip(), depth

@@ -1,77 +1,45 @@
-"""Opens an Office file, which is a zip, under the limits of a zip and without its pictures and films."""
+"""Parses an Office file, which is a zip, under the limits on zips and parsers, and makes a page of its content."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Callable
-from typing import IO, Literal, NamedTuple, TypeVar
-
-from lxml import etree
+from typing import NamedTuple
 
 from askbook.errors import SourceError
-from askbook.models.book import Block
+from askbook.models.book import Block, LeftOut
 from askbook.reading.assembling.titles import titled
-from askbook.reading.formats.glyphs import LOST_FORMULA
 from askbook.reading.formats.isolation import isolated
-from askbook.reading.plan import ParsedPage, SourceFile
+from askbook.reading.plan import NotAPage, ParsedPage, SourceFile
 from askbook.reading.sources.archive import Archive
 from askbook.settings.reading import ReadingSettings
 
-T = TypeVar("T")
-
-# Both a file with a password and one of Office 97 to 2003 start like this.
+# Both a file with a password and one of Office 97 to 2003 start with these bytes.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-# libxml2 reports running out of memory as a syntax error with this code.
-_NO_MEMORY = 2
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, etree.XMLSyntaxError)
-# What the libraries raise for a part that is missing or of another kind.
-_WRONG_PARTS = (LookupError, ValueError, AttributeError, TypeError)
 
 
 class Content(NamedTuple):
-    """Each of `notes` goes into a warning, after the file's name."""
-
     blocks: list[Block]
-    notes: list[str]
+    left_out: tuple[LeftOut, ...] = ()
 
 
-def read_office(
-    parse: Callable[[str], Content],
-    kind: Literal["docx", "pptx"],
-    data: bytes,
-    entry: SourceFile,
-    settings: ReadingSettings,
-) -> ParsedPage:
+def parse_office(parse: Callable[[str], Content], suffix: str, data: bytes, settings: ReadingSettings) -> Content:
     if data.startswith(_COMPOUND_FILE):
-        raise SourceError(f"it has a password, or is in the format of Office 2003; save it as a plain .{kind} file")
-    # Opening it checks the limits.
+        raise SourceError(f"it has a password, or is in the format of Office 2003; save it as a plain .{suffix} file")
+    # Archive refuses a zip that has too many entries or unpacks to too much.
     Archive(io.BytesIO(data), "it", settings)
-    found, notes = isolated(parse, data, settings.max_parser_mb)
-    if lost := sum(block.text.count(LOST_FORMULA) for block in found):
-        notes.append(
-            f"has Equation 3.0 or MathType formulas ({lost}), marked {LOST_FORMULA}; convert them to Office Math"
-        )
-    title, blocks = titled(found, entry.path)
+    return isolated(parse, data, settings.max_parser_mb)
+
+
+def page_of(content: Content, entry: SourceFile, stated_title: str = "") -> ParsedPage:
+    if not content.blocks and content.left_out:
+        omitted = ", ".join(f"{item.what} ({item.count})" for item in content.left_out)
+        raise NotAPage(f"it has no text but what is left out: {omitted}")
+    title, blocks = titled(content.blocks, entry.path, stated=stated_title)
     return ParsedPage(
         path=entry.path,
-        format=kind,
+        format=entry.format,
         route=entry.route + entry.source,
         url=entry.url,
         title=title,
         blocks=blocks,
-        warnings=tuple(f"{entry.path} {note}." for note in notes),
+        left_out=content.left_out,
     )
-
-
-def opened(load: Callable[[IO[bytes]], T], path: str, program: str) -> T:
-    """The libraries hold every part in memory, so they get a copy in which only the XML parts have content."""
-    copy = io.BytesIO()
-    try:
-        with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy, "w") as target:
-            for name in dict.fromkeys(source.namelist()):
-                target.writestr(name, source.read(name) if name.lower().endswith((".xml", ".rels")) else b"")
-        return load(copy)
-    except (*_DAMAGE, *_WRONG_PARTS) as error:
-        if getattr(error, "code", None) == _NO_MEMORY:
-            raise MemoryError from None
-        raise SourceError(f"it is damaged or is not a {program} file; open it in {program} and save it again") from None

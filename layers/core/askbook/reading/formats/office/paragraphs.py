@@ -16,15 +16,17 @@ from askbook.reading.formats.dialect import (
     superscript,
     table_block,
 )
-from askbook.reading.formats.glyphs import SYMBOL_FONT, is_monospaced
+from askbook.reading.formats.glyphs import is_monospaced
 from askbook.reading.formats.office.equations import tex_of
+from askbook.reading.formats.office.symbols import signs_of
 from askbook.reading.formats.office.xml import Element, attribute, name_of
 from askbook.reading.sources.decoding import tidy_text
 
 Kind = Literal["text", "raised", "lowered", "code", "tex", "display", "note"]
 
-# Word allows 63 columns, and PowerPoint 75.
+# The most columns that one cell may span. Word allows 63, and PowerPoint 75.
 MAX_COLUMNS = 75
+SHIFTS: dict[str | None, int] = {"superscript": 1, "subscript": -1}
 
 
 class Span(NamedTuple):
@@ -48,7 +50,7 @@ class Paragraph:
 def styled(text: str, font: str, shift: int, is_bold: bool = False) -> Span:
     """`shift` is how far the text stands above the line."""
     kind: Kind = "raised" if shift > 0 else "lowered" if shift < 0 else "code" if is_monospaced(font) else "text"
-    return Span(tidy_text(text.translate(SYMBOL_FONT) if font == "Symbol" else text), kind, is_bold)
+    return Span(tidy_text(signs_of(text, font)), kind, is_bold)
 
 
 def formula(math: Element) -> Span:
@@ -68,7 +70,7 @@ def line_of(spans: Iterable[Span]) -> str:
     for kind, run in groupby(spans, key=lambda span: span.kind):
         text = (" " if kind in ("tex", "display", "note") else "").join(span.text for span in run)
         if kind == "note":
-            # As "[1]" the mark would pass for one of an answer's citations, and right after a digit for a power.
+            # A footnote's mark is raised, since "[1]" looks like a citation, and spaced from a digit, unlike a power.
             text = " " * "".join(pieces[-1:])[-1:].isdigit() + " ".join(map(superscript, text.split()))
         elif (core := text.strip()) and kind != "text":
             marked = {"raised": superscript, "lowered": subscript, "code": inline_code}.get(kind, "${}$".format)(core)
@@ -79,12 +81,20 @@ def line_of(spans: Iterable[Span]) -> str:
 
 
 def one_line(items: Iterable[Paragraph | Block]) -> str:
-    """The text of a title or a cell."""
-    return " ".join(" ".join(item.text if isinstance(item, Block) else line_of(item.spans) for item in items).split())
+    """The text of a title or a cell. A table within it becomes "a, b; c, d"."""
+
+    def text_of(item: Paragraph | Block) -> str:
+        if isinstance(item, Paragraph):
+            text = line_of(item.spans)
+            return f"{item.marker} {text}" if item.marker and text else text
+        rows = (row[2:-2].split(" | ") for place, row in enumerate(item.text.split("\n")) if place != 1)
+        return "; ".join(", ".join(row) for row in rows).replace(r"\|", "|") if item.kind == "table" else item.text
+
+    return " ".join(" ".join(map(text_of, items)).split())
 
 
 def table_of(rows: Sequence[Sequence[str]]) -> list[Block]:
-    filled = [row[:MAX_COLUMNS] for row in rows if any(row)]
+    filled = [row for row in rows if any(row)]
     return [table_block(filled[0], filled[1:])] if filled else []
 
 
@@ -114,7 +124,7 @@ def _list(items: list[Paragraph]) -> Block:
     for item in items:
         if text := one_line([item]):
             depths = [*(outer for outer in depths if outer < item.depth), item.depth]
-            lines.append(f"{'  ' * (len(depths) - 1)}{item.marker} {text}")
+            lines.append(f"{'  ' * (len(depths) - 1)}{text}")
     return Block(kind="list", text="\n".join(lines))
 
 

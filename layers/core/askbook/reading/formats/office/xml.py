@@ -4,9 +4,11 @@ from lxml import etree
 
 Element = etree._Element
 
+TRUE = ("1", "true")
+
 
 def name_of(element: Element) -> str:
-    """Empty for a comment."""
+    """Empty for a node that is no element, such as an entity."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
@@ -25,6 +27,12 @@ def value(element: Element | None, path: str) -> str | None:
     return attribute(child(element, path))
 
 
+def properties_of(element: Element | None, holder: str) -> dict[str, Element]:
+    """The children of an element's `holder`, such as "rPr", by name."""
+    holders = () if element is None else element.iterchildren(f"{{*}}{holder}")
+    return {name_of(item): item for found in holders for item in found}
+
+
 def is_on(switch: Element | None) -> bool:
     """A switch that is present is on, unless it says otherwise."""
     return switch is not None and attribute(switch) not in ("0", "false", "off")
@@ -36,8 +44,9 @@ def number(text: str | None, default: int = 0) -> int:
 
 
 def use_first_alternatives(root: Element) -> None:
-    """A text box or a formula is stored twice: as itself, and in a simpler form for older programs."""
+    """Drops the simpler copy of a text box or formula that Office adds for older programs, or it is read twice."""
     for holder in list(root.iter("{*}AlternateContent")):
         for content in list(holder[0]) if len(holder) else []:
             holder.addprevious(content)
-        holder.clear()
+        if (parent := holder.getparent()) is not None:
+            parent.remove(holder)

@@ -1,0 +1,205 @@
+"""The shapes of a slide: where each stands, and which of their text the audience cannot see."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from askbook.reading.formats.office.colours import WHITE, Colour, Theme, fill_of, is_invisible, opacity
+from askbook.reading.formats.office.omissions import Omissions
+from askbook.reading.formats.office.parts import Part
+from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, name_of, number
+
+_SHAPES = ("sp", "pic", "graphicFrame", "grpSp", "cxnSp", "contentPart")
+# Lengths are in English Metric Units, font sizes in hundredths of a point, and angles in 60,000ths of a degree.
+_POINT, _DEGREE = 12_700, 60_000
+_SMALLEST_SIZE = 200
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.bottom - self.top)
+
+    def share_in(self, other: "Box") -> float:
+        """How much of this box lies within the other, from 0 to 1."""
+        width = min(self.right, other.right) - max(self.left, other.left)
+        height = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return max(width, 0) * max(height, 0) / self.area
+
+
+@dataclass
+class Shape:
+    """`sources` are the shape and the placeholders that it inherits from. `role` is the type of a placeholder."""
+
+    sources: list[Element]
+    role: str
+    box: Box | None
+    letters: int = 0
+
+    @property
+    def element(self) -> Element:
+        return self.sources[0]
+
+    def inherited(self, path: str) -> Element | None:
+        return next((found for source in self.sources if (found := child(source, path)) is not None), None)
+
+    @property
+    def fill(self) -> Element | None:
+        """None if the shape lets what is behind it show."""
+        fills = (fill_of(holder) for source in self.sources for holder in (source, child(source, "spPr")))
+        stated = next((fill for fill in fills if fill is not None), child(self.element, "style/fillRef"))
+        return None if stated is None or stated.get("idx") == "0" or not opacity(stated) else stated
+
+
+def identity(shape: Element) -> Element | None:
+    """The element with a shape's id, name and description."""
+    return shape.find("*/{*}cNvPr")
+
+
+def visible_shapes(slide: Part, area: Box | None, omissions: Omissions) -> list[Shape]:
+    """The shapes that can be seen, back to front. Text in them that cannot be seen is erased and counted."""
+    layouts = slide.related("slideLayout")[:1]
+    masters = [master for layout in layouts for master in layout.related("slideMaster")[:1]]
+    pages = [part.root for part in (slide, *layouts, *masters)]
+    names = next((found for page in pages for found in page.iter("{*}overrideClrMapping", "{*}clrMap")), None)
+    theme = Theme((masters or [slide])[0].root_of("theme"), names)
+    background = next((found for page in pages for found in page.iterfind("{*}cSld/{*}bg/*")), None)
+    paper = WHITE if background is None else theme.colour(child(background, "solidFill"))
+    if background is not None and background.get("idx") == "1001":
+        paper = theme.colour(background)
+    shapes = list(_shapes(child(slide.root, "cSld/spTree"), pages[1:], omissions))
+    template = (shape for page in pages[:0:-1] for shape in _shapes(child(page, "cSld/spTree"), [], None))
+    drawn = [shape for shape in template if not shape.role] + shapes
+    # An animation can bring a shape onto the slide or take a cover away.
+    animated = {target.get("spid") for target in slide.root.iter("{*}spTgt")}
+
+    def is_still(shape: Shape) -> bool:
+        groups = shape.element.iterancestors("{*}grpSp")
+        return all(attribute(identity(item), "id") not in animated for item in (shape.element, *groups))
+
+    filled = [(place, shape, shape.box) for place, shape in enumerate(drawn) if shape.box and _is_painted(shape)]
+    covers = [(place, box) for place, shape, box in filled if _is_opaque(shape) and is_still(shape)]
+    visible = []
+    for place, shape in enumerate(shapes, len(drawn) - len(shapes)):
+        shape.letters = sum(len(text.text or "") for text in shape.element.iter("{*}t"))
+        box = shape.box if shape.letters or name_of(shape.element) != "sp" else None
+        if box and area and not box.share_in(area) and is_still(shape):
+            _leave_out(shape.element, "off-slide", omissions)
+        elif (
+            box
+            and (text := _text_box(shape, box))
+            and any(text.share_in(cover) > 0.9 for over, cover in covers if over > place)
+        ):
+            _leave_out(shape.element, "covered", omissions)
+        else:
+            visible.append(shape)
+            if shape.letters:
+                behind = [other for under, other, its in filled if under <= place and (not box or box.share_in(its))]
+                _erase_invisible(shape, _backdrop(shape, behind, paper, theme), theme, omissions)
+    return visible
+
+
+def _leave_out(shape: Element, reason: str, omissions: Omissions) -> None:
+    omissions.add(f"{reason} object", sum(1 for _ in shape.iter("{*}pic", "{*}chart", "{*}relIds", "{*}oleObj")))
+    omissions.erase(f"{reason} word", shape)
+
+
+def _shapes(group: Element | None, templates: list[Element], omissions: Omissions | None) -> Iterator[Shape]:
+    for element in () if group is None else group:
+        if name_of(element) not in _SHAPES:
+            continue
+        if attribute(identity(element), "hidden") in TRUE:
+            if omissions:
+                _leave_out(element, "hidden", omissions)
+        elif name_of(element) == "grpSp":
+            yield from _shapes(element, templates, omissions)
+        else:
+            sources, slot = [element], element.find("*/{*}nvPr/{*}ph")
+            role = "" if slot is None else slot.get("type", "obj")
+            for page, key in zip(templates, ("idx", "type"), strict=False):
+                # A slide finds its place in the layout by index, and a layout in the master by type.
+                wanted = attribute(slot, key) or {"idx": None, "type": "body"}[key]
+                wanted = {"ctrTitle": "title", "subTitle": "body"}.get(wanted or "", wanted)
+                slots = page.iter("{*}ph") if role else ()
+                sources += [next(item.iterancestors("{*}sp"), item) for item in slots if item.get(key) == wanted][:1]
+            yield Shape(sources, role, _box(sources))
+
+
+def _box(sources: list[Element]) -> Box | None:
+    frames = (child(source, path) for source in sources for path in ("spPr/xfrm", "xfrm"))
+    if (frame := next((frame for frame in frames if child(frame, "off") is not None), None)) is None:
+        return None
+
+    def pair(holder: Element | None, name: str) -> complex:
+        stated = child(holder, name)
+        return complex(*(number(attribute(stated, key) or attribute(stated, f"c{key}")) for key in "xy"))
+
+    size = pair(frame, "ext")
+    centre = pair(frame, "off") + size / 2
+    if 45 < number(frame.get("rot")) / _DEGREE % 180 < 135:
+        size = complex(size.imag, size.real)
+    for group in sources[0].iterancestors("{*}grpSp"):
+        # A group has coordinates of its own, which it stretches to its place.
+        frame = child(group, "grpSpPr/xfrm")
+        outer, inner = pair(frame, "ext"), pair(frame, "chExt")
+        if inner.real and inner.imag:
+            across, down, centre = outer.real / inner.real, outer.imag / inner.imag, centre - pair(frame, "chOff")
+            centre = pair(frame, "off") + complex(centre.real * across, centre.imag * down)
+            size = complex(size.real * across, size.imag * down)
+    half = complex(max(size.real, 2), max(size.imag, 2)) / 2
+    return Box((centre - half).real, (centre - half).imag, (centre + half).real, (centre + half).imag)
+
+
+def _text_box(shape: Shape, box: Box) -> Box:
+    """A generous estimate of the part of a plain text box that its text fills, since a cover need hide no more."""
+    body = child(shape.element, "txBody")
+    if body is None or shape.role or attribute(child(body, "bodyPr"), "anchor") not in (None, "t"):
+        return box
+    size = max((number(style.get("sz"), 1800) for style in body.iter("{*}rPr")), default=1800) * _POINT / 100 or 1
+    widths = [0.6 * size * sum(len(text.text or "") for text in line.iter("{*}t")) for line in body.iter("{*}p")]
+    lines = sum(width // (box.right - box.left) + 1 for width in widths) + sum(1 for _ in body.iter("{*}br"))
+    is_flush = all(style.get("algn", "l") == "l" and style.get("rtl") not in TRUE for style in body.iter("{*}pPr"))
+    right = min(box.right, box.left + max([*widths, 0]) + size) if is_flush else box.right
+    return box._replace(
+        right=max(right, box.left + 1), bottom=min(box.bottom, box.top + max(lines, 1) * 1.4 * abs(size))
+    )
+
+
+def _is_painted(shape: Shape) -> bool:
+    return name_of(shape.element) == "graphicFrame" or shape.fill is not None
+
+
+def _is_opaque(shape: Shape) -> bool:
+    """Whether a shape hides all of its box, as a frame, an arrow or a tinted pane does not."""
+    outline = attribute(shape.inherited("spPr/prstGeom"), "prst") or "rect"
+    is_block = outline in ("rect", "roundRect", "flowChartProcess") and shape.inherited("spPr/custGeom") is None
+    return is_block and (fill := shape.fill) is not None and opacity(fill) > 0.95
+
+
+def _backdrop(shape: Shape, behind: list[Shape], paper: Colour, theme: Theme) -> Colour:
+    if not behind:
+        return paper
+    top = behind[-1]
+    is_whole = top is shape or (shape.box and top.box and shape.box.share_in(top.box) > 0.9 and _is_opaque(top))
+    # A theme shades the fills after its first.
+    return theme.colour(top.fill) if is_whole and attribute(top.fill, "idx") in (None, "1") else None
+
+
+def _erase_invisible(shape: Shape, paper: Colour, theme: Theme, omissions: Omissions) -> None:
+    for run in shape.element.iter("{*}r", "{*}fld"):
+        style = next((item for item in run.iterchildren("{*}rPr") if "/math" not in item.tag), None)
+        fill, behind = fill_of(style), paper
+        if (cell := next(run.iterancestors("{*}tc"), None)) is not None:
+            behind = theme.colour(fill_of(child(cell, "tcPr")))
+        if (highlight := child(style, "highlight")) is not None:
+            behind = theme.colour(highlight)
+        is_outlined = child(style, "ln/solidFill") is not None or len(run.findall("{*}rPr/{*}effectLst/*")) > 0
+        is_clear = fill is not None and opacity(fill) < 0.05
+        is_tiny = number(attribute(style, "sz"), _SMALLEST_SIZE + 1) <= _SMALLEST_SIZE
+        if is_tiny or (not is_outlined and (is_clear or is_invisible(theme.colour(fill), behind))):
+            omissions.erase("invisible word", run)
