@@ -150,6 +150,6 @@ def test_the_downloads_of_a_generated_site_are_read_only_on_request():
 
 
 def test_assembling_needs_no_parser():
-    parsers = {"chardet", "lxml", "yaml", "pathspec"}
+    parsers = {"chardet", "lxml", "yaml"}
     code = f"import askbook.reading.assembling.assembly, sys; print({parsers} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

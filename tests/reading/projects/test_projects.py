@@ -58,10 +58,24 @@ def test_the_configuration_moves_the_docs_and_their_route():
     assert urls(read({"docusaurus.config.js": config, "book/a.md": page("A")})) == {"book/a.md": "/a/"}
 
 
-def test_unreleased_docs_are_served_under_next_and_the_author_is_told():
-    book = read({**REPOSITORY, "versions.json": '["1.0"]'})
-    assert urls(book)["docs/02-arms/01-joints.md"] == "/docs/next/arms/joints"
-    assert "version 1.0" in book.warnings[0]
+RELEASED = {**REPOSITORY, "versions.json": '["1.0"]', "versioned_docs/version-1.0/cams.md": page("Cams")}
+
+
+def test_the_version_that_the_site_serves_is_read_in_its_own_order():
+    book = read({**RELEASED, "versioned_sidebars/version-1.0-sidebars.json": '{"book": ["cams", "intro"]}'})
+    assert [(page.url, page.version) for page in book.pages] == [("/docs/cams", ""), ("/docs/intro", "")]
+    assert "unreleased" in reasons(book)["docs/02-arms/"]
+
+
+def test_the_unreleased_version_is_read_when_asked_for_or_served():
+    assert urls(read(RELEASED, versions="next"))["docs/02-arms/01-joints.md"] == "/docs/next/arms/joints"
+    served = {**RELEASED, "docusaurus.config.ts": "docs: {lastVersion: 'current'}"}
+    assert urls(read(served))["docs/02-arms/01-joints.md"] == "/docs/arms/joints"
+
+
+def test_a_pattern_for_the_working_copy_covers_its_releases():
+    assert paths(read(RELEASED, exclude="docs/cams.md")) == ["versioned_docs/version-1.0/intro.md"]
+    assert len(read(RELEASED, include="docs/").pages) == 2
 
 
 def test_a_sidebar_gives_the_order_and_the_modules():

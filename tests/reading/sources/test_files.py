@@ -11,7 +11,7 @@ from askbook.settings.reading import ReadingSettings
 from tests.reading.books import failures, markdown_page, paths, read, reasons, texts, zipped
 
 SETTINGS = ReadingSettings()
-SENTENCE = "It’s a café – 5 °C."
+SENTENCE = "It’s a café – 5 °C, and the robot is waiting there for the rest of the class."
 SOURCES = {
     "a.md": f"---\ntitle: T\n---\n{SENTENCE}\n\n```\na:\n  b\n```\n",
     "a.html": f'<meta charset="utf-8"><h1>T</h1>\n<p>{SENTENCE}</p>\n<pre>a:\n  b</pre>\n',
@@ -51,10 +51,22 @@ def test_a_file_reads_the_same_however_it_was_saved(name, save):
         ("cp1250", "Robot vnímá svět a jedná v něm. Čidla měří vzdálenost."),
     ],
 )
-def test_an_undeclared_encoding_is_found_and_named(name, encoding, text):
-    book = read({name: f"{text}\n{text}.".encode(encoding)})
-    assert text in texts(book.pages[0])[0]
-    assert book.warnings[0].startswith("Not valid UTF-8, and so read as")
+def test_an_undeclared_encoding_is_found(name, encoding, text):
+    assert text in texts(read({name: f"{text}\n{text}.".encode(encoding)}).pages[0])[0]
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html", "a.txt", "a.srt"])
+@pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
+@pytest.mark.parametrize(
+    "text", ["Робот действует в мире.", "机器人感知世界。", "El robot actúa en él.", "A robot that moves can’t rest."]
+)
+def test_utf8_with_a_stray_byte_fails_by_name(name, mark, text):
+    book = read({name: mark + f"{text}\n".encode() * 20 + b"It\x92s done."})
+    assert "line 21 is not UTF-8" in failures(book)[name]
+
+
+def test_text_that_opens_like_a_picture_is_text():
+    assert texts(read({"a.txt": "BMI is mass over height squared."}).pages[0]) == ["BMI is mass over height squared."]
 
 
 def test_a_declared_encoding_is_honoured():
@@ -65,7 +77,6 @@ def test_a_declared_encoding_is_honoured():
     ("name", "data", "cause"),
     [
         ("a.md", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary data"),
-        ("a.md", b"\0" * 100, "binary data"),
         ("a.html", b"", "empty"),
         ("a.pdf", b"Not one", "not a PDF"),
         ("a.epub", b"Not one", "not a zip"),

@@ -9,7 +9,7 @@ from tests.reading.books import as_bytes, html_page, markdown_page, read
 BOOK = {
     "a.html": html_page("A", "<p class=solution>It is 42.</p>") + "<aside>Marking notes.</aside>",
     "b.md": markdown_page("B"),
-    "exams/key.md": markdown_page("Key"),
+    "later/cams.md": markdown_page("Cams"),
 }
 
 
@@ -21,14 +21,14 @@ def revealed(former, **settings):
 @pytest.mark.parametrize(
     ("former", "settings", "expected"),
     [
-        ({"exclude": ("exams/",)}, {}, [("exclude", "exams/key.md")]),
-        ({"exclude": ("exams/",)}, {"exclude": "key.md"}, []),
+        ({"exclude": ("later/",)}, {}, [("exclude", "later/cams.md")]),
+        ({"exclude": ("later/",)}, {"exclude": "cams.md"}, []),
         ({"exclude": ("gone/",)}, {}, []),
-        ({"include": ("/a.html", "/b.md")}, {}, [("include", "exams/key.md")]),
+        ({"include": ("/a.html", "/b.md")}, {}, [("include", "later/cams.md")]),
         ({"ignore_selector": ".solution"}, {}, [("ignore_selector", "a.html")]),
         ({"ignore_selector": ".solution"}, {"ignore_selector": "p.solution"}, []),
         ({"content_selector": "main"}, {"content_selector": "body"}, [("content_selector", "a.html")]),
-        ({}, {"ignore_selector": ".solution", "exclude": "exams/"}, []),
+        ({}, {"ignore_selector": ".solution", "exclude": "later/"}, []),
     ],
 )
 def test_text_that_a_former_rule_left_out_is_reported(former, settings, expected):
@@ -36,5 +36,5 @@ def test_text_that_a_former_rule_left_out_is_reported(former, settings, expected
 
 
 def test_rules_that_match_nothing_are_reported():
-    book = read(BOOK, exclude="exams/,exam/", ignore_selector=".solutions", content_selector="main", locales="fr")
+    book = read(BOOK, exclude="later/,exam/", ignore_selector=".solutions", content_selector="main", locales="fr")
     assert {rule.value for rule in book.unmatched} == {"exam/", ".solutions", "fr"}

@@ -3,14 +3,14 @@ import pytest
 from askbook.errors import SettingsError, SourceError
 from tests.reading.books import html_page, markdown_page, of_html, of_markdown, paths, read, reasons, texts
 
-PAGES = {name: markdown_page(name) for name in ("ch/a.md", "ch/solutions/a.md", "notes.md")}
+PAGES = {name: markdown_page(name) for name in ("ch/a.md", "ch/extras/a.md", "notes.md")}
 
 
 def test_patterns_choose_the_files():
-    book = read(PAGES, include="ch/**", exclude="solutions/")
+    book = read(PAGES, include="ch/**", exclude="extras/")
     assert paths(book) == ["ch/a.md"]
     assert reasons(book) == {
-        "ch/solutions/a.md": "it matches ASKBOOK_EXCLUDE or `exclude` in askbook.toml",
+        "ch/extras/a.md": "it matches ASKBOOK_EXCLUDE or `exclude` in askbook.toml",
         "notes.md": "it does not match ASKBOOK_INCLUDE or `include` in askbook.toml",
     }
 
@@ -85,3 +85,22 @@ def test_other_files_are_explained_and_assets_are_not():
     skipped = reasons(read({**PAGES, **others}))
     assert set(skipped) == {"a.odt", "robots.txt", "_sources/", "askbook-questions.md"}
     assert skipped["a.odt"].startswith(".odt is not read")
+
+
+PROJECT = {"_toc.yml": "root: intro", "intro.md": markdown_page("Intro"), "handouts/units.txt": "Use metres."}
+
+
+@pytest.mark.parametrize("include", ["*,*.txt", "*.md,handouts/", "*,handouts/units.txt"])
+def test_include_lets_in_a_file_beside_a_project(include):
+    book = read({**PROJECT, "handouts/hw1-solutions.txt": "Twelve."}, include=include)
+    assert [page.url for page in book.pages] == ["/intro.html", "/handouts/units.txt"]
+
+
+def test_a_file_beside_a_project_is_named_with_the_line_that_reads_it():
+    assert reasons(read(PROJECT, include="*"))["handouts/units.txt"].endswith('include = ["*", "*.txt"]')
+
+
+@pytest.mark.parametrize(("include", "others"), [("*.md", []), ("*,syllabus.md", ["syllabus.md"])])
+def test_markdown_outside_a_project_needs_a_pattern_of_its_own(include, others):
+    files = {"mkdocs.yml": "", **{f"{name}.md": markdown_page(name) for name in ("docs/a", "README", "syllabus")}}
+    assert paths(read(files, include=include)) == ["docs/a.md", *others]

@@ -2,22 +2,18 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pkgutil import resolve_name
 
 from askbook.errors import AskbookError, SourceError
 from askbook.models.book import Book, Revealed, Rules, Skipped
 from askbook.reading.assembling.assembly import assemble
-from askbook.reading.formats.captions import read_captions
-from askbook.reading.formats.epub import read_epub
 from askbook.reading.formats.html.page import Navigation, read_html
 from askbook.reading.formats.html.tree import TOO_DEEP
 from askbook.reading.formats.markdown.page import read_markdown
 from askbook.reading.formats.notebook import read_notebook
-from askbook.reading.formats.office.slides import read_pptx
-from askbook.reading.formats.office.word import read_docx
-from askbook.reading.formats.pdf.page import read_pdf
-from askbook.reading.formats.plain import read_text
 from askbook.reading.plan import Batch, NotAPage, ParsedPage, Plan, SourceFile, Withdrawn
 from askbook.reading.sources.files import Files
+from askbook.reading.sources.kinds import FORMATS
 from askbook.reading.sources.limits import BookSize
 from askbook.reading.sources.rules import matched_patterns, matched_selectors, revealed_in
 from askbook.reading.sources.survey import survey
@@ -105,15 +101,5 @@ def _read(
             return [*read_markdown(files, entry, plan, settings)]
         case "notebook":
             return [read_notebook(files, entry, plan, settings)]
-        case "epub":
-            return read_epub(files.read(entry.path), entry, settings)
-        case "docx":
-            return [read_docx(files.read(entry.path), entry, settings)]
-        case "pptx":
-            return [read_pptx(files.read(entry.path), entry, settings)]
-        case "pdf":
-            return [read_pdf(files.read(entry.path), entry, settings)]
-        case "text":
-            return [read_text(files.read(entry.path), entry, settings)]
-        case "captions":
-            return [read_captions(files.read(entry.path), entry, settings)]
+    found = resolve_name(FORMATS[entry.format].reader)(files.read(entry.path), entry, settings)
+    return found if isinstance(found, list) else [found]

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from askbook.models.base import Frozen, Stored
 from askbook.models.book import Block, LeftOut, Revealed, Rule, Rules, Skipped
-from askbook.reading.sources.kinds import MIB, Format
+from askbook.reading.sources.kinds import MIB
 
 _MIN_BATCH = 20
 # Every batch opens the source again and costs the state machine some history, so a long book gets larger ones.
@@ -60,15 +60,21 @@ class Variant(Frozen):
 
 
 class SourceFile(Frozen):
-    """A file to read. `source` is its path from the folder that is served under `route`."""
+    """A file to read. `source` is its path from the folder that is served under `route`.
+
+    It is `loose` unless it was given alone, was crawled, or is a page of a generator's project.
+    """
 
     path: str
-    format: Format
+    format: str
     source: str
     route: str = ""
     url: str | None = None
     size: int = 0
     variant: Variant = Variant()
+    loose: bool = False
+    # For a release or a translation, the path of its working copy, which is what the author's patterns name.
+    alias: str | None = None
 
 
 class MenuItem(Frozen):
@@ -115,7 +121,7 @@ class ParsedPage(Frozen):
     """
 
     path: str
-    format: Format
+    format: str
     route: str
     title: str
     blocks: tuple[Block, ...]
@@ -127,7 +133,6 @@ class ParsedPage(Frozen):
     other_version: str = ""
     noindex: bool = False
     root_guessed: bool = False
-    guessed_encoding: str = ""
     links: tuple[str, ...] = ()
     ignore_selector_matched: bool = False
     left_out: tuple[LeftOut, ...] = ()

@@ -19,7 +19,7 @@ class ReadingSettings(Group):
     )
     versions: CommaList = Field(default=(), description="Versions to read besides the current one, or `*` for all.")
     locales: CommaList = Field(default=(), description="Locales to read besides the default one, or `*` for all.")
-    speaker_notes: bool = Field(default=False, description="Read the speaker notes of slides too.")
+    speaker_notes: bool | None = Field(default=None, description="Read the speaker notes of slides too.")
     max_file_mb: int = Field(
         default=200, ge=1, description="The largest PDF, EPUB, notebook, Word or PowerPoint file, in MiB."
     )
@@ -39,6 +39,10 @@ class ReadingSettings(Group):
     max_zip_entries: int = Field(default=100_000, ge=1, description="The most entries in a zip or EPUB.")
     # The patterns of `hints_only` and [[release]]. A file that one of them names is meant to be in the book.
     _page_patterns: tuple[str, ...] = PrivateAttr(default=())
+
+    @property
+    def page_patterns(self) -> tuple[str, ...]:
+        return self._page_patterns
 
     @property
     def naming_patterns(self) -> tuple[str, ...]:

@@ -3,22 +3,26 @@
 import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import get_args
 
 from askbook.models.book import Book, Page, Rule, Skipped
 from askbook.reading.assembling.boilerplate import without_boilerplate
 from askbook.reading.assembling.copies import downloads, repeats
+from askbook.reading.assembling.holding_back import held_back
 from askbook.reading.assembling.links import links_between
 from askbook.reading.assembling.numbering import numbered
 from askbook.reading.assembling.order import in_reading_order, locator_for, merged_menu
 from askbook.reading.assembling.places import in_english, places_of
+from askbook.reading.assembling.titles import told_apart
 from askbook.reading.plan import Batch, ParsedPage, Plan, Variant
-from askbook.reading.routes import natural_key, shown_path, url_of, without_number_prefix
+from askbook.reading.routes import key_of, natural_key, shown_path, url_of, without_number_prefix
 from askbook.reading.sources.limits import BookSize, check_page_count
 from askbook.reading.sources.variants import unwanted, variants_of
 from askbook.settings.reading import ReadingSettings
 
 _LONGEST_STUB = 500
+_CONTENTS_PAGE = re.compile(r"|toc|summary|(table.?of.?)?contents", re.IGNORECASE)
 
 
 def assemble(plan: Plan, read: Iterable[Batch], settings: ReadingSettings) -> Book:
@@ -29,18 +33,22 @@ def assemble(plan: Plan, read: Iterable[Batch], settings: ReadingSettings) -> Bo
     pages = [page for batch in batches for page in batch.pages]
     check_page_count(len(pages), settings)
     variants = _variants(pages, plan)
-    reasons = _reasons_to_skip(pages, variants, plan, settings)
     locator = locator_for(plan, pages)
     menu = merged_menu(dict.fromkeys([plan.menu, *(menu for batch in batches for menu in batch.menus)]), locator)
     next_pages = {path: locator.find(key) for batch in batches for path, key in batch.following.items()}
-    following = {path: after for path, after in next_pages.items() if after and path not in reasons}
-    kept = [page for page in in_reading_order(pages, plan, menu, following) if page.path not in reasons]
+    in_contents = _in_contents(pages, plan, [*menu, *next_pages.values()])
+    loose = {entry.path for entry in plan.entries if entry.loose} - in_contents
+    held = held_back(pages, loose, settings)
+    reasons = _reasons_to_skip([page for page in pages if page.path not in held], variants, plan, settings)
+    skipped = {path: Skipped(path=path, reason=reason) for path, reason in reasons.items()} | held
+    following = {path: after for path, after in next_pages.items() if after and path not in skipped}
+    kept = [page for page in in_reading_order(pages, plan, menu, following) if page.path not in skipped]
     kept = numbered(kept, plan.site)
     links = links_between(kept, plan.base_url)
     shown = {page.path: _shown(page) for page in kept}
     finished = []
     for variant in sorted({variants[page.path] for page in kept}, key=lambda v: (v.locale, natural_key(v.version))):
-        own = without_boilerplate([page for page in kept if variants[page.path] == variant])
+        own = told_apart(without_boilerplate([page for page in kept if variants[page.path] == variant]), loose)
         places = places_of({page.path: _english_trail(page, plan, menu) for page in own})
         finished += [
             _page(page, plan, variant, places[page.path], [shown[path] for path in links[page.path]]) for page in own
@@ -48,27 +56,28 @@ def assemble(plan: Plan, read: Iterable[Batch], settings: ReadingSettings) -> Bo
     revealed = [found for batch in batches for found in batch.revealed if found.path in shown]
     return Book(
         pages=tuple(finished),
-        skipped=_all_skipped(plan, batches, reasons),
+        skipped=_all_skipped(plan, batches, skipped.values()),
         left_out=tuple(part.model_copy(update={"path": shown[page.path]}) for page in kept for part in page.left_out),
-        warnings=_warnings(plan, kept),
+        warnings=tuple(dict.fromkeys([*plan.warnings, *(warning for page in kept for warning in page.warnings)])),
         unmatched=_unmatched(plan, batches, variants, settings),
         revealed=tuple(found.model_copy(update={"path": shown[found.path]}) for found in revealed),
     )
 
 
-def _warnings(plan: Plan, pages: Sequence[ParsedPage]) -> tuple[str, ...]:
-    warnings = [*plan.warnings, *(warning for page in pages for warning in page.warnings)]
-    for encoding in sorted({page.guessed_encoding for page in pages} - {""}):
-        first, *others = (page.path for page in pages if page.guessed_encoding == encoding)
-        named = f"{first} and {len(others)} more" if others else first
-        warnings.append(f"Not valid UTF-8, and so read as {encoding}: {named}. If that is wrong, save as UTF-8.")
-    return tuple(dict.fromkeys(warnings))
+def _in_contents(pages: Sequence[ParsedPage], plan: Plan, in_navigation: Iterable[str | None]) -> set[str]:
+    """The pages that the author has given a place in the book: by menus, by a position, or from a contents page."""
+    paths = {*filter(None, in_navigation), *(page.path for page in pages if page.position is not None)}
+    fronts = [page.path for page in pages if _CONTENTS_PAGE.fullmatch(key_of(page.path))]
+    links = links_between(pages, plan.base_url) if fronts else {}
+    # A front page that mentions a few files is not a table of contents.
+    return paths.union(*(links[path] for path in fronts if 2 * len(links[path]) >= len(pages)))
 
 
 def _variants(pages: Sequence[ParsedPage], plan: Plan) -> dict[str, Variant]:
     """The configuration of a Docusaurus project has settled its versions and locales already."""
     if plan.site.tool == "docusaurus":
-        return {entry.path: entry.variant for entry in plan.entries}
+        stated = {entry.path: entry.variant for entry in plan.entries}
+        return {page.path: stated.get(page.path, Variant()) for page in pages}
     return variants_of(pages)
 
 
@@ -80,7 +89,7 @@ def _reasons_to_skip(
         reasons = {path: reason for path, variant in variants.items() if (reason := unwanted(variant, settings))}
     for variant in set(variants.values()):
         own = [page for page in pages if variants[page.path] == variant]
-        for find in [repeats, _noindex_stubs] + ([] if settings.include else [downloads]):
+        for find in (repeats, _noindex_stubs, partial(downloads, settings=settings)):
             reasons |= find([page for page in own if page.path not in reasons])
     return reasons
 
@@ -111,10 +120,10 @@ def _unmatched(
     return tuple(unmatched)
 
 
-def _all_skipped(plan: Plan, batches: Sequence[Batch], reasons: Mapping[str, str]) -> tuple[Skipped, ...]:
+def _all_skipped(plan: Plan, batches: Sequence[Batch], later: Iterable[Skipped]) -> tuple[Skipped, ...]:
     urls = {entry.path: entry.url for entry in plan.entries}
     found = [skip for batch in batches for skip in batch.skipped]
-    found += [Skipped(path=path, reason=reason) for path, reason in reasons.items()]
+    found += dict.fromkeys(later)
     named = [skip.model_copy(update={"path": shown_path(skip.path, urls.get(skip.path))}) for skip in found]
     return tuple(sorted([*plan.skipped, *named], key=lambda skip: natural_key(skip.path)))
 

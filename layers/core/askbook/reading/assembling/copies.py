@@ -9,15 +9,17 @@ from itertools import islice, tee
 
 from askbook.reading.plan import ParsedPage
 from askbook.reading.routes import is_index, key_of
+from askbook.reading.sources.kinds import FORMATS
+from askbook.reading.sources.selection import chosen_patterns, matches
+from askbook.settings.reading import ReadingSettings
 
-_FORMAT_RANK = ("html", "markdown", "notebook", "epub", "docx", "pptx", "pdf", "text", "captions")
 # A longer book is compared by a sample of its phrases, since all of them take ten times its size in memory.
 _COMPARED_WHOLE = 3_000_000
 _WORD = re.compile(r"[^\W\d_]+")
 _ASSET_FOLDER = re.compile(r"(^|/)(assets|static|files|downloads|attachments|img|images|fonts?|webfonts|libs?|vendor)/")
 
 
-def downloads(pages: Sequence[ParsedPage]) -> dict[str, str]:
+def downloads(pages: Sequence[ParsedPage], settings: ReadingSettings) -> dict[str, str]:
     """A generated site's papers, data and sources are not its pages."""
     stems = {posixpath.splitext(page.path)[0] for page in pages if page.format == "html" and not page.root_guessed}
     return {
@@ -26,6 +28,7 @@ def downloads(pages: Sequence[ParsedPage]) -> dict[str, str]:
         if stems
         and page.format != "html"
         and (_ASSET_FOLDER.search(page.path) or posixpath.splitext(page.path)[0] in stems)
+        and not matches(chosen_patterns(settings), page.path, "include")
     }
 
 
@@ -74,7 +77,7 @@ def _phrases(page: ParsedPage, one_in: int) -> set[int]:
 
 def _other_formats(pages: Sequence[ParsedPage]) -> dict[str, str]:
     """A site often comes with its sources, or with itself as a PDF."""
-    formats = sorted({page.format for page in pages}, key=_FORMAT_RANK.index)
+    formats = sorted({page.format for page in pages}, key=list(FORMATS).index)
     one_in = 1 + sum(len(block.text) for page in pages for block in page.blocks) // _COMPARED_WHOLE
     known: set[int] = set()
     reasons = {}

@@ -1,11 +1,12 @@
-"""Gives every page its title as the first block."""
+"""Gives every page its title as the first block, and tells apart loose files that have the same one."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from askbook.models.book import Block
-from askbook.reading.plan import NotAPage
+from askbook.reading.plan import NotAPage, ParsedPage
 from askbook.reading.routes import is_index, without_number_prefix
 
 _SITE_NAME = re.compile(r"\s+[|—·•»]\s+|\s+[-–]\s+(?!.*\s[-–|—]\s)")
@@ -54,3 +55,29 @@ def title_from_name(path: str) -> str:
     name = place.parent.name if is_index(path) and place.parent.name else place.stem
     words = re.sub(r"[-_\s]+", " ", without_number_prefix(name)).strip() or name
     return words[:1].upper() + words[1:]
+
+
+def told_apart(pages: Sequence[ParsedPage], loose: Collection[str]) -> list[ParsedPage]:
+    """Where `loose` files share a title, each adds the part of its path that differs, as in "Rubric (hw2)"."""
+    sharing = defaultdict(list)
+    for page in pages:
+        if page.path in loose:
+            sharing[page.title.casefold()].append(page.path)
+    labels = {path: label for paths in sharing.values() if len(paths) > 1 for path, label in _differences(paths)}
+    return [_labelled(page, labels[page.path]) if page.path in labels else page for page in pages]
+
+
+def _differences(paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+    parts = {path: PurePosixPath(path).with_suffix("").parts for path in paths}
+    if len(set(parts.values())) < len(paths):
+        parts = {path: PurePosixPath(path).parts for path in paths}
+    shared = set.intersection(*map(set, parts.values()))
+    for path, own in parts.items():
+        yield path, re.sub(r"[-_\s]+", " ", " ".join(part for part in own if part not in shared)).strip()
+
+
+def _labelled(page: ParsedPage, label: str) -> ParsedPage:
+    if _bare(label) in ("", "index", _bare(page.title)):
+        return page
+    heading = page.blocks[0].model_copy(update={"text": f"{page.blocks[0].text} ({label})"})
+    return page.model_copy(update={"title": f"{page.title} ({label})", "blocks": (heading, *page.blocks[1:])})

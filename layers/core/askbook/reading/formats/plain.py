@@ -10,7 +10,7 @@ from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.dialect import code_block
 from askbook.reading.formats.hyphens import Hyphens
 from askbook.reading.plan import ParsedPage, SourceFile
-from askbook.reading.sources.decoding import decode
+from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.limits import BLOCK_PARTS, Budget
 from askbook.settings.reading import ReadingSettings
 
@@ -26,7 +26,7 @@ _LONGEST_WRAPPED_LINE = 130
 
 
 def read_text(data: bytes, entry: SourceFile, settings: ReadingSettings) -> ParsedPage:
-    text, guess = decode(data)
+    text = decode_text(data)
     # Any line may become a block.
     Budget(settings).spend(text.count("\n") * BLOCK_PARTS)
     text = textwrap.dedent(text)
@@ -40,15 +40,7 @@ def read_text(data: bytes, entry: SourceFile, settings: ReadingSettings) -> Pars
         blocks = [Block(kind="paragraph", text=block.text) for block in blocks]
     title, titled_blocks = titled(blocks, entry.path)
     route = entry.route + entry.source
-    return ParsedPage(
-        path=entry.path,
-        format="text",
-        route=route,
-        url=entry.url,
-        title=title,
-        blocks=titled_blocks,
-        guessed_encoding=guess,
-    )
+    return ParsedPage(path=entry.path, format="text", route=route, url=entry.url, title=title, blocks=titled_blocks)
 
 
 def _blocks(lines: list[str], hyphens: Hyphens, is_first: bool) -> Iterator[Block]:

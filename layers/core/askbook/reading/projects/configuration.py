@@ -27,6 +27,8 @@ class Project:
     listed_only: bool = False
     warnings: tuple[str, ...] = ()
     variants: dict[str, Variant] = field(default_factory=dict)
+    # Where the author writes the pages that the folders in `variants` are releases or translations of.
+    working_folder: str = ""
 
 
 def config_text(files: Files, path: str) -> str:

@@ -16,22 +16,24 @@ def docusaurus_project(files: Files, config: str, root: str, settings: ReadingSe
     folder, route = next(iter(page_folders.items()))
     versions = re.findall(r'"([^"]+)"', config_text(files, f"{root}versions.json"))
     default = option_in(script, "lastVersion") or next(iter(versions), "current")
-    copies = [copy for copy in [("", "current", folder), *_copies(files, root)] if _is_read(*copy[:2], settings)]
-    # Unless the site's default version is read too, `docs/` is the current one.
-    current = default if any(version == default for _, version, _ in copies) else "current"
-    variants = {}
+    copies = [("", "current", folder), *_copies(files, root)]
+    served = next((place for locale, version, place in copies if (locale, version) == ("", default)), folder)
+    # A repository may lack the release that it names, and then only the working copy can be read.
+    read = "current" if served == folder else default
+    del page_folders[folder]
+    page_folders, variants = {served: route, **page_folders}, {}
     for locale, version, place in copies:
         name = "next" if version == "current" else version
-        page_folders[place] = f"{locale}/".lstrip("/") + route + f"{name}/" * (version != default)
-        variants[place] = Variant(version="" if version == current else name, locale=locale.lower())
+        is_version_wanted = version == read or any(is_wanted(known, settings.versions) for known in (name, version))
+        if is_version_wanted and (not locale or is_wanted(locale, settings.locales)):
+            page_folders[place] = f"{locale}/".lstrip("/") + route + f"{name}/" * (version != default)
+            variants[place] = Variant(version="" if version == read else name, locale=locale.lower())
     others = {
         f"{root}versioned_docs/": "another version; see ASKBOOK_VERSIONS",
         f"{root}i18n/": "another locale; see ASKBOOK_LOCALES",
     }
-    warning = (
-        f"{folder} is read, which the site serves under /{route}next/. "
-        f"For version {default}, which it serves by default, give the built site or set ASKBOOK_VERSIONS."
-    )
+    if folder not in page_folders:
+        others[folder] = f"the unreleased version, while the site serves {default}; ASKBOOK_VERSIONS=next adds it"
     site = SiteLayout(
         tool="docusaurus",
         root=root,
@@ -40,14 +42,9 @@ def docusaurus_project(files: Files, config: str, root: str, settings: ReadingSe
         trailing_slash={"true": True, "false": False}.get(option_in(script, "trailingSlash") or ""),
     )
     sidebars = "".join(script_text(files, f"{root}sidebars.{suffix}") for suffix in ("js", "ts", "mjs", "cjs", "json"))
-    return Project(
-        site,
-        page_folders,
-        others,
-        menu_of_script(sidebars),
-        warnings=(warning,) * (default != current),
-        variants=variants,
-    )
+    released = config_text(files, f"{root}versioned_sidebars/version-{read}-sidebars.json")
+    menu = menu_of_script(released.replace(f"version-{read}/", "") or sidebars)
+    return Project(site, page_folders, others, menu, variants=variants, working_folder=folder)
 
 
 def _docs_folders(script: str, root: str) -> dict[str, str]:
@@ -81,8 +78,3 @@ def _copies(files: Files, root: str) -> list[tuple[str, str, str]]:
         re.escape(root) + r"(?:versioned_docs|i18n/([^/]+)/docusaurus-plugin-content-docs)/(?:version-)?([^/]+)/"
     )
     return sorted({(match[1] or "", match[2], match[0]) for path in files.sizes if (match := pattern.match(path))})
-
-
-def _is_read(locale: str, version: str, settings: ReadingSettings) -> bool:
-    in_locale = not locale or is_wanted(locale, settings.locales)
-    return in_locale and (version == "current" or is_wanted(version, settings.versions))

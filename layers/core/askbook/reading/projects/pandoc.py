@@ -2,6 +2,7 @@
 
 import re
 
+from askbook.errors import SourceError
 from askbook.reading.formats.markdown.front_matter import flattened, load_yaml, split_front_matter
 from askbook.reading.plan import MenuItem, SiteLayout
 from askbook.reading.projects.configuration import Project, config_text, nested
@@ -71,11 +72,18 @@ def _citations(files: Files, root: str) -> dict[str, str]:
     citations = {}
     for path, size in files.sizes.items():
         if path.startswith(root) and suffix_of(path) == ".bib" and size <= _LARGEST_BIBLIOGRAPHY:
-            for key, body in _ENTRY.findall(decode_text(files.read(path))):
+            for key, body in _ENTRY.findall(_bibliography(files, path)):
                 fields = {name.lower(): "".join(forms) for name, *forms in _FIELD.findall(body)}
                 if people := fields.get("author") or fields.get("editor"):
                     citations[key] = f"{_authors(people)} {(fields.get('year') or fields.get('date', 'n.d.'))[:4]}"
     return citations
+
+
+def _bibliography(files: Files, path: str) -> str:
+    try:
+        return decode_text(files.read(path))
+    except SourceError as error:
+        raise SourceError(f"{path} cannot be read: {error}.") from None
 
 
 def _authors(people: str) -> str:

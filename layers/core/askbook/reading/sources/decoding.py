@@ -2,8 +2,6 @@
 
 import re
 import unicodedata
-from contextlib import suppress
-from typing import NamedTuple
 
 import chardet
 from chardet.registry import lookup_encoding
@@ -12,38 +10,37 @@ from askbook.errors import SourceError
 
 _CONTROLS = re.compile("\x1b\\[[0-9;?]*[a-zA-Z]|[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufeff\ufffe\uffff\ud800-\udfff]")
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
-# chardet is this sure of a byte order mark or a declaration, and less so of its statistics.
-_CERTAIN = 0.95
+_LEAST_CONFIDENCE = 0.03
 
 
-class Decoded(NamedTuple):
-    """`guess` names the encoding if the file is not UTF-8 and does not say what it is."""
-
-    text: str
-    guess: str = ""
-
-
-def decode(data: bytes, charset: str | None = None) -> Decoded:
-    """`charset` is that of the HTTP reply, if there was one."""
-    if b"\0" not in data:
-        with suppress(UnicodeDecodeError):
-            return Decoded(tidy_text(data.decode()))
+def decode_text(data: bytes, charset: str | None = None) -> str:
+    """Raises SourceError for bytes that chardet cannot place. `charset` is that of the HTTP reply, if any."""
     stated = lookup_encoding(charset) if charset else None
     found = chardet.detect(
         data,
-        max_bytes=len(data),
+        max_bytes=len(data) + 1,
         encoding_era=chardet.EncodingEra.ALL if stated else chardet.EncodingEra.MODERN_WEB,
         include_encodings=(stated, *_UNICODE) if stated else None,
         prefer_superset=True,
     )
-    if (encoding := found["encoding"]) is None:
-        raise SourceError("it holds binary data, not text; check that its suffix is right")
-    is_guess = found["confidence"] < _CERTAIN and not encoding.lower().startswith("utf")
-    return Decoded(tidy_text(data.decode(encoding, "replace")), encoding * is_guess)
+    # chardet takes text that opens like a picture, such as "BMI", for one.
+    encoding = found["encoding"] or "utf-8"
+    is_doubtful = not stated and found["confidence"] < _LEAST_CONFIDENCE
+    try:
+        return tidy_text(data.decode("utf-8" if is_doubtful or _is_damaged_utf8(data, encoding) else encoding))
+    except UnicodeDecodeError as error:
+        if found["encoding"] is None:
+            raise SourceError("it holds binary data, not text; check that its suffix is right") from None
+        line = data.count(b"\n", 0, error.start) + 1
+        raise SourceError(f"line {line} is not UTF-8, and the encoding is not clear; save it as UTF-8") from None
 
 
-def decode_text(data: bytes, charset: str | None = None) -> str:
-    return decode(data, charset).text
+def _is_damaged_utf8(data: bytes, encoding: str) -> bool:
+    """chardet is as sure that UTF-8 with one stray byte is Windows-1252 as it is of a real Windows-1252 file."""
+    if encoding.lower().startswith("utf"):
+        return False
+    valid = data.decode(errors="ignore")
+    return 0 < len(data) - len(valid.encode()) <= len(valid) - len(valid.encode("ascii", "ignore"))
 
 
 def tidy_text(text: str) -> str:

@@ -1,23 +1,37 @@
-"""What a file is, going by its name."""
+"""The formats that are read, and what a file is, going by its name."""
 
 import re
 from pathlib import PurePosixPath
-from typing import Literal
-
-Format = Literal["html", "markdown", "notebook", "epub", "pdf", "text", "docx", "pptx", "captions"]
+from typing import NamedTuple
 
 MIB = 1 << 20
 
-_FORMATS: dict[str, Format] = {
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".md", ".mdx", ".markdown", ".mdown", ".mkd", ".qmd", ".rmd"), "markdown"),
-    **dict.fromkeys((".txt", ".text"), "text"),
-    ".ipynb": "notebook",
-    ".epub": "epub",
-    ".pdf": "pdf",
-    ".docx": "docx",
-    ".pptx": "pptx",
-    **dict.fromkeys((".vtt", ".srt"), "captions"),
+
+class Format(NamedTuple):
+    """`reader` names a function `(data, entry, settings)` that gives a `ParsedPage`, or a list of them and `Skipped`.
+
+    It is imported on first use. Formats without one depend on the other files of the book; `book.py` calls those.
+    A format that `holds_pictures` gets the larger size limit.
+    """
+
+    suffixes: tuple[str, ...]
+    reader: str = ""
+    holds_pictures: bool = False
+
+
+# When a book has the same text in two formats, the one that comes first here is kept.
+FORMATS = {
+    "html": Format((".html", ".htm", ".xhtml")),
+    "markdown": Format((".md", ".mdx", ".markdown", ".mdown", ".mkd", ".qmd", ".rmd")),
+    "notebook": Format((".ipynb",), holds_pictures=True),
+    "epub": Format((".epub",), "askbook.reading.formats.epub:read_epub", holds_pictures=True),
+    "docx": Format((".docx",), "askbook.reading.formats.office.word:read_docx", holds_pictures=True),
+    "pptx": Format((".pptx",), "askbook.reading.formats.office.slides:read_pptx", holds_pictures=True),
+    "pdf": Format((".pdf",), "askbook.reading.formats.pdf.page:read_pdf", holds_pictures=True),
+    "text": Format((".txt", ".text"), "askbook.reading.formats.plain:read_text"),
+    "captions": Format((".vtt", ".srt"), "askbook.reading.formats.captions:read_captions"),
+    "xlsx": Format((".xlsx", ".xlsm"), "askbook.reading.formats.sheets:read_xlsx", holds_pictures=True),
+    "csv": Format((".csv", ".tsv"), "askbook.reading.formats.sheets:read_csv"),
 }
 _UNSUPPORTED = re.compile(r"\.(doc|odt|rtf|rst|adoc|asciidoc|tex|ppsx|odp|org|typ|ppt|mobi|azw3|djvu|chm|zip)")
 _MEDIA = re.compile(
@@ -31,8 +45,9 @@ def suffix_of(path: str) -> str:
     return PurePosixPath(path).suffix.lower()
 
 
-def format_of(path: str) -> Format | None:
-    return _FORMATS.get(suffix_of(path))
+def format_of(path: str) -> str | None:
+    suffix = suffix_of(path)
+    return next((name for name, known in FORMATS.items() if suffix in known.suffixes), None)
 
 
 def is_unsupported_document(path: str) -> bool:
@@ -52,7 +67,8 @@ def is_tool_path(path: str) -> bool:
 
 
 def is_tool_name(name: str) -> bool:
-    """Whether a file or folder belongs to a tool or the operating system. Two hidden ones describe a book."""
+    """Whether a file or folder belongs to a tool or the operating system."""
+    # These are hidden, but hold the book's configuration.
     if name in (".vitepress", ".gitbook.yaml"):
         return False
     return name in _TOOL_FOLDERS or name.startswith((".", "~$"))

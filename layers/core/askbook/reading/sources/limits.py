@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from askbook.errors import SourceError
 from askbook.reading.plan import ParsedPage
-from askbook.reading.sources.kinds import MIB, Format
+from askbook.reading.sources.kinds import FORMATS, MIB
 from askbook.settings.reading import ReadingSettings
 
 # What a block costs of a `Budget`, where an element costs 1.
@@ -54,10 +54,10 @@ def check_page_count(count: int, settings: ReadingSettings) -> None:
         )
 
 
-def size_error(size: int, kind: Format, settings: ReadingSettings) -> str | None:
+def size_error(size: int, kind: str, settings: ReadingSettings) -> str | None:
     if size == 0:
         return "it is empty; restore it or delete it"
-    holds_pictures = kind in ("pdf", "epub", "notebook", "docx", "pptx")
+    holds_pictures = FORMATS[kind].holds_pictures
     name, limit = ("FILE", settings.max_file_mb) if holds_pictures else ("PAGE", settings.max_page_mb)
     if size > limit * MIB:
         return f"it is {size / MIB:,.1f} MiB, over the limit of {limit} MiB; split it or raise ASKBOOK_MAX_{name}_MB"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from askbook.models.book import Revealed, Rule, Rules
 from askbook.reading.plan import ParsedPage, SourceFile
-from askbook.reading.sources.selection import excluded, matches
+from askbook.reading.sources.selection import excluded, left_out, matches
 from askbook.settings.reading import ReadingSettings
 
 
@@ -32,10 +32,10 @@ def revealed_in(
 ) -> Iterator[Revealed]:
     """The pages of a file that the former rules would have left out, or read with less text."""
     for page in pages:
-        if excluded(page.path, former):
-            pattern = next(pattern for pattern in former.exclude if _matches(pattern, page.path))
+        if path := next((path for path in (page.path, entry.alias) if path and excluded(path, former)), None):
+            pattern = next(pattern for pattern in former.exclude if _matches(pattern, path))
             yield Revealed(rule=Rule(setting="exclude", value=pattern), path=page.path)
-        elif former.include and not matches(former.include, entry.path, "include"):
+        elif left_out(entry.path, former, entry.alias):
             yield Revealed(rule=Rule(setting="include", value=",".join(former.include)), path=page.path)
     for setting in ("content_selector", "ignore_selector"):
         selector = getattr(former, setting)

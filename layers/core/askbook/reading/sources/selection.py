@@ -4,15 +4,11 @@ import posixpath
 import re
 from functools import cache
 
-from cssselect import SelectorError
-from lxml import etree
 from pathspec import GitIgnoreSpec
 
 from askbook.errors import SettingsError
 from askbook.models.book import Rules
 from askbook.models.gate import QUESTION_FILES
-from askbook.reading.formats.html.tree import compile_selector
-from askbook.reading.sources.kinds import Format
 from askbook.settings.reading import ReadingSettings
 
 _BUILD_FOLDERS = re.compile(
@@ -39,6 +35,16 @@ def matches(patterns: tuple[str, ...], path: str, setting: str) -> bool:
     return bool(patterns) and _patterns(patterns, setting).match_file(path)
 
 
+def literal_pattern(path: str) -> str:
+    """The pattern that matches this path and no other."""
+    return "/" * ("/" not in path) + re.sub(r"[][*?!#\\]", r"\\\g<0>", path)
+
+
+def chosen_patterns(settings: ReadingSettings) -> tuple[str, ...]:
+    """The patterns of `include` that pick files out. `*` only keeps what would be read anyway."""
+    return tuple(pattern for pattern in settings.include if pattern.strip("*/.") and not pattern.startswith("!"))
+
+
 def excluded(path: str, rules: Rules | ReadingSettings) -> str | None:
     """Applies only the exclude patterns: for folders and EPUB chapters, which include patterns need not name."""
     return (
@@ -48,16 +54,23 @@ def excluded(path: str, rules: Rules | ReadingSettings) -> str | None:
     )
 
 
-def left_out(path: str, rules: Rules | ReadingSettings) -> str | None:
-    """Why the author's patterns leave a path out, if they do."""
-    if reason := excluded(path, rules):
+def left_out(path: str, rules: Rules | ReadingSettings, alias: str | None = None) -> str | None:
+    """Why the author's patterns leave a path out, if they do. A pattern for its `alias` counts for it too."""
+    paths = (path, alias) if alias else (path,)
+    if reason := next(filter(None, (excluded(path, rules) for path in paths)), None):
         return reason
-    if rules.include and not matches(rules.include, path, "ASKBOOK_INCLUDE"):
+    if rules.include and not any(matches(rules.include, path, "ASKBOOK_INCLUDE") for path in paths):
         return "it does not match ASKBOOK_INCLUDE or `include` in askbook.toml"
     return None
 
 
 def check_selectors(settings: ReadingSettings) -> None:
+    # Imported here because the function that assembles a book uses this module and has no HTML parser.
+    from cssselect import SelectorError
+    from lxml import etree
+
+    from askbook.reading.formats.html.tree import compile_selector
+
     selectors = {"CONTENT": settings.content_selector, "IGNORE": settings.ignore_selector}
     for name, selector in selectors.items():
         try:
@@ -82,7 +95,7 @@ def build_folder(path: str) -> str | None:
     return match[0] if match and not re.search(r"_build/html/(?!.*(?<![^/])_)", path) else None
 
 
-def reason_by_name(source: str, kind: Format, underscores_hide: bool) -> str | None:
+def reason_by_name(source: str, kind: str, underscores_hide: bool) -> str | None:
     name = posixpath.basename(source)
     if _HOUSEKEEPING.fullmatch(name) or _REPOSITORY_NOTES.fullmatch(source):
         return "a licence or a tool's file"

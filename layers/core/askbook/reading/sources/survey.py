@@ -3,6 +3,8 @@
 import posixpath
 import re
 from collections.abc import Mapping
+from fnmatch import fnmatch
+from functools import cached_property
 
 from askbook.models.book import Rules, Skipped
 from askbook.models.config import CONFIG_FILE
@@ -12,20 +14,24 @@ from askbook.reading.projects.configuration import Project, config_text
 from askbook.reading.projects.finding import find_project
 from askbook.reading.routes import checked_base_url, file_of_route, key_of, natural_key, shown_path
 from askbook.reading.sources.files import Files
-from askbook.reading.sources.kinds import Format, format_of, is_media, is_tool_path, is_web_asset
+from askbook.reading.sources.kinds import format_of, is_media, is_tool_path, is_web_asset, suffix_of
 from askbook.reading.sources.limits import check_page_count, size_error
 from askbook.reading.sources.rules import matched_patterns
 from askbook.reading.sources.selection import (
     build_folder,
     check_selectors,
+    chosen_patterns,
     excluded,
     is_question_file,
     left_out,
+    matches,
     question_file_rank,
     reason_by_name,
 )
 from askbook.reading.sources.unread import check_unread_sources, unread_reason
 from askbook.settings.reading import ReadingSettings
+
+_PAGE_FORMATS = ("html", "markdown", "notebook")
 
 
 def survey(
@@ -57,7 +63,7 @@ def survey(
         skipped=tuple(dict.fromkeys(skipped)),
         warnings=(*project.warnings, *check_unread_sources(files, classifier.unread, entries)),
         former=None if former == settings.rules else former,
-        matched=matched_patterns([*paths, *_other_paths(files, urls)], settings),
+        matched=matched_patterns([*paths, *classifier.aliases, *_other_paths(files, urls)], settings),
         base_url=base_url,
         questions=min(questions, key=question_file_rank, default=None),
         site=project.site,
@@ -82,7 +88,9 @@ class _Classifier:
     def __init__(self, files: Files, project: Project, settings: ReadingSettings, urls: Mapping[str, str]) -> None:
         self._files, self._project, self._settings, self._urls = files, project, settings, urls
         self._listed = {item.target for item in project.menu}
+        self._globs = [target for target in self._listed if "*" in target]
         self.unread: list[str] = []
+        self.aliases: list[str] = []
 
     def classify(self, path: str) -> SourceFile | Skipped | None:
         """None for an asset, such as an image or a script, which nobody expects in the book."""
@@ -91,22 +99,22 @@ class _Classifier:
             return Skipped(path=path, reason="the book's test questions")
         if kind is None and (is_media(path) or is_web_asset(path) or path == CONFIG_FILE):
             return None
-        page_folders = [top for top in self._project.page_folders if path.startswith(top)]
-        if not page_folders:
-            return self._outside(path)
-        top = max(page_folders, key=len)
-        source = path.removeprefix(top)
-        if folder := build_folder(source):
+        top, source = self._place(path)
+        if top is not None and (folder := build_folder(source)):
             return Skipped(path=top + folder, reason="a generator's own files")
-        if self._project.site.tool and kind == "html":
-            output = "".join(source.partition("/")[:2])
-            return Skipped(path=top + output, reason="HTML in a project whose sources are read instead")
-        if reason := left_out(path, self._settings):
+        beside = self._beside_the_project(path, kind)
+        if beside and not self._is_asked_for(path, kind):
+            return beside
+        alias = self._alias(path)
+        self.aliases += filter(None, [alias])
+        if reason := left_out(path, self._settings, alias):
             return Skipped(path=path, reason=reason)
         if kind is None:
             self.unread.append(path)
             return Skipped(path=path, reason=unread_reason(path))
-        if reason := self._reason(source, kind):
+        is_alone, is_listed = len(self._files.sizes) == 1, self._is_listed(source)
+        underscores_hide = self._project.site.tool not in ("mkdocs", "hugo") and not is_listed
+        if not is_alone and (reason := reason_by_name(source, kind, underscores_hide)):
             return Skipped(path=path, reason=reason)
         if fault := size_error(self._files.sizes[path], kind, self._settings):
             return Skipped(path=path, reason=fault, failed=True)
@@ -114,11 +122,82 @@ class _Classifier:
             path=path,
             format=kind,
             source=source,
-            route=self._project.page_folders[top],
+            route=self._project.page_folders.get(top or "", ""),
             url=self._urls.get(path),
             size=self._files.sizes[path],
-            variant=self._project.variants.get(top, Variant()),
+            variant=self._project.variants.get(top or "", Variant()),
+            alias=alias,
+            loose=not (is_alone or self._urls or is_listed) and (bool(beside) or not self._builds_unlisted_pages),
         )
+
+    @property
+    def _builds_unlisted_pages(self) -> bool:
+        """False for a plain folder, and for the generators whose site is what their table of contents lists."""
+        tool = self._project.site.tool
+        return bool(tool) and not (tool in ("jupyter-book", "gitbook") and self._listed)
+
+    def _is_listed(self, source: str) -> bool:
+        is_page = format_of(source) in ("markdown", "notebook")
+        return key_of(source) in self._listed or (is_page and any(fnmatch(key_of(source), g) for g in self._globs))
+
+    def _place(self, path: str) -> tuple[str | None, str]:
+        """The innermost folder of pages that holds the file, if any does, and the path that it is served by."""
+        top = max((top for top in self._project.page_folders if path.startswith(top)), key=len, default=None)
+        if top is None:
+            return None, re.sub(r"^(static|public)/", "", path.removeprefix(self._project.site.root))
+        return top, path.removeprefix(top)
+
+    def _alias(self, path: str) -> str | None:
+        top, source = self._place(path)
+        return self._project.working_folder + source if top in self._project.variants else None
+
+    def _beside_the_project(self, path: str, kind: str | None) -> Skipped | None:
+        """Why the generator would make no page of the file, if it would not."""
+        top, source = self._place(path)
+        tool = self._project.site.tool
+        if top is not None and (not tool or kind is None):
+            return None
+        if kind not in (None, *_PAGE_FORMATS) and not self._is_copy(path):
+            reason = f'not a page of the project. To read such files too: include = ["*", "*{suffix_of(path)}"]'
+            if not reason_by_name(source, kind or "", underscores_hide=False):
+                return Skipped(path=path, reason=excluded(path, self._settings) or reason)
+        if top is None:
+            return self._outside(path)
+        if kind == "html":
+            output = "".join(source.partition("/")[:2])
+            return Skipped(path=top + output, reason="HTML in a project whose sources are read instead")
+        if kind not in _PAGE_FORMATS:
+            return Skipped(path=path, reason="not a page of the project")
+        if source == "SUMMARY.md":
+            return Skipped(path=path, reason="the list of chapters")
+        # A README has the key of an index page, but to Quarto and bookdown it is not one.
+        is_readme = tool in PANDOC_TOOLS and source == "README.md"
+        if is_readme or (self._project.listed_only and not self._is_listed(source)):
+            return Skipped(path=path, reason="the book's list of chapters does not name it")
+        return None
+
+    def _is_copy(self, path: str) -> bool:
+        """Whether the file is in the generator's output, or in a version or locale that is not read."""
+        if self._alias(path):
+            return False
+        outputs = (f"{self._project.site.root}{name}/" for name in ("_build", "build", "_site", "site", "_book"))
+        return path.startswith((*self._project.others, *outputs))
+
+    def _is_asked_for(self, path: str, kind: str | None) -> bool:
+        """Whether `include` names a file that is no page of the project."""
+        if kind is None or self._is_copy(path):
+            return False
+        patterns = self._patterns_for_other_pages if kind in _PAGE_FORMATS else chosen_patterns(self._settings)
+        return matches(patterns, path, "include")
+
+    @cached_property
+    def _patterns_for_other_pages(self) -> tuple[str, ...]:
+        """`*.md` is there to choose among the project's pages, and does not ask for its README or its blog."""
+        kinds = ((path, format_of(path)) for path in self._files.sizes)
+        own = [path for path, kind in kinds if kind in _PAGE_FORMATS and not self._beside_the_project(path, kind)]
+        own += filter(None, map(self._alias, list(own)))
+        chosen = chosen_patterns(self._settings)
+        return tuple(pattern for pattern in chosen if not any(matches((pattern,), path, "include") for path in own))
 
     def _outside(self, path: str) -> Skipped:
         for folder, reason in self._project.others.items():
@@ -131,22 +210,6 @@ class _Classifier:
             (folder for folder in folders if not any(top.startswith(folder) for top in page_folders)), path
         )
         return Skipped(path=outermost, reason=f"outside the book, which is in {next(iter(page_folders))}")
-
-    def _reason(self, source: str, kind: Format) -> str | None:
-        tool = self._project.site.tool
-        if len(self._files.sizes) == 1:
-            return None
-        if tool and kind not in ("markdown", "notebook"):
-            return "not one of the project's Markdown pages or notebooks"
-        if tool and source == "SUMMARY.md":
-            return "the list of chapters"
-        # A README has the key of an index page, but to Quarto and bookdown it is not one.
-        is_readme = tool in PANDOC_TOOLS and source == "README.md"
-        if is_readme or (self._project.listed_only and key_of(source) not in self._listed):
-            return "the book's list of chapters does not name it"
-        return reason_by_name(
-            source, kind, underscores_hide=tool not in ("mkdocs", "hugo") and key_of(source) not in self._listed
-        )
 
 
 def _categories(files: Files, paths: list[str]) -> dict[str, tuple[float | None, str]]:

@@ -17,7 +17,7 @@ from askbook.reading.formats.html.navigation import breadcrumbs, links_in, menu_
 from askbook.reading.formats.html.tree import Document, plain_text
 from askbook.reading.plan import MenuItem, NotAPage, ParsedPage, SourceFile
 from askbook.reading.routes import route_of_html
-from askbook.reading.sources.decoding import decode
+from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.limits import Budget
 from askbook.settings.reading import ReadingSettings
 
@@ -45,8 +45,7 @@ class Navigation:
 
 
 def read_html(data: bytes, entry: SourceFile, settings: ReadingSettings, navigation: Navigation) -> ParsedPage:
-    html, guess = decode(data)
-    document = Document(html, Budget(settings))
+    document = Document(decode_text(data), Budget(settings))
     generator = generator_of(document)
     refuse_by_markup(document, entry.path)
     navigation.note(document, generator, entry.path)
@@ -62,7 +61,6 @@ def read_html(data: bytes, entry: SourceFile, settings: ReadingSettings, navigat
         blocks=(),
         trail=breadcrumbs(document),
         language=document.language,
-        guessed_encoding=guess,
         other_version=_other_version(document),
         noindex="noindex" in document.value("meta[name=robots]", "content").lower(),
     )

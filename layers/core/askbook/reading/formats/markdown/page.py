@@ -10,7 +10,7 @@ from askbook.reading.formats.markdown.render import Renderer
 from askbook.reading.formats.markdown.splitting import split_pages
 from askbook.reading.plan import NotAPage, ParsedPage, Plan, SiteLayout, SourceFile, Tool
 from askbook.reading.routes import is_index, without_number_prefix
-from askbook.reading.sources.decoding import decode
+from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.kinds import suffix_of
 from askbook.settings.reading import ReadingSettings
@@ -21,8 +21,7 @@ _TOOL_BY_SUFFIX: dict[str, Tool] = {".qmd": "quarto", ".rmd": "bookdown"}
 
 def read_markdown(files: Files, entry: SourceFile, plan: Plan, settings: ReadingSettings) -> list[ParsedPage]:
     """One page, except where bookdown makes several of a file."""
-    source, guess = decode(files.read(entry.path))
-    fields, text = split_front_matter(source)
+    fields, text = split_front_matter(decode_text(files.read(entry.path)))
     refuse_by_front_matter(fields)
     tool = plan.site.tool or _TOOL_BY_SUFFIX.get(suffix_of(entry.path))
     renderer = Renderer(files, plan.site, tool, settings)
@@ -43,7 +42,6 @@ def read_markdown(files: Files, entry: SourceFile, plan: Plan, settings: Reading
         position=_position(fields),
         name=_document_id(entry, plan.site, fields),
         language=fields.get("lang", "").lower(),
-        guessed_encoding=guess,
         links=renderer.links,
         ignore_selector_matched=renderer.ignore_selector_matched,
         warnings=tuple(dict.fromkeys(renderer.warnings)),

@@ -134,7 +134,10 @@ class Renderer:
         self._included_files += 1
         if self._included_bytes > self._settings.max_page_mb * MIB or self._included_files > _MAX_INCLUDES:
             raise SourceError(f"it includes more than ASKBOOK_MAX_PAGE_MB, or over {_MAX_INCLUDES} files; split it")
-        return decode_text(self._files.read(path))
+        try:
+            return decode_text(self._files.read(path))
+        except SourceError as error:
+            raise SourceError(f"it includes {path}: {error}") from None
 
     def blocks(self, html: str) -> list[Block]:
         document = Document(f"<body>{html}", Budget(self._settings))

@@ -1,0 +1,233 @@
+"""Holds back loose files that look private: solutions, exams, drafts, marks and lists of people.
+
+A file is loose if no table of contents or site build has it. When in doubt it is held back, since the author is told
+and one line lets it in, while a published answer key cannot be taken back.
+"""
+
+import json
+import posixpath
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from itertools import zip_longest
+
+from askbook.models.book import Block, Skipped
+from askbook.reading.plan import ParsedPage
+from askbook.reading.sources.selection import literal_pattern, matches
+from askbook.settings.reading import ReadingSettings
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    """Matches whole words of a name that `_words` has made plain. `_` stands for an optional space."""
+    return re.compile(rf"\b(?:{'|'.join(words.split()).replace('_', ' ?')})\b")
+
+
+_SOLUTIONS = _any_of(
+    r"""solutions? solns? sols answers? solved soluciones solucion(?:ario)? respuestas corriges?
+    (?:muster)?lo?e?sung(?:en)? gabarito solucoes respostas soluzioni решения ответы \w*(?:答案|解答)\w* الحلول حلول"""
+)
+_EXAM = _any_of(
+    r"""exams? examination mid_terms? prelims? examen(?:es|s)? klausur(?:en)? pru?e?fung esame экзамен
+    \w*(?:试卷|試題|試験問題) امتحان"""
+)
+# Words that mark a file wherever they stand in its name.
+_ALWAYS = {
+    "solutions": _any_of(
+        r"""(?:answer|solution|exam|quiz)s?_keys? mark(?:ing)?_schemes? solutions?_manual with_(?:answers|solutions)
+        (?:model|worked)_(?:answers|solutions)
+        (?:instructor|teacher)s?_(?:s_)?(?:only|copy|version|edition|guide|manual|notes)"""
+    ),
+    "a draft": _any_of(r"drafts? wip unpublished unreleased borrador brouillon entwurf черновик 草稿"),
+    "marks": _any_of(r"grade_(?:book|sheet)s? mark_(?:book|sheet)s? calificaciones notenliste \w*成[绩績]\w*"),
+    "a list of people": _any_of(r"rosters? (?:class|student)_lists? \w*名[单簿]"),
+    "private": _any_of(r"confidential do_not_(?:share|post|publish|distribute) not_for_students (?:staff|tas?)_only"),
+}
+# Words with other meanings ("z-scores", "t-test", "private methods"), which mark a file only if it names no subject.
+_ALONE = {
+    "solutions": _any_of("keys? sol ans"),
+    "an exam": _any_of(r"tests? quiz(?:zes)? \A(?:\w+_\d+_)?final"),
+    "marks": _any_of("grades marks scores noten оценки"),
+    "a list of people": _any_of("students enroll?ments? participants"),
+    "private": _any_of("private secret hidden instructors? teachers?"),
+}
+_ASSIGNMENT = _any_of(r"hw home_works? assignments? psets? problem_sets?")
+_COURSEWORK = _any_of(
+    r"""hw home_works? assignments? psets? problem_sets? ps problems? exercises? labs? (?:work)?sheets? tutorials?
+    quiz(?:zes)? tests? exams? mid_terms? final"""
+)
+# What any file of a course may have in its name: numbers, a course code, a term, a version.
+_FILLER = _any_of(
+    r"""[a-z]{2,4}_\d{3,5} \d+ [a-dv] i+ the to for of and all my chapter ch week unit part section lecture class course
+    student term semester spring summer fall autumn winter version copy new old make_up export"""
+)
+_ABOUT_AN_EXAM = _any_of(
+    r"""reviews? revision practice sample mock study guide prep\w* info\w* schedules? dates? polic(?:y|ies) rules logistics
+    topics tips formulas? format faq about projects? reports? presentations? rubrics? repaso"""
+)
+_LESSON = _any_of("lectures? lec slides lessons?")
+_NOTICE = re.compile(
+    r"\b(?:DRAFT|CONFIDENTIAL|(?i:not for students|(?:instructors?|teachers?|staff|TAs?|graders?)(?: use)? only"
+    r"|do not (?:share|show|give|distribute|release|post)\b.{0,20}\bstudents))\b"
+)
+_EXAM_COVER = re.compile(
+    r"\bdo not (?:open|turn)\b.{0,40}\buntil\b|\btime allowed\b"
+    r"|\bname\W{0,3}_{4}(?s:.*)closed.book",
+    re.I,
+)
+_SOLUTION_LABEL = re.compile(r"^(?:worked |model )?(?:solution|answer|ans)\b[ \d.]*(?:[:.—–]|$)", re.I | re.M)
+_EMAIL_OR_ID = re.compile(r"\w@[\w-]+\.\w|(?<![\w.])[A-Za-z]{0,3}\d{6,10}(?![\w.])")
+_PEOPLE_COLUMN = _any_of(
+    r"""students? (?:sur|user|(?:first|last|family|given)_)names? net_id
+    nombre apellidos? alumnos? 姓名 学号 фио"""
+)
+_NAME_COLUMN = _any_of("name nom e_mail id")
+_MARK_COLUMN = _any_of(
+    r"grades? marks? scores? total points hw home_work quiz exam mid_term final not[ae]s? \w*成[绩績] оценка"
+)
+_STAFF = _any_of(r"office role instructors? tas? staff assistants? authors? contributors? maintainers?")
+_MARK_AT_END = re.compile(r"[\s|,:](?:\d{1,3}(?:[./]\d+)?%?|[A-F][+-]?)[\s|.]*$")
+
+
+def held_back(pages: Sequence[ParsedPage], loose: Collection[str], settings: ReadingSettings) -> dict[str, Skipped]:
+    """The notice for each page that is held back, by the page's path. `loose` holds paths of files."""
+    held = {}
+    for page in pages:
+        file = re.split(r"(?i)(?<=\.epub)/", page.path)[0]
+        if file not in loose or _is_named(file, settings):
+            continue
+        kind, sign = _kind_of_path(file), "its path"
+        if not kind and page.format != "epub":
+            kind, sign = _kind_of_text(page, settings), "its text"
+        if kind:
+            line = json.dumps([*(settings.include or ["*"]), literal_pattern(file)], ensure_ascii=False)
+            reason = f"{sign} marks it as {kind}. To read it, put in askbook.toml: include = {line}"
+            held[page.path] = Skipped(path=file, reason=reason, held_back=True)
+    return held
+
+
+def _is_named(path: str, settings: ReadingSettings) -> bool:
+    """`week1/` or `*.pdf` may match a key by accident. The file's own name, or `solutions/`, is meant to."""
+    names = (posixpath.basename(path), posixpath.basename(literal_pattern(path)))
+    return any(
+        (posixpath.basename(pattern) in names or _kind_of_path(pattern)) and matches((pattern,), path, "include")
+        for pattern in settings.naming_patterns
+    )
+
+
+def _words(name: str) -> str:
+    """In lower case with no accents: "HW3_Solutions" becomes "hw 3 solutions"."""
+    plain = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-zA-Z])(?=[A-Z][a-z])", " ", plain).lower()))
+
+
+def _subject(words: str) -> list[str]:
+    """What is left of a name without the words that any piece of coursework may have."""
+    return _FILLER.sub("", _COURSEWORK.sub("", words)).split()
+
+
+def _kind_of_path(path: str) -> str:
+    names = [_words(name) for name in posixpath.splitext(path)[0].split("/")]
+    # A review sheet in the folder `exams` is for students.
+    is_about_exam = bool(_ABOUT_AN_EXAM.search(" ".join(names)))
+    for words in reversed(names):
+        # A lone `quiz.md` or `test.md` is as likely to be a self-check, and `instructor.md` introduces someone.
+        if words is names[-1] and words in ("quiz", "test", "instructor", "instructors", "teacher", "teachers"):
+            continue
+        if kind := _kind_of_name(words, is_about_exam):
+            return kind
+        ending = (_FILLER.sub("", words).split() or [""])[-1]
+        if _SOLUTIONS.fullmatch(ending) and not _LESSON.search(words):
+            return "solutions"
+        if _EXAM.search(words) and not is_about_exam and not _LESSON.search(words):
+            return "an exam"
+    return ""
+
+
+def _kind_of_name(words: str, is_about_exam: bool) -> str:
+    """By the signs that are safe in a title too, where "Aqueous solutions" is likelier than in a file's name."""
+    if kind := next((kind for kind, marker in _ALWAYS.items() if marker.search(words)), ""):
+        return kind
+    if _SOLUTIONS.search(words) and (_COURSEWORK.search(words) or not _subject(_SOLUTIONS.sub("", words))):
+        return "solutions"
+    for kind, marker in [*_ALONE.items(), ("an exam", _EXAM)]:
+        if marker.search(words) and not _subject(marker.sub("", words)):
+            is_other_work = is_about_exam or _ASSIGNMENT.search(words) or _LESSON.search(words)
+            if kind != "an exam" or not is_other_work:
+                return kind
+    return ""
+
+
+def _kind_of_text(page: ParsedPage, settings: ReadingSettings) -> str:
+    title = _words(page.title)
+    is_about_exam = bool(_ABOUT_AN_EXAM.search(f"{_words(page.path)} {title}"))
+    opening = [line for block in page.blocks[1:4] if block.kind == "paragraph" for line in block.text.split("\n")[:4]]
+    subtitles = [_words(line) for line in opening if len(line) < 60 and not re.search(r"[:.%?]", line)]
+    for words in [title, *subtitles]:
+        # One word, such as "Grades" or "Exams", heads a page of course policy as often as it heads the real thing.
+        kind = _kind_of_name(words, is_about_exam)
+        if kind and (" " in words or kind == "a draft" or (kind == "solutions" and words == title)):
+            return kind
+    if not is_about_exam and re.search(r"\b(?:final|mid ?term) exam(?:ination)?$", _FILLER.sub("", title).strip()):
+        return "an exam"
+    if any(len(line) < 160 and _NOTICE.search(line) for line in [page.title, *opening]):
+        return "private"
+    if not is_about_exam and _EXAM_COVER.search("\n".join(block.text[:500] for block in page.blocks[:6])):
+        return "an exam"
+    # A page under `hints_only` is expected to have solutions.
+    if not matches(settings.page_patterns, page.path, "hints_only") and _has_solutions(page):
+        return "solutions"
+    return "marks or a list of people" if _lists_people(page) else ""
+
+
+def _has_solutions(page: ParsedPage) -> bool:
+    """A chapter has worked examples, so labels count only in an assignment. nbgrader's mark counts anywhere."""
+    if any(block.kind == "code" and "# BEGIN SOLUTION" in block.text for block in page.blocks):
+        return True
+    if not _ASSIGNMENT.search(_words(f"{page.path} {page.title}")):
+        return False
+    answered = 0
+    for block, after in zip_longest(page.blocks, page.blocks[1:]):
+        if label := _SOLUTION_LABEL.search(block.text):
+            # A label with nothing under it is a space for the student's own answer.
+            answered += bool(block.text[label.end() :].strip(" _.\n") or (block.level and after and not after.level))
+    return answered >= 3
+
+
+def _lists_people(page: ParsedPage) -> bool:
+    """Whether most of the page is rows about people. A chapter's example table is a small part of it."""
+    body = [block for block in page.blocks if block.kind != "heading"]
+    listed = sum(len(block.text) for block in body if _is_table_of_people(block))
+    lines = [line for block in body if block.kind != "table" for line in block.text.split("\n")]
+    opening = _words(" ".join([page.path, *(block.text.partition("\n")[0][:200] for block in page.blocks[:3])]))
+    rows = list(_rows_of_people(lines, opening))
+    return 2 * (listed + sum(map(len, rows)) * (len(rows) > 2)) > sum(len(block.text) for block in body)
+
+
+def _is_table_of_people(block: Block) -> bool:
+    if block.kind != "table":
+        return False
+    header, _, *rows = block.text.split("\n")
+    columns = [_words(cell) for cell in header.split("|")]
+    if _STAFF.search(" ".join(columns)):
+        return False
+    if any(_PEOPLE_COLUMN.search(column) and len(column.split()) < 3 for column in columns):
+        return True
+    has_marks = any(map(_NAME_COLUMN.fullmatch, columns)) and any(map(_MARK_COLUMN.search, columns))
+    # "Name | Points" may list the course's assignments.
+    people = [row for row in rows if "@" in row or (has_marks and not _COURSEWORK.search(_words(row)))]
+    return 2 * sum(has_marks or bool(_EMAIL_OR_ID.search(row)) for row in people) > len(rows)
+
+
+def _rows_of_people(lines: Sequence[str], opening: str) -> Iterator[str]:
+    """Lines with a name and an address or ID; or a name and a mark, if the page's `opening` speaks of marks."""
+    if _STAFF.search(opening):
+        return
+    has_marks = bool(re.search(r"\b(?:grades?|marks?|scores?|results)\b", opening))
+    for line in lines:
+        words = re.findall(r"(?<![\w@.-])[^\W\d_]{2,}(?![\w.-]*@)", line[:200])
+        is_name = (
+            bool(words) and all(word[0].isupper() for word in words) and not _COURSEWORK.search(_words(line[:200]))
+        )
+        is_marked = has_marks and is_name and _MARK_AT_END.search(line[-20:])
+        if is_marked or (_EMAIL_OR_ID.search(line[:200]) and (is_name or (not words and "@" in line))):
+            yield line

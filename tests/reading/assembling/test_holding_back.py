@@ -1,0 +1,122 @@
+import tomllib
+
+import pytest
+
+from askbook.models.config import BookConfig
+from askbook.reading.book import read_book
+from askbook.reading.sources.files import MemoryFiles
+from askbook.settings import Settings
+from tests.reading.books import as_bytes, html_page, markdown_page, paths, read
+
+LESSON = {"gears.md": markdown_page("Gears")}
+PLAIN = "# Torque\n\nThe torque is twelve."
+MARKS = "| Name | Midterm |\n|-|-|\n| Ada Obi | 91 |\n| Li Wen | 47 |\n"
+
+
+def held(book):
+    return [skip.path for skip in book.skipped if skip.held_back]
+
+
+@pytest.mark.parametrize(
+    "name",
+    """hw1_solutions; HW3Soln; hw1/priya-solution; Solutions to problem set 2; solutions/week1; ps4-key; ch3 answers;
+    lecture5_solutions; answer-key; 03-kinematics-solutions; practice exam solutions; Final exam DRAFT; midterm2;
+    ME201 final; exams/thermo; quiz3; Thermo exam 2024; drafts/cams; cams (draft); grades; ME201_marks_fall; gradebook;
+    class list; roster; students; private/cams; instructor/cams; instructor-notes; Lösungen 3; corrigé; examen parcial;
+    作业答案; ответы""".replace("\n    ", " ").split("; "),
+)
+def test_a_private_name_is_held_back(name):
+    book = read({**LESSON, f"{name}.md": PLAIN})
+    assert (paths(book), held(book)) == (["gears.md"], [f"{name}.md"])
+
+
+@pytest.mark.parametrize(
+    "name",
+    """hw1; syllabus; exam review; midterm-study-guide; exams/review sheet; practice-exam; final project; notes_final;
+    hw2_final; t-test; z-scores; private-methods; public-key; key-terms; numerical-solution-of-odes; grading; quiz;
+    Lecture 5 - Aqueous solutions; solutions-and-mixtures; examples; resolution; rubric; questions-and-answers-on-git;
+    instructor; unit-testing; week3_final_slides""".replace("\n    ", " ").split("; "),
+)
+def test_an_ordinary_name_is_read(name):
+    assert held(read({**LESSON, f"{name}.md": PLAIN})) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Homework 2: Solutions\n\nTwelve.",
+        "# ME 201\n\nAnswer key\n\nTwelve.",
+        "# Machines Final Exam, Fall 2031\n\nFind the torque.",
+        "# Machines\n\nDo not open this booklet until told to.\n\nFind the torque.",
+        "# Cams\n\nDRAFT, to be checked\n\nA cam turns.",
+        "# Cams\n\nFor instructors only.\n\nA cam turns.",
+        "# Homework 2\n\n" + "Find the torque.\n\nSolution: twelve.\n\n" * 3,
+        "# Lab\n\n```python\n### BEGIN SOLUTION\nx = 12\n```",
+        f"# Autumn\n\n{MARKS}",
+        "# Autumn\n\n| Student | Group |\n|-|-|\n| Ada Obi | 1 |",
+        "# Autumn\n\n- Ada Obi, ada@example.edu\n- Li Wen, li@example.edu\n- Jo Paz, 20314455",
+        "# Autumn marks so far\n\n- Ada Obi: 91\n- Li Wen: 47\n- Jo Paz: B+",
+    ],
+)
+def test_private_text_is_held_back_whatever_its_name(text):
+    assert held(read({**LESSON, "doc7.md": text})) == ["doc7.md"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Aqueous solutions\n\nSalt dissolves.",
+        "# Syllabus\n\nFinal exam: 40%\n\nSolutions are posted after each deadline.",
+        "# Grades\n\n| Name | Points |\n|-|-|\n| Homework 1 | 20 |\n| Final exam | 80 |",
+        "# Final exam review\n\nTime allowed is two hours.",
+        "# Gears\n\n" + "Find the torque.\n\nSolution: twelve.\n\n" * 3,
+        "# Homework 2\n\n" + "Find the torque.\n\nAnswer: ____\n\n" * 3,
+        "# Contacts\n\n| Name | Email | Office |\n|-|-|-|\n| Ada Obi | ada@example.edu | 12 |",
+        f"# Averages\n\n{'The mean is the sum divided by the count. ' * 4}\n\n{MARKS}",
+    ],
+)
+def test_ordinary_text_is_read(text):
+    assert held(read({**LESSON, "doc7.md": text})) == []
+
+
+@pytest.mark.parametrize("name", ["solutions.md", 'hw [1]/the "key" solutions.md'])
+@pytest.mark.parametrize("include", [(), ("*.md",)])
+def test_the_listed_line_lets_in_that_file_and_no_other(name, include):
+    files = {**LESSON, name: PLAIN, "old/solutions.md": markdown_page("Cams")}
+    notice = next(skip for skip in read(files, include=include).skipped if skip.path == name)
+    book = read(files, **tomllib.loads(notice.reason.partition("askbook.toml: ")[2]))
+    assert (set(paths(book)), held(book)) == ({"gears.md", name}, ["old/solutions.md"])
+
+
+@pytest.mark.parametrize(("pattern", "is_read"), [("week1/", False), ("*.md", False), ("*solution*", True)])
+@pytest.mark.parametrize("rule", ["include", "hints_only"])
+def test_only_a_pattern_that_is_meant_for_it_lets_it_in(rule, pattern, is_read):
+    files = MemoryFiles(as_bytes({"week1/gears.md": PLAIN, "week1/solutions.md": markdown_page("Cams")}))
+    book = read_book(files, Settings().with_config(BookConfig(**{rule: (pattern,)})))
+    assert ("week1/solutions.md" in paths(book)) == is_read
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        {"SUMMARY.md": "- [Gears](gears.md)\n- [Solutions](solutions.md)"},
+        {"README.md": "# Chemistry\n\n- [Gears](gears.md)\n- [Solutions](solutions.md)"},
+        {"_toc.yml": "root: gears\nchapters:\n- file: solutions"},
+        {"_toc.yml": "root: gears\nchapters:\n- glob: sol*"},
+        {
+            "index.html": html_page(
+                "Chemistry", '<ul><li><a href="gears.html">a</a><li><a href="solutions.html">b</a></ul>'
+            )
+        },
+    ],
+)
+def test_a_chapter_in_the_contents_is_read(contents):
+    assert "solutions.md" in paths(read({**LESSON, "solutions.md": markdown_page("Solutions"), **contents}))
+
+
+def test_a_file_that_the_contents_leave_out_is_held_back():
+    assert held(read({**LESSON, "solutions.md": PLAIN, "_toc.yml": "root: gears"})) == ["solutions.md"]
+
+
+def test_a_file_that_is_given_alone_is_read():
+    assert paths(read({"solutions.md": PLAIN})) == ["solutions.md"]
