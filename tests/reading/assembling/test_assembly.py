@@ -4,10 +4,13 @@ import sys
 import pytest
 
 from askbook.errors import EditionError
+from askbook.models.book import Block
 from askbook.reading.assembling.places import places_of
+from askbook.reading.assembling.titles import titled
 from askbook.reading.book import assemble, read_batch, read_book, survey
-from askbook.reading.plan import Batch, Plan
+from askbook.reading.plan import Batch, ParsedPage, Plan
 from askbook.reading.sources.files import MemoryFiles
+from askbook.reading.sources.kinds import FORMATS, Format
 from askbook.settings.reading import ReadingSettings
 from tests.reading.books import as_bytes, html_page, markdown_page, paths, read, reasons
 
@@ -153,3 +156,20 @@ def test_assembling_needs_no_parser():
     parsers = {"chardet", "lxml", "yaml"}
     code = f"import askbook.reading.assembling.assembly, sys; print({parsers} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_loose_files_with_one_title_are_told_apart():
+    book = read({f"{name}/sheet.md": f"# Rubric\n\nPoints for {name}." for name in ("hw1", "hw2")})
+    assert [page.title for page in book.pages] == ["Rubric (hw1)", "Rubric (hw2)"]
+
+
+def test_a_format_is_one_reader_and_one_line_in_the_table(monkeypatch):
+    monkeypatch.setitem(FORMATS, "toy", Format((".toy",), f"{__name__}:read_toy"))
+    book = read({"a.md": "# Cams\n\nThey lift.", "gears.toy": "They turn.", "hw1-solutions.toy": "Twelve."})
+    assert [(page.title, page.url) for page in book.pages] == [("Cams", "/a"), ("Gears", "/gears.toy")]
+    assert [skip.path for skip in book.skipped if skip.held_back] == ["hw1-solutions.toy"]
+
+
+def read_toy(data, entry, _settings):
+    title, blocks = titled([Block(kind="paragraph", text=data.decode())], entry.path)
+    return ParsedPage(path=entry.path, format=entry.format, route=entry.source, title=title, blocks=blocks)

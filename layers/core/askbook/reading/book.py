@@ -96,7 +96,7 @@ def _read(
 ) -> list[ParsedPage | Skipped]:
     match entry.format:
         case "html":
-            return [read_html(files.read(entry.path), entry, settings, navigation)]
+            return [read_html(files, entry, settings, navigation)]
         case "markdown":
             return [*read_markdown(files, entry, plan, settings)]
         case "notebook":

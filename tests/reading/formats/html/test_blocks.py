@@ -206,3 +206,8 @@ def test_a_self_closed_anchor_in_xhtml_swallows_nothing():
 def test_text_after_the_end_tag_and_in_unclosed_tags_is_kept():
     [page] = read({"a.html": "<body><h1>T</h1>" + "<font><b>w " * 300 + "</body></html><p>Late."}).pages
     assert " ".join(block.text for block in page.blocks).split() == ["T", *["w"] * 300, "Late."]
+
+
+def test_ruby_readings_do_not_cut_a_word():
+    word = "<ruby>\n歯<rp>(</rp><rt>は</rt><rp>)</rp>\n</ruby><ruby><rb>車</rb><rt>ぐるま</rt></ruby>"
+    assert of_html(f"<p>{word}が回る。</p>") == ["歯車が回る。"]

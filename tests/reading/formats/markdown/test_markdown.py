@@ -140,3 +140,17 @@ def test_anchors_are_those_of_the_generator(config, anchors):
     [page] = read({config: "", "docs/a.md": HEADINGS}).pages
     assert [block.anchor for block in page.blocks if block.level] == anchors
     assert page.blocks[-1].text == "Own"
+
+
+def test_pandoc_and_myst_raise_and_lower_text():
+    assert of_markdown("H~2~O, 10^-3^ and $x^2^$, or ~5 to ~6.", "a.qmd") == ["H₂O, 10⁻³ and $x^2^$, or ~5 to ~6."]
+    assert of_markdown("H{sub}`2`O and 10{sup}`3`.") == ["H₂O and 10³."]
+
+
+@pytest.mark.parametrize("between", ["\n", " ", "<br>"])
+def test_a_picture_does_not_open_the_sentence_after_it(between):
+    assert of_markdown(f"![Two meshed gears](a.png){between}They turn.") == ["Two meshed gears", "They turn."]
+
+
+def test_a_picture_within_a_sentence_stays_in_it():
+    assert of_markdown("Press ![the red button](a.png) twice.") == ["Press the red button twice."]

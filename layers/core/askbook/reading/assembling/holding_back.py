@@ -61,8 +61,8 @@ _FILLER = _any_of(
     student term semester spring summer fall autumn winter version copy new old make_up export"""
 )
 _ABOUT_AN_EXAM = _any_of(
-    r"""reviews? revision practice sample mock study guide prep\w* info\w* schedules? dates? polic(?:y|ies) rules logistics
-    topics tips formulas? format faq about projects? reports? presentations? rubrics? repaso"""
+    r"""reviews? revision practice sample mock study guide prep\w* info\w* schedules? dates? polic(?:y|ies) rules
+    logistics topics tips formulas? format faq about projects? reports? presentations? rubrics? repaso"""
 )
 _LESSON = _any_of("lectures? lec slides lessons?")
 _NOTICE = re.compile(

@@ -4,6 +4,7 @@ import io
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from urllib.parse import unquote
 
 from lxml import etree
@@ -14,9 +15,10 @@ from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.html.blocks import blocks_of
 from askbook.reading.formats.html.clutter import remove_opted_out
 from askbook.reading.formats.html.generators import generator_of
+from askbook.reading.formats.html.hidden import style_sheet
 from askbook.reading.formats.html.kinds import clutter_kind
 from askbook.reading.formats.html.navigation import links_in, menu_of
-from askbook.reading.formats.html.tree import Document, Element, erase, plain_text, without_declarations
+from askbook.reading.formats.html.tree import Document, Element, as_left_out, erase, plain_text, without_declarations
 from askbook.reading.plan import NotAPage, ParsedPage, SourceFile
 from askbook.reading.routes import key_of
 from askbook.reading.sources.archive import Archive
@@ -29,7 +31,8 @@ _NOT_TEXT = re.compile(r"\b(cover|toc|index|landmarks|loi|lot)\b")
 
 
 def read_epub(data: bytes, entry: SourceFile, settings: ReadingSettings) -> list[ParsedPage | Skipped]:
-    book = _Package(Archive(io.BytesIO(data), "the EPUB", settings), settings)
+    archive = Archive(io.BytesIO(data), "the EPUB", settings)
+    book, load_css = _Package(archive, settings), cache(partial(style_sheet, archive))
     trails = dict(book.trails())
     found: list[ParsedPage | Skipped] = []
     size = BookSize(settings)
@@ -38,7 +41,9 @@ def read_epub(data: bytes, entry: SourceFile, settings: ReadingSettings) -> list
         try:
             if reason := book.not_text.get(name) or excluded(path, settings):
                 raise NotAPage(reason)
-            page = _chapter(book.text(name), path, trails.get(key_of(name), ()), entry, settings)
+            document = Document(book.text(name), Budget(settings))
+            document.load_style_sheets(name, load_css)
+            page = _chapter(document, path, trails.get(key_of(name), ()), entry, settings)
             found.append(page.model_copy(update={"language": page.language or book.language}))
         except (NotAPage, SourceError) as error:
             found.append(Skipped(path=path, reason=str(error), failed=isinstance(error, SourceError)))
@@ -47,8 +52,9 @@ def read_epub(data: bytes, entry: SourceFile, settings: ReadingSettings) -> list
     return found
 
 
-def _chapter(html: str, path: str, trail: tuple[str, ...], entry: SourceFile, settings: ReadingSettings) -> ParsedPage:
-    document = Document(html, Budget(settings))
+def _chapter(
+    document: Document, path: str, trail: tuple[str, ...], entry: SourceFile, settings: ReadingSettings
+) -> ParsedPage:
     head = document.first("head > title")
     hint = trail[-1] if trail else "" if head is None else plain_text(head)
     clutter = generator_of(document).clutter
@@ -71,6 +77,7 @@ def _chapter(html: str, path: str, trail: tuple[str, ...], entry: SourceFile, se
         language=document.language,
         links=links_in(document.root),
         ignore_selector_matched=matched,
+        left_out=as_left_out(document.left_out),
     )
 
 

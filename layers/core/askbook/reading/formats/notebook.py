@@ -10,6 +10,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 
 from askbook.errors import SourceError
 from askbook.reading.assembling.titles import titled
+from askbook.reading.formats.html.tree import as_left_out
 from askbook.reading.formats.markdown.context import code_html
 from askbook.reading.formats.markdown.front_matter import split_front_matter
 from askbook.reading.formats.markdown.page import refuse_by_front_matter, route_of_source
@@ -25,6 +26,8 @@ _OVERDRAWN = re.compile(r"^[^\n]*\r(?!\n)", re.MULTILINE)
 _PICTURE = re.compile(rb'("(?:image/[\w+]+|application/pdf|png|jpeg)":\s*)"[^"]*+(?<!\\)"')
 # What a cell or an output costs of a `Budget`, however little it holds.
 _CELL_PARTS = 8
+_QUARTO_OPTIONS = {"include": "remove-cell", "echo": "remove-input", "output": "remove-output"}
+_SWITCHED_OFF = re.compile(r"^#\| *(include|echo|output) *: *false", re.MULTILINE)
 _OBJECT = re.compile(r"\[?<[\w.]+[^\n]*>\]?")
 
 
@@ -45,6 +48,8 @@ class _Output(BaseModel):
 
 class _CellMetadata(BaseModel):
     tags: list[str] = []
+    slideshow: dict[str, Any] = {}
+    nbsphinx: Any = None
 
 
 class _Cell(BaseModel):
@@ -81,6 +86,7 @@ def read_notebook(files: Files, entry: SourceFile, plan: Plan, settings: Reading
         blocks=blocks,
         warnings=warnings,
         links=renderer.links,
+        left_out=as_left_out(renderer.left_out),
         ignore_selector_matched=renderer.ignore_selector_matched,
     )
 
@@ -118,14 +124,25 @@ def _language(metadata: dict[str, Any]) -> str:
 def _cell_html(cell: _Cell, language: str, render: Callable[[str], str]) -> str:
     """A cell has its tags as classes, so that `askbook-ignore` and selectors work on it."""
     tags = [tag.replace("_", "-") for tag in cell.metadata.tags]
-    if "remove-cell" in tags or cell.cell_type == "raw":
-        return ""
     if cell.cell_type == "code":
-        html = "" if "remove-input" in tags else code_html(cell.source, language)
-        html += "" if "remove-output" in tags else "".join(_output_html(output, render) for output in cell.outputs)
+        tags += [_QUARTO_OPTIONS[name] for name in _SWITCHED_OFF.findall(cell.source)]
+        outputs = "".join(_output_html(output, render) for output in cell.outputs)
+        html = _hidden_if("remove-input" in tags, code_html(cell.source, language))
+        html += _hidden_if("remove-output" in tags, outputs)
+    elif cell.cell_type == "raw":
+        html = _hidden_if(True, escape(cell.source))
     else:
         html = render(f"{'#' * min(cell.level, 6)} {cell.source}" if cell.cell_type == "heading" else cell.source)
-    return f'<section class="{escape(" ".join(tags))}">{html}</section>'
+    if "remove-cell" in tags or cell.metadata.nbsphinx == "hidden":
+        return _hidden_if(True, escape(cell.source))
+    html = f'<section class="{escape(" ".join(tags))}">{html}</section>'
+    is_note = cell.metadata.slideshow.get("slide_type") == "notes"
+    return f'<askbook-part class="speaker-notes">{html}</askbook-part>' if is_note else html
+
+
+def _hidden_if(is_hidden: bool, html: str) -> str:
+    """Marked and not dropped, so that its words are counted as left out."""
+    return f"<askbook-part hidden>{html}</askbook-part>" if is_hidden else html
 
 
 def _output_html(output: _Output, render: Callable[[str], str]) -> str:

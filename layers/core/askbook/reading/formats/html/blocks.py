@@ -9,7 +9,7 @@ from askbook.reading.formats.html.anchors import anchor_of
 from askbook.reading.formats.html.clutter import remove_clutter
 from askbook.reading.formats.html.code import code_of, remove_code_toolbars
 from askbook.reading.formats.html.footnotes import Footnotes, take_footnotes
-from askbook.reading.formats.html.inline import INLINE, is_small_print
+from askbook.reading.formats.html.inline import BREAK, INLINE, is_small_print
 from askbook.reading.formats.html.math import DISPLAY_TEX, mark_formulas, with_dollar_math
 from askbook.reading.formats.html.tables import blocks_of_table, is_layout
 from askbook.reading.formats.html.tabs import LABEL, label_tabs
@@ -116,6 +116,8 @@ class _Walker:
             self._end_paragraph()
         elif tag == "pre" or (tag == "code" and _is_code_block(element)):
             self._writer.add(code_of(element))
+        elif tag == "img":
+            self._image(element)
         elif tag in INLINE and not is_small_print(element):
             self._writer.pieces.append(INLINE[tag](element))
         elif tag in ("ul", "ol", "menu"):
@@ -126,6 +128,21 @@ class _Walker:
             self._notes.append(element)
         elif not self._special(element):
             self._children(element)
+
+    def _image(self, element: Element) -> None:
+        """A description that stands before a sentence is a paragraph of its own, or it would open that quote.
+
+        A single word on the same line, such as an initial or a symbol, is part of the sentence.
+        """
+        description = INLINE["img"](element)
+        before = "".join(self._writer.pieces[-4:]).rstrip(f" \t\n{BREAK}")
+        is_apart = len(description.split()) > 1 or not (element.tail or "").partition("\n")[0].strip()
+        if description and is_apart and (not before or before[-1] in ".!?。"):
+            self._writer.end_paragraph()
+            self._writer.pieces.append(description)
+            self._writer.end_paragraph()
+        else:
+            self._writer.pieces.append(description)
 
     def _special(self, element: Element) -> bool:
         if element.tag in HEADINGS:

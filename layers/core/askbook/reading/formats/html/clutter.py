@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from askbook.reading.formats.html.hidden import remove_hidden
 from askbook.reading.formats.html.tree import (
     HEADINGS,
     Document,
@@ -17,8 +18,8 @@ from askbook.reading.formats.html.tree import (
     sweep,
 )
 
-_NEVER_TEXT = ("head", "title", "script", "style", "noscript", "template", "iframe", "canvas", "audio", "video")
-_CONTROLS = ("nav", "input", "select", "textarea", "dialog", "rp")
+_NEVER_TEXT = ("head", "title", "script", "style", "noscript", "template")
+_CONTROLS = ("nav", "select", "textarea", "dialog")
 _CLUTTER = """
     [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=doc-toc], [role=doc-pagebreak],
     [role=dialog], [role=tooltip],
@@ -31,11 +32,8 @@ _CLUTTER = """
     .sponsor-banner, .adsbygoogle, .advertisement, #disqus_thread, .giscus, .material-icons, .MathJax_Preview,
     label.margin-toggle, .nav-panel, table[summary^=Navigation]
 """
-_HIDDEN = "[hidden], [aria-hidden=true], [style*=none], [style*=hidden], .hidden, .d-none"
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
-_SHOWN_ON_DEMAND = re.compile(
-    r"\btab(?!le)|panel|collaps|accordion|toggle|spoiler|solution|answer|hint|\b(sm|md|lg|xl)[:-]", re.IGNORECASE
-)
+_EMBEDDED = ("iframe", "canvas", "audio", "video")
+_SPEAKER_NOTES = "aside.notes, div.notes, askbook-box.notes, .speaker-notes"
 _OPTED_OUT = ".askbook-ignore, [data-askbook-ignore]"
 _PERMALINK_TEXT = re.compile(r"[¶#§🔗↩↑⚓\ue000-\uf8ff\ufe0e\ufe0f\s]*|permalink|link", re.IGNORECASE)
 
@@ -78,17 +76,46 @@ def remove_clutter(document: Document, root: Element, particular: str) -> None:
         # The link itself stays, as it may carry the heading's id.
         link.text = None
         del link[:]
-    for element in list(document.select(_HIDDEN, root)):
-        if element is not root and _is_hidden(element):
-            erase(element)
+    for element in list(root.iter(*_EMBEDDED)):
+        document.left_out["embedded frame or recording"] += 1
+        erase(element)
+    # Without its line, struck-out text would read as the book's claim.
+    for element in list(root.iter("del", "s", "strike")):
+        document.leave_out(element, "struck-out word")
+    for ruby in list(root.iter("ruby")):
+        _remove_readings(document, ruby)
+    remove_hidden(document, root)
+    # Last, since a button shows that the hidden text beside it can be opened.
+    for control in list(root.iter("button", "input")):
+        if not _labels_content(control):
+            erase(control)
     sweep(root)
+
+
+def _remove_readings(document: Document, ruby: Element) -> None:
+    """A reading after each character would cut a Japanese word into pieces that no search finds."""
+    for part in list(ruby.iter("rt", "rp", "rtc")):
+        document.left_out["ruby reading"] += part.tag == "rt"
+        erase(part)
+    ruby.text = (ruby.text or "").strip()
+    for part in ruby:
+        part.tail = (part.tail or "").strip()
+
+
+def settle_speaker_notes(document: Document, wanted: bool) -> None:
+    """Remove the notes of a slide show, or else make them plain text, which the show's style sheet does not hide."""
+    for note in list(document.select(_SPEAKER_NOTES)):
+        if wanted:
+            note.attrib.clear()
+        elif note.tag != "erased":
+            document.left_out["speaker note"] += 1
+            erase(note)
 
 
 def _controls(root: Element) -> list[Element]:
     return [
         *root.iter(*_NEVER_TEXT, *_CONTROLS),
         *(form for form in root.iter("form") if _is_search_or_login(form)),
-        *(button for button in root.iter("button") if not _labels_content(button)),
         *(footer for footer in root.iter("footer") if not _is_note(footer)),
     ]
 
@@ -117,19 +144,3 @@ def _is_permalink(link: Element) -> bool:
     if is_word and next(link.iterancestors(*HEADINGS), None) is None:
         return False
     return bool(text) and bool(_PERMALINK_TEXT.fullmatch(text)) and not (is_word and "header" in classes(link))
-
-
-def _is_hidden(element: Element) -> bool:
-    """Whether no reader can see it. A closed tab or a folded answer is only a click away."""
-    names = " ".join(element.get(name, "") for name in ("role", "class", "id"))
-    if element.get("hidden") == "until-found" or _SHOWN_ON_DEMAND.search(names):
-        return False
-    if element.get("aria-hidden") == "true" and (element.tag in ("span", "i", "a", "svg") or not _has_words(element)):
-        # On larger elements this hides from screen readers only, and the eye still sees the text.
-        return True
-    is_styled_away = bool(_HIDING_STYLE.search(element.get("style", "")))
-    return "hidden" in element.attrib or is_styled_away or not {"hidden", "d-none"}.isdisjoint(classes(element))
-
-
-def _has_words(element: Element) -> bool:
-    return any(map(str.isalpha, raw_text(element)))

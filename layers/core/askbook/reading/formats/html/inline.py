@@ -62,14 +62,11 @@ def _drawing(element: Element) -> str:
 INLINE: dict[str, Callable[[Element], str]] = {
     **dict.fromkeys(("code", "tt", "samp"), _code),
     INLINE_TEX: _tex,
-    # Without its line, struck-out text would read as the book's claim.
-    **dict.fromkeys(("del", "s", "strike"), lambda _: ""),
     "br": lambda _: BREAK,
     "sup": lambda element: superscript(plain_text(element)),
     "sub": lambda element: subscript(plain_text(element)),
     "img": _image,
     "svg": _drawing,
-    "rt": lambda element: f"({plain_text(element)})",
 }
 
 

@@ -3,26 +3,30 @@
 import posixpath
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import takewhile
 
 from askbook.models.book import Block
 from askbook.reading.assembling.boilerplate import is_label_like
 from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.html.blocks import blocks_of
-from askbook.reading.formats.html.clutter import remove_opted_out
+from askbook.reading.formats.html.clutter import remove_opted_out, settle_speaker_notes
 from askbook.reading.formats.html.content import content_root
-from askbook.reading.formats.html.generators import Generator, generator_of
+from askbook.reading.formats.html.generators import UNKNOWN, Generator, generator_of
+from askbook.reading.formats.html.hidden import style_sheet
 from askbook.reading.formats.html.kinds import clutter_kind, kind_by_name, refuse_by_markup
 from askbook.reading.formats.html.navigation import breadcrumbs, links_in, menu_key, menu_of, next_page
-from askbook.reading.formats.html.tree import Document, plain_text
+from askbook.reading.formats.html.tree import Document, as_left_out, plain_text
 from askbook.reading.plan import MenuItem, NotAPage, ParsedPage, SourceFile
 from askbook.reading.routes import route_of_html
 from askbook.reading.sources.decoding import decode_text
+from askbook.reading.sources.files import Files
 from askbook.reading.sources.limits import Budget
 from askbook.settings.reading import ReadingSettings
 
 _ANY_MENU = "nav, [role=navigation], .navbar, div.toc, ul.toc, ol.toc, #toc, #sidebar, .sidebar, .toctree-wrapper"
 _CONTENTS_PAGE = re.compile(r"(index|toc|(table.?of.?)?contents)\.", re.IGNORECASE)
+_SLIDE_SHOW = ".reveal, .slides, .slide, slides, #impress"
 _SEARCH_BOX = "input, [id*=search], [class*=search]"
 
 
@@ -44,10 +48,15 @@ class Navigation:
                 self.menus[text] = menu_of(menu, path)
 
 
-def read_html(data: bytes, entry: SourceFile, settings: ReadingSettings, navigation: Navigation) -> ParsedPage:
-    document = Document(decode_text(data), Budget(settings))
+def read_html(files: Files, entry: SourceFile, settings: ReadingSettings, navigation: Navigation) -> ParsedPage:
+    document = Document(decode_text(files.read(entry.path)), Budget(settings))
     generator = generator_of(document)
     refuse_by_markup(document, entry.path)
+    # A known theme's style sheets are long, and hide nothing of the author's.
+    if generator is UNKNOWN:
+        document.load_style_sheets(entry.path, partial(style_sheet, files))
+    if document.first(_SLIDE_SHOW) is not None:
+        settle_speaker_notes(document, bool(settings.speaker_notes))
     navigation.note(document, generator, entry.path)
     # Taken first, because cleaning removes the head and the navigation.
     title_element = document.first("head > title, body > title")
@@ -83,6 +92,7 @@ def read_html(data: bytes, entry: SourceFile, settings: ReadingSettings, navigat
             "trail": trail,
             "root_guessed": guessed,
             "links": links_in(root),
+            "left_out": as_left_out(document.left_out),
             "ignore_selector_matched": matched,
         }
     )

@@ -1,13 +1,17 @@
 """Parsing HTML, and finding and changing its elements."""
 
+import posixpath
 import re
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, lru_cache
 
 from cssselect import HTMLTranslator
 from lxml import etree
 
 from askbook.errors import SourceError
+from askbook.models.book import LeftOut
+from askbook.reading.routes import path_of_url
 from askbook.reading.sources.limits import Budget
 
 Element = etree._Element
@@ -24,6 +28,7 @@ _MATHML_PREFIX = re.compile(r"(</?)(?:m|mml|math|mathml):")
 _START_TAG = re.compile(r"<[a-zA-Z][^\s/>]*+[\s/][^>]*")
 _ATTRIBUTE_VALUE = re.compile(r'="[^"<>]*"')
 _ATTRIBUTE = re.compile(r"[\s/][^\s/<]")
+_LONGEST_CSS = 2_000_000
 _LONG_TEXT = 100_000
 _PIECE = re.compile(rf".{{1,{_LONG_TEXT}}}\S*", re.DOTALL)
 _INVISIBLE = re.compile("[\u200b\u2060\u00ad\ufeff]")
@@ -51,6 +56,20 @@ class Document:
         if any("depth" in error.message for error in parser.error_log):
             raise SourceError(TOO_DEEP)
         self.root: Element = etree.Element("html") if root is None else root
+        self.css = " ".join(style.text or "" for style in self.root.iter("style") if style.get("media") != "print")
+        self.left_out: Counter[str] = Counter()
+
+    def leave_out(self, element: Element, what: str) -> None:
+        """Erase an element, and count its words for the publish's summary."""
+        self.left_out[what] += sum(1 for _ in re.finditer(r"\w+", raw_text(element)))
+        erase(element)
+
+    def load_style_sheets(self, path: str, load: Callable[[str], str]) -> None:
+        """Add the style sheets that the page at `path` links to. `load` gives a file's text, or an empty string."""
+        for link in self.root.iter("link"):
+            if link.get("rel", "").lower() == "stylesheet" and link.get("media") != "print":
+                name = posixpath.normpath(posixpath.join(posixpath.dirname(path), path_of_url(link.get("href", ""))))
+                self.css += load(name.lstrip("/")) if len(self.css) < _LONGEST_CSS else ""
 
     def select(self, selectors: str, within: Element | None = None) -> Iterator[Element]:
         """The matches of each of our own comma-separated selectors in turn."""
@@ -76,6 +95,10 @@ class Document:
         return "" if element is None else element.get(attribute, "").strip()
 
 
+def as_left_out(counts: Counter[str]) -> tuple[LeftOut, ...]:
+    return tuple(LeftOut(what=what, count=count) for what, count in counts.items() if count)
+
+
 def _size_of_tree(html: str) -> float:
     """Its elements and attributes, counted before any are made. Only a long page can have too many attributes."""
     elements = html.count("<") - html.count("</")
@@ -97,7 +120,7 @@ def compile_selector(selector: str) -> etree.XPath:
     return etree.XPath(HTMLTranslator().css_to_xpath(selector))
 
 
-@cache
+@lru_cache(maxsize=2048)
 def _compiled(selectors: str) -> list[tuple[set[str], list[str], etree.XPath]]:
     parts = [part.strip() for part in selectors.split(",") if part.strip()]
     return [(set(_CLASS.findall(part)), _needed_words(_CLASS.sub(" ", part)), compile_selector(part)) for part in parts]

@@ -36,7 +36,7 @@ def is_markup(tag: Tag, context: Context) -> bool:
     name = tag.name.lower()
     if name in _HTML_TAGS and (name in _VOID_TAGS or name in ("p", "li", "td", "tr") or tag.attributes):
         return True
-    if name in context.closed_tags or tag.name in context.imports:
+    if name == "askbook-part" or name in context.closed_tags or tag.name in context.imports:
         return True
     return (tag.empty and (context.is_mdx or tag.name[:1].isupper())) or (not name and context.is_mdx)
 

@@ -20,6 +20,9 @@ _OPTION = re.compile(r":([\w-]+):(?:\s+(.*))?")
 _TITLE = re.compile(r"""title=["']([^"']*)["']""")
 _NAMES = (("id", re.compile(r"[{\s]#([\w:-]+)")), ("name", re.compile(r'name="([^"]*)"')))
 _KINDS = re.compile(r"note|tip|info|warning|danger|caution|important|hint|attention|error|seealso|example|success")
+_HIDDEN = re.compile(r"""\.(?:hidden|d-none)(?![\w-])|visibility\s*[=:]\s*["']?hidden|display\s*:\s*none""")
+_CONDITION = re.compile(r"""\b(when|unless)-(format|profile|meta)=["']?([\w:.-]+)""")
+_WEB = ("html", "revealjs")
 _CONTENTS_MARK = re.compile(
     r"\[\[?_?toc_?\]\]?|\{:\s*toc\}|\([\w:.-]+\)=|\*\[[^\]]+\]:(?=\s*$)|\{:[^}]*\}", re.IGNORECASE
 )
@@ -32,8 +35,23 @@ def container_plugin(parser: MarkdownIt) -> None:
 
 def _open(state: StateBlock, classes: str, label: str, line: int, attributes: str = "") -> None:
     names = "".join(f' {name}="{escape(found[1])}"' for name, form in _NAMES if (found := form.search(attributes)))
-    state.push("html_block", "", 0).content = f'<askbook-box class="{escape(classes)}"{names}><hr>'
+    hidden = " hidden" * hides(f"{attributes} .{' .'.join(classes.split())}")
+    state.push("html_block", "", 0).content = f'<askbook-box class="{escape(classes)}"{names}{hidden}><hr>'
     push_label(state, label, line)
+
+
+def hides(attributes: str) -> bool:
+    """Whether Pandoc's `{.class name="value"}` keeps its element off the web page.
+
+    Which of Quarto's profiles builds the students' site is not known, so what any one of them alone shows is hidden.
+    """
+    if _HIDDEN.search(attributes):
+        return True
+    if not (kind := re.search(r"\.content-(hidden|visible)\b", attributes)):
+        return False
+    conditions = _CONDITION.findall(attributes)
+    holds = all((when == "when") == (about == "format" and value.startswith(_WEB)) for when, about, value in conditions)
+    return holds == (kind[1] == "hidden")
 
 
 def _close(state: StateBlock, next_line: int) -> bool:

@@ -51,6 +51,10 @@ def _directive_html(
     body = body[len(options) :]
     if name in _NAVIGATION_DIRECTIVES:
         return ""
+    if name == "only" and "html" not in argument.replace("not html", ""):
+        return f"<div hidden>{render(body)}</div>"
+    if name in _CODE_DIRECTIVES and re.search(r"tags:[^:]*remove[-_](cell|input)", options):
+        return f"<div hidden>{escape(body)}</div>"
     if name in _CODE_DIRECTIVES:
         caption = re.search(r"caption: (.*)", options)
         return code_html(body, "mermaid" if name == "mermaid" else argument, caption[1] if caption else "")

@@ -4,9 +4,11 @@ import posixpath
 import re
 
 from askbook.reading.assembling.titles import titled
+from askbook.reading.formats.html.tree import as_left_out
 from askbook.reading.formats.markdown.front_matter import split_front_matter
 from askbook.reading.formats.markdown.hugo import hugo_route
 from askbook.reading.formats.markdown.render import Renderer
+from askbook.reading.formats.markdown.slides import page_of_slides
 from askbook.reading.formats.markdown.splitting import split_pages
 from askbook.reading.plan import NotAPage, ParsedPage, Plan, SiteLayout, SourceFile, Tool
 from askbook.reading.routes import is_index, without_number_prefix
@@ -16,6 +18,7 @@ from askbook.reading.sources.kinds import suffix_of
 from askbook.settings.reading import ReadingSettings
 
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off", "ignore")
+_SITES_WITHOUT_SLIDES = ("docusaurus", "mdbook", "starlight", "gitbook")
 _TOOL_BY_SUFFIX: dict[str, Tool] = {".qmd": "quarto", ".rmd": "bookdown"}
 
 
@@ -26,7 +29,10 @@ def read_markdown(files: Files, entry: SourceFile, plan: Plan, settings: Reading
     tool = plan.site.tool or _TOOL_BY_SUFFIX.get(suffix_of(entry.path))
     renderer = Renderer(files, plan.site, tool, settings)
     stated = " ".join(fields.get("title", "").split())
-    if tool == "quarto" and plan.site.numbered and stated:
+    slides = page_of_slides(text, entry.path, fields) if plan.site.tool not in _SITES_WITHOUT_SLIDES else None
+    if slides is not None:
+        text = slides
+    elif tool == "quarto" and plan.site.numbered and stated:
         # In a book, Quarto makes the title the chapter's heading.
         text, stated = f"# {stated}{' {-}' * is_index(entry.source)}\n\n{text}", ""
     blocks = renderer.blocks(renderer.page_html(text, entry.path, fields))
@@ -43,12 +49,15 @@ def read_markdown(files: Files, entry: SourceFile, plan: Plan, settings: Reading
         name=_document_id(entry, plan.site, fields),
         language=fields.get("lang", "").lower(),
         links=renderer.links,
+        left_out=as_left_out(renderer.left_out),
         ignore_selector_matched=renderer.ignore_selector_matched,
         warnings=tuple(dict.fromkeys(renderer.warnings)),
     )
     if plan.site.split_by:
         return split_pages(page, blocks, plan.site.split_by, is_first=is_index(entry.source))
-    title, titled_blocks = titled(blocks, entry.path, stated=stated, opens_with_title=tool == "mdbook")
+    title, titled_blocks = titled(
+        blocks, entry.path, stated=stated, opens_with_title=tool == "mdbook" or slides is not None
+    )
     return [page.model_copy(update={"title": title, "blocks": titled_blocks})]
 
 

@@ -2,16 +2,19 @@
 
 import re
 from functools import cache
+from html import escape
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from askbook.reading.formats.dialect import subscript, superscript
 from askbook.reading.formats.html.tree import MAX_NESTING
 from askbook.reading.formats.markdown.components import is_markup
-from askbook.reading.formats.markdown.containers import container_plugin
+from askbook.reading.formats.markdown.containers import container_plugin, hides
 from askbook.reading.formats.markdown.context import context_of, line_start, line_text
 from askbook.reading.formats.markdown.formulas import formula_plugin
 from askbook.reading.formats.markdown.javascript import tag_at
@@ -21,17 +24,20 @@ from askbook.reading.formats.markdown.mdx import mdx_plugin
 _RAW_HTML = re.compile(r"<(?:!--|(?:pre|script|style|textarea|svg|math)\b)", re.IGNORECASE)
 _HEADING_ATTRIBUTES = re.compile(r"\s*\\?\{(?:/\*|:)?\s*((?:[#.][^\s{}*]+\s*|-\s*|\w+=\S+?\s*)+)(?:\*/)?\}\s*$")
 _TRAILING_ATTRIBUTES = re.compile(r"(?<=[)\]`])\{:? ?(?:[#.][a-zA-Z]|[\w-]+=)[^{}\n]*\}")
-_SPAN = re.compile(r"\[([^][]+)\]\{[.#][^{}\n]*\}")
+_SPAN = re.compile(r"\[([^][]+)\]\{((?:[.#]|style=)[^{}\n]*)\}")
+_RAISED = re.compile(r"([~^])(?!\[)((?:\\ |[^\s~^$`]){1,60})\1(?!~)")
 _ALERT = re.compile(r"\[!(\w+)\][+-]?[ \t]*")
 _ROLE = re.compile(r"\{([\w:-]+)\}`([^`]+)`")
 
 
 @cache
-def parser_for(is_mdx: bool, inline_notes: bool) -> MarkdownIt:
+def parser_for(is_mdx: bool, is_pandoc: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
     for plugin in (deflist_plugin, formula_plugin, container_plugin, mdx_plugin):
         parser.use(plugin)
-    parser.use(footnote_plugin, inline=inline_notes)
+    parser.use(footnote_plugin, inline=is_pandoc)
+    if is_pandoc:
+        parser.inline.ruler.after("strikethrough", "raised", _raised)
     # The plugin's own "[1]" would pass for one of an answer's citations.
     parser.add_render_rule("footnote_ref", lambda _, tokens, index, *__: _footnote_mark(tokens[index].meta["id"] + 1))
     parser.block.ruler.at("html_block", _html, {"alt": ["paragraph", "reference", "blockquote"]})
@@ -66,6 +72,8 @@ def _take_attributes(state: StateCore) -> None:
                 opener.attrSet("id", given[1])
             if {"-", ".unnumbered"}.intersection(match[1].split()):
                 opener.attrSet("class", "unnumbered")
+            if hides(match[1]):
+                opener.attrSet("data-hides-section", "")
         if alert := _ALERT.match(token.content):
             token.content = f"{alert[1].capitalize()}<br>{token.content[alert.end() :]}"
         if "{" in token.content:
@@ -74,8 +82,23 @@ def _take_attributes(state: StateCore) -> None:
 
 def _without_marks(text: str) -> str:
     text = _ROLE.sub(_role, text) if not text.startswith("`") or text.count("`") > 2 else text
-    text = _SPAN.sub(lambda span: span[0] if _is_literal(text, span.start()) else span[1], text)
+    text = _SPAN.sub(lambda span: span[0] if _is_literal(text, span.start()) else _span(span), text)
     return _TRAILING_ATTRIBUTES.sub(lambda mark: mark[0] if _is_literal(text, mark.start()) else "", text)
+
+
+def _span(span: re.Match[str]) -> str:
+    return f"<askbook-part hidden>{span[1]}</askbook-part>" if hides(span[2]) else span[1]
+
+
+def _raised(state: StateInline, silent: bool) -> bool:
+    """Pandoc's `H~2~O` and `10^3^`."""
+    if not (match := _RAISED.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        tag, text = "sub" if match[1] == "~" else "sup", match[2].replace("\\ ", " ").strip("*_") or match[2]
+        state.push("html_inline", "", 0).content = f"<{tag}>{escape(text)}</{tag}>"
+    state.pos = match.end()
+    return True
 
 
 def _is_literal(text: str, position: int) -> bool:
@@ -88,4 +111,6 @@ def _role(match: re.Match[str]) -> str:
         return match[0]
     if match[1] == "math":
         return f"${match[2]}$"
+    if match[1] in ("sub", "sup", "subscript", "superscript"):
+        return (subscript if match[1].startswith("sub") else superscript)(match[2])
     return re.sub(r"\s*<[^<>]*>$", "", match[2])

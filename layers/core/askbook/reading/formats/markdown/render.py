@@ -2,15 +2,17 @@
 
 import posixpath
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
+from lxml import etree
 from markdown_it.token import Token
 
 from askbook.errors import SourceError
 from askbook.models.book import Block
 from askbook.reading.formats.html.blocks import blocks_of
-from askbook.reading.formats.html.clutter import remove_opted_out
+from askbook.reading.formats.html.clutter import remove_opted_out, settle_speaker_notes
 from askbook.reading.formats.html.navigation import links_in
 from askbook.reading.formats.html.tabs import LABEL
 from askbook.reading.formats.html.tree import HEADINGS, Document, plain_text
@@ -21,6 +23,7 @@ from askbook.reading.formats.markdown.front_matter import split_front_matter
 from askbook.reading.formats.markdown.includes import with_includes
 from askbook.reading.formats.markdown.knitr import COMPUTED, without_inline_code
 from askbook.reading.formats.markdown.parser import parser_for
+from askbook.reading.formats.markdown.prose import sub_outside_code
 from askbook.reading.formats.markdown.slugs import Slugs
 from askbook.reading.formats.markdown.tables import finish_list_tables
 from askbook.reading.formats.markdown.templates import filled_in
@@ -35,6 +38,7 @@ _MAX_INCLUDE_DEPTH = 10
 _MAX_INCLUDES = 2000
 _SIGNS_OF_MDX = re.compile(r"""^import .+ from ['"]@(theme|site)/|^import \w+ from ['"].+\.mdx?['"]|^<Tabs\b""", re.M)
 _MDX_RANGE_MARK = re.compile(r"\{/\*\s*(askbook-ignore-(?:start|end))\s*\*/\}")
+_TEMPLATE_COMMENT = r"\{%-? *comment *-?%\}(?s:.)*?(?:\{%-? *endcomment *-?%\}|\Z)"
 _PICTURE_DATA = re.compile(r"data:[\w/+.-]+;base64,[A-Za-z0-9+/=]{2000,}")
 _BLOCK_TAG = re.compile(
     r"</?(?:[A-Z]|(?:div|table|t[rdh]|thead|tbody|details|summary|[uo]l|li|p|h\d|figure|section)\b)"
@@ -47,6 +51,7 @@ class Renderer:
         self._included_bytes = self._included_files = 0
         self._budget, self._variables = Budget(settings), site.variables
         self.warnings: list[str] = []
+        self.left_out: Counter[str] = Counter()
         self.links: tuple[str, ...] = ()
         self.ignore_selector_matched = False
 
@@ -63,6 +68,10 @@ class Renderer:
             text = with_marks(without_inline_code(text), self._site.citations, self._budget)
             if COMPUTED in text:
                 self._warn(chain[-1], "has values that code computes, which only the built site has")
+        if self._tool == "jupyter-book" and suffix_of(chain[-1]) == ".md":
+            # MyST's comments.
+            text = sub_outside_code(r"^ {0,3}%(?![%\d]).*\n?", lambda _: "", text)
+        text = sub_outside_code(_TEMPLATE_COMMENT, lambda _: "", text)
         suffix = suffix_of(chain[-1])
         context = Context(
             is_mdx=suffix == ".mdx" or self._tool == "docusaurus" or bool(_SIGNS_OF_MDX.search(text)),
@@ -143,13 +152,16 @@ class Renderer:
         document = Document(f"<body>{html}", Budget(self._settings))
         for element in document.select("[classname]"):
             element.set("class", element.get("classname", ""))
+        settle_speaker_notes(document, bool(self._settings.speaker_notes))
         finish_list_tables(document)
+        _hide_sections(document)
         self._name_headings(document)
         if self._tool in PANDOC_TOOLS:
             mark_elements(document.root)
         self.ignore_selector_matched = remove_opted_out(document, self._settings.ignore_selector)
         blocks = blocks_of(document, document.root)
         self.links = links_in(document.root)
+        self.left_out += document.left_out
         return blocks
 
     def _name_headings(self, document: Document) -> None:
@@ -164,6 +176,17 @@ class Renderer:
             # Docusaurus gives an h1 no id.
             if heading.tag != "h1" or not (self._tool == "docusaurus" or (self._tool is None and index == 0)):
                 heading.set("id", slug)
+
+
+def _hide_sections(document: Document) -> None:
+    """In Quarto's slides, a heading that is marked hidden takes its whole section with it."""
+    for heading in list(document.select("[data-hides-section]")):
+        section = etree.Element("div", hidden="")
+        heading.addprevious(section)
+        ends = HEADINGS[: int(heading.tag[1])]
+        section.append(heading)
+        while (part := section.getnext()) is not None and part.tag not in ends:
+            section.append(part)
 
 
 def _unwrap(opener: Token, closer: Token) -> None:

@@ -27,5 +27,7 @@ def split_pages(file: ParsedPage, blocks: Sequence[Block], split_by: str, is_fir
         route = file.route if not deepest or not heading or (is_first and not pages) else f"{name}.html"
         own = (title.model_copy(update={"level": 1}), *(block for block in group if block is not heading))
         path = f"{file.path}#{name}" if pages else file.path
-        pages.append(file.model_copy(update={"path": path, "route": route, "title": title.text, "blocks": own}))
+        # What was left out of the file is reported once, with its first page.
+        own_fields = {"path": path, "route": route, "title": title.text, "left_out": () if pages else file.left_out}
+        pages.append(file.model_copy(update={**own_fields, "blocks": own}))
     return pages
