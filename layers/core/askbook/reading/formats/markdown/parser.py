@@ -73,7 +73,7 @@ def _take_attributes(state: StateCore) -> None:
             if {"-", ".unnumbered"}.intersection(match[1].split()):
                 opener.attrSet("class", "unnumbered")
             if hides(match[1]):
-                opener.attrSet("data-hides-section", "")
+                opener.attrSet("data-hidden-section", "")
         if alert := _ALERT.match(token.content):
             token.content = f"{alert[1].capitalize()}<br>{token.content[alert.end() :]}"
         if "{" in token.content:

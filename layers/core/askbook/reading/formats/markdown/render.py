@@ -180,7 +180,7 @@ class Renderer:
 
 def _hide_sections(document: Document) -> None:
     """In Quarto's slides, a heading that is marked hidden takes its whole section with it."""
-    for heading in list(document.select("[data-hides-section]")):
+    for heading in list(document.select("[data-hidden-section]")):
         section = etree.Element("div", hidden="")
         heading.addprevious(section)
         ends = HEADINGS[: int(heading.tag[1])]
