@@ -69,9 +69,17 @@ def test_a_scanned_pdf_is_refused_by_name():
     assert "scanned PDF" in failures(read({"scan.pdf": scan}))["scan.pdf"]
 
 
-def test_a_few_scanned_pages_are_told_of():
-    page = parsed([*PAGES, [PICTURE], [PICTURE]])
-    assert page.warnings == ("a.pdf has 2 pages that are only pictures; any text in them is missing.",)
+@pytest.mark.parametrize("title", ["PowerPoint-Präsentation", "Diapositive 1", "(anonymous)", "Document1", "arms.docx"])
+def test_a_placeholder_title_gives_way_to_the_printed_one_or_the_files_name(title):
+    text = line("This document is about the joints of an arm.", 130)
+    assert parsed([[line("Robot joints", 100, 18), text]], title=title).title == "Robot joints"
+    assert parsed([[text]], title=title).title == "A"
+
+
+@pytest.mark.parametrize("title", ["Joints", "A handbook for the workshop"])
+def test_a_title_that_the_author_gave_is_kept(title):
+    drawn = [line("Preface", 100, 18), line("This is about the joints of an arm.", 130)]
+    assert parsed([drawn], title=title).title == title
 
 
 def test_a_pdf_with_too_many_pages_is_refused():

@@ -7,9 +7,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as api
 
 from askbook.errors import SourceError
-from askbook.reading.formats.pdf.layout.drawing import Frame, drawing_of
-from askbook.reading.formats.pdf.layout.lines import Line, lines_of
-from askbook.reading.formats.pdf.layout.words import words_by_turn
+from askbook.reading.formats.pdf.layout.page import PdfPage, read_page
 
 # PDFium keeps all that it has parsed, pictures too, until the file is closed.
 _PAGES_AT_ONCE = 50
@@ -22,12 +20,6 @@ class Bookmark(NamedTuple):
     level: int
     page: int
     y: float | None
-
-
-class PdfPage(NamedTuple):
-    lines: list[Line]
-    height: float
-    is_picture: bool
 
 
 class Extracted(NamedTuple):
@@ -45,7 +37,7 @@ def extract(path: str, max_pages: int) -> Extracted:
                 )
             pages, characters = [], 0
             for number, page in numbered_pages(path, len(document)):
-                pages.append(_read_page(page, number))
+                pages.append(read_page(page, number))
                 characters += sum(len(line.text) for line in pages[-1].lines)
                 if characters > _MAX_CHARACTERS:
                     raise SourceError(f"it has over {_MAX_CHARACTERS:,} characters of text; split it")
@@ -75,17 +67,3 @@ def _outline(document: pdfium.PdfDocument, pages: list[PdfPage]) -> list[Bookmar
         y = pages[index].height - view[1] if mode == api.PDFDEST_VIEW_XYZ and len(view) > 1 and view[1] else None
         bookmarks.append(Bookmark(title, entry.level + 1, index + 1, y))
     return bookmarks
-
-
-def _read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
-    """Text that is turned, such as a wide table or the label of an axis, follows the rest."""
-    directions = sorted(words_by_turn(page).items(), key=lambda item: -len(item[1])) or [(0, [])]
-    frames = [Frame(page, turn) for turn, _ in directions]
-    drawings = [drawing_of(page, frame) for frame in frames]
-    lines = [
-        line
-        for (_, words), drawing in zip(directions, drawings, strict=True)
-        for line in lines_of(words, drawing, number)
-    ]
-    is_bare = sum(len(line.text) for line in lines) < 50
-    return PdfPage(lines, frames[0].page.bottom, is_bare and bool(drawings[0].pictures))

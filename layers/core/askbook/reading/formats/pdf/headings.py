@@ -1,7 +1,6 @@
 """Finds the headings among a PDF's lines, by its outline or else by their size and weight."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -9,6 +8,7 @@ from askbook.models.book import Block
 from askbook.reading.formats.pdf.extraction import Bookmark
 from askbook.reading.formats.pdf.layout.figures import CAPTION
 from askbook.reading.formats.pdf.layout.lines import Line
+from askbook.reading.formats.pdf.layout.page import letters_of
 
 _NUMBER = re.compile(r"((chapter|appendix|part|section|module|unit|lesson) ?)?(\d+|[ivx]+|[a-z])?(\.\d+)*[.:]?", re.I)
 _LABEL = re.compile(r"(chapter|appendix|part|module|unit|lesson) (\d+|[ivx]+|[a-z])[.:]?", re.IGNORECASE)
@@ -49,10 +49,6 @@ def _heading(text: str, level: int, page: int) -> Block:
     )
 
 
-def _bare(text: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).lower())
-
-
 def _place(lines: list[Line], bookmarks: list[Bookmark], levels: dict[float, int]) -> list[Line | Block]:
     items: list[Line | Block] = []
     done = 0
@@ -60,7 +56,7 @@ def _place(lines: list[Line], bookmarks: list[Bookmark], levels: dict[float, int
         if span := _printed(lines, done, bookmark):
             start, end = span
             text = max(
-                " ".join(line.text for line in lines[start:end]), bookmark.title, key=lambda text: len(_bare(text))
+                " ".join(line.text for line in lines[start:end]), bookmark.title, key=lambda text: len(letters_of(text))
             )
             levels.setdefault(lines[end - 1].size, bookmark.level)
         else:
@@ -74,14 +70,16 @@ def _place(lines: list[Line], bookmarks: list[Bookmark], levels: dict[float, int
 
 def _printed(lines: list[Line], first: int, bookmark: Bookmark) -> tuple[int, int] | None:
     """The lines that print a bookmark's title. They often show a number that the outline lacks, or lack its number."""
-    unnumbered = _bare(re.sub(r"^(\w+ )?[\dIVXA-Z][\d.IVX]*[.:]? ", "", bookmark.title))
+    unnumbered = letters_of(re.sub(r"^(\w+ )?[\dIVXA-Z][\d.IVX]*[.:]? ", "", bookmark.title))
     spans = []
     for start in range(first, len(lines)):
         for end in range(start + 1, min(start + 4, len(lines)) + 1):
             if len(lines[end - 1].text) > 2 * len(bookmark.title) + 20:
                 break
             text = " ".join(line.text for line in lines[start:end])
-            if _bare(text) in (_bare(bookmark.title), unnumbered) or _is_numbered(text, _bare(bookmark.title)):
+            if letters_of(text) in (letters_of(bookmark.title), unnumbered) or _is_numbered(
+                text, letters_of(bookmark.title)
+            ):
                 spans.append((start, end))
 
     def misfit(span: tuple[int, int]) -> tuple[float, float]:
@@ -93,8 +91,8 @@ def _printed(lines: list[Line], first: int, bookmark: Bookmark) -> tuple[int, in
 
 def _is_numbered(text: str, title: str) -> bool:
     words = text.split()
-    cuts = (1, 2) if _bare(text).endswith(title) else ()
-    return any(_NUMBER.fullmatch(" ".join(words[:cut])) and _bare("".join(words[cut:])) == title for cut in cuts)
+    cuts = (1, 2) if letters_of(text).endswith(title) else ()
+    return any(_NUMBER.fullmatch(" ".join(words[:cut])) and letters_of("".join(words[cut:])) == title for cut in cuts)
 
 
 def _could_be_heading(line: Line) -> bool:

@@ -1,39 +1,46 @@
-"""Removes running heads, page numbers, logos, and the pages of the contents and the index."""
+"""Removes running heads, page numbers, repeated watermarks, logos, the contents and the index."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import median
 
-from askbook.reading.formats.pdf.extraction import PdfPage
 from askbook.reading.formats.pdf.layout.lines import PICTURE, Line
+from askbook.reading.formats.pdf.layout.page import PdfPage
+from askbook.reading.formats.pdf.listings import without_listings
 
 _PAGE_NUMBER = re.compile(r"\W*(page\s*)?(\d{1,5}|[ivxlc]{1,7})(\s*(of|/)\s*\d+)?\W*", re.IGNORECASE)
-_LEADER = re.compile(r"(\. ?){5}\s*(\d+|[ivxlc]+)$")
-_CONTENTS_LINE = re.compile(r"[^\d\s].{0,80} (\d{1,4}|[ivxlc]+)$")
-_INDEX_LINE = re.compile(r"\w, \d+([,–-] ?\d+)*$")
-_CONTENTS_TITLE = re.compile(r"(table of |brief )?contents", re.IGNORECASE)
 
 
-def body_size(pages: list[PdfPage]) -> float:
+def body_size(pages: Iterable[list[Line]]) -> float:
     sizes: Counter[float] = Counter()
-    for page in pages:
-        for line in page.lines:
+    for lines in pages:
+        for line in lines:
             sizes[line.size] += len(line.text) if line.kind == "prose" else line.kind != "figure"
-    return sizes.most_common(1)[0][0]
+    return max(sizes, key=sizes.__getitem__, default=10)
 
 
-def body_lines(pages: list[PdfPage], size: float) -> list[list[Line]]:
-    """The lines of each page that are its own text."""
-    running = _running_lines(pages, size)
-    kept: list[list[Line]] = []
-    in_contents = False
-    for page in pages:
-        lines = [line for line in page.lines if line not in running]
-        in_contents = _is_contents(lines, in_contents)
-        kept.append([] if in_contents or _is_listing(lines) else lines)
+def body_lines(pages: list[PdfPage]) -> list[list[Line]]:
+    """The lines of each page that are its own text. What is removed is added to the page's `left_out`."""
+    size = body_size(page.lines for page in pages)
+    removed = dict.fromkeys(_running_lines(pages, size), "running head or page number")
+    removed |= dict.fromkeys(_repeated_watermarks(pages, size), "watermark")
+    own = [[line for line in page.lines if line not in removed] for page in pages]
+    kept = list(without_listings(own))
+    for page, before, after in zip(pages, own, kept, strict=True):
+        page.left_out.update(removed[line] for line in page.lines if line in removed and line.text != PICTURE)
+        page.left_out.update(["page of the contents or the index"] * (len(after) < len(before)))
     wanted = _introduced_pictures([line for lines in kept for line in lines])
     return [[line for line in lines if line.text != PICTURE or line in wanted] for lines in kept]
+
+
+def _repeated_watermarks(pages: list[PdfPage], size: float) -> list[Line]:
+    """Those that cross no text: large lines that cross text on other pages, or are in the middle of nearly all."""
+    crossing = {text for page in pages for text in page.watermarks}
+    large = [(line, line.y / page.height) for page in pages for line in page.lines if line.size >= 2 * size]
+    middle = Counter((line.text, round(line.y)) for line, depth in large if 0.3 < depth < 0.8)
+    needed = max(0.8 * len(pages), 2)
+    return [line for line, _ in large if line.text in crossing or middle[line.text, round(line.y)] >= needed]
 
 
 def _introduced_pictures(lines: list[Line]) -> set[Line]:
@@ -62,7 +69,9 @@ def _running_lines(pages: list[PdfPage], size: float) -> set[Line]:
     for lines in margins:
         pages_with = numbered | Counter(mark for mark, _ in {(m, line.page) for line in lines for m in _marks(line)})
         alike = [line for line in lines if any(pages_with[mark] >= needed for mark in _marks(line))]
-        found.update(lines if len(alike) >= 0.6 * len(lines) else filter(_is_page_number, lines))
+        # A head that names a short section appears only once, but a sentence at that height is the page's own.
+        heads = [*alike, *(line for line in lines if not line.text.endswith((".", "?", "!")) or line.text.isupper())]
+        found.update(heads if len(alike) >= 0.6 * len(lines) else filter(_is_page_number, lines))
     return found
 
 
@@ -94,16 +103,3 @@ def _steps(line: Line) -> set[str]:
     """How far a number at either end of the line is from the number of its page."""
     words = line.text.split()
     return {f"page {int(word) - line.page:+}" for word in words[:1] + words[-1:] if word.isdecimal() and len(word) < 6}
-
-
-def _is_contents(lines: list[Line], follows_contents: bool) -> bool:
-    texts = [line.text for line in lines if not line.pitch]
-    is_opened = len(texts) >= 3 and (follows_contents or _CONTENTS_TITLE.fullmatch(texts[0]))
-    entries = (text for text in texts if _CONTENTS_LINE.search(text) or _LEADER.search(text))
-    return bool(is_opened) and sum(1 for _ in entries) >= 0.6 * len(texts)
-
-
-def _is_listing(lines: list[Line]) -> bool:
-    texts = [line.text[-200:] for line in lines if not line.pitch]
-    marks = (_LEADER, _INDEX_LINE) if len(texts) >= 3 else ()
-    return any(sum(bool(mark.search(text)) for text in texts) >= 0.6 * len(lines) for mark in marks)

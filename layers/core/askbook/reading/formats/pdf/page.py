@@ -1,11 +1,12 @@
 """Reads a PDF as one page of the book, in which every block links to `#page=N`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from askbook.errors import SourceError
-from askbook.models.book import Block
+from askbook.models.book import Block, LeftOut
 from askbook.reading.assembling.titles import title_from_name
 from askbook.reading.formats.dialect import escape_dollars
 from askbook.reading.formats.glyphs import LOST_FORMULA, UNREADABLE
@@ -14,13 +15,20 @@ from askbook.reading.formats.pdf.blocks import blocks_of_lines
 from askbook.reading.formats.pdf.extraction import Extracted, extract
 from askbook.reading.formats.pdf.headings import with_headings
 from askbook.reading.formats.pdf.layout.lines import PICTURE, Line
+from askbook.reading.formats.pdf.layout.page import letters_of
 from askbook.reading.formats.pdf.margins import body_lines, body_size
 from askbook.reading.plan import ParsedPage, SourceFile
 from askbook.reading.sources.decoding import tidy_text
 from askbook.settings.reading import ReadingSettings
 
-_NOT_A_TITLE = re.compile(r"untitled.*|microsoft word.*|.*\.(docx?|tex|dvi|pdf|indd|odt|html?|md)|about:blank", re.I)
-_LISTED_PAGES = 10
+# What programs write when the author gives no title: their own name, the file's, or a numbered default.
+_PLACEHOLDER = re.compile(
+    r".*powerpoint.*|microsoft (word|excel).*|(untitled|no (slide )?title).*|about:blank|\W.*\W|\w+://.*"
+    r"|(slide|document|presentation|title) ?\d*|.*\.(docx?|pptx?|xlsx?|od[tp]|rtf|txt|tex|dvi|pdf|indd|html?|\w?md)",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_LISTED_RANGES = 10
 
 
 def read_pdf(data: bytes, entry: SourceFile, settings: ReadingSettings) -> ParsedPage:
@@ -28,10 +36,10 @@ def read_pdf(data: bytes, entry: SourceFile, settings: ReadingSettings) -> Parse
 
 
 def page_of(pdf: Extracted, entry: SourceFile) -> ParsedPage:
-    _check_text(pdf)
-    size = body_size(pdf.pages)
-    pages = body_lines(pdf.pages, size)
-    title = tidy_text(_title(pdf, pages, size)) or title_from_name(entry.path)
+    pages = body_lines(pdf.pages)
+    _check_text(pages)
+    size = body_size(pages)
+    title = tidy_text(_title(pdf, pages, size, entry.path)) or title_from_name(entry.path)
     found = blocks_of_lines(with_headings(pages, pdf.outline, size), size)
     # A line of accents with no letters under them leaves no text.
     blocks = [block for block in map(_tidied, found) if block.text.strip()]
@@ -43,7 +51,8 @@ def page_of(pdf: Extracted, entry: SourceFile) -> ParsedPage:
         url=entry.url,
         title=title,
         blocks=(Block(kind="heading", text=title, level=1), *body),
-        warnings=tuple(_warnings(entry.path, pdf, body)),
+        left_out=tuple(_left_out(pdf, pages, blocks)),
+        warnings=tuple(_warnings(entry.path, body)),
     )
 
 
@@ -52,17 +61,21 @@ def _tidied(block: Block) -> Block:
     return block.model_copy(update={"text": tidy_text(text)})
 
 
-def _check_text(pdf: Extracted) -> None:
-    lines = [line.text for page in pdf.pages for line in page.lines if line.text != PICTURE]
-    if sum(page.is_picture for page in pdf.pages) > len(pdf.pages) / 2 or not lines:
+def _check_text(pages: list[list[Line]]) -> None:
+    lines = [line.text for page in pages for line in page if line.text != PICTURE]
+    if not lines:
         raise SourceError("it is a scanned PDF, with pictures of pages and no text; run OCR on it first")
     if sum(line.count(UNREADABLE) for line in lines) > sum(map(len, lines)) / 5:
         raise SourceError("its fonts do not say which letters they draw; export it again, or run OCR on it")
 
 
-def _title(pdf: Extracted, pages: list[list[Line]], size: float) -> str:
+def _title(pdf: Extracted, pages: list[list[Line]], size: float, path: str) -> str:
     """From the metadata, or else the largest text of the first page, unless that is the first chapter's heading."""
-    if (stated := pdf.title.strip()) and not _NOT_A_TITLE.fullmatch(stated):
+    stated = pdf.title.strip()
+    opening = " ".join([path, *(line.text for page in pdf.pages[:3] for line in page.lines)]).lower()
+    # Placeholders come in every language. They are short, and share no word with the document.
+    words = _WORD.findall(stated.lower())
+    if (len(words) > 2 or any(word in opening for word in words)) and not _PLACEHOLDER.fullmatch(stated):
         return stated
     first = next(filter(None, pages), [])
     largest = max((line.size for line in first), default=0)
@@ -72,12 +85,34 @@ def _title(pdf: Extracted, pages: list[list[Line]], size: float) -> str:
     return text if largest > size * 1.15 and len(text) < 200 and not is_chapter else ""
 
 
-def _warnings(path: str, pdf: Extracted, blocks: Sequence[Block]) -> Iterator[str]:
-    # One such page is usually the cover.
-    if (pictures := sum(page.is_picture for page in pdf.pages)) > 1:
-        yield f"{path} has {pictures} pages that are only pictures; any text in them is missing."
+def _left_out(pdf: Extracted, pages: list[list[Line]], blocks: Sequence[Block]) -> Iterator[LeftOut]:
+    written: dict[str | None, str] = defaultdict(str)
+    for block in blocks:
+        written[block.anchor] += letters_of(block.text)
+    counts: dict[str, dict[int, int]] = defaultdict(dict)
+    for number, (page, lines) in enumerate(zip(pdf.pages, pages, strict=True), 1):
+        # A sentence that runs over is kept with the page on which it starts.
+        near = "".join(written[f"page={other}"] for other in range(number - 2, number + 1))
+        words = _WORD.findall(" ".join(line.text for line in lines).lower())
+        page.left_out.update(
+            "word lost in layout" for word in words if word not in near and letters_of(word) not in near
+        )
+        for what, count in page.left_out.items():
+            counts[what][number] = count
+    for what, by_page in counts.items():
+        yield LeftOut(what=what, count=sum(by_page.values()), where=_page_ranges(by_page))
+
+
+def _warnings(path: str, blocks: Sequence[Block]) -> Iterator[str]:
     for mark, things in ((LOST_FORMULA, "formulas"), (UNREADABLE, "characters")):
-        pages = list(dict.fromkeys(str(block.anchor).removeprefix("page=") for block in blocks if mark in block.text))
-        if pages:
-            listed = ", ".join(pages[:_LISTED_PAGES]) + (" and others" if len(pages) > _LISTED_PAGES else "")
-            yield f"{path} has {things} that could not be read, marked {mark}, on page {listed}."
+        if pages := {int(str(block.anchor).removeprefix("page=")) for block in blocks if mark in block.text}:
+            yield f"{path} has {things} that could not be read, marked {mark}, on {_page_ranges(pages)}."
+
+
+def _page_ranges(pages: Iterable[int]) -> str:
+    """Such as "pages 2, 5-6"."""
+    numbers = set(pages)
+    starts, ends = (sorted(number for number in numbers if number + step not in numbers) for step in (-1, 1))
+    ranges = [f"{start}-{end}" if start < end else str(start) for start, end in zip(starts, ends, strict=True)]
+    others = " and others" * (len(ranges) > _LISTED_RANGES)
+    return f"page{'s' * (len(numbers) > 1)} {', '.join(ranges[:_LISTED_RANGES])}{others}"

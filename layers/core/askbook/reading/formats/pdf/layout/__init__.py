@@ -1,6 +1,6 @@
 """From the characters drawn on one page to its lines, in reading order.
 
-    drawing -> words -> formulas -> phrases -> tables and figures -> columns -> text
+    visibility -> characters -> direction -> words -> formulas -> phrases -> tables and figures -> columns -> text
 
-This runs in a process of its own, so it imports little.
+`page.py` runs these steps and checks the result. All this runs in a process of its own, so it imports little.
 """

@@ -17,7 +17,6 @@ TOUCH = 2
 _THICKEST_RULE = 3.2
 # A page with more than this is a plot or a map, whose lines say nothing about its text.
 _MOST_SHAPES = 4000
-_DEEPEST_FORM = 8
 
 
 class Frame:
@@ -31,7 +30,7 @@ class Frame:
 
     def point(self, x: float, y: float) -> tuple[float, float]:
         x, y = x - self._x, y - self._y
-        return ((x, -y), (y, x), (-x, y), (-y, -x))[self._turn]
+        return ((y, x), (-x, y), (-y, -x))[self._turn - 1] if self._turn else (x, -y)
 
     def box(self, x1: float, y1: float, x2: float, y2: float) -> Box:
         (x1, y1), (x2, y2) = self.point(x1, y1), self.point(x2, y2)
@@ -60,6 +59,10 @@ class Drawing:
             self.down.append(Box(x, box.top, x, box.bottom))
         return min(width, height) <= _THICKEST_RULE
 
+    def mirrored(self, width: float) -> "Drawing":
+        parts = self.across, self.down, self.curves, self.shades, self.pictures
+        return Drawing(*([Box(width - b.right, b.top, width - b.left, b.bottom) for b in boxes] for boxes in parts))
+
     @cached_property
     def grids(self) -> list[list[Box]]:
         """Sets of rules that touch each other and run both ways. Ask only once the formulas have taken their bars."""
@@ -76,11 +79,8 @@ class Drawing:
 
 def drawing_of(page: pdfium.PdfPage, frame: Frame) -> Drawing:
     drawing = Drawing()
-    objects = (api.FPDFPage_GetObject(page.raw, index) for index in range(api.FPDFPage_CountObjects(page.raw)))
-    edges = [ctypes.c_float() for _ in range(4)]
-    for item, kind, outer in islice(_shapes(objects, pdfium.PdfMatrix(), 0), _MOST_SHAPES):
-        api.FPDFPageObj_GetBounds(item, *edges)
-        box = frame.box(*outer.on_rect(*(edge.value for edge in edges)))
+    shapes = objects_of(page, frame, (api.FPDF_PAGEOBJ_PATH, api.FPDF_PAGEOBJ_IMAGE))
+    for item, kind, box, outer in islice(shapes, _MOST_SHAPES):
         if kind == api.FPDF_PAGEOBJ_IMAGE:
             # Older TeX draws a rule as a thin picture.
             if not drawing.add_rule(box):
@@ -93,14 +93,25 @@ def drawing_of(page: pdfium.PdfPage, frame: Frame) -> Drawing:
     return drawing
 
 
-def _shapes(objects: Iterator[Any], outer: pdfium.PdfMatrix, depth: int) -> Iterator[tuple[Any, int, pdfium.PdfMatrix]]:
-    for item in objects:
-        kind = api.FPDFPageObj_GetType(item)
-        if kind == api.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
-            inner = (api.FPDFFormObj_GetObject(item, index) for index in range(api.FPDFFormObj_CountObjects(item)))
-            yield from _shapes(inner, _matrix(item).multiply(outer), depth + 1)
-        elif kind in (api.FPDF_PAGEOBJ_PATH, api.FPDF_PAGEOBJ_IMAGE):
-            yield item, kind, outer
+def objects_of(
+    page: pdfium.PdfPage, frame: Frame, kinds: tuple[int, ...]
+) -> Iterator[tuple[Any, int, Box, pdfium.PdfMatrix]]:
+    """Each object of those kinds, with its kind, its bounds, and the matrix of the forms that it is nested in."""
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    unmoved = pdfium.PdfMatrix()
+
+    def walk(items: Iterator[Any], outer: pdfium.PdfMatrix) -> Iterator[tuple[Any, int, Box, pdfium.PdfMatrix]]:
+        for item in items:
+            kind = api.FPDFPageObj_GetType(item)
+            if kind == api.FPDF_PAGEOBJ_FORM:
+                inner = (api.FPDFFormObj_GetObject(item, at) for at in range(api.FPDFFormObj_CountObjects(item)))
+                yield from walk(inner, _matrix(item).multiply(outer))
+            elif kind in kinds:
+                api.FPDFPageObj_GetBounds(item, left, bottom, right, top)
+                edges = left.value, bottom.value, right.value, top.value
+                yield item, kind, frame.box(*(edges if outer is unmoved else outer.on_rect(*edges))), outer
+
+    return walk((api.FPDFPage_GetObject(page.raw, at) for at in range(api.FPDFPage_CountObjects(page.raw))), unmoved)
 
 
 def _is_coloured(path: Any) -> bool:

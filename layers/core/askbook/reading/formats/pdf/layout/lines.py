@@ -16,7 +16,6 @@ from askbook.reading.formats.pdf.layout.shapes import Box, Font, Phrase, Row, Wo
 from askbook.reading.formats.pdf.layout.symbols import BULLETS
 from askbook.reading.formats.pdf.layout.tables import EQUATION_NUMBER, RELATIONS, Table, with_tables
 from askbook.reading.formats.pdf.layout.text import code, main_word, pitch_of, prose, tex
-from askbook.reading.formats.pdf.layout.words import with_underscores
 
 Kind = Literal["prose", "code", "math", "table", "figure"]
 
@@ -46,9 +45,7 @@ class Line(NamedTuple):
 
 
 def lines_of(words: list[Word], drawing: Drawing, page: int) -> list[Line]:
-    phrases = phrases_of(
-        with_formulas(with_underscores(words, drawing.across), drawing.across, drawing.down), drawing.down
-    )
+    phrases = phrases_of(with_formulas(words, drawing.across, drawing.down), drawing.down)
     # A table or a figure takes part in the order of the page as one phrase.
     wholes: dict[Phrase, Table | Figure] = {}
     for table in ruled_tables(phrases, drawing):
@@ -71,6 +68,24 @@ def lines_of(words: list[Word], drawing: Drawing, page: int) -> list[Line]:
                 elif isinstance(item, Figure):
                     lines.append(_figure_line(item, page))
     return _without_remains(lines)
+
+
+def plain_lines(words: Sequence[Word], page: int) -> Iterator[Line]:
+    """The words in the order in which they are drawn, with no search for columns, tables or formulas."""
+    rows: list[list[Word]] = []
+    for last, word in zip([None, *words], words, strict=False):
+        if not last or abs(word.y - last.y) > 0.6 * last.size or word.left < last.left:
+            rows.append([])
+        rows[-1].append(word)
+    for row in rows:
+        box, main = bounds(row), main_word(row)
+        yield Line(prose(row), page, box.left, box.right, main.y, main.size, is_bold=all(w.font.is_bold for w in row))
+
+
+def is_line_number(word: Word, following: Word) -> bool:
+    return (
+        word.text.isdigit() and word.size < 0.95 * following.size and word.y == following.y and following.font.is_mono
+    )
 
 
 def _stand_in(figure: Figure, words: Sequence[Word]) -> Phrase:
@@ -150,9 +165,8 @@ def _table_lines(table: Table, page: int, number: int) -> Iterator[Line]:
 
 def _line(row: Row, drawing: Drawing, page: int) -> Line:
     words = words_in(row)
-    if len(words) > 1 and words[0].text.isdigit() and words[0].size < 0.95 * words[1].size and words[0].y == words[1].y:
-        # The number of a line of a listing is not code.
-        words = words[all(word.font.is_mono for word in words[1:]) :]
+    if len(words) > 1 and is_line_number(*words[:2]) and all(word.font.is_mono for word in words[1:]):
+        words = words[1:]
     box, main = bounds(words), main_word(words)
     is_bold = all(word.font.is_bold or word.font.is_math or word.font.is_mono for word in words) and main.font.is_bold
     line = Line(

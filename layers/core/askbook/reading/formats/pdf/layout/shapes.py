@@ -13,6 +13,19 @@ class Box(NamedTuple):
     right: float
     bottom: float
 
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.bottom - self.top)
+
+    @property
+    def body(self) -> "Box":
+        """Of a page: the part between its header and its footer."""
+        return self._replace(top=0.12 * self.bottom, bottom=0.88 * self.bottom)
+
     def holds(self, x: float, y: float, margin: float = 0) -> bool:
         return self.left - margin <= x <= self.right + margin and self.top - margin <= y <= self.bottom + margin
 

@@ -61,6 +61,10 @@ _ITALIC = re.compile(r"ital|obli|slant|-it$|^(cm|sf|ec)(ti|sl)", re.IGNORECASE)
 _FIXED_PITCH_FLAG = 0x1
 
 
+def is_accent(text: str) -> bool:
+    return text in ACCENTS or text == "\u0338"
+
+
 @lru_cache(maxsize=1024)
 def font_of(name: str, flags: int) -> Font:
     name = name.rpartition("+")[2]
@@ -91,13 +95,15 @@ def character(code: int, font: Font, is_unicode: bool) -> str:
     if 0xE000 <= code < 0xF900:
         known = _BRACKET_PARTS.get(code) or (SYMBOL_FONT.get(code) if font.tex_set == "adobe" else None)
         return known or ("•" if code in (0xF0B7, 0xF0A7, 0xF0D8, 0xF076) else UNREADABLE)
-    if code >= 0x110000 or code < 0x20:
+    if code < 0x20:
         return UNREADABLE
     if font.tex_set in ("ams-b", "other") and chr(code) in "CNQRZ":
         return "ℂℕℚℝℤ"["CNQRZ".index(chr(code))]
     if chr(code) in "︷︸":
         return "⏟"
     is_styled = 0xFB00 <= code <= 0xFB06 or 0x1D400 <= code <= 0x1D7FF or chr(code) == "ℎ"
-    # The radicals stand in for the Chinese characters that they look like, and Arabic is stored in its joined forms.
-    is_variant = 0x2F00 <= code <= 0x2FD5 or 0xFB50 <= code <= 0xFDFF or 0xFE70 <= code <= 0xFEFC
+    # Fonts may give a Chinese character as the radical that it looks like, and Arabic or vertical text as its shapes.
+    is_variant = (
+        0x2F00 <= code <= 0x2FD5 or 0xFB1D <= code <= 0xFDFF or 0xFE10 <= code <= 0xFE48 or 0xFE70 <= code <= 0xFEFC
+    )
     return unicodedata.normalize("NFKC", chr(code)) if is_styled or is_variant else chr(code)

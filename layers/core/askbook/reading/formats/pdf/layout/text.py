@@ -9,7 +9,6 @@ from itertools import groupby
 from askbook.reading.formats.dialect import DOLLAR, inline_code, subscript, superscript
 from askbook.reading.formats.glyphs import LOST_FORMULA, TEX_FUNCTION, UNREADABLE
 from askbook.reading.formats.pdf.layout.shapes import Word
-from askbook.reading.formats.pdf.layout.words import RIGHT_TO_LEFT
 
 _OPERATORS = frozenset("=+−·⋅×÷±≤≥<>≈≠≡→←⇒⇔∈∉⊂⊆∪∩∧∨⊕\\")
 _TEX = {char: f"\\{char}" for char in "{}%&#$_"} | {
@@ -43,10 +42,7 @@ def _runs(words: Sequence[Word]) -> Iterator[tuple[int, list[Word], bool]]:
         least = 0.08 if word.size < 0.9 * main.size and not word.is_tex else 0.22
         return 0 if abs(drop) < least else 1 if drop > 0 else -1
 
-    is_backwards = any(RIGHT_TO_LEFT.search(word.text) for word in words)
-    ordered = sorted(words, key=lambda word: word.order if is_backwards else word.left)
-    if is_backwards and 2 * sum(bool(RIGHT_TO_LEFT.search(word.text)) for word in words) > len(words):
-        ordered = _right_to_left(words)
+    ordered = sorted(words, key=lambda word: word.left)
     last: Word | None = None
     for is_script, group in groupby(ordered, key=lambda word: level(word) != 0):
         run = list(group)
@@ -68,13 +64,6 @@ def _scripts(words: Sequence[Word]) -> list[list[Word]]:
             scripts.append([])
         scripts[-1].append(word)
     return scripts
-
-
-def _right_to_left(words: Sequence[Word]) -> list[Word]:
-    """Numbers and Latin words within such a line still run left to right."""
-    backwards = sorted(words, key=lambda word: -word.right)
-    runs = groupby(backwards, key=lambda word: word.text[0].isascii() and word.text[0].isalnum())
-    return [word for is_latin, run in runs for word in list(run)[:: -1 if is_latin else 1]]
 
 
 def _is_spaced(last: Word, word: Word, size: float) -> bool:

@@ -1,0 +1,133 @@
+"""Reads one page, and accounts for its words: each is in a line, or is counted as left out."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as api
+
+from askbook.reading.formats.glyphs import LOST_FORMULA
+from askbook.reading.formats.pdf.layout.characters import Characters
+from askbook.reading.formats.pdf.layout.direction import in_typed_order, is_right_to_left
+from askbook.reading.formats.pdf.layout.drawing import Frame, drawing_of, objects_of
+from askbook.reading.formats.pdf.layout.lines import Line, is_line_number, lines_of, plain_lines
+from askbook.reading.formats.pdf.layout.shapes import Box, Word
+from askbook.reading.formats.pdf.layout.words import with_underscores, words_of
+
+# In points. Slanted text that is smaller than this is a label, as on the axis of a chart.
+_SLANTED_WATERMARK = 20
+# A page with a large picture and fewer characters than this may be a scan with a typed caption.
+_CAPTION_LENGTH = 200
+_FIELDS = (api.FPDF_ANNOT_FREETEXT, api.FPDF_ANNOT_TEXT, api.FPDF_ANNOT_WIDGET)
+
+
+class PdfPage(NamedTuple):
+    """`left_out` counts each kind of thing that is not in `lines`. `watermarks` holds the text of those removed."""
+
+    lines: list[Line]
+    height: float
+    left_out: Counter[str]
+    watermarks: list[str]
+
+
+def read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
+    """Text that is turned, such as a wide table or the label of an axis, follows the rest."""
+    upright = Frame(page, 0)
+    pictures = [box for _, _, box, _ in objects_of(page, upright, (api.FPDF_PAGEOBJ_IMAGE,))]
+    characters = Characters(page, pictures)
+    directions = sorted((item for item in characters.by_turn.items() if item[1]), key=lambda item: -len(item[1]))
+    left_out = Counter({"invisible word": characters.hidden_words, "comment or form field": _count_fields(page)})
+    watermarks = [run.text for run in characters.slanted if run.size >= _SLANTED_WATERMARK]
+    lines: list[Line] = []
+    body: list[Word] = []
+    for turn, items in directions:
+        frame = Frame(page, turn)
+        drawing = drawing_of(page, frame)
+        if characters.has_right_to_left:
+            width = frame.page.right if is_right_to_left(items) else None
+            items, drawing = in_typed_order(items, width), drawing.mirrored(width) if width else drawing
+        words = with_underscores(words_of(items), drawing.across)
+        stamped = _watermark(words)
+        watermarks += [" ".join(word.text for word in stamped)] if stamped else []
+        words = [word for word in words if word not in stamped]
+        body += [word for word in words if frame.page.body.holds(word.x, word.y)]
+        laid_out = lines_of(words, drawing, number)
+        numbers = {word for word, following in pairwise(words) if is_line_number(word, following)}
+        if _is_faithful(laid_out, [word for word in words if word not in numbers]):
+            lines += laid_out
+            left_out["line number of a listing"] += len(numbers)
+        else:
+            lines += plain_lines(words, number)
+    labels = {run.text: run for run in characters.slanted if run.size < _SLANTED_WATERMARK}
+    lines += [Line(run.text, number, run.left, run.right, run.y, run.size) for run in labels.values()]
+    left_out["watermark"] = len(watermarks)
+    # Letters may also be drawn as outlines, which leaves a page with many shapes and no text.
+    is_outlined = not body and api.FPDFPage_CountObjects(page.raw) - len(lines) > 20
+    left_out["page that is a scan or a picture"] = is_outlined or _is_scan(body, pictures, upright.page)
+    return PdfPage(lines, Frame(page, directions[0][0] if directions else 0).page.bottom, +left_out, watermarks)
+
+
+def _count_fields(page: pdfium.PdfPage) -> int:
+    """Their text is kept apart from the page's, and is not read."""
+    count = 0
+    for index in range(api.FPDFPage_GetAnnotCount(page.raw)):
+        annotation = api.FPDFPage_GetAnnot(page.raw, index)
+        count += api.FPDFAnnot_GetSubtype(annotation) in _FIELDS
+        api.FPDFPage_CloseAnnot(annotation)
+    return count
+
+
+def _is_scan(body: Sequence[Word], pictures: Sequence[Box], page: Box) -> bool:
+    """`body` holds the words between the page's header and footer. A picture behind them is only a background."""
+    bare = [box for box in pictures if sum(box.holds(word.x, word.y) for word in body) < 3]
+    share = sum(box.area for box in bare) / max(page.area, 1)
+    length = sum(len(word.text) for word in body)
+    return share > 0.6 or (share > 0.3 and length < _CAPTION_LENGTH) or (share > 0.05 and not body)
+
+
+def _watermark(words: Sequence[Word]) -> list[Word]:
+    """Large words that are printed across smaller ones, with the rest of their lines."""
+    usual = median(word.size for word in words) if words else 0
+    large = [word for word in words if word.size >= 1.5 * usual and word.text[0].isalnum() and not word.font.is_math]
+    crossing = {
+        (word.y, word.size)
+        for word in large[:100]
+        if sum(
+            word.left < other.x < word.right and word.top < other.middle < word.y and other.size * 1.5 <= word.size
+            for other in words
+        )
+        >= 2
+    }
+    return [word for word in words if (word.y, word.size) in crossing]
+
+
+def letters_of(text: str) -> str:
+    """Letters and digits alone, in a form that is the same whether or not they are raised or carry accents."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).lower())
+
+
+def _is_faithful(lines: Sequence[Line], words: Sequence[Word]) -> bool:
+    """Whether the lines hold all the words, and keep together those that were drawn side by side."""
+    text = "\n".join(line.text for line in lines)
+    # The signs and numbers of a formula that is marked as not readable are accounted for by that mark.
+    expected = (
+        word.text for word in words if LOST_FORMULA not in text or (len(word.text) > 6 and not word.font.is_math)
+    )
+    # TeX draws © as a letter in a circle.
+    letters = letters_of(text.replace("©", "c"))
+    if Counter(letters_of("".join(expected))) - Counter(letters):
+        return False
+    pairs = (
+        one.text + other.text
+        for one, other in pairwise(words)
+        if one.y == other.y and 0 < other.left - one.right < 0.5 * one.size and len(one.text) > 1 < len(other.text)
+    )
+    parted = [
+        pair for pair in pairs if pair.isalpha() and pair.lower() not in letters and letters_of(pair) not in letters
+    ]
+    return len(parted) < 2
