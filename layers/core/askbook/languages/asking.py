@@ -45,20 +45,22 @@ def asking_in(language: str) -> Asking:
     )
 
 
-def courtesy_in(text: str) -> Courtesy | None:
-    """Whether the whole message is a greeting or thanks, in any language but English."""
+def courtesy_in(text: str) -> tuple[Courtesy | None, tuple[str, ...]]:
+    """Whether the whole message is a greeting or thanks in a language other than English, and in which languages."""
     words = tuple(plain_words(text))
-    return _courtesies(is_latin("".join(words))).get(words)
+    return _courtesies(is_latin("".join(words))).get(words, (None, ()))
 
 
 @cache
-def _courtesies(latin: bool) -> dict[tuple[str, ...], Courtesy]:
+def _courtesies(latin: bool) -> dict[tuple[str, ...], tuple[Courtesy, tuple[str, ...]]]:
     """Those in Latin letters or those in other scripts, which are slower to prepare."""
-    found: dict[tuple[str, ...], Courtesy] = {}
-    for phrases in (language_for(code).phrases for code in WITH_WORD_LISTS):
+    found: dict[tuple[str, ...], tuple[Courtesy, tuple[str, ...]]] = {}
+    for code in WITH_WORD_LISTS:
+        phrases = language_for(code).phrases
         kinds: dict[Courtesy, str] = {"greeting": phrases.greetings, "thanks": phrases.thanks}
         for kind, listed in kinds.items():
-            found |= {tuple(plain_words(phrase)): kind for phrase in _listed(listed) if is_latin(phrase) == latin}
+            for words in (tuple(plain_words(phrase)) for phrase in _listed(listed) if is_latin(phrase) == latin):
+                found[words] = kind, (*found.get(words, (kind, ()))[1], code)
     return found
 
 

@@ -14,6 +14,7 @@ QUESTION_MARKS = ("?", "？", "؟")
 
 _NEVER = re.compile("(?!)")
 _VERSUS = re.compile(r" vs\.? ")
+_BETWEEN_QUESTIONS = re.compile(r"(?<=\w[?؟]) +|(?<=？)")
 _NUMBERS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
 eighteen nineteen twenty"""
 
@@ -43,8 +44,12 @@ class Phrasing:
     # What stands between the two sides of a comparison, in a question that `compares`.
     compares: re.Pattern[str] = _VERSUS
     between_sides: re.Pattern[str] = _VERSUS
-    # A question that a few words answer, and one that wants code or a command.
     factual: re.Pattern[str] = _NEVER
+    # What stands between the two halves of a double question.
+    second_question: re.Pattern[str] = _BETWEEN_QUESTIONS
+    # Questions that want a formula, the fix for a fault, and code or a command.
+    wants_formula: re.Pattern[str] = _NEVER
+    wants_fix: re.Pattern[str] = _NEVER
     wants_code: re.Pattern[str] = _NEVER
     # A whole question about one word, which is then a subject whatever list it is in.
     about_word: re.Pattern[str] = _NEVER
@@ -121,6 +126,11 @@ ENGLISH = Phrasing(
     compares=_pattern(r"\b(?:vs|versus|diffs?|differ(?:s|ent|ently|ences?|entiate)?|compar\w+|contrast|better|same)\b"),
     between_sides=_pattern(r"\b(?:vs|versus|and|or|from|than|to|with)\b"),
     factual=_pattern(r"\b(?:what|who|whom|whose|when|where|which|how (?:many|much|long|old|far|often))\b"),
+    second_question=_pattern(
+        r"(?<=\w\?) +(?:and |also,? )*|,? and (?:also )?(?=(?:what|how|why|when|where|which|who)(?:'?s)? )"
+    ),
+    wants_formula=_pattern(r"\b(?:formula|equation|expression for)"),
+    wants_fix=_pattern(r"\b(?:fix|troubleshoot|resolve)\b"),
     wants_code=_pattern(
         r"\b(?:how (?:do|can|would) (?:i|you|we)|can i|how to|show me|example|command|syntax|usage|formula)\b"
     ),

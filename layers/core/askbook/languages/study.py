@@ -4,11 +4,14 @@ Each request is a pattern for the whole question, so that "what is a type hint?"
 the request is about. Other languages have only the commonest openings: for the remainder, a request names its `task`.
 """
 
+import json
 import re
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Literal
 
-Request = Literal["summary", "about", "quiz", "hint", "solution", "contents", "where", "before"]
+Request = Literal["summary", "about", "quiz", "hint", "solution", "contents", "members", "where", "before"]
 
 # Repeats are bounded, since these nest, and a long question must not take cubic time.
 _POLITE = r"(?:(?:please|pls|ok(?:ay)?|now|hi|hey|so|just|(?:can|could|would|will) (?:you|u))[ ,]{1,3}){0,4}"
@@ -20,7 +23,10 @@ _A = r"(?:(?:an?|the|some|any|another|one|more|few|short|quick|brief|little|smal
 _ON = r"(?:\W*$|\s*[:,.?!-]\s*| (?:of|on|for|about|from|in|over|with|to) )"
 _ON_ABROAD = r"(?: sobre| para| pour| sur| zu)?"
 _REST = r"(?P<rest>.*)"
-_SUMMARY = r"(?:summary|recap|overview|gist|rundown|tl;?dr|(?:(?:main|key) )?takeaways|(?:main|key) (?:points|ideas))"
+_SUMMARY = (
+    r"(?:summary|study guide|recap|overview|gist|rundown|tl;?dr"
+    r"|(?:(?:main|key) )?takeaways|(?:main|key) (?:points|ideas))"
+)
 _QUIZ = r"(?:(?:practice|review|quiz|test|exam|multiple.choice) questions?|(?:practice )?quiz|flash ?cards)"
 _HINT = r"(?:hints?|clue|nudge)"
 _COVERED = r"(?:covered|explained|discussed|introduced|described|mentioned|taught|treated)"
@@ -35,6 +41,7 @@ _REQUESTS: dict[Request, tuple[str, ...]] = {
         rf"(?:{_GIVE})?{_A}(?:contents|chapters)(?: of (?:the|this) book)?(?P<rest>)\W*",
         rf"(?:what|which|how many) {_PARTS} (?:are(?: there)?|does)(?: in)?(?P<rest>.*?)(?: have| contain)?\W*",
     ),
+    "members": (r"(?:what|which|how many) (?P<rest>\w+s are(?: there)? (?:in|on) .+)",),
     "before": (
         r"(?:what|which \w+) (?:should|must|do) i (?:need to |have to )?(?:read|know|study|learn) (?:first )?"
         rf"(?:before|first|to understand)(?: (?:i )?(?:read|start|study|learn)(?:ing)?)?{_REST}",
@@ -64,7 +71,11 @@ _REQUESTS: dict[Request, tuple[str, ...]] = {
         rf"(?P<rest>(?:\S+ ){{1,4}}){_SUMMARY}(?: please| pls)?\W*",
         rf"(?:(?:resume|résume[zr]?|resuma|riassumi|перескажи) |请?(?:总结|概括)(?:一下)?){_REST}",
     ),
-    "about": (r"what(?:.?s| is) (?P<rest>.+?) (?:all )?about\W*", r"what does (?P<rest>.+?) cover\W*"),
+    "about": (
+        r"what(?:.?s| is| was) (?P<rest>.+?) (?:all )?about\W*",
+        r"what (?:topics )?(?:does|did) (?P<rest>.+?) cover\W*",
+        rf"what (?:(?:is|was) {_COVERED}|did we (?:cover|do|learn)) in {_REST}",
+    ),
     "solution": (
         rf"(?:{_GIVE})?{_A}(?:full |worked )?(?:solutions?|answers?){_ON}{_REST}",
         r"(?:how (?:do|can|would) (?:i|you) )?(?:solve|answer|do|work out)\b(?P<rest>.*?)(?: for me)?\W*",
@@ -76,6 +87,8 @@ _PATTERNS = [
     for pattern in patterns
 ]
 _COUNT = re.compile(r"(?i)(?:with )?\b(\d{1,3})[ -](?:\w+[ -]){0,2}?(?:questions?|(?:flash ?)?cards)\b(?: on| about)?")
+
+_BUTTONS = ("summarise", "quizMe", "giveHint", "anotherHint")
 
 WHOLE_BOOK = re.compile(r"(?i)(?:the |this )?(?:whole |entire )?(?:(?:text)?book|course)\W*|everything\W*")
 THIS_PLACE = re.compile(
@@ -101,6 +114,18 @@ LEANS = re.compile(r"(?i)^(?:and|but|so|what about|how about)\b|\b(?:it|its|they
 
 def what_is(term: str, language: str) -> str:
     return f"What is meant by {term}?" if language == "en" else f"{term}?"
+
+
+def is_button_label(text: str) -> bool:
+    """Whether it is what one of the widget's buttons sends, in any of its languages. That names no topic."""
+    return text.strip() in _button_labels()
+
+
+@cache
+def _button_labels() -> frozenset[str]:
+    files = (Path(__file__).parents[1] / "widget" / "locales").glob("*.json")
+    locales = [json.loads(file.read_text(encoding="utf-8")) for file in files]
+    return frozenset(strings[key] for strings in locales for key in _BUTTONS if key in strings)
 
 
 def part_named(question: str) -> str:

@@ -12,14 +12,17 @@ SUMMARY_HEADING = _pattern(
     r"(?:^|\s)(?:summary|takeaways|recap|key points|wrapping up|resumen|résumé|resumo|zusammenfassung|итоги)$"
     r"|(?:小结|总结|まとめ)$"
 )
-GLOSSARY_HEADING = _pattern(r"\b(?:glossary|key (?:terms|concepts)|definitions|terminology|vocabulary)$|术语")
-_SELF_TESTS = r"quiz(?:zes)?|self[- ](?:check|assessment|test)|(?:check|test) your"
-_AIMS_AND_READING = (
-    r"(?:learning|chapter|module|lesson) (?:objectives?|outcomes?|goals?)|^objectives$|what you.{0,5} learn"
-    r"|further reading|^references$|bibliography|see also|next steps"
+GLOSSARY_HEADING = _pattern(
+    r"\b(?:glossary|glosario|glossaire|glossar|glossário|глоссарий)\b|术语|用語集"
+    r"|(?:\b(?:key (?:terms|concepts)|definitions|terminology|vocabulary)|^[\d. ]*terms):?$"
 )
+_OBJECTIVES = r"(?:learning|chapter|module|lesson) (?:objectives?|outcomes?|goals?)|^objectives$|what you.{0,5} learn"
+OBJECTIVES_HEADING = _pattern(rf"\b(?:{_OBJECTIVES})|^(?:objetivos|objectifs|lernziele)\b|学习目标|学習目標")
+NUMBERED_HEADING = _pattern(r"(?:[\d.]+ )?[^\W\d]+ \d")
+_SELF_TESTS = r"quiz(?:zes)?|self[- ](?:check|assessment|test)|(?:check|test) your"
+_AIMS_AND_READING = rf"{_OBJECTIVES}|further reading|^references$|bibliography|see also|next steps"
 EXERCISES_HEADING = _pattern(
-    rf"\b(?:exercises|exercise \d+|problem sets?|homework|{_SELF_TESTS}"
+    rf"\b(?:exercises|(?:exercise|problem) \d+|problem sets?|homework|{_SELF_TESTS}"
     r"|(?:review|discussion|practice|study|thinking|ask) (?:questions|problems)"
     r"|ejercicios|exercices|übungen|упражнения)\b|^[\d. ]*(?:questions|problems|exercise)$|练习|习题"
 )
@@ -37,6 +40,9 @@ NOT_TEACHING = _pattern(
     rf"{EXERCISES_HEADING.pattern}|{ANSWERS_HEADING.pattern}|\b(?:{_AIMS_AND_READING})\b"
     r"|^(?:acknowledge?ments|licen[sc]e|contributing)$"
 )
+STUDY_HEADING = _pattern(
+    rf"{EXERCISES_HEADING.pattern}|{ANSWERS_HEADING.pattern}|{GLOSSARY_HEADING.pattern}|^(?:question|answer|definition)\b"
+)
 PREREQUISITES = _pattern(r"\b(?:prerequisites?|before you (?:begin|start))\b")
 # In a list under one of these, an entry's label is one of several that would do.
 LOOSE_LIST = _pattern(
@@ -44,10 +50,21 @@ LOOSE_LIST = _pattern(
     r"|requirements?|prerequisites|resources|use cases?|applications?|why|how to|this)\b"
 )
 
-# Labels at the start of a line.
-EXERCISE_LABEL = _pattern(r"(?:(?:exercise|problem|question|q) ?\d[\d.]*[:.)]?|\d+[.)]|q[:.]|question:) +")
-ANSWER_LABEL = _pattern(r"(?:(?:show |correct |the )?(?:answer|solution)(?: \d[\d.]*)?(?:[:.]|$)|(?-i:A:))\s*")
-DEFINITION_LABEL = re.compile(r"(?:Definition|Concept|Principle)(?: [\d.]+)?: ")
+# Labels at the start of a line, or whole headings.
+_LABEL_END = r"(?: ?(?P<number>\d+(?:\.\d+)*)(?:[:.)]| [-–—])?(?: +|$)|(?: ?[:：] *|$))"
+EXERCISE_LABEL = _pattern(
+    rf"(?!problem:)(?:exercise|problem(?= \d)|question|q|pregunta|frage|вопрос|问题|問題?){_LABEL_END}"
+    # "Exercise 3 asks for more" only mentions one.
+    r"(?-i:(?<=[:.)] )|(?![a-z]{2}))"
+)
+ANSWER_LABEL = _pattern(
+    r"(?:(?:show |correct |the )?(?:answer|solution)(?: to (?:question|exercise|problem))?|(?-i:A)(?=\d*:)"
+    rf"|respuesta|réponse|antwort|ответ|答案|解答){_LABEL_END}"
+)
+DEFINITION_LABEL = re.compile(
+    r"(?:Definition|Definición|Définition|Определение|定义|定義)(?: ?[\d.]*\d)?"
+    r"(?:(?: \(|: (?=[^.:]{2,40}: $))(?P<term>[^().:]{2,60})\)?[.:]?|[.:：])\s+"
+)
 
 # A sentence that leads the reader through the book, and says nothing of the subject.
 SIGNPOST = _pattern(

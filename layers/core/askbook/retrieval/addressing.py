@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from askbook.languages import Lexicon
 from askbook.languages.places import places_in_english
-from askbook.models.outline import Outline
+from askbook.models.outline import Outline, OutlinePage
 from askbook.retrieval.phrasing import phrasing_of, subject_words, terms_of
-from askbook.text.addresses import NAMED_PLACE, page_address, place_address
+from askbook.text.addresses import NAMED_PLACE, place_address
 
 _MOST_PLACES = 3
 # A title is named when all of it, or all of the question, is matched, and this much of the other.
@@ -26,17 +26,17 @@ def split_places(text: str, lexicon: Lexicon) -> tuple[tuple[str, ...], str]:
     return tuple(named), NAMED_PLACE.sub(" ", text)
 
 
-def page_named(words: Sequence[str], lexicon: Lexicon, outline: Outline) -> str | None:
-    """The address of the page whose title the words give, as in "the gist of the classes chapter"."""
+def page_named(words: Sequence[str], lexicon: Lexicon, outline: Outline) -> OutlinePage | None:
+    """The page whose title the words give, as in "the gist of the classes chapter"."""
     asked = terms_of(words, lexicon)
-    best, address = 0.0, None
+    best, named = 0.0, None
     for page in outline.pages:
         title_words = subject_words(NAMED_PLACE.sub(" ", page.title), lexicon)
         title = [term for word in title_words for term in _parts(word, lexicon) if not term[0].isdigit()]
         least, most = sorted([lexicon.coverage(title, asked), lexicon.coverage(asked, title)])
         if most == 1 and least > max(best, _PART_MATCHED):
-            best, address = least, page_address(page.url)
-    return address
+            best, named = least, page
+    return named
 
 
 def _parts(word: str, lexicon: Lexicon) -> Sequence[str]:

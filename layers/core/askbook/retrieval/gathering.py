@@ -13,7 +13,7 @@ from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.interpreting import Query, interpret
 from askbook.retrieval.pointing import Pointed, pointed_at
 from askbook.retrieval.ranking import Candidate, Ranking, described, favouring, ranked, varied
-from askbook.retrieval.relevance import OFF_TOPIC, is_lookup, is_plainly_worded, signals
+from askbook.retrieval.relevance import OFF_TOPIC, REFUSED, SURE, is_lookup, is_plainly_worded, signals
 from askbook.retrieval.searching import search
 from askbook.retrieval.set_exercises import SetExercises
 from askbook.retrieval.vocabulary import Vocabulary
@@ -95,7 +95,17 @@ class Retriever:
         if pointed and pointed.is_whole_answer:
             in_order = tuple(Candidate(chunk, 1 / place, {}) for place, chunk in enumerate(pointed.chunks, start=1))
             return Evidence(query, Ranking(in_order[:k], query.with_context), float(bool(in_order)), pointed=pointed)
-        hits = search(query, pointed.chunks if pointed else (), self.lexicon, self.index, self.embedder)
+        if not query.place or pointed:
+            return self._searched(query, k, pointed, self.index)
+        inside = self._searched(query, k, None, self.index.narrowed(query.place.ranges))
+        if inside.relevance >= REFUSED:
+            return inside
+        # The reader may be wrong about the place. What is found elsewhere is never a sure answer to their question.
+        anywhere = self._searched(query, k, None, self.index)
+        return replace(anywhere, relevance=min(anywhere.relevance, (REFUSED + SURE) / 2))
+
+    def _searched(self, query: Query, k: int, pointed: Pointed | None, index: BookIndex) -> Evidence:
+        hits = search(query, pointed.chunks if pointed else (), self.lexicon, index, self.embedder)
         return self.weigh(query, described(query, hits, self.lexicon, self.embedder.scale), k, pointed)
 
     def weigh(self, query: Query, hits: Ranking, k: int, pointed: Pointed | None = None) -> Evidence:
@@ -108,7 +118,7 @@ class Retriever:
         free = None if self.reranker and is_paid(self.reranker) else self.reranker
         found = signals(query, ranking, self.lexicon, free, self.index.edition.multilingual)
         relevance = self.weights.probability("relevance", ranking.setup, found)
-        if query.small_talk or not (query.subject or query.places or ranking.asked != query.text):
+        if query.small_talk or not (query.subject or query.place or query.addresses or ranking.asked != query.text):
             relevance = 0.0
         elif is_lookup(query, ranking, self.lexicon):
             relevance, found = 1.0, {}

@@ -6,20 +6,24 @@ from dataclasses import dataclass
 from typing import Literal
 
 from askbook.languages import Lexicon
+from askbook.languages.notices import reader_language
+from askbook.languages.places import places_in_english
 from askbook.models.answers import Question
-from askbook.models.outline import Outline
+from askbook.models.outline import Outline, OutlinePage
 from askbook.retrieval.addressing import page_named, split_places
 from askbook.retrieval.pasted import split_message
 from askbook.retrieval.phrasing import SmallTalk, phrasing_of, small_talk_in, subject_words, terms_of
+from askbook.retrieval.places import Mention, Place, mentioned, opened_by, page_at
 from askbook.retrieval.spelling import corrected, is_in_book, opposites, with_acronyms
 from askbook.retrieval.vocabulary import Vocabulary
-from askbook.text.addresses import FIRST_PAGE, page_address
+from askbook.text.addresses import page_address
 
 Link = Literal["ellipsis", "pronoun", "continuation"]
 
 _CONTEXT_CHARACTERS = 400
 _CONTEXT_TURNS = 3
 _LONGEST_NAME = 4
+_SECOND_WORD = re.compile(r"(?<=\w )[A-Za-z]+\b(?!-)")
 _BLANK = re.compile(r"(?<!\w)_{3,}(?!\w)")
 
 
@@ -44,11 +48,20 @@ class Query:
     # The keys of what it wants defined, and the two things that it compares.
     names: frozenset[str]
     sides: tuple[str, ...]
-    # The addresses that it names, that of the page being read, and the 3 of "question 3".
+    # The place of the outline that it names, and the text without that name; or a name such as "lab 9" that is none.
+    place: Place | None
+    rest: str
+    missing: str
+    # The index's keys of what else it names, such as "table 3.1".
+    addresses: tuple[str, ...]
     places: tuple[str, ...]
+    # The page being read and its key, and the 3 of "question 3".
+    here: OutlinePage | None
     page: str | None
     item: str | None
     small_talk: SmallTalk | None
+    # The language to give notices in.
+    language: str
 
     @property
     def with_context(self) -> str:
@@ -65,20 +78,30 @@ def interpret(question: Question, vocabulary: Vocabulary, outline: Outline) -> Q
         text = corrected(text, lexicon, vocabulary.uses)
     small_talk = small_talk_in(text)
     page = page_address(question.page_url) if question.page_url else None
-    places, rest = split_places(text, lexicon)
-    words = subject_words(rest, lexicon) or ([] if places or small_talk else _listed_subject(text, vocabulary))
-    if not places and page and not question.selected_text and phrasing.this_page.search(text):
-        places = (page,)
-    if not places and phrasing.this_book.search(text) and not subject_words(phrasing.this_book.sub(" ", text), lexicon):
-        places, words = (FIRST_PAGE,), []
-    if not places and phrasing.overview.search(text) and (named := page_named(words, lexicon, outline)):
-        places, words = (named,), []
+    here = page_at(question.page_url, outline)
+    place, rest, missing = _mention(text, outline, here, lexicon)
+    earlier = question.history[-1].question if question.history else ""
+    if place and phrasing.continuation.search(text) and not subject_words(rest, lexicon):
+        # "What about hw3?" asks the last question again, of another place.
+        before = _mention(earlier, outline, here, lexicon)
+        text = rest = before.rest if before.place and subject_words(before.rest, lexicon) else rest
+    addresses, unnamed = split_places(rest, lexicon)
+    words = subject_words(unnamed, lexicon)
+    if not (words or place or addresses or small_talk):
+        words = _listed_subject(text, vocabulary)
+    if not place and not addresses:
+        if here and not question.selected_text and phrasing.this_page.search(text):
+            place = Place.of([here])
+        elif phrasing.this_book.search(text) and not subject_words(phrasing.this_book.sub(" ", text), lexicon):
+            place, words = Place.of(outline.pages[:1]), []
+        elif phrasing.overview.search(text) and (titled := page_named(words, lexicon, outline)):
+            place, words = opened_by(titled, outline), []
     # "Why is it asynchronous?", where the book says only "synchronous", has a false premise and not a strange subject.
     words = [word if is_in_book(word, lexicon) else next(iter(opposites([word], lexicon)), word) for word in words]
-    item = phrasing.item.search(rest) or (None if words else phrasing.item.search(text))
+    item = phrasing.item.search(unnamed) or (None if words else phrasing.item.search(text))
     return Query(
         text=text,
-        keywords="\n".join([with_acronyms(text, lexicon), *opposites(subject_words(rest, lexicon), lexicon)]),
+        keywords="\n".join([with_acronyms(text, lexicon), *opposites(subject_words(unnamed, lexicon), lexicon)]),
         pasted=message.pasted,
         error=message.error,
         is_long=bool(message.pasted or message.error) or _sentences_with_subject(text, lexicon) > 1,
@@ -88,11 +111,26 @@ def interpret(question: Question, vocabulary: Vocabulary, outline: Outline) -> Q
         subject=terms_of(words, lexicon),
         names=frozenset() if message.error or not words else _names(text, words, lexicon),
         sides=_sides(text, lexicon),
-        places=places,
+        place=place,
+        rest=rest,
+        missing=missing,
+        addresses=addresses,
+        places=split_places(text, lexicon)[0],
+        here=here,
         page=page,
         item=item[1] if item and not message.pasted else None,
         small_talk=small_talk,
+        language=reader_language(question.text, lexicon),
     )
+
+
+def _mention(text: str, outline: Outline, here: OutlinePage | None, lexicon: Lexicon) -> Mention:
+    """The outline has "Chapter 3" for "chapter three" and for "Capítulo 3"."""
+    numbers = phrasing_of(lexicon).numbers
+    plain = text if lexicon.language == "en" and text.isascii() else places_in_english(text)
+    plain = _SECOND_WORD.sub(lambda m: str(numbers.index(m[0].lower()) + 1) if m[0].lower() in numbers else m[0], plain)
+    mentions = [mentioned(each, outline, here, lexicon) for each in dict.fromkeys([text, plain])]
+    return next((each for each in mentions if each.place), None) or mentions[-1]._replace(rest=text)
 
 
 def _listed_subject(text: str, vocabulary: Vocabulary) -> list[str]:

@@ -44,7 +44,7 @@ def _terms_in(text: str, analyzer: Analyzer) -> frozenset[str]:
 
 def small_talk_in(text: str) -> SmallTalk | None:
     """The kind of small talk that the whole message is, if it is any. Readers of every book say "hi" in English."""
-    if courtesy := courtesy_in(text):
+    if courtesy := courtesy_in(text)[0]:
         return courtesy
     english = phrasing_for("en")
     if english.about_word.fullmatch(text) and not english.asks_for_help.fullmatch(text.strip("?!. ")):

@@ -16,6 +16,7 @@ from askbook.languages.places import places_in_english
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.vectors import Ranges
 from askbook.retrieval.ranges import common, merged
+from askbook.text.addresses import page_address
 from askbook.text.folding import fold
 from askbook.text.wording import plain_words
 
@@ -58,11 +59,11 @@ class Place:
 
 
 class Mention(NamedTuple):
-    """`rest` is the text without the place's name. `is_missing` for "lab 9" in a book whose labs end at 8."""
+    """`rest` is the text without the place's name. `missing` is "lab 9" in a book whose labs end at 8."""
 
     place: Place | None
     rest: str
-    is_missing: bool = False
+    missing: str = ""
 
 
 def find_place(
@@ -82,13 +83,13 @@ def find_place(
     pages = [page for page in outline.pages if outer and _is_called(page.title, key(outer.partition(" > ")[0]), key)]
     if not titled and (under_title := _nearest(_headed(inner, pages, key), here)):
         return under_title
-    place, rest, is_missing = mentioned(f"section {name}" if _OPENING_NUMBER.fullmatch(name) else name, outline, here)
+    place, rest, missing = mentioned(f"section {name}" if _OPENING_NUMBER.fullmatch(name) else name, outline, here)
     if not place and not name.isascii():
-        place, rest, is_missing = mentioned(places_in_english(name), outline, here)
+        place, rest, missing = mentioned(places_in_english(name), outline, here)
     if place:
         # As in a citation's label: "Chapter 3 - Inverse kinematics".
         return _nearest(_headed(rest, place.pages, key), here) or place
-    return None if is_missing else _nearest(titled or _headed(name, outline.pages, key), here)
+    return None if missing else _nearest(titled or _headed(name, outline.pages, key), here)
 
 
 def mentioned(text: str, outline: Outline, here: OutlinePage | None = None, lexicon: Lexicon | None = None) -> Mention:
@@ -113,9 +114,16 @@ def mentioned(text: str, outline: Outline, here: OutlinePage | None = None, lexi
         if chosen and (is_inner or not (is_vague or (outer and chosen[0].is_section))):
             place = _joined(chosen if is_inner or not place else [place, *chosen], outline)
             used.append(one)
+    missing = [text[one.start : one.end] for one in said if one.word in names.series and not any(one.options)]
     for one in sorted(used, key=lambda one: -one.start):
         text = f"{text[: one.start]} {text[one.end :]}"
-    return Mention(place, text, not place and any(one.word in names.series and not any(one.options) for one in said))
+    return Mention(place, text, missing[0] if missing and not place else "")
+
+
+def page_at(url: str | None, outline: Outline) -> OutlinePage | None:
+    """The page being read."""
+    address = page_address(url) if url else None
+    return next((page for page in outline.pages if address and page_address(page.url) == address), None)
 
 
 def sections_of(page: OutlinePage) -> Iterator[tuple[str, Place]]:

@@ -140,7 +140,7 @@ def favouring(query: Query, pinned: Sequence[Chunk], candidates: Sequence[Candid
     by_id = {found.chunk.chunk_id: found for found in candidates}
     favoured = [replace(by_id.get(chunk.chunk_id) or Candidate(chunk, 0, {}), score=0) for chunk in pinned]
     others = [found for found in candidates if found.chunk not in pinned]
-    favoured += [found for found in others if not set(query.places).isdisjoint(found.chunk.addresses)]
+    favoured += [found for found in others if not set(query.addresses).isdisjoint(found.chunk.addresses)]
     behind = 3 * _CLOSE_CALL if favoured else _CLOSE_CALL
     if not favoured:
         close = [found for found in candidates if found.score - candidates[0].score > _CLOSE_CALL]

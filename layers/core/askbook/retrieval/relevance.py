@@ -14,8 +14,9 @@ from askbook.retrieval.ranking import Ranking, rerank_strengths
 from askbook.retrieval.spelling import is_everyday
 from askbook.retrieval.weights import Features
 
-# The fit shifts each relevance model, so that one threshold serves them all.
-_KEYLESS = 0.5
+# The fit shifts each relevance model, so that the same thresholds serve them all. Between the first two, a quote is
+# offered only as the closest passage.
+SURE, REFUSED = 0.8, 0.3
 # Far below that, so that a language model sees every question that it has a chance with.
 OFF_TOPIC = 0.1
 
@@ -29,7 +30,7 @@ _IDENTIFIER = re.compile(r"_|::|[a-z]{2}[A-Z][a-z]")
 
 def threshold(chosen: float | None, has_generator: bool) -> float:
     """The author's, or else the relevance below which a question may be refused."""
-    return chosen if chosen is not None else OFF_TOPIC if has_generator else _KEYLESS
+    return chosen if chosen is not None else OFF_TOPIC if has_generator else REFUSED
 
 
 def signals(

@@ -52,7 +52,7 @@ def search(query: Query, selected: Sequence[Chunk], lexicon: Lexicon, index: Boo
     vectors: dict[str, Vector | Sparse] = {"keywords": own, "other keywords": wider}
     vectors |= dict(zip(("cosine", "other cosine"), dense, strict=False))
     main = [Search(vector, _HITS) for vector in vectors.values()]
-    addresses = query.places or ((query.page,) if query.page else ())
+    addresses = query.addresses or ((query.page,) if query.page else ())
     plain: list[Vector | Sparse] = [*dense[:1], own]
     nearby = [Search(vector, _NEARBY_HITS, address) for address in addresses for vector in plain]
     sides = [Search(vector_of(side, defined=[lexicon.analyzer.key(side)]), 1) for side in query.sides]

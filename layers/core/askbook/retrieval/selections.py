@@ -4,7 +4,7 @@ from askbook.languages import Lexicon
 from askbook.models.book import Chunk
 from askbook.models.vectors import Search
 from askbook.retrieval.book_index import BookIndex
-from askbook.text.wording import share_found
+from askbook.text.wording import share_found, squeezed
 
 _HITS, _ANCHORS = 12, 3
 _LOCATED = 0.6
@@ -18,7 +18,9 @@ def locate(selection: str, page: str | None, lexicon: Lexicon, index: BookIndex)
 
     def fit(run: tuple[Chunk, ...]) -> float:
         text = "\n".join([run[0].document, *(chunk.text for chunk in run[1:])])
-        return share_found(selection, text) - _GAIN * (len(run) - 1)
+        is_exact = squeezed(selection) in squeezed(text)
+        # Two listings may have the same words and differ only in their signs.
+        return share_found(selection, text) - _GAIN * (len(run) - 1) + is_exact * _GAIN / 2
 
     terms = lexicon.analyzer.query_vector(selection)
     if not terms.indices:

@@ -20,5 +20,10 @@ def plain_words(text: str) -> list[str]:
     return _WORD.for_text(text).findall(text)
 
 
+def squeezed(text: str) -> str:
+    """Without white space and code marks, which a selection in a browser may not keep."""
+    return "".join(text.replace("`", "").split())
+
+
 def word_runs(words: list[str], length: int) -> set[tuple[str, ...]]:
     return {tuple(words[start : start + length]) for start in range(len(words) - length + 1)}

@@ -1,0 +1,189 @@
+"""Reads the book's own questions, with their choices and, where the page gives them, their answers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from askbook.answering.citations import Quote
+from askbook.languages import Analyzer, textbook
+from askbook.languages.phrasing import QUESTION_MARKS
+from askbook.models.book import Chunk
+from askbook.text.spans import ITEM_MARK
+
+_CHOICE = re.compile(r"\s*(?:- )?\(?[A-Ha-h][.)] +(?P<text>.+)|\s+(?:-|\d+\.) (?P<nested>.+)")
+_LETTER = re.compile(r"\(?([A-Ha-h])(?:[.)](?: |$)|$)")
+_BARE_NUMBER = re.compile(r"(?P<number>\d+)[.)] +")
+# Markdown joins the lines of a paragraph, so a question, its choices and its answer may arrive as one line.
+_JOINED_ANSWER = re.compile(r" (?=(?:Correct [Aa]nswer|Answer|Solution)(?: \d+)?: )")
+_JOINED_CHOICES = re.compile(r"(?:^|[?:？] )(?=\(?[Aa][.)] .+ \(?[Bb][.)] )")
+_NEXT_CHOICE = re.compile(r" (?=\(?[B-Hb-h][.)] )")
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """`text` is without its label. `solution` is where the answer starts in the book."""
+
+    chunk: Chunk
+    number: str
+    text: str
+    choices: tuple[str, ...] = ()
+    solution: Quote | None = None
+    answer: str = ""
+
+
+class _Line(NamedTuple):
+    """A line of prose, a whole listing, table or formula, or a heading."""
+
+    chunk: Chunk
+    text: str
+    is_heading: bool = False
+
+
+@dataclass
+class _Entry:
+    """A question or an answer. A `worded` label is one such as "Answer 2", and not a bare "2."."""
+
+    kind: Literal["question", "answer"]
+    number: str
+    worded: bool
+    chunk: Chunk
+    lines: list[_Line] = field(default_factory=list)
+
+
+def exercises_in(chunks: Sequence[Chunk], analyzer: Analyzer) -> list[Exercise]:
+    """An answer follows its question, or has the number of exactly one earlier question that still lacks one."""
+    found: list[Exercise] = []
+    for _, page in groupby(chunks, key=lambda chunk: chunk.path):
+        entries = _entries(list(_lines(list(page), analyzer)))
+        for before, entry in zip([None, *entries], entries, strict=False):
+            if entry.kind == "question":
+                found.append(_question(entry))
+                continue
+            waiting = [at for at, each in enumerate(found) if each.number == entry.number and not each.solution]
+            if entry.worded and before and before.kind == "question" and entry.number in ("", before.number):
+                waiting = [len(found) - 1]
+            elif not entry.number:
+                continue
+            waiting = [at for at in waiting if found[at].chunk.path == entry.chunk.path] or waiting
+            if len(waiting) == 1 and entry.lines:
+                found[waiting[0]] = _answered(found[waiting[0]], entry.lines)
+    return [exercise for exercise in found if exercise.text]
+
+
+def _entries(lines: Sequence[_Line]) -> list[_Entry]:
+    entries: list[_Entry] = []
+    current: _Entry | None = None
+    for line in lines:
+        if started := _started_by(line, current, entries):
+            entries.append(current := started)
+        elif current and not line.is_heading and _goes_on(current, line):
+            current.lines.append(line)
+        else:
+            current = None
+    return entries
+
+
+def _started_by(line: _Line, current: _Entry | None, earlier: Sequence[_Entry]) -> _Entry | None:
+    text = line.text.strip().removeprefix("- ")
+
+    def entry(kind: Literal["question", "answer"], label: re.Match[str] | None, worded: bool) -> _Entry:
+        rest = text[label.end() :] if label else text
+        number = label and label["number"]
+        return _Entry(kind, number or "", worded, line.chunk, [_Line(line.chunk, rest)] if rest else [])
+
+    is_in_answers = bool(textbook.ANSWERS_HEADING.search(line.chunk.section[-1]))
+    if label := textbook.ANSWER_LABEL.match(text):
+        return entry("answer", label, True)
+    if label := textbook.EXERCISE_LABEL.match(text):
+        return entry("answer" if is_in_answers and not line.is_heading else "question", label, True)
+    if label := _BARE_NUMBER.match(line.text):
+        if current and not _ends_at(int(label["number"]), current, earlier):
+            return None
+        if is_in_answers and not line.is_heading:
+            return entry("answer", label, False)
+        # Outside a list of exercises, a number alone marks a step.
+        is_exercise = any(map(textbook.EXERCISES_HEADING.search, line.chunk.section))
+        return entry("question", label, False) if is_exercise or text.endswith(QUESTION_MARKS) else None
+    is_inside = current and not line.is_heading and (current.number or not current.lines) and not _is_whole(current)
+    return entry("question", None, False) if text.endswith(QUESTION_MARKS) and not is_inside else None
+
+
+def _is_whole(entry: _Entry) -> bool:
+    return not entry.worded and bool(entry.lines) and entry.lines[-1].text.endswith(QUESTION_MARKS)
+
+
+def _ends_at(number: int, current: _Entry, earlier: Sequence[_Entry]) -> bool:
+    """Whether a line with that bare number starts the next entry, and is no item of a list within the current one."""
+    own = [int(match["number"]) for line in current.lines if (match := _BARE_NUMBER.match(line.text))]
+    if own and own[-1] == number - 1:
+        return False
+    if current.kind == "answer" and not current.lines and textbook.ANSWERS_HEADING.search(current.chunk.section[-1]):
+        return not current.number and not (len(earlier) > 1 and earlier[-2].worded)
+    numbered = next((entry for entry in reversed(earlier) if entry.number), None)
+    if numbered and not numbered.worded:
+        return number > int(numbered.number)
+    return not current.worded
+
+
+def _goes_on(entry: _Entry, line: _Line) -> bool:
+    """A labelled number holds all up to the next label. Any other entry ends at a new paragraph of prose."""
+    if not entry.lines or (entry.worded and entry.number) or entry.lines[-1].text.endswith((":", "：")):
+        return True
+    is_own_section = textbook.ANSWER_LABEL.fullmatch(line.chunk.section[-1])
+    is_block = line.text.startswith(("```", "$$", "|", " ")) or ITEM_MARK.match(line.text) or _CHOICE.match(line.text)
+    return bool(is_own_section or is_block)
+
+
+def _question(entry: _Entry) -> Exercise:
+    matches = [_CHOICE.fullmatch(line.text) if number else None for number, line in enumerate(entry.lines)]
+    choices = tuple(match["text"] or match["nested"] for match in matches if match)
+    stem = [line for line, match in zip(entry.lines, matches, strict=True) if not match]
+    return Exercise(entry.chunk, entry.number, _joined(stem), choices)
+
+
+def _answered(exercise: Exercise, lines: Sequence[_Line]) -> Exercise:
+    """An answer such as "B" or "b) Two" becomes the choice that it names."""
+    first, answer = lines[0].text, _joined(lines)
+    letter = _LETTER.match(first)
+    is_in_parts = sum(bool(_LETTER.match(line.text)) for line in lines) > 1
+    if letter and not is_in_parts and (at := ord(letter[1].lower()) - ord("a")) < len(exercise.choices):
+        first = exercise.choices[at]
+    named = [choice for choice in exercise.choices if choice.rstrip(".").lower() == first.rstrip(".").lower()]
+    solution = Quote(lines[0].chunk, lines[0].text)
+    return Exercise(exercise.chunk, exercise.number, exercise.text, exercise.choices, solution, (*named, answer)[0])
+
+
+def _joined(lines: Sequence[_Line]) -> str:
+    """Items of a list stay on consecutive lines, and other lines are paragraphs."""
+    text = ""
+    for before, line in zip([None, *lines], lines, strict=False):
+        is_listed = before and ITEM_MARK.match(before.text) and ITEM_MARK.match(line.text)
+        text += ("\n" if is_listed else "\n\n") + line.text
+    return text.strip()
+
+
+def _lines(chunks: Sequence[Chunk], analyzer: Analyzer) -> Iterator[_Line]:
+    """Each line once, though a chunk may repeat the end of the one before it."""
+    before = ""
+    for chunk in chunks:
+        yield from (_Line(chunk, text, True) for text in chunk.section[len(chunk.section) - chunk.opens :])
+        texts: list[str] = []
+        for _, group in groupby(analyzer.spans(chunk.text), key=lambda span: span.block):
+            spans = list(group)
+            block = chunk.text[spans[0].start : spans[-1].end]
+            texts += block.split("\n") if spans[0].kind in ("sentence", "item") else [block]
+        repeats = bool(texts) and (texts == [chunk.section[-1]] if chunk.opens else before.endswith(texts[0]))
+        yield from (_Line(chunk, part) for text in texts[repeats:] for part in _unjoined(text))
+        before = chunk.text
+
+
+def _unjoined(line: str) -> list[str]:
+    if "\n" in line:
+        return [line]
+    asked, *answer = _JOINED_ANSWER.split(line, maxsplit=1)
+    if not (start := _JOINED_CHOICES.search(asked)):
+        return [asked, *answer]
+    parts = (asked[: start.end()].rstrip(), *_NEXT_CHOICE.split(asked[start.end() :]), *answer)
+    return [part for part in parts if part]

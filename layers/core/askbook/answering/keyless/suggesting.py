@@ -1,0 +1,83 @@
+"""Questions that the book does answer, made from its headings and definitions with no model."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from askbook.languages import Lexicon
+from askbook.languages.phrasing import QUESTION_MARKS
+from askbook.models.answers import Related
+from askbook.models.book import Chunk
+from askbook.retrieval.gathering import Retriever
+from askbook.retrieval.phrasing import is_exercise, phrasing_of, subject_words, terms_of
+from askbook.text.addresses import NAMED_PLACE
+
+_MOST = 3
+_PAGES_SAMPLED, _CHUNKS_A_PAGE = 12, 4
+_LONGEST_HEADING = 70
+_NUMBER = re.compile(r"^\W*(?:[A-Z]?[\d.]+[.:]? +)?[-–—: ]*")
+
+
+def suggestions(retriever: Retriever, near: Sequence[Related] = (), starters: Sequence[str] = ()) -> tuple[str, ...]:
+    """From the sections `near` a refused question first, then the author's `starters`, then the rest of the book."""
+    found = [*_questions(_openings(near, retriever), retriever.lexicon), *starters]
+    if len(set(found)) < _MOST:
+        found += _questions(_sample(retriever), retriever.lexicon)
+    return tuple(dict.fromkeys(found))[:_MOST]
+
+
+def _openings(sections: Sequence[Related], retriever: Retriever) -> list[Chunk]:
+    pages = {page.path: page for page in retriever.outline.pages}
+    positions = [
+        next((heading.position for heading in page.headings if heading.text == section.section[-1]), page.start)
+        for section in sections
+        if (page := pages.get(section.path))
+    ]
+    chunks = retriever.index.at_positions([range(at, at + 1) for at in positions], 2 * len(positions))
+    return sorted(chunks, key=lambda chunk: positions.index(chunk.position))
+
+
+def _sample(retriever: Retriever) -> list[Chunk]:
+    """The openings of pages all through the scope."""
+    pages = retriever.outline.pages
+    spread = pages[:: max(len(pages) // _PAGES_SAMPLED, 1)][:_PAGES_SAMPLED]
+    most = _PAGES_SAMPLED * _CHUNKS_A_PAGE
+    ranges = tuple(page.positions[: most // len(spread)] for page in spread)
+    return retriever.index.at_positions(ranges, most)
+
+
+def _questions(chunks: Sequence[Chunk], lexicon: Lexicon) -> list[str]:
+    """The book's own questions and definitions, then headings from the rarest. Pages take turns."""
+    by_section: dict[tuple[str, ...], tuple[bool, int, float, str]] = {}
+    turns: Counter[tuple[str, bool]] = Counter()
+    for chunk in chunks:
+        heading = _NUMBER.sub("", NAMED_PLACE.sub("", chunk.section[-1])).replace("`", "")
+        terms = terms_of(subject_words(heading, lexicon), lexicon)
+        if (
+            chunk.section in by_section
+            or not terms
+            or len(heading) > _LONGEST_HEADING
+            or is_exercise(chunk, "", lexicon)
+        ):
+            continue
+        asked = heading if heading.endswith(QUESTION_MARKS) and chunk.opens else _defined(chunk, lexicon)
+        # A heading such as "Introduction" names no subject, and its text does not go on to use the word.
+        if asked or not set(terms).isdisjoint(lexicon.analyzer.terms(chunk.text)):
+            turns[chunk.path, not asked] += 1
+            rarity = 0 if asked else sum(map(lexicon.rarity, terms[:2]))
+            question = asked or phrasing_of(lexicon).about_heading.format(heading)
+            by_section[chunk.section] = (not asked, turns[chunk.path, not asked], -rarity, question)
+    return [entry[-1] for entry in sorted(by_section.values(), key=lambda entry: entry[:-1])]
+
+
+def _defined(chunk: Chunk, lexicon: Lexicon) -> str | None:
+    """A question of the form "What is X?", if the chunk says what X is, and X is in its heading."""
+    analyzer, phrasing = lexicon.analyzer, phrasing_of(lexicon)
+    heading = set(analyzer.terms(chunk.section[-1]))
+    for match in phrasing.definition.finditer(chunk.text):
+        words = match["name"].replace("`", "").split()
+        if all(analyzer.terms(word) for word in words) and heading.issuperset(analyzer.terms(" ".join(words))):
+            name = " ".join(words)
+            name = name.lower() if name.lower() in chunk.text else name
+            return phrasing.what_is.format(verb=match["verb"], name=(match["article"] or "").lower() + name)
+    return None

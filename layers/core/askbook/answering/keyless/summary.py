@@ -1,0 +1,103 @@
+"""Stands in for a summary with the author's own: the summary, else the objectives, else the outline."""
+
+import re
+from collections.abc import Sequence
+
+from askbook.answering.citations import cited_draft
+from askbook.answering.keyless import answer
+from askbook.answering.keyless.excerpts import Excerpt, as_claims, excerpts_in, within
+from askbook.answering.keyless.guide import MOST_ENTRIES
+from askbook.answering.keyless.material import links_to, outline_of, place_asked, read, result, teaches, words_of
+from askbook.answering.toolkit import Toolkit
+from askbook.languages import study, textbook
+from askbook.models.answers import Question, Result
+from askbook.models.outline import Outline, OutlinePage
+from askbook.retrieval.interpreting import Query
+from askbook.retrieval.phrasing import phrasing_of
+from askbook.retrieval.places import Place, sections_of
+
+_CHUNKS_READ = 12
+_MOST_CHARACTERS, _OPENING_CHARACTERS = 3000, 800
+# A summary under a subheading counts only if it starts this far into the page. An earlier one sums up its section.
+_LATE = 0.7
+
+
+def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
+    words = words_of(question)
+    place = place_asked(words, query, toolkit)
+    if place is None and (query.missing or study.THIS_PLACE.fullmatch(words)):
+        return result("summary", None, query, "no_place")
+    if place is None:
+        # A topic has no summary of its own, so it gets the quotes that a question about it would.
+        found = answer.reply(question, query, toolkit)
+        return found.model_copy(update={"draft": found.draft.model_copy(update={"task": "summary"})})
+    for key, find in ("summary", _authors_summary), ("objectives", _objectives):
+        if excerpts := within(find(place, toolkit), _MOST_CHARACTERS):
+            return result("summary", cited_draft("quoted", as_claims(excerpts)), query, key)
+    entries = outline_of(place, "Chapter", toolkit)
+    if len(entries) > 1 and (links := links_to(entries[:MOST_ENTRIES], toolkit)):
+        return result("summary", cited_draft("quoted", links), query, "outline")
+    if opening := within(_excerpts(place.ranges, toolkit), _OPENING_CHARACTERS):
+        return result("summary", cited_draft("quoted", as_claims(opening)), query, "opening")
+    return result("summary", None, query, "exercises" if any(page.hints_only for page in place.pages) else "no_place")
+
+
+def _authors_summary(place: Place, toolkit: Toolkit) -> list[Excerpt]:
+    """Without its sentences on what comes next. If several of the pages have one, none sums up the whole."""
+    found = [ranges for page in place.pages if (ranges := _summaries_on(page, place))]
+    if len(found) != 1 or _closes_a_longer_chapter(place, toolkit.outline):
+        return []
+    chunks = list(filter(teaches, read(found[0], toolkit, _CHUNKS_READ)))
+    if len(place.pages) > 1 and chunks and not _speaks_for(chunks[0].path, place):
+        return []
+    excerpts = excerpts_in(chunks, toolkit.retriever.lexicon.analyzer)
+    return [each for each in excerpts if each.kind != "sentence" or not textbook.SIGNPOST.search(each.quote)]
+
+
+def _summaries_on(page: OutlinePage, place: Place) -> list[range]:
+    if textbook.SUMMARY_HEADING.search(page.title) and not place.is_section:
+        return [page.positions]
+    top = min((heading.level for heading in page.headings), default=0)
+    return [
+        section.ranges[0]
+        for heading, (text, section) in zip(page.headings, sections_of(page), strict=True)
+        if textbook.SUMMARY_HEADING.search(text) and place.holds(heading.position)
+        if place.is_section or heading.level == top or heading.position >= page.start + _LATE * len(page.positions)
+    ]
+
+
+def _speaks_for(path: str, place: Place) -> bool:
+    """Whether the page opens or closes one chapter, and is not just one of a range of lectures."""
+    is_one_division = len({page.place[:1] for page in place.pages}) == 1 and bool(place.pages[0].place)
+    return is_one_division and path in (place.pages[0].path, place.pages[-1].path)
+
+
+def _closes_a_longer_chapter(place: Place, outline: Outline) -> bool:
+    """A chapter of several pages may end with one summary of them all, which is no summary of its last page."""
+    last = place.pages[-1]
+    if len(last.place) < 2 or not last.place[-1].startswith("Section"):
+        return False
+    siblings = [page for page in outline.pages if page.place[:-1] == last.place[:-1]]
+    summarised = [page for page in siblings if any(textbook.SUMMARY_HEADING.search(h.text) for h in page.headings)]
+    return summarised == [last] and not set(siblings) <= set(place.pages)
+
+
+def _objectives(place: Place, toolkit: Toolkit) -> list[Excerpt]:
+    """Those under a heading that says so, or in a list at the start that opens with a promise."""
+    page = place.pages[0]
+    if len(place.pages) > 1 and not (_speaks_for(page.path, place) and page.place == place.pages[-1].place[:-1]):
+        return []
+    if headed := _under(textbook.OBJECTIVES_HEADING, page, place):
+        return _excerpts(headed[:1], toolkit)
+    promise = phrasing_of(toolkit.retriever.lexicon).promise
+    opening = _excerpts([place.ranges[0][:2]], toolkit)
+    return [each for each in opening if each.kind == "item" and promise.match(each.lead or each.quote)]
+
+
+def _under(heading: re.Pattern[str], page: OutlinePage, place: Place) -> list[range]:
+    sections = (section.ranges[0] for text, section in sections_of(page) if heading.search(text))
+    return [positions for positions in sections if place.holds(positions.start)]
+
+
+def _excerpts(ranges: Sequence[range], toolkit: Toolkit) -> list[Excerpt]:
+    return excerpts_in(read(ranges, toolkit, _CHUNKS_READ), toolkit.retriever.lexicon.analyzer)
