@@ -103,8 +103,8 @@ def test_a_sentence_keeps_its_other_words():
 
 @pytest.mark.parametrize("text", ["what is ROS 2", "how 3 layers form", "is the L2 norm used", "what is question 1"])
 def test_a_subject_with_a_number_is_no_place(text):
-    assert mentioned(text, COURSE, lexicon=Lexicon(terms={"l2": 1})) == (None, text, False)
+    assert mentioned(text, COURSE, lexicon=Lexicon(terms={"l2": 1})) == (None, text, "")
 
 
 def test_a_number_past_the_series_is_missing():
-    assert mentioned("summarise lecture 40", COURSE, lexicon=Lexicon()).is_missing
+    assert mentioned("summarise lecture 40", COURSE, lexicon=Lexicon()).missing == "lecture 40"

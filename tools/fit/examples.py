@@ -6,8 +6,8 @@ A setup that lacks a model is taught from the same searches, with that model's f
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from askbook.answering.quoting import scoring
-from askbook.answering.quoting.excerpts import Excerpt
+from askbook.answering.keyless import scoring
+from askbook.answering.keyless.excerpts import Excerpt
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import SEARCH_DEPTH
 from askbook.evaluation.matching import holds, says

@@ -11,7 +11,6 @@ from askbook.answering.keyless.scoring import scored_excerpts
 from askbook.answering.toolkit import Toolkit
 from askbook.languages.notices import language_notice, notice
 from askbook.models.answers import Diagnostics, Question, Result, Turn
-from askbook.quotas import is_paid
 from askbook.retrieval.gathering import Evidence
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import phrasing_of
