@@ -63,7 +63,7 @@ def counts(content):
     return {item.what: item.count for item in content.left_out}
 
 
-def word(body, numbering="", footnotes=""):
+def word(body, numbering="", footnotes="", diagram=""):
     document = docx.Document()
     document.element.body[:0] = elements(body)
     document.part.numbering_part.element.extend(elements(numbering))
@@ -71,6 +71,9 @@ def word(body, numbering="", footnotes=""):
         xml = f"<w:footnotes {NAMESPACES}>{footnotes}</w:footnotes>".encode()
         part = Part(PackURI("/word/footnotes.xml"), "application/xml", xml, document.part.package)
         document.part.relate_to(part, f"{OFFICE}/relationships/footnotes")
+    if diagram:
+        part = Part(PackURI("/word/diagrams/data1.xml"), "application/xml", diagram.encode(), document.part.package)
+        document.part.rels.add_relationship(f"{OFFICE}/relationships/diagramData", part, "diagram")
     return saved(document)
 
 

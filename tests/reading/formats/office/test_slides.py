@@ -160,3 +160,11 @@ def test_a_chart_shows_dates_percentages_and_grouped_labels_as_drawn(deck):
         "| 2027-01-04 | 7.0% |",
         "| Year 1, Fall |  |\n| Year 1, Spring | 31 |",
     ]
+
+
+def test_text_in_the_usual_colour_is_unseen_on_a_black_bar(deck):
+    slide = add(deck, BLANK)
+    bar = panel(slide, 0, 0)
+    bar.fill.fore_color.rgb, bar.text_frame.text = RGBColor(0, 0, 0), "Redacted"
+    put(slide, "Question", 0, 3)
+    assert body_of(deck) == ["Question"]

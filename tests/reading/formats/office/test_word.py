@@ -2,7 +2,17 @@ import pytest
 
 from askbook.reading.formats.office.word import word_content
 from tests.reading.books import failures, read, texts, zipped
-from tests.reading.formats.office.files import content_of, counts, field, math, paragraph, rewritten, run, word
+from tests.reading.formats.office.files import (
+    NAMESPACES,
+    content_of,
+    counts,
+    field,
+    math,
+    paragraph,
+    rewritten,
+    run,
+    word,
+)
 
 RAISED, LOWERED = '<w:vertAlign w:val="superscript"/>', '<w:vertAlign w:val="subscript"/>'
 MONO = '<w:rFonts w:ascii="Consolas"/>'
@@ -234,3 +244,14 @@ def test_what_cannot_be_read_is_counted():
 def test_a_strict_file_and_one_with_a_broken_link_are_read(old, new):
     data = rewritten(word(paragraph("Walk.")), lambda part: part.replace(old, new))
     assert [block.text for block in content_of(word_content, data).blocks] == ["Walk."]
+
+
+def test_smartart_is_an_outline_in_the_order_in_which_it_is_drawn():
+    names = {"1": "Leaf", "2": "Animals", "3": "Plants"}
+    points = "".join(f'<pt modelId="{key}"><a:p><a:r><a:t>{name}</a:t></a:r></a:p></pt>' for key, name in names.items())
+    links = "".join(
+        f'<cxn srcId="{one}" destId="{two}" srcOrd="{place}"/>' for one, two, place in ("021", "030", "310")
+    )
+    data = f'<dataModel {NAMESPACES}>{points}<pt modelId="0" type="doc"/>{links}</dataModel>'
+    body = paragraph('<w:r><w:drawing><a:relIds w:dm="diagram"/></w:drawing></w:r>')
+    assert texts_of(body, diagram=data) == ["- Plants\n  - Leaf\n- Animals"]

@@ -6,6 +6,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice, product
 
 from askbook.errors import SourceError
@@ -24,6 +25,8 @@ from askbook.settings.reading import ReadingSettings
 # A larger table is a data set, whose rows would crowd the book's own text out of every search.
 MAX_ROWS, MAX_COLUMNS = 2000, 100
 _TOO_LARGE = f"a table of over {MAX_ROWS:,} rows or {MAX_COLUMNS} columns is taken for a data set"
+# No table within those limits has this much XML, so such a sheet is not even parsed.
+_LARGEST_SHEET_BYTES = 16 << 20
 _LAST_COLUMN = 16384
 _NAMED_COLOURS = {
     **dict.fromkeys(("theme=0", "indexed=1", "indexed=9"), "FFFFFF"),
@@ -91,6 +94,8 @@ def workbook_content(path: str) -> Content:
                 omissions.add("hidden sheet")
             elif (part := workbook.linked(sheet)) is None:
                 omissions.add("missing sheet")
+            elif part.size > _LARGEST_SHEET_BYTES:
+                omissions.add("data set")
             elif found := _blocks(reader.cells(part)):
                 blocks += [Block(kind="heading", text=name or "Sheet", level=2), *found]
                 omissions.check((), found)
@@ -100,7 +105,7 @@ def workbook_content(path: str) -> Content:
 class _Workbook:
     def __init__(self, workbook: Part, omissions: Omissions) -> None:
         self._omissions = omissions
-        self._strings = dict(enumerate(workbook.root_of("sharedStrings")))
+        self._workbook = workbook
         self._is_1904 = any(item.get("date1904") in TRUE for item in workbook.root.iter("{*}workbookPr"))
         styles = workbook.root_of("styles")
         own = styles.iterfind("{*}numFmts/{*}numFmt")
@@ -114,6 +119,10 @@ class _Workbook:
             )
             for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
         }
+
+    @cached_property
+    def _strings(self) -> dict[int, Element]:
+        return dict(enumerate(self._workbook.root_of("sharedStrings")))
 
     def cells(self, sheet: Part) -> Cells:
         omissions = self._omissions

@@ -27,6 +27,10 @@ class Part:
     def __init__(self, archive: zipfile.ZipFile, name: str, parts: dict[str, "Part"]) -> None:
         self._archive, self._name, self._parts = archive, name, parts
 
+    @property
+    def size(self) -> int:
+        return self._archive.getinfo(self._name).file_size
+
     @cached_property
     def root(self) -> Element:
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from askbook.reading.formats.office.colours import WHITE, Colour, Theme, fill_of, is_invisible, opacity
@@ -73,7 +74,9 @@ def visible_shapes(slide: Part, area: Box | None, omissions: Omissions) -> list[
     if background is not None and background.get("idx") == "1001":
         paper = theme.colour(background)
     shapes = list(_shapes(child(slide.root, "cSld/spTree"), pages[1:], omissions))
-    template = (shape for page in pages[:0:-1] for shape in _shapes(child(page, "cSld/spTree"), [], None))
+    # A slide or a layout can switch off the artwork of the pages that it is based on.
+    shown = list(takewhile(lambda page: page.get("showMasterSp") not in ("0", "false"), pages[:-1]))
+    template = (shape for page in pages[len(shown) : 0 : -1] for shape in _shapes(child(page, "cSld/spTree"), [], None))
     drawn = [shape for shape in template if not shape.role] + shapes
     # An animation can bring a shape onto the slide or take a cover away.
     animated = {target.get("spid") for target in slide.root.iter("{*}spTgt")}
@@ -87,14 +90,10 @@ def visible_shapes(slide: Part, area: Box | None, omissions: Omissions) -> list[
     visible = []
     for place, shape in enumerate(shapes, len(drawn) - len(shapes)):
         shape.letters = sum(len(text.text or "") for text in shape.element.iter("{*}t"))
-        box = shape.box if shape.letters or name_of(shape.element) != "sp" else None
+        box = _text_box(shape, shape.box) if shape.box and (shape.letters or name_of(shape.element) != "sp") else None
         if box and area and not box.share_in(area) and is_still(shape):
             _leave_out(shape.element, "off-slide", omissions)
-        elif (
-            box
-            and (text := _text_box(shape, box))
-            and any(text.share_in(cover) > 0.9 for over, cover in covers if over > place)
-        ):
+        elif box and is_still(shape) and any(box.share_in(cover) > 0.9 for over, cover in covers if over > place):
             _leave_out(shape.element, "covered", omissions)
         else:
             visible.append(shape)
@@ -158,7 +157,9 @@ def _box(sources: list[Element]) -> Box | None:
 def _text_box(shape: Shape, box: Box) -> Box:
     """A generous estimate of the part of a plain text box that its text fills, since a cover need hide no more."""
     body = child(shape.element, "txBody")
-    if body is None or shape.role or attribute(child(body, "bodyPr"), "anchor") not in (None, "t"):
+    frame = child(body, "bodyPr")
+    is_plain = attribute(frame, "anchor") in (None, "t") and attribute(frame, "vert") in (None, "horz")
+    if body is None or shape.role or not is_plain or number(attribute(child(shape.element, "spPr/xfrm"), "rot")):
         return box
     size = max((number(style.get("sz"), 1800) for style in body.iter("{*}rPr")), default=1800) * _POINT / 100 or 1
     widths = [0.6 * size * sum(len(text.text or "") for text in line.iter("{*}t")) for line in body.iter("{*}p")]
@@ -171,7 +172,10 @@ def _text_box(shape: Shape, box: Box) -> Box:
 
 
 def _is_painted(shape: Shape) -> bool:
-    return name_of(shape.element) == "graphicFrame" or shape.fill is not None
+    """A placeholder that was left empty is not drawn in a slide show."""
+    name = name_of(shape.element)
+    is_unused = name == "sp" and shape.role and next(shape.element.iter("{*}t"), None) is None
+    return name == "graphicFrame" or (not is_unused and shape.fill is not None)
 
 
 def _is_opaque(shape: Shape) -> bool:
@@ -191,6 +195,10 @@ def _backdrop(shape: Shape, behind: list[Shape], paper: Colour, theme: Theme) ->
 
 
 def _erase_invisible(shape: Shape, paper: Colour, theme: Theme, omissions: Omissions) -> None:
+    # The colour of a run that states none. Placeholders and tables take theirs from styles that are not followed here.
+    usual, font = None, child(shape.element, "style/fontRef")
+    if not shape.role and next(shape.element.iter("{*}defRPr", "{*}tbl", "{*}hlinkClick"), None) is None:
+        usual = theme.named("tx1") if font is None else theme.colour(font)
     for run in shape.element.iter("{*}r", "{*}fld"):
         style = next((item for item in run.iterchildren("{*}rPr") if "/math" not in item.tag), None)
         fill, behind = fill_of(style), paper
@@ -201,5 +209,6 @@ def _erase_invisible(shape: Shape, paper: Colour, theme: Theme, omissions: Omiss
         is_outlined = child(style, "ln/solidFill") is not None or len(run.findall("{*}rPr/{*}effectLst/*")) > 0
         is_clear = fill is not None and opacity(fill) < 0.05
         is_tiny = number(attribute(style, "sz"), _SMALLEST_SIZE + 1) <= _SMALLEST_SIZE
-        if is_tiny or (not is_outlined and (is_clear or is_invisible(theme.colour(fill), behind))):
+        ink = usual if fill is None else theme.colour(fill)
+        if is_tiny or (not is_outlined and (is_clear or is_invisible(ink, behind))):
             omissions.erase("invisible word", run)

@@ -50,9 +50,10 @@ def _unseen(root: Element, styles: Styles) -> Iterator[tuple[str, Element]]:
             yield "contents word", paragraph
             continue
         # A floating picture may be the backdrop of any text up to the end of its page.
-        for mark in paragraph.iter("{*}anchor", "{*}lastRenderedPageBreak", "{*}br"):
+        for mark in paragraph.iter("{*}anchor", "{*}shape", "{*}rect", "{*}lastRenderedPageBreak", "{*}br"):
             is_break = name_of(mark) == "lastRenderedPageBreak" or attribute(mark, "type") == "page"
-            is_over_picture = mark.get("behindDoc") in TRUE or (is_over_picture and not is_break)
+            is_behind = mark.get("behindDoc") in TRUE or "z-index:-" in mark.get("style", "")
+            is_over_picture = is_behind or (is_over_picture and not is_break)
         for run in [run for run in paragraph.iter("{*}r") if next(run.iterancestors("{*}p")) is paragraph]:
             if reason := _reason(styles.of_run(run, style_id), run, None if is_over_picture else page, styles):
                 yield reason, run
