@@ -15,7 +15,7 @@ from askbook.wiring import Wiring, wiring_for
 
 def load(ports: Wiring) -> dict[str, float]:
     """Download the models, so that no measured process does."""
-    from askbook.serving.loading import load_models
+    from askbook.serving.live import load_models
 
     load_models(ports)
     return {}

@@ -15,7 +15,6 @@ def serve(monkeypatch):
     """Runs `askbook serve` on a thread, with instant models, and yields its address."""
     monkeypatch.setattr("askbook.adapters.providers.local.embedder.LocalEmbedder", HashEmbedder)
     monkeypatch.setattr("askbook.adapters.providers.local.reranker.LocalReranker", OverlapReranker)
-    monkeypatch.setenv("ASKBOOK_EXTRACTOR", "false")
 
     @contextmanager
     def serve(*arguments):

@@ -6,6 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from askbook.preview.book import Preview
+from askbook.preview.shown import Shown
 from askbook.reading.book import read_book
 from askbook.reading.sources.files import open_files
 from askbook.settings import Settings
@@ -85,9 +86,9 @@ def test_nothing_outside_the_source_or_hidden_in_it_is_served(site, path):
     assert site.reply(f"/{path}") is None
 
 
-def test_a_file_deleted_while_serving_is_not_found(site, tmp_path):
-    (tmp_path / "site/docs/legs.html").unlink()
-    assert site.reply("/my book/v2/docs/legs") is None
+def test_a_file_is_served_as_it_was_when_the_source_was_opened(site, tmp_path):
+    (tmp_path / "site/docs/legs.html").write_text(html("Exams"))
+    assert b"All about Legs" in site.reply("/my book/v2/docs/legs").body
 
 
 def test_the_widget_precedes_the_sites_own_and_leaves_the_doctype_first(tmp_path):
@@ -203,7 +204,7 @@ def test_no_file_of_a_site_gives_the_text_of_an_unreleased_page(tmp_path):
     others = {"index.html": html("Home"), "assets/main.js": 'menu("Exams")'}
     preview = preview_of(tmp_path, {"exams.html": html("Exams"), **copies, **others})
     names = ["exams.html", "exams", *copies, *others]
-    assert [name for name in names if preview.reply(f"/{name}", frozenset({"exams.html"}))] == list(others)
+    assert [name for name in names if preview.reply(f"/{name}", Shown(frozenset({"exams.html"})))] == list(others)
     assert [name for name in names if preview.reply(f"/{name}")] == names
 
 
@@ -216,14 +217,14 @@ def test_the_pictures_and_downloads_that_only_an_unreleased_page_shows_are_withh
     }
     hidden, shown = ["exams/fig.png", "exams/fig 2.png", "img/key.svg", "key.py"], ["arms/fig.png", "img/logo.png"]
     preview = preview_of(tmp_path, pages | dict.fromkeys([*hidden, *shown], "x"))
-    withheld = frozenset({"exams/index.html"})
+    withheld = Shown(frozenset({"exams/index.html"}))
     assert [name for name in (*hidden, *shown) if preview.reply(f"/book/{name}", withheld)] == shown
     assert all(preview.reply(f"/book/{name}") for name in hidden)
 
 
 def test_an_unreleased_chapter_of_an_epub_is_left_out_with_its_pictures(tmp_path):
     data = epub(a="<h1>Arms</h1><p>Arms lift.</p>", b='<h1>Exam</h1><p>It is 42.<img src="key.png"></p>')
-    preview, withheld = preview_of(tmp_path, {"book.epub": data}), frozenset({"book.epub/b.xhtml"})
+    preview, withheld = preview_of(tmp_path, {"book.epub": data}), Shown(frozenset({"book.epub/b.xhtml"}))
     assert b"Exam" not in preview.reply("/book.epub", withheld).body
     assert preview.reply("/_askbook/files/book.epub/key.png", withheld) is None
     assert preview.reply("/_askbook/files/book.epub", withheld) is None

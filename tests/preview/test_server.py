@@ -119,9 +119,3 @@ def test_an_unreleased_page_is_not_served_or_listed(serve, tmp_path):
         for path, status in (("/joint000", 404), ("/joint000.md", 404), ("/joint001", 200)):
             reply = get(url + path)
             assert (reply.status_code, "oint 0" in reply.text) == (status, False)
-
-
-def test_settings_beside_the_source_are_said_to_be_unused(serve, tmp_path, capsys):
-    (tmp_path / "askbook.toml").write_text('exclude = ["joint000.md"]')
-    with serve(write_book(tmp_path / "build")):
-        assert "is outside the source, so it is not used" in capsys.readouterr().err

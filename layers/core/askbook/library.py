@@ -30,15 +30,24 @@ def publish(
     config: str | PathLike[str] | None = None,
     base_url: str | None = None,
     force: bool = False,
+    reveal: bool = False,
     settings: Settings | None = None,
 ) -> Report:
     """Make a folder, file, zip, site or sitemap the live edition. A refusal raises and changes nothing.
 
     `book` is the id to publish it under. `config` is a file to use in place of the source's askbook.toml.
+    `force` lets live text be lost, and `reveal` lets hidden text be seen.
     """
     installation = _installation(settings)
     report = pipeline.publish(
-        source, installation.ports, book=book, config=config, base_url=base_url, force=force, gate=check_edition
+        source,
+        installation.ports,
+        book=book,
+        config=config,
+        base_url=base_url,
+        force=force,
+        reveal=reveal,
+        gate=check_edition,
     )
     # An assistant may go on with the edition it has for a few seconds, which would surprise the caller.
     installation.assistant = Assistant(installation.ports)

@@ -20,9 +20,8 @@ book_option = click.option(
 )
 page_url_option = click.option("--page-url", metavar="URL", help="Favour this page, and use its version and locale.")
 base_url_option = click.option("--base-url", metavar="URL", help="The address of the book's site, for links.")
-force_option = click.option(
-    "--force", is_flag=True, help="Publish even if live text or answers would be lost, or hidden text revealed."
-)
+force_option = click.option("--force", is_flag=True, help="Publish even if live text or answers would be lost.")
+reveal_option = click.option("--reveal", is_flag=True, help="Let readers see text that was hidden until now.")
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

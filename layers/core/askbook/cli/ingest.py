@@ -1,12 +1,10 @@
 """`askbook ingest`"""
 
-from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from askbook.cli.common import base_url_option, echo, echo_json, force_option, json_option
+from askbook.cli.common import base_url_option, echo, echo_json, force_option, json_option, reveal_option
 
 if TYPE_CHECKING:
     from askbook.models.gate import GateReport
@@ -26,55 +24,26 @@ publish_book_option = click.option(
 @config_option
 @base_url_option
 @force_option
+@reveal_option
 @click.option("--check", is_flag=True, help="Build and check the new edition, but do not make it live.")
 @json_option
-def command(
-    source: str, book: str | None, config: str | None, base_url: str | None, force: bool, check: bool, as_json: bool
-) -> None:
+def command(source: str, as_json: bool, **options: Any) -> None:
     """Publish a book as a new edition.
 
     SOURCE is the whole book: a folder, a file, a zip, or the URL of a site or its sitemap. Only text that has never
     been embedded is embedded, and readers keep the live edition until the new one has passed its checks.
     """
-    show_report(ingest(source, base_url, book=book, config=config, force=force, check=check), as_json)
+    show_report(ingest(source, **options), as_json)
 
 
-def ingest(
-    source: str,
-    base_url: str | None,
-    *,
-    book: str | None = None,
-    config: str | None = None,
-    force: bool = False,
-    check: bool = False,
-) -> "Report":
-    """Publish with the environment's settings, the quality gate and progress bars."""
+def ingest(source: str, **options: Any) -> "Report":
+    """Publish with the environment's settings, the quality gate and progress bars. `options` are the pipeline's."""
     from askbook.cli.progress import showing_progress
     from askbook.publishing.pipeline import publish
     from askbook.wiring import wiring_for
 
-    warn_of_config_beside(source, config)
     with showing_progress() as tell:
-        ports = wiring_for(None)
-        return publish(
-            source,
-            ports,
-            book=book,
-            config=config,
-            base_url=base_url,
-            force=force,
-            check=check,
-            gate=_gate,
-            progress=tell,
-        )
-
-
-def warn_of_config_beside(source: str, config: str | None) -> None:
-    """An author may well keep askbook.toml beside build/ or a PDF, and believe that its rules apply."""
-    beside, inside = Path(source).parent / "askbook.toml", Path(source, "askbook.toml")
-    with suppress(OSError):
-        if config is None and beside.is_file() and not inside.is_file():
-            echo(f"Warning: {beside} is outside the source, so it is not used. Give it with --config.", err=True)
+        return publish(source, wiring_for(None), gate=_gate, progress=tell, **options)
 
 
 def _gate(*arguments: Any) -> "GateReport | None":
@@ -86,6 +55,7 @@ def _gate(*arguments: Any) -> "GateReport | None":
 def show_report(report: "Report", as_json: bool = False) -> None:
     """Print how a run that succeeded ended."""
     from askbook.evaluation.figures import counted
+    from askbook.reading.summary import reading_summary
 
     _show_warnings(report)
     if as_json:
@@ -104,8 +74,8 @@ def show_report(report: "Report", as_json: bool = False) -> None:
         echo(report.changes.summary())
     if report.gate:
         echo(report.gate.summary())
-    if report.skipped:
-        echo(f"Skipped {counted(len(report.skipped), 'file')}; `askbook inspect` says why.")
+    for line in reading_summary(report.skipped, report.left_out):
+        echo(line)
 
 
 def _show_warnings(report: "Report") -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from askbook.cli.common import base_url_option, echo, echo_json, json_option
-from askbook.cli.ingest import config_option, warn_of_config_beside
+from askbook.cli.ingest import config_option
 
 if TYPE_CHECKING:
     from askbook.models.book import Skipped
@@ -34,7 +34,6 @@ def command(source: str, base_url: str | None, config: str | None, full: bool, a
     from askbook.reading.summary import held_back_lines, left_out_lines
     from askbook.wiring import wiring_for
 
-    warn_of_config_beside(source, config)
     with showing_progress() as tell:
         found = inspect(source, wiring_for(None), base_url, tell, config)
     for warning in found.book.warnings:

@@ -4,8 +4,9 @@ import json
 import zlib
 
 from askbook.editions import stored
+from askbook.editions.outline import load_config, load_outline
 from askbook.errors import EditionError
-from askbook.models.editions import Edition, chunks_key, config_key, outline_key
+from askbook.models.editions import Edition, chunks_key
 from askbook.ports import Blobs, Ports
 
 
@@ -20,8 +21,9 @@ def is_intact(ports: Ports, edition: Edition) -> bool:
 
 def require_files(blobs: Blobs, edition: Edition) -> None:
     """Check the files that only a new publish can restore."""
-    for key in (chunks_key, outline_key, config_key) if edition.format > 1 else (chunks_key,):
-        stored.require_whole(blobs, key(edition.id))
+    stored.require_whole(blobs, chunks_key(edition.id))
+    load_outline(blobs, edition)
+    load_config(blobs, edition)
 
 
 def _has_lexicon(blobs: Blobs, edition: Edition) -> bool:

@@ -14,6 +14,8 @@ from askbook.languages import Analyzer, Lexicon
 from askbook.models.book import Chunk
 from askbook.models.outline import Outline, OutlinePage
 
+WHEN_ALL_IS_OPEN = datetime.max.replace(tzinfo=UTC)
+
 
 def is_open(page: OutlinePage, now: datetime) -> bool:
     return page.opens_at is None or page.opens_at <= now

@@ -34,6 +34,7 @@ class BookConfig(Frozen):
     hints_only: tuple[str, ...] = ()
     instructions: str = ""
     starters: tuple[str, ...] = ()
+    to_come: tuple[str, ...] = ()
     release: tuple[Release, ...] = ()
 
 
@@ -43,12 +44,9 @@ class ConfigFile(Frozen):
 
 
 class LoadedConfig(Frozen):
-    """`origins` says where each pattern or selector was given, such as "askbook.toml, line 3"."""
+    """`origins` has the place of each pattern or selector, such as "askbook.toml, line 3". `doubts` stop a publish."""
 
     config: BookConfig = BookConfig()
     origins: dict[str, dict[str, str]] = Field(default_factory=dict)
     warnings: tuple[str, ...] = ()
-
-    def matches_nothing(self, setting: str, value: str) -> str:
-        origin = self.origins.get(setting, {}).get(value, f"ASKBOOK_{setting.upper()}")
-        return f"{origin}: {value!r} in `{setting}` matches nothing in the book. Check its spelling."
+    doubts: tuple[str, ...] = ()

@@ -2,7 +2,10 @@
 
 from datetime import datetime
 
+from pydantic import Field
+
 from askbook.models.base import Frozen, Stored
+from askbook.models.book import Rules
 
 DEFAULT_BOOK = "default"
 BOOK_ID = r"[A-Za-z0-9_-]{1,64}"
@@ -42,6 +45,22 @@ class Edition(Stored):
         return lexicon_key(self.id)
 
 
+class Omissions(Frozen):
+    """What an edition and those before it have hidden from readers, and by which `rules`.
+
+    `files` were excluded or held back, and `read` were read. Both give a digest by path, which is empty if unknown.
+    `sentences` has the date until which each is hidden, by its fingerprint. `with_notes` are the decks whose speaker
+    notes were left out.
+    """
+
+    rules: Rules = Rules()
+    files: dict[str, str] = Field(default_factory=dict)
+    read: dict[str, str] = Field(default_factory=dict)
+    sentences: dict[str, datetime | None] = Field(default_factory=dict)
+    reads_notes: bool = False
+    with_notes: tuple[str, ...] = ()
+
+
 def edition_prefix(edition: str) -> str:
     return f"editions/{edition}/"
 
@@ -56,6 +75,10 @@ def outline_key(edition: str) -> str:
 
 def config_key(edition: str) -> str:
     return f"{edition_prefix(edition)}config.json.gz"
+
+
+def omissions_key(edition: str) -> str:
+    return f"{edition_prefix(edition)}omissions.json.gz"
 
 
 def chunks_key(edition: str) -> str:

@@ -1,8 +1,11 @@
 """An edition's pages and headings in reading order, with the chunks that each covers."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import groupby
 
 from askbook.models.base import Frozen
+from askbook.models.book import Chunk
 
 
 class Heading(Frozen):
@@ -41,3 +44,25 @@ class OutlinePage(Frozen):
 
 class Outline(Frozen):
     pages: tuple[OutlinePage, ...] = ()
+
+
+def build_outline(chunks: Iterable[Chunk], known: Iterable[OutlinePage]) -> Outline:
+    """Positions and headings come from the chunks, and the rest from the `known` page of the same path."""
+    by_path = {page.path: page for page in known}
+    pages = []
+    for path, group in groupby(chunks, key=lambda chunk: chunk.path):
+        own = list(group)
+        found = {"start": own[0].position, "stop": own[-1].position + 1, "headings": tuple(_headings(own))}
+        pages.append(by_path[path].model_copy(update=found))
+    return Outline(pages=tuple(pages))
+
+
+def _headings(chunks: Sequence[Chunk]) -> Iterator[Heading]:
+    """Every heading but the page's title."""
+    before: tuple[str, ...] = ()
+    for chunk in chunks:
+        trail = chunk.section[1:] if chunk.section[:1] == (chunk.title,) else chunk.section
+        for depth, text in enumerate(trail, start=1):
+            if trail[:depth] != before[:depth]:
+                yield Heading(text=text, level=depth + 1, url=chunk.url, position=chunk.position)
+        before = trail

@@ -10,7 +10,6 @@ from askbook.insights.chapters import chapter_starts
 from askbook.models.book import Block, Page
 from askbook.preview.markup import block_html
 from askbook.preview.replies import FILES
-from askbook.reading.sources.kinds import Format
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Chapter:
     pictures: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
 
 
-def chapters_of(page: Page, kind: Format) -> Iterator[Chapter]:
+def chapters_of(page: Page, kind: str) -> Iterator[Chapter]:
     starts = chapter_starts(page.blocks) if kind == "pdf" else []
     seen: set[str | None] = set()
     for start, stop in pairwise([0, *starts, len(page.blocks)]):

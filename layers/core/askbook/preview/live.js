@@ -4,15 +4,19 @@
   const banner = document.createElement("div");
   banner.id = "askbook-problem";
   banner.role = "alert";
-  banner.style.cssText = `position: fixed; inset: 0 0 auto; z-index: 2147483647; max-height: 40vh; overflow: auto;
+  banner.style.cssText = `position: fixed; inset: auto 0 0; cursor: pointer; z-index: 2147483647; max-height: 40vh; overflow: auto;
     padding: 12px 16px; background: #8a1c1c; color: #fff; font: 14px/1.5 system-ui, sans-serif; white-space: pre-wrap;
     overflow-wrap: anywhere`;
+
+  banner.title = "Click to close";
+  banner.tabIndex = 0;
+  banner.onclick = banner.onkeydown = (event) => event.key !== "Tab" && (banner.hidden = true);
 
   async function check() {
     try {
       const status = await (await fetch("/_askbook/status")).json();
       if (status.revision !== revision) return location.reload();
-      if (banner.textContent !== status.problem) banner.textContent = status.problem;
+      if (banner.textContent !== status.problem) Object.assign(banner, { textContent: status.problem, hidden: false });
       if (!status.problem) banner.remove();
       else if (!banner.isConnected) document.body.append(banner);
     } catch {

@@ -43,6 +43,7 @@ class Republisher:
             self._server.report(problem)
             self._warn(problem)
             return
+        preview.edition = report.edition
         self._server.show(preview, self._unreadable(report.skipped))
 
     def _unreadable(self, skipped: Iterable[Skipped]) -> str:

@@ -10,9 +10,10 @@ from urllib.parse import unquote
 
 from askbook.api.server import PageRequest, Reply
 from askbook.errors import AskbookError, ReaderLimited, Unauthorized
-from askbook.preview.book import Preview, Withheld
+from askbook.preview.book import Preview
 from askbook.preview.plain import bare_page, notice_page, sign_in_page
 from askbook.preview.replies import WIDGET, file_reply, html_reply, page_reply
+from askbook.preview.shown import Shown
 from askbook.serving.requests import BookRequest
 
 STATUS = "/_askbook/status"
@@ -22,7 +23,7 @@ _COOKIE = "askbook-credential"
 
 
 @dataclass(frozen=True)
-class _Shown:
+class _State:
     """An open page reloads when the `revision` changes, and shows the `problem`."""
 
     preview: Preview
@@ -34,51 +35,51 @@ class PreviewServer:
     """The fallback of the API's server. `show` and `report` may be called from another thread."""
 
     def __init__(self, preview: Preview, book: str) -> None:
-        self._shown = _Shown(preview)
+        self._state = _State(preview)
         self._book = BookRequest(book=book)
         self._edition_read_for = ""
 
     def show(self, preview: Preview, problem: str = "") -> None:
-        self._shown = _Shown(preview, problem)
+        self._state = _State(preview, problem)
 
     def report(self, problem: str) -> None:
-        self._shown = replace(self._shown, problem=problem)
+        self._state = replace(self._state, problem=problem)
 
     def __call__(self, request: PageRequest) -> Reply | None:
-        shown, path = self._shown, request.path
+        state, path = self._state, request.path
         if path == _SCRIPT:
             return file_reply(path, Path(__file__).with_name("live.js").read_bytes())
         # Any other unknown path gets the API's own error.
         gets_404_page = "text/html" in request.headers.get("accept", "") and not request.is_route
-        if not (path == STATUS or gets_404_page or shown.preview.has(path)):
+        if not (path == STATUS or gets_404_page or state.preview.has(path)):
             return None
         credential = _credential(request)
         try:
-            withheld = self._admit(request, credential, shown)
+            shown = self._admit(request, credential, state)
         except AskbookError as error:
             return _refusal(error, was_tried=bool(credential))
         if path == STATUS:
             return file_reply(
-                "status.json", json.dumps({"revision": shown.revision, "problem": shown.problem}).encode()
+                "status.json", json.dumps({"revision": state.revision, "problem": state.problem}).encode()
             )
-        reply = shown.preview.reply(path, withheld) or (shown.preview.missing(withheld) if gets_404_page else None)
+        reply = state.preview.reply(path, shown) or (state.preview.missing(shown) if gets_404_page else None)
         if reply is None or not reply.headers.get("Content-Type", "").startswith("text/html"):
             return reply
-        script = f'<script src="{_SCRIPT}" data-revision="{shown.revision}" defer></script>'
+        script = f'<script src="{_SCRIPT}" data-revision="{state.revision}" defer></script>'
         tags = _widget(self._book.book, credential) + script
         return reply._replace(body=reply.body.replace(WIDGET.encode(), tags.encode(), 1))
 
-    def _admit(self, request: PageRequest, credential: str | None, shown: _Shown) -> Withheld:
-        """Raises unless the reader may read the book, and also if its release dates cannot be learnt."""
+    def _admit(self, request: PageRequest, credential: str | None, state: _State) -> Shown:
+        """Raises unless the reader may read the book, and also if what is hidden cannot be learnt."""
         assistant = request.assistant()
         reader = assistant.sign_in(request.address, credential)
         if not reader.may_read(self._book.book or ""):
             raise Unauthorized("That token is not for this book.", ("token",))
-        if self._edition_read_for != shown.revision:
+        if self._edition_read_for != state.revision:
             # The assistant would notice a new edition only after a while, and its release dates with it.
             assistant.health(self._book)
-            self._edition_read_for = shown.revision
-        return Withheld(page.path for page in assistant.unopened(self._book, reader))
+            self._edition_read_for = state.revision
+        return state.preview.shown_by(assistant.pinned(self._book, reader))
 
 
 def without_pages(book: str | None) -> Callable[[PageRequest], Reply | None]:

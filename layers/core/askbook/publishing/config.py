@@ -8,6 +8,7 @@ from askbook.models.config import CONFIG_FILE, BookConfig, ConfigFile, LoadedCon
 from askbook.publishing.config_file import parse_config
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
+from askbook.reading.sources.selection import excluded
 from askbook.settings import Settings, variable_name
 
 ConfigPath = str | PathLike[str]
@@ -39,15 +40,22 @@ def config_of(files: Files, settings: Settings, given: ConfigFile | None = None)
         for name in BookConfig.model_fields
         if name in Settings.model_fields and (value := getattr(settings, name)) not in (None, ())
     }
-    warnings = [
-        f"{variable_name(name)} overrides `{name}` in {file.name}."
-        for name, value in variables.items()
-        if file and getattr(loaded.config, name) and getattr(loaded.config, name) != value
-    ]
+    own, origins = loaded.config, loaded.origins
+    # A variable adds to what the file hides. If it replaced the file's rule, it would publish that text.
+    if "exclude" in variables:
+        variables["exclude"] = tuple(dict.fromkeys((*variables["exclude"], *own.exclude)))
+    if own.ignore_selector and variables.get("ignore_selector", own.ignore_selector) != own.ignore_selector:
+        variables["ignore_selector"] += f", {own.ignore_selector}"
+    replaced = [name for name in variables if name not in ("exclude", "ignore_selector")]
     return LoadedConfig(
-        config=loaded.config.model_copy(update=variables),
-        origins={name: origins for name, origins in loaded.origins.items() if name not in variables},
-        warnings=(*warnings, *([] if file else _misplaced(files))),
+        config=own.model_copy(update=variables),
+        origins={name: lines for name, lines in origins.items() if name not in replaced},
+        warnings=tuple(
+            f"{variable_name(name)} overrides `{name}` in {file.name}."
+            for name in replaced
+            if file and getattr(own, name) and getattr(own, name) != variables[name]
+        ),
+        doubts=() if file else _misplaced(files, settings),
     )
 
 
@@ -70,11 +78,13 @@ def _in_source(files: Files) -> ConfigFile | None:
         raise SettingsError(f"{CONFIG_FILE} cannot be read: {error}.") from None
 
 
-def _misplaced(files: Files) -> list[str]:
-    """Such as docs/askbook.toml, or the askbook.toml.txt that Notepad saves."""
+def _misplaced(files: Files, settings: Settings) -> tuple[str, ...]:
+    """Such as docs/askbook.toml, or the askbook.toml.txt that Notepad saves. The author believes that it applies."""
     paths = [path for path in files.sizes if path.lower().rpartition("/")[2].startswith(CONFIG_FILE)]
     advice = f"Only {CONFIG_FILE} at the top of the source is; move it there, or give it with --config."
-    return [f"{path} is not used as the book's settings. {advice}" for path in paths[:3]]
+    return tuple(
+        f"{path} is not used as the book's settings. {advice}" for path in paths if not excluded(path, settings)
+    )[:3]
 
 
 def _decoded(name: str, data: bytes) -> ConfigFile:

@@ -3,20 +3,19 @@
 import posixpath
 from dataclasses import dataclass
 
-from askbook.editions.outline import build_outline
 from askbook.languages.detection import book_language
 from askbook.models.book import Book, Chunk
 from askbook.models.config import LoadedConfig
-from askbook.models.outline import Outline
+from askbook.models.outline import Outline, build_outline
 from askbook.ports import Ports
 from askbook.publishing.chunking.chunker import chunk_book
-from askbook.publishing.page_rules import apply_page_rules
+from askbook.publishing.page_rules import apply_page_rules, unmatched_rules
 from askbook.reading.plan import Plan
 
 
 @dataclass(frozen=True)
 class Draft:
-    """An edition before it is embedded. The `book` holds every warning so far."""
+    """An edition before it is embedded. The `book` holds every warning so far, and `doubts` stop a publish."""
 
     book: Book
     chunks: list[Chunk]
@@ -25,21 +24,16 @@ class Draft:
     site: str
     language: str
     multilingual: bool
+    doubts: tuple[str, ...]
 
 
 def draft_edition(book: Book, plan: Plan, loaded: LoadedConfig, ports: Ports) -> Draft:
     config = loaded.config
     language = book_language([page for page in book.pages if not page.locale] or book.pages, config.language)
     chunks = chunk_book(book.pages, ports.settings, ports.chunking_spec, language.code)
-    pages, unmatched = apply_page_rules(book.pages, plan, loaded)
-    outline = build_outline(chunks, pages)
-    warnings = (
-        *loaded.warnings,
-        *(loaded.matches_nothing(rule.setting, rule.value) for rule in book.unmatched),
-        *unmatched,
-        *book.warnings,
-        *filter(None, [language.warning]),
-    )
+    outline = build_outline(chunks, apply_page_rules(book.pages, plan, config))
+    doubts, harmless = unmatched_rules(book, plan, loaded)
+    warnings = (*loaded.warnings, *harmless, *book.warnings, *filter(None, [language.warning]))
     return Draft(
         book=book.model_copy(update={"warnings": warnings}),
         chunks=chunks,
@@ -48,6 +42,7 @@ def draft_edition(book: Book, plan: Plan, loaded: LoadedConfig, ports: Ports) ->
         site=_site([page.url for page in outline.pages], plan.base_url),
         language=language.code,
         multilingual=config.multilingual or language.is_mixed or any(page.locale for page in book.pages),
+        doubts=(*loaded.doubts, *doubts),
     )
 
 

@@ -13,7 +13,7 @@ from askbook.ports import Ports
 from askbook.publishing.checks.contents import require_pages
 from askbook.publishing.config import ConfigPath, config_of, read_config_file
 from askbook.publishing.draft import draft_edition
-from askbook.publishing.local_source import open_path
+from askbook.publishing.local_source import open_path, require_no_config_beside
 from askbook.publishing.runs.job import Listener, Progress, ignore
 from askbook.publishing.runs.retries import with_retries
 from askbook.publishing.sources import Source, crawled_source, with_site_config
@@ -43,6 +43,7 @@ class _Memory(dict[str, bytes]):
 def inspect(
     source: str, ports: Ports, base_url: str | None = None, tell: Listener = ignore, config: ConfigPath | None = None
 ) -> Inspection:
+    require_no_config_beside(source, config)
     given = read_config_file(config)
     if is_url(source):
         opened, warnings = _crawl(source, ports, base_url, given, tell)
@@ -55,7 +56,8 @@ def inspect(
     book = assemble(plan, [read_batch(opened.files, plan, 0, len(plan.entries), settings)], settings)
     draft = draft_edition(book.model_copy(update={"warnings": (*warnings, *book.warnings)}), plan, loaded, ports)
     require_pages(source, len(draft.chunks), book.skipped)
-    return Inspection(draft.book, draft.chunks)
+    warnings = [*(f"This stops a publish. {doubt}" for doubt in draft.doubts), *draft.book.warnings]
+    return Inspection(draft.book.model_copy(update={"warnings": tuple(warnings)}), draft.chunks)
 
 
 def _crawl(

@@ -1,14 +1,18 @@
 """A folder, file or zip on this machine, and whether it has changed."""
 
 import hashlib
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from askbook.errors import SourceError
+from askbook.errors import SettingsError, SourceError
 from askbook.models.config import CONFIG_FILE
 from askbook.reading.sources.files import Files, is_needed, open_files
 from askbook.reading.sources.kinds import MIB, format_of
 from askbook.settings import Settings
+
+_HIDING_KEY = re.compile(rb"(?m)^[^\w#]*(?:exclude|include|hints_only|release|\w+_selector)\b")
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,17 @@ def open_path(source: str, settings: Settings) -> Files:
     if not source.strip():  # An unset shell variable, which Path would take for the present folder.
         raise SourceError("The source is blank. Give a folder, a file, a zip or a site's address.")
     return open_files(Path(source).expanduser(), settings)
+
+
+def require_no_config_beside(source: str, config: object) -> None:
+    """An author may well keep askbook.toml beside build/ or a PDF, and believe that it hides what it names."""
+    beside, inside = Path(source).expanduser().parent / CONFIG_FILE, Path(source, CONFIG_FILE).expanduser()
+    with suppress(OSError):
+        if config is None and not inside.is_file() and _HIDING_KEY.search(beside.read_bytes()):
+            raise SettingsError(
+                f"{beside} hides text, but it is outside the source and would not be used. Give it with --config, or "
+                "give another file there if it is not this book's."
+            )
 
 
 def take_snapshot(path: str, settings: Settings) -> Snapshot:

@@ -1,25 +1,30 @@
-"""Applies a book's release dates and `hints_only` patterns to its pages."""
+"""Applies a book's release dates and `hints_only` patterns to its pages, and finds the rules that match nothing."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from urllib.parse import unquote, urlsplit
 
 from pathspec import GitIgnoreSpec
 
-from askbook.models.book import Page
-from askbook.models.config import LoadedConfig
+from askbook.models.book import Book, Page
+from askbook.models.config import BookConfig, LoadedConfig
 from askbook.models.outline import OutlinePage
 from askbook.reading.plan import Plan
+from askbook.reading.sources.kinds import is_tool_path
+
+# If one of these matches nothing, the text that it was meant to hide may be in the book under another name.
+_HIDING = ("exclude", "ignore_selector", "hints_only", "release")
 
 
-def apply_page_rules(pages: Sequence[Page], plan: Plan, loaded: LoadedConfig) -> tuple[list[OutlinePage], list[str]]:
-    """The pages for the outline, and a warning for each pattern that matches none."""
-    config, names = loaded.config, _PageNames(pages, plan)
+def apply_page_rules(pages: Sequence[Page], plan: Plan, config: BookConfig) -> list[OutlinePage]:
+    names = _PageNames(pages, plan)
     hinted = set(names.matching(config.hints_only))
     # A page that several releases name waits for the last of them.
     releases = sorted(config.release, key=lambda release: release.opens_at)
     opens_at = {path: release.opens_at for release in releases for path in names.matching(release.pages)}
-    outline = [
+    return [
         OutlinePage(
             **page.model_dump(include={"path", "url", "title", "place", "version", "locale", "links"}),
             opens_at=opens_at.get(page.path),
@@ -27,10 +32,48 @@ def apply_page_rules(pages: Sequence[Page], plan: Plan, loaded: LoadedConfig) ->
         )
         for page in pages
     ]
-    patterns = [("hints_only", pattern) for pattern in config.hints_only]
-    patterns += [("release", pattern) for release in config.release for pattern in release.pages]
-    unmatched = [(key, pattern) for key, pattern in patterns if not any(names.matching([pattern.removeprefix("!")]))]
-    return outline, [loaded.matches_nothing(key, pattern) for key, pattern in unmatched]
+
+
+def unmatched_rules(book: Book, plan: Plan, loaded: LoadedConfig) -> tuple[list[str], list[str]]:
+    """A message for each rule that matches nothing: first those that were to hide text, then the others."""
+    config, names = loaded.config, _PageNames(book.pages, plan)
+    skipped = [file.path for file in book.skipped]
+    page_patterns = [("hints_only", pattern) for pattern in config.hints_only]
+    page_patterns += [("release", pattern) for release in config.release for pattern in release.pages]
+    unmatched: list[tuple[str, str]] = [(rule.setting, rule.value) for rule in book.unmatched]
+    for key, pattern in page_patterns:
+        plain = pattern.removeprefix("!").removeprefix("./")
+        if not (any(names.matching([plain])) or any(GitIgnoreSpec.from_lines([plain]).match_files(skipped))):
+            unmatched.append((key, pattern))
+    paths = [*(page.path for page in book.pages), *skipped]
+    doubts, harmless = [], []
+    for key, value in unmatched:
+        # Tools' folders, such as .git, are never read or listed.
+        if value in config.to_come or (key == "exclude" and is_tool_path(value.removeprefix("./").strip("/"))):
+            continue
+        origin = loaded.origins.get(key, {}).get(value, f"ASKBOOK_{key.upper()}")
+        message = f"{origin}: {value!r} in `{key}` matches nothing in the book."
+        if key in ("include", "exclude", "hints_only", "release") and paths:
+            message += f" The nearest path is {_nearest(value, paths)!r}."
+        if key in _HIDING and not value.startswith("!"):
+            mark = f"to_come = [{json.dumps(value, ensure_ascii=False)}]"
+            doubts.append(f"{message} Correct it or, if it is for text still to come, put {mark} in askbook.toml.")
+        else:
+            harmless.append(f"{message} Check its spelling.")
+    return doubts, harmless
+
+
+def _nearest(pattern: str, paths: Sequence[str]) -> str:
+    """A pattern may give a file or a folder, with or without the folders above it."""
+    folders = (path[: at + 1] for path in paths for at, mark in enumerate(path) if mark == "/")
+    wanted = pattern.lstrip("!./").lower()
+    depth = wanted.rstrip("/").count("/") + 1
+    matcher, best = SequenceMatcher(b=wanted), (-1.0, "")
+    for path in dict.fromkeys([*folders, *paths]):
+        matcher.set_seq1("/".join(path.lower().split("/")[-depth - path.endswith("/") :]))
+        if matcher.quick_ratio() > best[0] and matcher.ratio() > best[0]:
+            best = matcher.ratio(), path
+    return best[1]
 
 
 class _PageNames:
@@ -38,13 +81,19 @@ class _PageNames:
 
     def __init__(self, pages: Sequence[Page], plan: Plan) -> None:
         crawled = {entry.url: entry.path for entry in plan.entries if entry.url}
+        aliases = {entry.path: entry.alias for entry in plan.entries if entry.alias}
         root = urlsplit(plan.base_url or "").path.rstrip("/")
         self._names: defaultdict[str, set[str]] = defaultdict(set)
         self._paths: defaultdict[str, list[str]] = defaultdict(list)
         for page in pages:
             url = urlsplit(page.url)
             address = unquote(url.path)
-            own = (page.path, crawled.get(page.url, page.path), address.removeprefix(root))
+            own = (
+                page.path,
+                aliases.get(page.path, page.path),
+                crawled.get(page.url, page.path),
+                address.removeprefix(root),
+            )
             shared = f"{_without_variant(address, page).rstrip('/')}?{url.query}#{url.fragment}"
             self._names[shared] |= {form.lstrip("/") for name in own for form in (name, _without_variant(name, page))}
             self._paths[shared].append(page.path)

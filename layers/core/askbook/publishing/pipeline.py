@@ -9,7 +9,7 @@ from askbook.editions.pointer import commit, live_edition
 from askbook.models.config import ConfigFile
 from askbook.models.editions import Edition
 from askbook.ports import Ports
-from askbook.publishing.local_source import take_snapshot
+from askbook.publishing.local_source import require_no_config_beside, take_snapshot
 from askbook.publishing.runs.history import Notes, Report, read_report, write_notes
 from askbook.publishing.runs.job import Gate, Job, Listener, ignore
 from askbook.publishing.runs.retries import recording_failure, with_retries
@@ -28,6 +28,7 @@ def publish(
     config: str | PathLike[str] | None = None,
     base_url: str | None = None,
     force: bool = False,
+    reveal: bool = False,
     check: bool = False,
     gate: Gate | None = None,
     progress: Listener | None = None,
@@ -41,7 +42,9 @@ def publish(
         base_url=checked_base_url(base_url),
         config=None if config is None else _config_file(config),
         force=force,
+        reveal=reveal,
     )
+    require_no_config_beside(fspath(source), config)
     job = Job(book_to_publish(ports, book), gate=gate, tell=progress or ignore)
     run = _run(job, request, check, fspath(source))
     report = with_retries(partial(read_report, job.ports, run.id), job.tell)

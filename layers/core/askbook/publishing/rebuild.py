@@ -1,14 +1,14 @@
-"""Rebuilds a lost or damaged collection from an edition's stored chunks and the vector cache, with no source."""
+"""Restores an edition with no source: rebuilds its collection from its chunks and the vector cache, or rolls back."""
 
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from askbook.editions.integrity import is_intact, require_files
-from askbook.editions.pointer import commit_rebuilt, kept_editions, read_pointer
-from askbook.editions.rollback import roll_back
-from askbook.errors import Superseded
+from askbook.editions.pointer import change_pointer, commit_rebuilt, kept_editions, read_pointer
+from askbook.errors import EditionError, PublishRefused, ServiceError, Superseded
 from askbook.models.editions import Edition, Pointer
 from askbook.ports import Ports
+from askbook.publishing.checks.reveals import Exposure, check_reveals
 from askbook.publishing.runs.history import record_start
 from askbook.publishing.runs.job import Job
 from askbook.publishing.runs.retries import recording_failure, run_stage
@@ -43,15 +43,34 @@ def rebuild(job: Job, run: Run) -> Run:
         return end_run(job.ports, run, "rebuilt", run.edition)
 
 
-def rollback(job: Job) -> Pointer:
-    """Roll back, first rebuilding the previous edition if it needs that."""
-    return roll_back(job.ports, partial(_rebuild_now, job))
+def rollback(job: Job, reveal: bool = False) -> Pointer:
+    """Swap the live and previous editions, stop any run under way, and pause automatic publishing."""
+    ports = job.ports
+    before = read_pointer(ports.state)
+    if before is None or before.live is None or before.previous is None:
+        raise EditionError("There is no previous edition to go back to. Publish the text that you want instead.")
+    wanted, intact = before.previous, True
+    if wanted.embedder != before.live.embedder and wanted.embedder != ports.for_edition(wanted).embedder_spec.name:
+        raise EditionError(
+            f"The previous edition was embedded with {wanted.embedder}, but the settings choose "
+            f"{ports.embedder_spec.name}, so it could not answer. Change the settings back, then roll back."
+        )
+    with suppress(ServiceError):  # An author must be able to take bad text down even while the index is unreachable.
+        intact = is_intact(ports, wanted)
+    if not intact:
+        run = _begin(ports, before, wanted)
+        with recording_failure(ports, run):
+            run_stage(rebuild, job, run)
+    if not reveal and (reasons := check_reveals(ports.blobs, before, Exposure.of(ports.blobs, wanted), None)[0]):
+        raise PublishRefused("\n".join([*reasons, "Nothing was rolled back. If you mean it, add --reveal."]))
 
+    def swap(pointer: Pointer) -> Pointer:
+        if pointer.previous is None or pointer.previous.id != wanted.id:
+            raise Superseded("The live edition changed just now, so nothing was rolled back. See `askbook status`.")
+        swapped = {"live": pointer.previous, "previous": pointer.live}
+        return pointer.model_copy(update=swapped | {"ticket": pointer.ticket + 1, "paused": True})
 
-def _rebuild_now(job: Job, pointer: Pointer, edition: Edition) -> None:
-    run = _begin(job.ports, pointer, edition)
-    with recording_failure(job.ports, run):
-        run_stage(rebuild, job, run)
+    return change_pointer(ports.state, swap)
 
 
 def _begin(ports: Ports, pointer: Pointer, edition: Edition) -> Run:

@@ -1,4 +1,4 @@
-"""Removes a book with its editions."""
+"""Removes a book with its editions, and what readers asked of it."""
 
 import time
 
@@ -8,6 +8,9 @@ from askbook.editions.sweep import sweep
 from askbook.models.editions import DEFAULT_BOOK, Pointer, Requested
 from askbook.ports import Ports
 from askbook.publishing.runs.history import forget_runs, last_report
+
+# The groups in State of the question log and the answer cache, which `askbook.serving` writes.
+_READERS_RECORDS = ("questions", "cache")
 
 
 def remove_book(ports: Ports) -> None:
@@ -32,6 +35,9 @@ def remove_book(ports: Ports) -> None:
     sweep(ports)
     # The other books' copies lie within the folder of the book `default`.
     ports.blobs.delete([key for key in ports.blobs.sizes("crawl/") if not key.startswith("crawl/books/")])
+    for group in _READERS_RECORDS:
+        for name in [name for name, _ in ports.state.scan(group)]:
+            ports.state.delete((group, name))
     forget_runs(ports)
     unregister(ports)
 

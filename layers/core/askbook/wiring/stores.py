@@ -103,11 +103,13 @@ def _qdrant_server(keys: Mapping[str, Key]) -> Index:
 
 def _qdrant_edge(settings: Settings) -> Index:
     from askbook.adapters.index.edge.index import EdgeIndex
+    from askbook.adapters.index.edge.migration import move_format_1
     from askbook.adapters.index.edge.store import Store
     from askbook.adapters.local.folder_blobs import FolderBlobs
 
-    format_1 = None if settings.deployed else FolderBlobs(settings.home.expanduser() / "index")
-    return EdgeIndex(Store(blobs(settings), format_1), settings.index_mib)
+    if not settings.deployed and (format_1 := settings.home.expanduser() / "index").is_dir():
+        move_format_1(FolderBlobs(format_1), blobs(settings))
+    return EdgeIndex(Store(blobs(settings)), settings.index_mib)
 
 
 def _refuse_if_deployed(settings: Settings, field: str) -> None:

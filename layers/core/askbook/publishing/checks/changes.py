@@ -49,7 +49,7 @@ class BookText:
         for chunk in chunks:
             page = f"{chunk.path}#{chunk.anchor}" if (chunk.anchor or "").startswith("page=") else chunk.path
             self.titles[page], self.paths[page] = chunk.title, chunk.path
-            for sentence in filter(_WORD.search, map(str.strip, _SENTENCE_END.split(chunk.text))):
+            for sentence in sentences_of(chunk.text):
                 self.sentences[page, sentence] += 1
                 self.sizes[page] += len(sentence)
 
@@ -66,6 +66,10 @@ class Comparison:
     @property
     def removed_pages(self) -> list[str]:
         return [page for page in self.live.paths if page not in self.new.paths]
+
+
+def sentences_of(text: str) -> Iterator[str]:
+    return filter(_WORD.search, map(str.strip, _SENTENCE_END.split(text)))
 
 
 def compare(live: BookText, new: BookText) -> Comparison:

@@ -5,18 +5,18 @@ from contextlib import suppress
 
 from askbook.crawling.urls import is_url
 from askbook.editions import stored
-from askbook.editions.outline import load_outline
-from askbook.editions.pointer import live_edition
-from askbook.errors import EditionError
-from askbook.languages import ANALYSIS
+from askbook.editions.pointer import read_pointer
+from askbook.errors import EditionError, PublishRefused
+from askbook.languages import ANALYSIS, analyzer_for
 from askbook.models.config import BookConfig, LoadedConfig
-from askbook.models.editions import chunks_key, config_key, outline_key
-from askbook.models.outline import Outline
+from askbook.models.editions import Omissions, chunks_key, config_key, omissions_key, outline_key
 from askbook.ports import Ports
-from askbook.publishing.checks import guard
 from askbook.publishing.checks.changes import BookText, compare
-from askbook.publishing.checks.contents import require_pages
+from askbook.publishing.checks.contents import listed, require_pages
+from askbook.publishing.checks.losses import losses
+from askbook.publishing.checks.reveals import Exposure, check_reveals
 from askbook.publishing.draft import Draft, draft_edition
+from askbook.publishing.omissions import Digests, omissions_of
 from askbook.publishing.runs.history import Notes, write_notes
 from askbook.publishing.runs.job import Job, Progress
 from askbook.publishing.runs.run import Run
@@ -35,7 +35,11 @@ def chunk(job: Job, run: Run) -> Run:
         notes = Notes(skipped=draft.book.skipped, left_out=draft.book.left_out, warnings=draft.book.warnings)
         write_notes(ports, run, notes)
         require_pages(run.request.source, len(draft.chunks), draft.book.skipped)
-        write_notes(ports, run, _compare_with_live(ports, run, draft, notes))
+        if draft.doubts:
+            raise PublishRefused("\n".join([*draft.doubts, "Nothing was published."]))
+        compared, omissions = _compare_with_live(ports, run, draft, loaded.config, notes)
+        write_notes(ports, run, compared)
+        stored.save(ports.blobs, omissions_key(run.id), [omissions])
         stored.save(ports.blobs, chunks_key(run.id), draft.chunks)
         stored.save(ports.blobs, outline_key(run.id), [draft.outline])
         stored.save(ports.blobs, config_key(run.id), [loaded.config])
@@ -59,23 +63,40 @@ def _draft(ports: Ports, run: Run, loaded: LoadedConfig) -> Draft:
     return draft_edition(assemble(plan, batches, ports.settings.with_config(loaded.config)), plan, loaded, ports)
 
 
-def _compare_with_live(ports: Ports, run: Run, draft: Draft, notes: Notes) -> Notes:
-    live = live_edition(ports.state)
-    if live is None:
-        return notes
-    # Publishing again is the remedy for a damaged file, so whatever cannot be read is left out of the comparison.
-    text, outline = BookText(()), Outline()
-    with suppress(EditionError):
-        text = BookText(stored.chunks_of(ports.blobs, live.id))
-    with suppress(EditionError):
-        outline = load_outline(ports.blobs, live)
+def _compare_with_live(
+    ports: Ports, run: Run, draft: Draft, config: BookConfig, notes: Notes
+) -> tuple[Notes, Omissions]:
+    """Every reason to refuse is given at once, so that an author who overrides one has seen the others."""
+    pointer, request, blobs = read_pointer(ports.state), run.request, ports.blobs
+    files = (stored.load(blobs, key, Digests) for key in blobs.sizes(run.key("digests/")))
+    digests = {path: digest for file in files for path, digest in file.by_path.items()}
+    own = omissions_of(draft.book, digests, ports.settings.with_config(config))
+    if pointer is None or pointer.live is None:
+        return notes, own
+    new = Exposure(draft.outline, config, own, lambda: draft.chunks, analyzer_for(draft.language))
+    reveals, omissions = check_reveals(blobs, pointer, new, draft.book.revealed)
+    # A live page that now looks private is listed as held back, and is no loss to refuse the publish for.
+    held_back = {file.path for file in draft.book.skipped if file.held_back}
+    text = BookText(())
+    with suppress(EditionError):  # Publishing again is the remedy for a damaged edition.
+        text = BookText(chunk for chunk in stored.chunks_of(blobs, pointer.live.id) if chunk.path not in held_back)
     comparison = compare(text, BookText(draft.chunks))
-    if not run.request.force:
-        guard.require_safe(comparison, draft.book, outline, draft.outline, is_crawl=is_url(run.request.source))
-    warnings = [*notes.warnings, *guard.warnings_about(comparison, draft.book, outline, draft.outline)]
-    if not (text.paths and outline.pages):
+    lost = losses(comparison, draft.book.skipped, is_url(request.source))
+    reasons = {"--reveal": [] if request.reveal else reveals, "--force": [] if request.force else lost}
+    if flags := " and ".join(flag for flag, found in reasons.items() if found):
+        remedy = f"The live edition is untouched. If you mean it, publish with {flags}."
+        raise PublishRefused(
+            "\n".join([*reasons["--reveal"], *reasons["--force"], comparison.changes.summary(), remedy])
+        )
+    warnings = [*notes.warnings, *(reason.replace("would reveal:", "publish reveals:") for reason in reveals)]
+    if comparison.removed_pages:
+        warnings.append(f"Pages of the live edition that this one lacks:{listed(comparison.removed_pages)}")
+    if not (text.paths or held_back):
         warnings.append("The live edition's files are damaged, so this one could not be fully compared with it.")
-    return notes.model_copy(update={"warnings": tuple(warnings), "changes": comparison.changes if text.paths else None})
+    if request.reveal:
+        omissions = omissions.model_copy(update={"rules": own.rules})
+    changes = comparison.changes if text.paths else None
+    return notes.model_copy(update={"warnings": tuple(warnings), "changes": changes}), omissions
 
 
 def _digest(draft: Draft, config: BookConfig) -> str:

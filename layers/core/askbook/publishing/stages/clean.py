@@ -1,21 +1,17 @@
 """The first stage: find the book's files, then read them into pages, a batch at a time."""
 
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from askbook.crawling.crawler import Crawler
 from askbook.crawling.state import Crawl
 from askbook.crawling.urls import is_url
 from askbook.editions import stored
-from askbook.editions.outline import load_config
-from askbook.editions.pointer import live_edition
-from askbook.errors import EditionError, SourceError
-from askbook.models.book import Rules
+from askbook.editions.pointer import read_pointer
+from askbook.errors import SourceError
 from askbook.models.config import LoadedConfig
-from askbook.ports import Ports
+from askbook.publishing.checks.reveals import earlier_omissions
 from askbook.publishing.config import config_of
-from askbook.publishing.runs.history import NOTES, read_notes
+from askbook.publishing.omissions import DigestingFiles, digests_of_hidden
 from askbook.publishing.runs.job import Job, Progress
 from askbook.publishing.runs.run import Run
 from askbook.publishing.sources import OpenSource, Source, crawled_source, with_site_config
@@ -37,7 +33,9 @@ def plan(job: Job, run: Run, open_source: OpenSource) -> Run:
         source = _open(job, run, open_source)
         loaded = config_of(source.files, ports.settings, run.request.config)
         settings = ports.settings.with_config(loaded.config)
-        found = survey(source.files, settings, run.request.base_url, source.urls, _live_rules(ports))
+        former = earlier_omissions(ports.blobs, read_pointer(ports.state)).rules
+        found = survey(source.files, settings, run.request.base_url, source.urls, former)
+        stored.save(ports.blobs, run.key("digests/hidden"), [digests_of_hidden(source.files, found.skipped, settings)])
         stored.save(ports.blobs, run.config_key, [loaded])
         stored.save(ports.blobs, run.plan_key, [found.model_copy(update={"warnings": (*warnings, *found.warnings)})])
         if found.questions:
@@ -53,24 +51,11 @@ def read(job: Job, run: Run, batch: int, open_source: OpenSource) -> None:
         start, stop = found.batches[batch]
         job.tell(Progress("read", start, len(found.entries)))
         settings = ports.settings.with_config(stored.load(ports.blobs, run.config_key, LoadedConfig).config)
-        pages = read_batch(_open(job, run, open_source).files, found, start, stop, settings)
+        files = DigestingFiles(_open(job, run, open_source).files)
+        pages = read_batch(files, found, start, stop, settings)
+        stored.save(ports.blobs, run.key(f"digests/{batch}"), [files.digests])
         stored.save(ports.blobs, run.batch_key(batch), [pages])
         job.tell(Progress("read", stop, len(found.entries)))
-
-
-def _live_rules(ports: Ports) -> Rules | None:
-    """The rules by which the live edition left text out."""
-    live = live_edition(ports.state)
-    with suppress(EditionError):
-        if live and live.format > 1:
-            return Rules.model_validate(load_config(ports.blobs, live), from_attributes=True)
-        if live:
-            # Format 1 kept no rules, but the notes of its last runs name the files that they left out.
-            runs = [key.split("/")[1] for key in ports.blobs.sizes("runs/") if key.split("/")[2:] == [NOTES]]
-            files = [file for run in runs for file in read_notes(ports, run).skipped]
-            paths = {file.path for file in files if re.search("ASKBOOK_(IN|EX)CLUDE", file.reason)}
-            return Rules(exclude=tuple(re.sub(r"[][*?!#\\]", r"\\\g<0>", path) for path in sorted(paths)))
-    return None
 
 
 def _crawl(job: Job, run: Run) -> tuple[Run, list[str]]:

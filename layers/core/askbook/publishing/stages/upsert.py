@@ -5,11 +5,10 @@ from datetime import UTC, datetime
 
 from askbook.editions import stored
 from askbook.editions.integrity import is_intact
-from askbook.editions.outline import build_outline
 from askbook.editions.pointer import commit, live_edition
 from askbook.errors import PublishRefused
-from askbook.models.editions import Edition, outline_key
-from askbook.models.outline import Outline
+from askbook.models.editions import Edition, omissions_key, outline_key
+from askbook.models.outline import Outline, build_outline
 from askbook.publishing.checks.quality_gate import pass_gate
 from askbook.publishing.runs.job import Job, Progress
 from askbook.publishing.runs.run import Run
@@ -40,6 +39,8 @@ def upsert(job: Job, run: Run) -> Run:
             return end_run(ports, run, "published", run.id)
         live = live_edition(ports.state)
         if live and live.version == run.version and not (run.check or run.indexed) and is_intact(ports, live):
+            # The same edition may come from a source with other hidden files.
+            ports.blobs.put(omissions_key(live.id), stored.require(ports.blobs, omissions_key(run.id)))
             commit(ports.state, run.ticket, live)
             keep_reading(ports.blobs, run, live)
             return end_run(ports, run, "unchanged", live.id)

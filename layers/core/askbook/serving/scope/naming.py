@@ -6,7 +6,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from askbook.errors import RequestError
-from askbook.models.outline import OutlinePage
+from askbook.models.outline import Outline, OutlinePage
+from askbook.retrieval.places import find_place
+from askbook.retrieval.ranges import common
 from askbook.text.addresses import page_address
 
 
@@ -29,6 +31,8 @@ class PageNames:
                 fragment = unquote(name.partition(":~:")[0].partition("#")[2])
                 section = next(filter(None, (_section(page, fragment) for page in pages if fragment)), None)
                 return [section] if section else [Part(page, page.positions) for page in pages]
+        if place := find_place(name, Outline(pages=tuple(self._pages))):
+            return [Part(page, part) for page in place.pages for part in common((page.positions,), place.ranges) or ()]
         raise RequestError(f"No page or folder of the book is called {name[:200]!r}. GET /outline lists the pages.")
 
     def page_at(self, url: str) -> OutlinePage | None:

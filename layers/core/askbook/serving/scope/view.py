@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from posixpath import commonpath
 
-from askbook.editions.visibility import Visibility, is_open
+from askbook.editions.visibility import WHEN_ALL_IS_OPEN, Visibility, is_open
 from askbook.languages import Lexicon
 from askbook.models.book import Chunk
 from askbook.models.config import BookConfig
@@ -17,10 +17,10 @@ from askbook.retrieval.set_exercises import SetExercises
 from askbook.serving.requests import Scope
 from askbook.serving.scope.naming import PageNames, Part, route_of
 
+__all__ = ["WHEN_ALL_IS_OPEN", "Contents", "View"]
+
 # A version and a locale. Each is empty for the current or default one.
 Variant = tuple[str, str]
-
-WHEN_ALL_IS_OPEN = datetime.max.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class View:
     """What a request may reach. `within` is None for the whole edition. `unopened` pages wait for their date.
 
     A `hints_only` page of the `outline` ends where its first exercise begins. `shortened` is for the BookIndex.
+    `whole` has every page of the reader's version and locale, and is only for saying why one is out of view.
     """
 
     outline: Outline
@@ -37,19 +38,18 @@ class View:
     starters: tuple[str, ...] = ()
     shortened: Mapping[int, str] = field(default_factory=dict)
     exercises: SetExercises = field(default_factory=SetExercises)
+    whole: Outline = field(default_factory=Outline)
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    timezone: str | None = None
 
 
 class Contents:
     """Gives views of an edition. Its `chunks` are read only if it hides something."""
 
     def __init__(
-        self,
-        outline: Outline,
-        config: BookConfig,
-        lexicon: Lexicon | None = None,
-        chunks: Callable[[], Iterable[Chunk]] = tuple,
+        self, outline: Outline, config: BookConfig, lexicon: Lexicon, chunks: Callable[[], Iterable[Chunk]]
     ) -> None:
-        self._lexicon = lexicon = lexicon or Lexicon()
+        self._lexicon, self._timezone = lexicon, config.timezone
         self.visibility = Visibility.of(outline, chunks, lexicon.analyzer)
         self._starters = self.visibility.starter_dates(config.starters, chunks, lexicon)
         self._pages = outline.pages
@@ -94,6 +94,9 @@ class Contents:
             is_chosen=chosen is not None,
             # A starter may be about a chapter that the reader has not chosen.
             starters=tuple(text for text, date in self._starters.items() if chosen is None and (date or now) <= now),
+            whole=Outline(pages=tuple(self._variants.get(variant, ()))),
+            lexicon=self._lexicon,
+            timezone=self._timezone,
             shortened=self.visibility.shortened,
             exercises=SetExercises(
                 [

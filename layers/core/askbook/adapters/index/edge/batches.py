@@ -1,4 +1,4 @@
-"""Points waiting to be indexed, as NumPy arrays. The index of a format 1 home is a folder of these files."""
+"""Points waiting to be indexed, as NumPy arrays."""
 
 import io
 from collections.abc import Sequence

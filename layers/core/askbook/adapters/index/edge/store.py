@@ -18,7 +18,7 @@ from askbook.ports import Blobs
 
 PREFIX = "editions/indexes/"
 REBUILD = "Publish the book again to rebuild it from the cached vectors."
-_HEADER, _FORMAT_1_HEADER = "header.json.gz", "collection.json"
+_HEADER = "header.json.gz"
 
 
 class Header(Stored):
@@ -63,12 +63,8 @@ class Listing:
 
 
 class Store:
-    """`format_1` is the `index` folder of a home that the first release wrote. It is read as it is."""
-
-    def __init__(self, blobs: Blobs, format_1: Blobs | None) -> None:
+    def __init__(self, blobs: Blobs) -> None:
         self._blobs = blobs
-        self._format_1 = format_1
-        self._places = [(blobs, PREFIX), *([(format_1, "")] if format_1 else [])]
 
     def create(self, collection: str, dimensions: int) -> None:
         key = _folder(collection) + _HEADER
@@ -84,7 +80,7 @@ class Store:
         except EditionError as error:
             raise CollectionMissing(f"The index {collection} cannot be read. {error}") from None
         if header is None:
-            return self._format_1_listing(collection)
+            raise CollectionMissing(f"The index {collection} is gone. {REBUILD}")
         if any(folder + name not in sizes for name in header.parts):
             raise damaged(collection, "a file is gone")
         return Listing(collection, header, self._blobs, folder, sizes)
@@ -105,34 +101,23 @@ class Store:
 
     def collections(self) -> list[str]:
         """Includes one that a killed process left half made or half dropped, so that a sweep removes it."""
-        keys = [key.removeprefix(prefix) for blobs, prefix in self._places for key in blobs.sizes(prefix)]
+        keys = [key.removeprefix(PREFIX) for key in self._blobs.sizes(PREFIX)]
         return sorted({key.partition("/")[0] for key in keys if "/" in key})
 
     def drop(self, collection: str) -> None:
-        for blobs, prefix in self._places:
-            keys = blobs.sizes(_folder(collection, prefix))
-            blobs.delete([key for key in keys if key.endswith((_HEADER, _FORMAT_1_HEADER))])
-            blobs.delete(list(keys))
-
-    def _format_1_listing(self, collection: str) -> Listing:
-        blobs, folder = self._format_1, _folder(collection, "")
-        sizes = blobs.sizes(folder) if blobs else {}
-        if blobs is None or (written := blobs.get(folder + _FORMAT_1_HEADER)) is None:
-            raise CollectionMissing(f"The index {collection} is gone. {REBUILD}")
-        try:
-            return Listing(collection, Header.model_validate_json(written), blobs, folder, sizes)
-        except ValueError:
-            raise damaged(collection, "its header cannot be read") from None
+        keys = self._blobs.sizes(folder := _folder(collection))
+        self._blobs.delete([folder + _HEADER])
+        self._blobs.delete(list(keys))
 
 
 def damaged(collection: str, how: str) -> CollectionMissing:
     return CollectionMissing(f"The index {collection} is damaged: {how}. {REBUILD}")
 
 
-def _folder(collection: str, prefix: str = PREFIX) -> str:
+def _folder(collection: str) -> str:
     if not re.fullmatch(r"[\w-]+", collection):
         raise Rejected(f"{collection!r} cannot name a collection. Use letters, digits, - and _.")
-    return f"{prefix}{collection}/"
+    return f"{PREFIX}{collection}/"
 
 
 def _part_name(part: bytes) -> str:

@@ -4,10 +4,9 @@ import time
 import pytest
 
 from askbook.errors import PublishRefused
-from askbook.models.book import Block, Book, Page
-from askbook.models.outline import Outline
-from askbook.publishing.checks import guard
+from askbook.models.book import Block, Page
 from askbook.publishing.checks.changes import BookText, Changes, compare
+from askbook.publishing.checks.losses import losses
 from askbook.publishing.chunking.chunker import chunk_book
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
@@ -31,7 +30,8 @@ def text_of(ports, texts, anchored=False):
 
 
 def require_safe(comparison, is_crawl=False):
-    guard.require_safe(comparison, Book(pages=()), Outline(), Outline(), is_crawl)
+    if reasons := losses(comparison, (), is_crawl):
+        raise PublishRefused("\n".join(reasons))
 
 
 @pytest.mark.parametrize(("before", "after"), [(10, 8), (3, 2), (2, 1)])
@@ -132,14 +132,6 @@ def test_one_crawled_page_that_becomes_a_notice_is_refused_in_any_language(ports
     require_safe(comparison)
     with pytest.raises(PublishRefused, match=r"(?s)error page.*p3"):
         require_safe(comparison, is_crawl=True)
-
-
-def test_course_material_is_announced_by_the_first_publish_that_adds_it(ports, book):
-    publish(write(book, pages(2)), ports)
-    (book / "Week 1.VTT").write_text("WEBVTT\n\n00:01.000 --> 00:04.000\nToday we wire the motors.\n")
-
-    assert ["Week 1.VTT" in warning for warning in publish(book, ports).warnings] == [True]
-    assert publish(book, ports).warnings == ()
 
 
 @pytest.mark.parametrize(

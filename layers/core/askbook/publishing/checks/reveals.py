@@ -1,0 +1,230 @@
+"""Refuses a publish or a rollback that would show text which was hidden, unless the author gives --reveal.
+
+Hidden text is known by its content as well as its path, and each edition hands on what it knows to the next. So text
+stays hidden when its file is renamed, or is deleted and later put back.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property, partial
+from posixpath import basename
+
+from askbook.editions.outline import load_config, load_omissions, load_outline
+from askbook.editions.stored import chunks_of
+from askbook.editions.visibility import WHEN_ALL_IS_OPEN, Visibility, is_open
+from askbook.errors import EditionError
+from askbook.languages import Analyzer, analyzer_for
+from askbook.models.book import Chunk, Revealed, Rule
+from askbook.models.config import BookConfig
+from askbook.models.editions import Edition, Omissions, Pointer
+from askbook.models.outline import Outline, OutlinePage
+from askbook.ports import Blobs
+from askbook.publishing.checks.changes import sentences_of
+from askbook.publishing.checks.contents import listed
+from askbook.reading.sources.selection import left_out
+
+# Pages share stock sentences. Hidden ones count when they are most of a page's new text, or this many characters of it.
+_REVEALING_CHARACTERS = 300
+_SELECTORS = ("content_selector", "ignore_selector")
+_HIDING_KEYS = {"include", "exclude", "hints_only", "release", "speaker_notes", *_SELECTORS}
+_COMMON_NAMES = ("index.", "readme.", "_index.")
+
+_DATED = "Text is held back until a release date, by a [[release]] rule in askbook.toml."
+_HINTS = "Exercises and solutions are hidden by `hints_only` in askbook.toml."
+_LEFT_OUT = "These files were held back or excluded, under this name or another."
+_NOTES = "Speaker notes were left out, since `speaker_notes` was not set."
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """What one edition shows and hides. Its text is read only if a comparison needs it."""
+
+    outline: Outline
+    config: BookConfig
+    omissions: Omissions
+    chunks: Callable[[], Iterable[Chunk]]
+    analyzer: Analyzer
+
+    @classmethod
+    def of(cls, blobs: Blobs, edition: Edition) -> "Exposure":
+        files = load_outline(blobs, edition), load_config(blobs, edition), load_omissions(blobs, edition)
+        return cls(*files, partial(chunks_of, blobs, edition.id), analyzer_for(edition.language, edition.analysis))
+
+    @cached_property
+    def pages(self) -> dict[str, OutlinePage]:
+        return {page.path: page for page in self.outline.pages}
+
+    @cached_property
+    def divided(self) -> tuple[dict[str, set[str]], set[str]]:
+        """The sentences that each page shows once it is open, and those that `hints_only` hides."""
+        shown: dict[str, set[str]] = {path: set() for path in self.pages}
+        hidden: set[str] = set()
+        visibility = Visibility.of(self.outline, self.chunks, self.analyzer)
+        for page, quotable, rest in visibility.divide(self.chunks(), WHEN_ALL_IS_OPEN):
+            shown[page.path].update(sentences_of(quotable))
+            hidden.update(sentences_of(rest))
+        return shown, hidden
+
+    def shown(self, now: datetime) -> set[str]:
+        return set().union(*(own for path, own in self.divided[0].items() if is_open(self.pages[path], now)))
+
+    def hidden_sentences(self, now: datetime) -> dict[str, datetime | None]:
+        """By fingerprint, the date until which each is hidden, or None if no date opens it."""
+        hidden = {mark: until for mark, until in self.omissions.sentences.items() if until is None or until > now}
+        closed = [page for page in self.outline.pages if not is_open(page, now)]
+        if not (hidden or closed or any(page.hints_only for page in self.outline.pages)):
+            return {}
+        hidden |= dict.fromkeys(map(_fingerprint, self.divided[1]))
+        for page in sorted(closed, key=lambda page: page.opens_at or now, reverse=True):
+            hidden |= dict.fromkeys(map(_fingerprint, self.divided[0][page.path]), page.opens_at)
+        shown = set(map(_fingerprint, self.shown(now)))
+        return {mark: until for mark, until in hidden.items() if mark not in shown}
+
+
+def earlier_omissions(blobs: Blobs, pointer: Pointer | None) -> Omissions:
+    """What the live edition leaves out, and what an edition that was rolled back did. A damaged record is skipped."""
+    known = Omissions()
+    for edition in _last_published(pointer):
+        with suppress(EditionError):
+            known = _joined(known, load_omissions(blobs, edition))
+    return known
+
+
+def check_reveals(
+    blobs: Blobs, pointer: Pointer | None, new: Exposure, by_rules: Sequence[Revealed] | None
+) -> tuple[list[str], Omissions]:
+    """Why making `new` live would reveal text, and the record to store with it.
+
+    `by_rules` is what reading the source found. It is None for a rollback, which reads no source.
+    """
+    if pointer is None or pointer.live is None:
+        return [], new.omissions
+    now, known = datetime.now(UTC), earlier_omissions(blobs, pointer)
+    sentences: dict[str, datetime | None] = {}
+    for edition in _last_published(pointer)[:-1]:
+        with suppress(EditionError):
+            sentences = Exposure.of(blobs, edition).hidden_sentences(now)
+    try:
+        live = Exposure.of(blobs, pointer.live)
+        sentences |= live.hidden_sentences(now)
+        known = known.model_copy(update={"sentences": sentences})
+        found = [*_by_text(live, new, known, now, by_rules is None), *_by_file(live, new, known, by_rules)]
+    except EditionError:
+        return list(_if_rules_differ(blobs, pointer.live, new.config)), _handed_on(known, new)
+    paths = defaultdict(list)
+    for why, path in dict.fromkeys(found):
+        paths[why].append(path)
+    return [f"{why} This would reveal:{listed(own)}" for why, own in paths.items()], _handed_on(known, new)
+
+
+def _last_published(pointer: Pointer | None) -> list[Edition]:
+    """The live edition comes last. Before it is the previous one, if that is the newer of the two."""
+    if pointer is None or pointer.live is None:
+        return []
+    is_rolled_back = pointer.previous and pointer.previous.ticket > pointer.live.ticket
+    return [pointer.previous, pointer.live] if pointer.previous and is_rolled_back else [pointer.live]
+
+
+def _joined(older: Omissions, newer: Omissions) -> Omissions:
+    selectors = {name: getattr(newer.rules, name) or getattr(older.rules, name) for name in _SELECTORS}
+    return newer.model_copy(
+        update={
+            "rules": newer.rules.model_copy(update=selectors),
+            "files": older.files | {path: digest or older.files.get(path, "") for path, digest in newer.files.items()},
+            "sentences": older.sentences | newer.sentences,
+            "with_notes": tuple(dict.fromkeys((*older.with_notes, *newer.with_notes))),
+        }
+    )
+
+
+def _handed_on(known: Omissions, new: Exposure) -> Omissions:
+    """The new edition's own record, with all that was hidden before and that it does not show."""
+    read = set(new.omissions.read.values())
+    still = {
+        "files": {path: digest for path, digest in known.files.items() if path not in new.pages and digest not in read},
+        "with_notes": () if new.omissions.reads_notes else known.with_notes,
+    }
+    return _joined(known.model_copy(update=still), new.omissions)
+
+
+def _by_text(
+    live: Exposure, new: Exposure, known: Omissions, now: datetime, is_rollback: bool
+) -> Iterator[tuple[str, str]]:
+    """An author may move a date to another that is still to come. A rollback may not do that unasked."""
+
+    def opens_early(page: OutlinePage, until: datetime) -> bool:
+        return until > now and (is_open(page, now) or (is_rollback and (page.opens_at or now) < until))
+
+    shown = live.shown(now) if known.sentences else set()
+    for page in new.outline.pages:
+        before = live.pages.get(page.path)
+        if before and before.hints_only and not page.hints_only:
+            yield _HINTS, page.path
+        if before and before.opens_at and opens_early(page, before.opens_at):
+            yield _DATED, page.path
+        fresh = new.divided[0][page.path] - shown if known.sentences else set()
+        sizes = {_HINTS: 0, _DATED: 0}
+        for sentence in fresh:
+            until = known.sentences.get(_fingerprint(sentence), now)
+            if until is None or opens_early(page, until):
+                sizes[_DATED if until else _HINTS] += len(sentence)
+        if sum(sizes.values()) > min(sum(map(len, fresh)) / 2, _REVEALING_CHARACTERS):
+            yield max(sizes, key=sizes.__getitem__), page.path
+
+
+def _by_file(
+    live: Exposure, new: Exposure, known: Omissions, by_rules: Sequence[Revealed] | None
+) -> Iterator[tuple[str, str]]:
+    """A page that has only sentences of the live edition reveals nothing, whichever file it comes from."""
+    if by_rules is None:
+        by_rules = list(_by_comparing_rules(live, new))
+    suspects = [
+        (_rule_text(found.rule), found.path)
+        for found in by_rules
+        if found.rule.setting in _SELECTORS or found.path not in live.pages
+    ]
+    named = {path for _, path in suspects}
+    digests = set(known.files.values()) - {""}
+    moved = {basename(path) for path in known.files.keys() - new.omissions.files.keys()}
+    for path in new.pages:
+        file = path.partition(".epub/")[0] + ".epub" if ".epub/" in path else path
+        is_moved = basename(path) in moved and not basename(path).lower().startswith(_COMMON_NAMES)
+        is_known = path in known.files or file in known.files or new.omissions.read.get(file) in digests or is_moved
+        if is_known and path not in live.pages and path not in named:
+            suspects.append((_LEFT_OUT, path))
+        if new.omissions.reads_notes and known.with_notes and (path in known.with_notes or path not in live.pages):
+            suspects.append((_NOTES, path))
+    shown = live.shown(WHEN_ALL_IS_OPEN) if suspects else set()
+    return ((why, path) for why, path in suspects if not new.divided[0].get(path, set()) <= shown)
+
+
+def _by_comparing_rules(live: Exposure, new: Exposure) -> Iterator[Revealed]:
+    """The pages of an edition that the live edition's rules may have cut or left out."""
+    rules = live.omissions.rules
+    for path in new.pages:
+        if left_out(path, rules):
+            setting = "exclude" if left_out(path, rules.model_copy(update={"include": ()})) else "include"
+            yield Revealed(rule=Rule(setting=setting, value=",".join(getattr(rules, setting))), path=path)
+        for name in _SELECTORS:
+            if (selector := getattr(rules, name)) and selector != getattr(new.omissions.rules, name):
+                yield Revealed(rule=Rule(setting=name, value=selector), path=path)
+
+
+def _if_rules_differ(blobs: Blobs, live: Edition, config: BookConfig) -> Iterator[str]:
+    """Publishing again is the remedy for a damaged edition, so only a change of rules stands in its way."""
+    with suppress(EditionError):
+        if load_config(blobs, live).model_dump(include=_HIDING_KEYS) != config.model_dump(include=_HIDING_KEYS):
+            yield "The rules that hide text have changed, and the live edition is too damaged to compare with."
+
+
+def _rule_text(rule: Rule) -> str:
+    where = f"in askbook.toml, or as ASKBOOK_{rule.setting.upper()}"
+    return f"Text was left out by the rule `{rule.setting}` = {rule.value!r} ({where})."
+
+
+def _fingerprint(sentence: str) -> str:
+    return hashlib.blake2b(sentence.encode(), digest_size=8).hexdigest()
