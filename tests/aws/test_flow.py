@@ -37,9 +37,16 @@ def test_uploaded_files_are_answered_from_and_a_deleted_one_is_forgotten(stack, 
     assert author.status()["live"]["pages"] == 2
 
 
-def test_the_schedule_crawls_the_site(stack, author, parameters):
+def test_the_schedule_crawls_the_site_but_never_replaces_an_upload(stack, author, parameters):
+    executions = len(stack.executions())
+    stack.fire("CrawlRule")
+    stack.deliver()
+    assert len(stack.executions()) == executions, "the live book was uploaded"
+
+    assert author.command("publish", parameters["SiteUrl"], "--force").exit_code == 0
     stack.fire("CrawlRule")
     assert stack.settle()["status"] == "SUCCEEDED"
+    assert len(stack.executions()) == executions + 2
     answer = author.ask_afresh()
     assert (answer["status"], answer["citations"][0]["quote"]) == ("answered", "The wrist fuse is rated 4 A.")
     assert answer["citations"][0]["url"].startswith(parameters["SiteUrl"])
@@ -149,12 +156,12 @@ def test_a_pdf_alone_is_a_book(stack, author):
     assert "manual.pdf#page=1" in author.ask_afresh()["citations"][0]["url"]
 
 
-def test_300_files_in_three_batches_lead_to_one_build(stack, author):
+def test_60_files_in_three_batches_lead_to_one_build(stack, author):
     before = len(stack.executions())
-    sync(stack, book("1 A", pages=30) | {f"img/{n}.png": b"" for n in range(270)})
+    sync(stack, book("1 A", pages=30) | {f"img/{n}.png": b"" for n in range(30)})
     # However slow this machine is, the batches arrive within the quiet period.
     with holding(stack.functions["CleanFunction"]):
-        stack.deliver(batch_size=100)
+        stack.deliver(batch_size=20)
     waited = {event["type"]: event["timestamp"] for event in stack.history(stack.settle())}
     assert (waited["WaitStateExited"] - waited["WaitStateEntered"]).total_seconds() >= 1
     runs = [author.states(execution) for execution in stack.executions()[before:]]

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from askbook.errors import SourceError
-from askbook.lambdas.failures import explain, explain_end
-from askbook.lambdas.notices import Misplaced, read_notice
+from askbook.lambdas.notices import Misplaced, explain, explain_end, read_notice
 from askbook.lambdas.sources import require_small_enough
 from askbook.settings import Settings
 

@@ -19,22 +19,31 @@ EXPLICIT_UPLOADS = "runs/uploads/"
 
 
 @dataclass(frozen=True)
-class Place:
+class BookSource:
     """A book's source in the bucket: one file, or a folder if `key` ends with a slash."""
 
     book: str
     key: str
 
 
-def place_of(key: str) -> Place | None:
+def source_of(key: str) -> BookSource | None:
     """The source that an object is, or is part of."""
     if key.startswith(LOOSE_FILES):
-        return Place(DEFAULT_BOOK, LOOSE_FILES)
+        return BookSource(DEFAULT_BOOK, LOOSE_FILES)
     if named := re.match(rf"{NAMED_BOOKS}({BOOK_ID})(/|\.\w+$)", key):
         is_source = named[2] == "/" or named[2].lower() in _WHOLE_BOOK_SUFFIXES
-        return Place(named[1], named[0]) if is_source else None
+        return BookSource(named[1], named[0]) if is_source else None
     is_whole = posixpath.dirname(key).partition("/")[0] in _WHOLE_BOOK_FOLDERS
-    return Place(DEFAULT_BOOK, key) if is_whole and key.lower().endswith(_WHOLE_BOOK_SUFFIXES) else None
+    return BookSource(DEFAULT_BOOK, key) if is_whole and key.lower().endswith(_WHOLE_BOOK_SUFFIXES) else None
+
+
+def is_upload(source: str) -> bool:
+    return source.startswith("s3://")
+
+
+def is_synced(source: str) -> bool:
+    """Whether the source is a folder of the bucket, whose files arrive one by one."""
+    return is_upload(source) and source.endswith("/")
 
 
 def join_source(bucket: str, key: str) -> str:

@@ -2,42 +2,42 @@
 
 import uuid
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from askbook import wiring
 from askbook.editions.books import book_ids, book_of, for_book, list_books
-from askbook.editions.pointer import read_pointer
+from askbook.editions.pointer import live_edition, read_pointer
 from askbook.errors import AskbookError, RequestError, SettingsError
-from askbook.lambdas.failures import explain
-from askbook.lambdas.notices import Check, Crawl, Ended, Misplaced, Notice, Upload, read_notice
+from askbook.lambdas.notices import CheckDue, CrawlDue, Ended, Misplaced, Notice, Upload, explain, read_notice
 from askbook.lambdas.runtime import logger, observed, ports
-from askbook.lambdas.sources import LOOSE_FILES, NAMED_BOOKS
+from askbook.lambdas.sources import LOOSE_FILES, NAMED_BOOKS, is_synced, is_upload
 from askbook.lambdas.stage import as_state, run_in
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.publishing.runs.history import last_request, record_failure
 from askbook.publishing.runs.run import Request, Run
-from askbook.publishing.runs.start import TimedRequest, begin_newest, begin_now
+from askbook.publishing.runs.start import TimedRequest, begin_newest, begin_now, begin_scheduled
 
 _control = cache(wiring.aws_control)
 
 
 @observed
 def handler(event: Json, context: LambdaContext) -> Json:
-    # `askbook publish` uses the second name for what a stack from before there were several books must not take.
-    if asked := event.get("publish") or event.get("publish_book"):
-        return {"run": _publish(Request.model_validate(asked))}
+    if "publish" in event:
+        return {"run": _publish(Request.model_validate(event["publish"]))}
     if "failure" in event:
         return _record(run_in(event), explain(event["failure"]["Error"], event["failure"].get("Cause") or ""))
-    return _drain(event["Records"])
+    if "Records" in event:
+        return _drain(event["Records"])
+    raise RequestError("The stack does not know this request. Upgrade askbook to the stack's version.")
 
 
 def _publish(request: Request) -> str:
     book = for_book(ports(), request.book)
-    if request.source.startswith("s3:") and not request.base_url:
+    if is_upload(request.source) and not request.base_url:
         request = request.model_copy(update={"base_url": _upload_base_url(book)})
     run = begin_now(book, request)
     _start(book, run, quiet_seconds=0)
@@ -65,7 +65,7 @@ def _act_on(notices: Sequence[Notice]) -> None:
         message = f"Files outside {LOOSE_FILES} and {NAMED_BOOKS}ID/ are not published."
         logger.warning(message, files=len(misplaced), example=misplaced[0])
     _start_each_book(notices)
-    if Check() in notices:
+    if CheckDue() in notices:
         for book in list_books(ports()):
             _execute(f"daily-check-{uuid.uuid4().hex}", {"book": book})
 
@@ -73,7 +73,7 @@ def _act_on(notices: Sequence[Notice]) -> None:
 def _start_each_book(notices: Sequence[Notice]) -> None:
     """One book's failure is raised only after the others have had their turn."""
     uploads = [notice for notice in notices if isinstance(notice, Upload)]
-    crawled_at = max((notice.at for notice in notices if isinstance(notice, Crawl)), default=None)
+    crawled_at = max((notice.at for notice in notices if isinstance(notice, CrawlDue)), default=None)
     # Clearing away the files of a book that was removed must not bring it back.
     books = dict.fromkeys([*book_ids(ports()), *(upload.book for upload in uploads if not upload.is_deletion)])
     failure = None
@@ -91,21 +91,15 @@ def _start_each_book(notices: Sequence[Notice]) -> None:
 def _start_newest(book: Ports, uploads: Sequence[Upload], crawled_at: float | None) -> None:
     """Each source is a whole book, so only the newest matters. A schedule says nothing new, so an upload wins."""
     run = _begin_upload(book, uploads) if uploads else None
-    if run is None and crawled_at is not None and (request := _scheduled_crawl(book)):
-        run = _begin_or_log(book, [TimedRequest(request, crawled_at, "crawl")])
+    if run is None and crawled_at is not None:
+        run = begin_scheduled(book, crawled_at, partial(_scheduled_crawl, book))
     if run:
-        is_loose = run.request.source.startswith("s3:") and run.request.source.endswith("/")
-        _start(book, run, book.settings.quiet_seconds if is_loose else 0)
+        _start(book, run, book.settings.quiet_seconds if is_synced(run.request.source) else 0)
 
 
 def _begin_upload(book: Ports, uploads: Sequence[Upload]) -> Run | None:
     base_url = _upload_base_url(book)
-    return _begin_or_log(
-        book, [TimedRequest(Request(source=u.source, base_url=base_url), u.at, u.event) for u in uploads]
-    )
-
-
-def _begin_or_log(book: Ports, requests: Sequence[TimedRequest]) -> Run | None:
+    requests = [TimedRequest(Request(source=u.source, base_url=base_url), u.at, u.event) for u in uploads]
     run = begin_newest(book, requests)
     if run is None:
         about = {"book": book_of(book), "source": requests[-1].request.source}
@@ -127,8 +121,11 @@ def _upload_base_url(book: Ports) -> str | None:
 def _scheduled_crawl(book: Ports) -> Request | None:
     """The stack's SiteUrl for the book `default`, and for another the site that it was last published from."""
     last = last_request(book)
+    if (published := last or live_edition(book.state)) and is_upload(published.source):
+        logger.info("A book that was last uploaded is not crawled.", book=book_of(book))
+        return None
     if book_of(book) != DEFAULT_BOOK:
-        return last if last and not last.source.startswith("s3:") else None
+        return last
     site = book.settings.site_url
     config = last.config if last and last.source == site else None
     return Request(source=site, config=config) if site else None

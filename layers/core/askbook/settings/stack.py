@@ -18,6 +18,7 @@ class StackSettings(Group):
         description="Without a Qdrant server, the largest index that may be published, and the most that a process "
         "keeps open of all its books' indexes, in MiB. Set by the stack from `MemorySize`.",
     )
+    # Longer than the AWS CLI waits for a stalled transfer, so that a sync is not published while it still runs.
     quiet_seconds: int = Field(
-        60, ge=0, description="On AWS, how long loose files must stop arriving before they are published."
+        600, ge=0, description="On AWS, how long synced files must stop arriving before they are published."
     )

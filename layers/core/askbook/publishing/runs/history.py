@@ -34,7 +34,10 @@ class Notes(Frozen):
 
 
 class Report(Notes, Stored):
-    """One run. `edition` is the one that it left live; `embedded` and `reused` add up to `chunks`."""
+    """One run. `edition` is the one that it left live; `embedded` and `reused` add up to `chunks`.
+
+    `unembedded` counts the chunks that still lack a vector, while embedding goes on or after it has failed.
+    """
 
     status: Status = "running"
     book: str = DEFAULT_BOOK
@@ -43,6 +46,7 @@ class Report(Notes, Stored):
     chunks: int = 0
     embedded: int = 0
     reused: int = 0
+    unembedded: int = 0
     run: str
     ticket: int
     source: str
@@ -67,6 +71,10 @@ def record_start(ports: Ports, run: Run, latest: Latest | None = None) -> Run:
 
 def record_stage(ports: Ports, run: Run, stage: Stage) -> None:
     _update(ports, run, stage=stage)
+
+
+def record_unembedded(ports: Ports, run: Run, count: int) -> None:
+    _update(ports, run, unembedded=count)
 
 
 def record_end(ports: Ports, run: Run, status: Status, edition: str | None) -> Run:
@@ -104,7 +112,8 @@ def write_notes(ports: Ports, run: Run, notes: Notes) -> None:
     stored.save(ports.blobs, run.key(NOTES), [notes])
 
 
-def read_report(ports: Ports, run_id: str) -> Report | None:
+def read_report(ports: Ports, run_id: str, notes: bool = True) -> Report | None:
+    """Without `notes` it needs only State, which is all that the trigger may read."""
     # The pointer is read first: a run that ends between the two reads must not look superseded.
     pointer = read_pointer(ports.state)
     report = _read(ports, run_id)
@@ -115,13 +124,13 @@ def read_report(ports: Ports, run_id: str) -> Report | None:
         report = report.model_copy(update={"status": "published", "edition": run_id, "stage": None, "error": None})
     elif report.status == "running" and pointer and pointer.ticket > report.ticket:
         report = report.model_copy(update={"status": "superseded"})
-    return report.model_copy(update=dict(read_notes(ports, run_id)))
+    return report.model_copy(update=dict(read_notes(ports, run_id))) if notes else report
 
 
-def last_report(ports: Ports, latest: Latest = "last") -> Report | None:
+def last_report(ports: Ports, latest: Latest = "last", notes: bool = True) -> Report | None:
     """The newest publish, or the newest rebuild."""
     last = ports.state.get((_GROUP, latest))
-    return read_report(ports, last.value["run"]) if last else None
+    return read_report(ports, last.value["run"], notes) if last else None
 
 
 def _update(ports: Ports, run: Run, **changes: Any) -> None:

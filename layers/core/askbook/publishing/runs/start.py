@@ -2,17 +2,21 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from askbook.editions.books import book_of, register
 from askbook.editions.pointer import change_pointer, read_pointer
 from askbook.models.editions import Pointer, Requested
 from askbook.ports import Ports
-from askbook.publishing.runs.history import record_start
+from askbook.publishing.runs.history import last_report, record_start
 from askbook.publishing.runs.run import Request, Run
 
 _EVENTS_KEPT = 50
+# The stack's queue gives up on an event after five tries in 16 minutes. An older one is a dead letter, sent back.
+_LONGEST_DELIVERY = 20 * 60
+# The state machine's time limit.
+_LONGEST_RUN = 12 * 3600
 
 
 @dataclass(frozen=True)
@@ -41,17 +45,36 @@ def begin_newest(ports: Ports, requests: Sequence[TimedRequest]) -> Run | None:
 
     def take_ticket(pointer: Pointer) -> Pointer:
         nonlocal chosen
-        chosen, requested = None, pointer.requested
+        chosen, requested = None, _requested(pointer)
         for timed in sorted(requests, key=lambda timed: timed.at):
             if timed.request.explicit or (not pointer.paused and _is_newest(timed, requested)):
                 chosen, requested = timed.request, _after(timed, requested)
         return pointer.model_copy(update={"ticket": pointer.ticket + 1, "requested": requested}) if chosen else pointer
 
-    # A late event must not list a book that was removed. Nor may a book get a ticket before its id is checked.
+    # Registering checks the book's id, so it comes first. Skip it for an ignored event, or a removed book would return.
     if (known := read_pointer(ports.state)) is None or take_ticket(known) != known:
         register(ports)
     pointer = change_pointer(ports.state, take_ticket)
     return record_start(ports, new_run(ports, pointer, chosen, str(pointer.ticket)), "last") if chosen else None
+
+
+def begin_scheduled(ports: Ports, at: float, choose: Callable[[], Request | None]) -> Run | None:
+    """Begin the crawl that `choose` gives. It yields to the author: to a run under way, and to an upload in transit."""
+    seen = read_pointer(ports.state) or Pointer(installation="")
+    # In this order, so that `choose` sees the outcome of a run that has just ended.
+    if seen.paused or _is_under_way(ports, seen, at) or (request := choose()) is None:
+        return None
+    register(ports)
+    began = False
+
+    def take_ticket(pointer: Pointer) -> Pointer:
+        nonlocal began
+        began = pointer.ticket == seen.ticket
+        requested = max(_requested(pointer), Requested(at=at - _LONGEST_DELIVERY), key=lambda each: each.at)
+        return pointer.model_copy(update={"ticket": pointer.ticket + 1, "requested": requested}) if began else pointer
+
+    pointer = change_pointer(ports.state, take_ticket)
+    return record_start(ports, new_run(ports, pointer, request, str(pointer.ticket)), "last") if began else None
 
 
 def begin_check(ports: Ports, request: Request) -> Run:
@@ -64,6 +87,21 @@ def new_run(ports: Ports, pointer: Pointer, request: Request, prefix: str) -> Ru
     name = f"{prefix}-{secrets.token_hex(4)}"
     request = request.model_copy(update={"book": book_of(ports)})
     return Run(id=name, ticket=pointer.ticket, collection=f"{pointer.installation}-{name}", request=request)
+
+
+def _is_under_way(ports: Ports, pointer: Pointer, now: float) -> bool:
+    """Whether the author's newest request has not ended. Its run is recorded just after it takes its ticket."""
+    if not pointer.requested.events or now - pointer.requested.at > _LONGEST_RUN:
+        return False
+    last = last_report(ports, notes=False)
+    return last is None or last.ticket != pointer.ticket or last.status == "running"
+
+
+def _requested(pointer: Pointer) -> Requested:
+    """A pointer of format 1 has no time of request, but nothing older than its live edition may replace that."""
+    if pointer.live and not pointer.requested.at:
+        return Requested(at=pointer.live.published_at.timestamp())
+    return pointer.requested
 
 
 def _is_newest(timed: TimedRequest, requested: Requested) -> bool:
