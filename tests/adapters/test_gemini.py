@@ -7,9 +7,9 @@ import pytest
 from google import genai
 from google.genai import errors
 
-from askbook.errors import Rejected
+from askbook.errors import QuotaSpent, RateLimited, Rejected
 from askbook.models.prompts import Reply, ToolCall
-from askbook.serving.loading import load_models
+from askbook.serving.live import load_models
 from tests.adapters.samples import QUESTION, after_search, cited, first_round, prompt
 
 
@@ -126,3 +126,28 @@ def test_the_embedder_and_the_generator_share_one_client_and_one_reading_of_the_
     monkeypatch.setenv("SSL_CERT_FILE", "certificates.pem")
     load_models(use(gemini, ASKBOOK_EMBEDDER="gemini", ASKBOOK_RERANK="false", ASKBOOK_VERIFIER="off"))
     assert (clients.call_count, readings.call_count) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind", "words"),
+    [
+        ("spending_cap", QuotaSpent, "spending cap"),
+        ("rate_day", QuotaSpent, "midnight Pacific"),
+        ("rate_minute", RateLimited, "Wait a minute"),
+    ],
+)
+def test_each_429_says_how_long_it_lasts(use, gemini, fault, kind, words):
+    gemini.inject(fault)
+    with pytest.raises(kind, match=words):
+        use(gemini).generators[0].generate(prompt(), 10)
+
+
+def test_the_first_embedding_model_gets_a_task_type_and_no_prefix(use, gemini):
+    embedder = use(gemini, ASKBOOK_EMBEDDER="gemini", ASKBOOK_GEMINI_EMBED_MODEL="gemini-embedding-001").embedder
+    embedder.embed(["Power\nwrist fuse"], "search_document", 10)
+    embedder.embed(["fuse"], "search_query", 10)
+    sent = [request.body["requests"][0] for request in gemini.requests]
+    assert [(each["taskType"], each["content"]["parts"][0]["text"]) for each in sent] == [
+        ("RETRIEVAL_DOCUMENT", "Power\nwrist fuse"),
+        ("RETRIEVAL_QUERY", "fuse"),
+    ]

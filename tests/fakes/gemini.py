@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import re
 from itertools import pairwise
 
@@ -76,6 +77,7 @@ def _turn(contents):
 
 class FakeGemini(FakeLanguageModel):
     key = KEY
+    texts_left_today = math.inf
 
     @property
     def env(self):
@@ -84,7 +86,7 @@ class FakeGemini(FakeLanguageModel):
     def respond(self, request):
         if request.headers.get("x-goog-api-key") != self.key:
             return self.fault_bad_key(request)
-        if request.path == f"/v1/models/{EMBED_MODEL}:batchEmbedContents":
+        if re.fullmatch(rf"/v1/models/({EMBED_MODEL}|gemini-embedding-001):batchEmbedContents", request.path):
             return self._embed(request.body["requests"])
         route = re.fullmatch(r"/(v1|v1beta)/models/([^:]+):(?:generate|streamGenerate)Content", request.path)
         levels = route and (MODELS if route[1] == "v1" else BETA_MODELS).get(route[2])
@@ -117,6 +119,9 @@ class FakeGemini(FakeLanguageModel):
 
     def _embed(self, requests):
         _require(0 < len(requests) <= 100, "at most 100 requests can be in one batch")
+        if len(requests) > self.texts_left_today:
+            return _quota("EmbedContentRequestsPerDayPerProjectPerModel-FreeTier")
+        self.texts_left_today -= len(requests)
         texts = [" ".join(part["text"] for part in each["content"]["parts"]) for each in requests]
         words = [re.sub(r"^task: search result \| query: |^title: | \| text:", "", text) for text in texts]
         embedder = HashEmbedder(dimensions=_field(requests[0], "outputDimensionality", 3072))
@@ -153,6 +158,9 @@ class FakeGemini(FakeLanguageModel):
 
     def fault_rate_day(self, request):
         return _quota("GenerateRequestsPerDayPerProjectPerModel-FreeTier")
+
+    def fault_spending_cap(self, request):
+        return _error(429, "RESOURCE_EXHAUSTED", "Your project has exceeded its monthly spending cap.")
 
     def fault_server_error(self, request):
         return _error(503, "UNAVAILABLE", "overloaded")

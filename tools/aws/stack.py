@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from askbook.settings import variable_name
-from askbook.wiring.stores import KEY_FIELDS
+from askbook.wiring.stores import key_fields
 from tests.fakes.cohere import FakeCohere
 from tests.fakes.gemini import FakeGemini
 from tests.fakes.qdrant import FakeQdrant
@@ -21,7 +21,7 @@ from tools.aws.gateway import ORIGIN, http_event
 from tools.aws.resources import create_resources
 from tools.aws.template import REGION, Template, Tree
 
-_KEYS = {variable_name(field) for field in KEY_FIELDS}
+_KEYS = {variable_name(field) for field in key_fields()}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Keys, from the environment or else from a store that is read at run time."""
 
 import json
+import os
 import threading
 import time
 from base64 import urlsafe_b64decode
@@ -20,10 +21,15 @@ _FOUND_FOR, _ABSENT_FOR, _FAILED_FOR = 300, 30, 5
 
 
 class Key:
-    """One key, or the Qdrant URL. Adapters ask for it at each call, so a rotated key needs no deploy."""
+    """One key, or the Qdrant URL. Adapters ask for it at each call, so a rotated key needs no deploy.
+
+    `field` is the name of its setting, or of its variable if it has no setting.
+    """
 
     def __init__(self, settings: Settings, field: str, read_stored: Callable[[str], str | None] | None = None) -> None:
-        given = getattr(settings, field)
+        given = (
+            getattr(settings, field) if field in Settings.model_fields else os.environ.get(field, "").strip() or None
+        )
         self.variable = variable_name(field)
         self._given: str | None = given.get_secret_value() if isinstance(given, SecretStr) else given
         self._store = None if self._given else settings.secrets

@@ -57,8 +57,10 @@ class ProviderSettings(Group):
         None, validation_alias="AWS_LAMBDA_FUNCTION_NAME", description="Set by Lambda, where nothing local is used."
     )
 
-    embedder: Literal["auto", "cohere", "gemini", "openai", "local"] = Field(
-        "auto", description="`auto` is Cohere when its key is set; otherwise Gemini on AWS, and local elsewhere."
+    embedder: str = Field(
+        "auto",
+        description="`cohere`, `gemini`, `openai` or `local`. `auto` is Cohere when its key is set; otherwise "
+        "Gemini on AWS, and local elsewhere.",
     )
     embed_model: str = Field("embed-english-v3.0", description="Cohere's embedding model.")
     gemini_embed_model: str = Field("gemini-embedding-2", description="The model for the `gemini` embedder.")
@@ -71,8 +73,8 @@ class ProviderSettings(Group):
     openai_model: str | None = Field(
         None, description="Write answers with this model of the OpenAI-compatible endpoint; after Gemini, if both."
     )
-    model_timeout: float = Field(8, gt=0, description="Seconds to wait for one generation.")
-    answer_tokens: int = Field(1024, ge=64, description="The most tokens in an answer; room for thinking is added.")
+    model_timeout: float = Field(12, gt=0, description="Seconds to wait for one generation.")
+    answer_tokens: int = Field(2048, ge=64, description="The most tokens in an answer; room for thinking is added.")
     temperature: float = Field(0.2, ge=0, le=2, description="Sampling temperature. Sent to Gemini only if you set it.")
     top_p: float = Field(0.8, gt=0, le=1, description="Nucleus sampling. Sent to Gemini only if you set it.")
     top_k: int = Field(40, ge=1, description="Top-k sampling, for Gemini only. Sent only if you set it.")

@@ -9,17 +9,18 @@ from askbook.adapters.keys import Key
 from askbook.errors import SettingsError
 from askbook.ports import Blobs, Fetcher, Index, State
 from askbook.settings import Settings, variable_name
+from askbook.wiring.providers import PROVIDERS
 
 if TYPE_CHECKING:
     from askbook.adapters.aws.control import Control
     from askbook.adapters.aws.s3_blobs import S3Blobs
     from askbook.adapters.aws.stack import Stack
 
-KEY_FIELDS = (
-    *("cohere_api_key", "gemini_api_key", "openai_api_key"),
-    *("qdrant_url", "qdrant_api_key", "qdrant_read_api_key"),
-    *("access_code", "token_secret"),
-)
+
+def key_fields() -> list[str]:
+    """Whatever a stack keeps in its store of secrets, by the name of its setting."""
+    others = ("qdrant_url", "qdrant_api_key", "qdrant_read_api_key", "access_code", "token_secret")
+    return [*(provider.key for provider in PROVIDERS.values()), *others]
 
 
 def keys(settings: Settings) -> dict[str, Key]:
@@ -29,7 +30,7 @@ def keys(settings: Settings) -> dict[str, Key]:
         from askbook.adapters.aws.secrets import secret_reader
 
         read_stored = secret_reader(settings.secrets)
-    return {field: Key(settings, field, read_stored) for field in KEY_FIELDS}
+    return {field: Key(settings, field, read_stored) for field in key_fields()}
 
 
 def index(settings: Settings, keys: Mapping[str, Key]) -> Index:

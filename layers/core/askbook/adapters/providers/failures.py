@@ -24,7 +24,9 @@ _PASSING = (408, 409, 499)
 
 
 @dataclass(frozen=True)
-class Provider:
+class Service:
+    """One model at one provider, with the variables that an error tells the user to change."""
+
     title: str
     key: Key
     url_variable: str
@@ -59,8 +61,9 @@ class Provider:
             return Rejected(f"{self.title} needs a key, and {self.key} is not set. Set it and try again.")
         return Rejected(f"{self.title} does not accept the key. Put a valid one in {self.key}.")
 
-    def quota_spent(self, quota: str) -> QuotaSpent:
-        return QuotaSpent(f"{self.title}'s {quota} is reached. Wait for it to renew, or raise the plan of {self.key}.")
+    def quota_spent(self, quota: str, when: str = "") -> QuotaSpent:
+        wait = f"Wait for it to renew {when}".strip()
+        return QuotaSpent(f"{self.title}'s {quota} is reached. {wait}, or raise the plan of {self.key}.")
 
     def too_long(self) -> TextTooLong:
         return TextTooLong(f"{self.title} refused a text as too long for {self.model}. Lower ASKBOOK_CHUNK_TOKENS.")
@@ -99,7 +102,7 @@ class Provider:
 
 
 def warm(connect: Callable[[], object], essential: bool = False) -> None:
-    """Read a key and build its client ahead of need. A failure waits for the call, unless it lacks an essential key."""
+    """Build a client ahead of need. Only a missing `essential` key fails here: the first call reports the rest."""
     with suppress(ServiceError) if essential else suppress(ServiceError, SettingsError):
         connect()
 

@@ -10,7 +10,7 @@ from cohere.core import ApiError, ParsingError
 
 from askbook.adapters.keys import Key
 from askbook.adapters.providers.cohere import COSINE_SCALE, PRICES, RERANK_SCALE, SEARCH_UNIT_PRICE
-from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Provider, warm
+from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Service, warm
 from askbook.errors import ServiceError
 from askbook.models.providers import EmbedderSpec, Price
 from askbook.models.vectors import Embedded, InputType, Reranked
@@ -36,7 +36,7 @@ class CohereEmbedder:
         self.price = PRICES.get(self.name, Price())
         self._url = settings.cohere_url
         self._spec = spec
-        self._cohere = Provider("Cohere", key, "CO_API_URL", self.name, "ASKBOOK_EMBED_MODEL")
+        self._cohere = Service("Cohere", key, "CO_API_URL", self.name, "ASKBOOK_EMBED_MODEL")
 
     def load(self) -> None:
         warm(lambda: _client(self._url, self._cohere.key.require()), essential=True)
@@ -73,7 +73,7 @@ class CohereReranker:
         self.name = settings.rerank_model
         self.price = PRICES.get(self.name, Price())
         self._url = settings.cohere_url
-        self._cohere = Provider("Cohere", key, "CO_API_URL", self.name, "ASKBOOK_RERANK_MODEL")
+        self._cohere = Service("Cohere", key, "CO_API_URL", self.name, "ASKBOOK_RERANK_MODEL")
 
     def load(self) -> None:
         warm(lambda: _client(self._url, self._cohere.key.require()))
@@ -106,7 +106,7 @@ def _billed(meta: object, unit: str) -> int:
 
 
 @contextmanager
-def _errors(cohere: Provider, timeout: float, may_be_too_long: bool = False) -> Iterator[None]:
+def _errors(cohere: Service, timeout: float, may_be_too_long: bool = False) -> Iterator[None]:
     try:
         with cohere.reading():
             yield
@@ -118,7 +118,7 @@ def _errors(cohere: Provider, timeout: float, may_be_too_long: bool = False) -> 
         raise cohere.unreachable(error) from None
 
 
-def _refusal(cohere: Provider, error: ApiError | ParsingError, may_be_too_long: bool) -> ServiceError:
+def _refusal(cohere: Service, error: ApiError | ParsingError, may_be_too_long: bool) -> ServiceError:
     status, body = error.status_code or 0, error.body
     message = body.get("message") if isinstance(body, dict) else getattr(body, "message", body)
     if status < 300:

@@ -1,8 +1,10 @@
 """Google's Gemini: a language model and an embedder."""
 
 from datetime import UTC, datetime
+from importlib import import_module
 
 from askbook.adapters.keys import Key
+from askbook.adapters.providers import Embedding, Provider, Writing
 from askbook.models.providers import EmbedderSpec, Price, Scale
 from askbook.ports import Embedder, Generator
 from askbook.settings import Settings
@@ -15,13 +17,15 @@ PRICES = {
     "gemini-4-neon": Price(3.00, 15.00),
     "gemini-helium": Price(1.50, 7.50),
 }
+_EMBED_MODELS = ("gemini-embedding-001", "gemini-embedding-2", "gemini-embedding-2-preview")
 # An estimate, not measured.
 COSINE_SCALE = Scale(0.55, 0.15)
 
 
-def embedder_spec(settings: Settings) -> EmbedderSpec:
+def embedder_spec(settings: Settings, multilingual: bool = False) -> EmbedderSpec:
     # The model silently cuts a text at 8,192 of its own tokens, which this limit never reaches.
-    return EmbedderSpec("gemini", settings.gemini_embed_model.removeprefix("models/"), max_tokens=2048, batch=100)
+    # A batch of 100 is allowed, but would need a free key's whole minute, and fail whenever a reader had asked.
+    return EmbedderSpec("gemini", settings.gemini_embed_model.removeprefix("models/"), max_tokens=2048, batch=50)
 
 
 def make_embedder(settings: Settings, spec: EmbedderSpec, key: Key) -> Embedder:
@@ -34,3 +38,11 @@ def make_generator(settings: Settings, key: Key) -> Generator:
     from askbook.adapters.providers.gemini.client import GeminiGenerator
 
     return GeminiGenerator(settings, key)
+
+
+PROVIDER = Provider(
+    "gemini_api_key",
+    Embedding(embedder_spec, make_embedder, _EMBED_MODELS),
+    Writing(make_generator),
+    preload=lambda: import_module("askbook.adapters.providers.gemini.client"),
+)

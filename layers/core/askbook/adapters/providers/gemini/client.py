@@ -14,7 +14,7 @@ from google import genai
 from google.genai import errors, types
 
 from askbook.adapters.keys import Key
-from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Provider, warm
+from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Service, quoted, warm
 from askbook.adapters.providers.gemini import COSINE_SCALE, PRICES
 from askbook.errors import ServiceError
 from askbook.models.prompts import Json, Message, OnText, Prompt, Reply, Said, ToolCall
@@ -28,6 +28,8 @@ _URL = "https://generativelanguage.googleapis.com"
 _LEAST_SERVER_DEADLINE = 10
 _HARMS = ("HARASSMENT", "HATE_SPEECH", "SEXUALLY_EXPLICIT", "DANGEROUS_CONTENT")
 _DIMENSIONS = 768
+_TAKES_TASK_TYPE = ("gemini-embedding-001",)
+_TASK_TYPES = {"search_document": "RETRIEVAL_DOCUMENT", "search_query": "RETRIEVAL_QUERY"}
 _MODES = {"required": "ANY", "auto": "AUTO", "none": "NONE"}
 # Thoughts count against the output limit.
 _THINKING_ROOM = {"minimal": 1024, "low": 2048, "medium": 8192, "high": 16384, "default": 16384}
@@ -71,7 +73,7 @@ class GeminiEmbedder:
         self.price = PRICES.get(self.name, Price())
         self._url = settings.gemini_url or _URL
         self._max_tokens = spec.max_tokens
-        self._gemini = Provider("Gemini", key, "GOOGLE_GEMINI_BASE_URL", self.name, "ASKBOOK_GEMINI_EMBED_MODEL")
+        self._gemini = Service("Gemini", key, "GOOGLE_GEMINI_BASE_URL", self.name, "ASKBOOK_GEMINI_EMBED_MODEL")
 
     def load(self) -> None:
         warm(self._connect, essential=True)
@@ -84,8 +86,11 @@ class GeminiEmbedder:
         if input_type == "search_document" and max(counts) > self._max_tokens:
             raise self._gemini.too_long()
         # One Content for each text: the SDK would merge a list of strings into one input.
-        contents = [_text("user", _with_task(text, input_type)) for text in texts]
-        config = types.EmbedContentConfig(output_dimensionality=_DIMENSIONS, http_options=_http_options(timeout))
+        task = _TASK_TYPES[input_type] if self.name in _TAKES_TASK_TYPE else None
+        contents = [_text("user", text if task else _with_task(text, input_type)) for text in texts]
+        config = types.EmbedContentConfig(
+            task_type=task, output_dimensionality=_DIMENSIONS, http_options=_http_options(timeout)
+        )
         client = self._connect()
         with _errors(self._gemini, timeout):
             reply = client.models.embed_content(model=self.name, contents=[*contents], config=config)
@@ -105,7 +110,7 @@ class GeminiGenerator:
         self.name = settings.gemini_model.removeprefix("models/")
         self.price = PRICES.get(self.name, Price())
         self._settings = settings
-        self._gemini = Provider("Gemini", key, "GOOGLE_GEMINI_BASE_URL", self.name, "ASKBOOK_GEMINI_MODEL")
+        self._gemini = Service("Gemini", key, "GOOGLE_GEMINI_BASE_URL", self.name, "ASKBOOK_GEMINI_MODEL")
 
     def load(self) -> None:
         warm(self._connect)
@@ -192,7 +197,7 @@ class GeminiGenerator:
 
 
 @contextmanager
-def _errors(gemini: Provider, timeout: float) -> Iterator[None]:
+def _errors(gemini: Service, timeout: float) -> Iterator[None]:
     try:
         with gemini.reading():
             yield
@@ -205,15 +210,18 @@ def _errors(gemini: Provider, timeout: float) -> Iterator[None]:
         raise gemini.unreachable(error) from None
 
 
-def _refusal(gemini: Provider, error: errors.APIError) -> ServiceError:
+def _refusal(gemini: Service, error: errors.APIError) -> ServiceError:
     body = error.details.get("error") if isinstance(error.details, dict) else None
     details = body.get("details", []) if isinstance(body, dict) else []
     if any(detail.get("reason") == "API_KEY_INVALID" for detail in details):
         return gemini.bad_key()
     quotas = [violation.get("quotaId", "") for detail in details for violation in detail.get("violations", ())]
     if error.code == 429 and any("PerDay" in quota for quota in quotas):
-        return gemini.quota_spent("daily quota")
+        return gemini.quota_spent("daily quota", "at midnight Pacific time (by 08:00 UTC)")
     delay = next((detail["retryDelay"] for detail in details if "retryDelay" in detail), None)
+    # A limit on the rate names its quota or a delay. A spending cap and spent credit give neither.
+    if error.status == "RESOURCE_EXHAUSTED" and not quotas and delay is None:
+        return gemini.quota_spent(f"spending cap or prepaid credit{quoted(error.message, gemini.key)}")
     return gemini.refusal(error.code, error.message, delay)
 
 
@@ -228,7 +236,7 @@ def _http_options(timeout: float) -> types.HttpOptions:
 
 
 def _with_task(text: str, input_type: InputType) -> str:
-    """The model ignores the API's task types, and reads these prefixes instead."""
+    """Later models ignore the API's task types, and read these prefixes instead."""
     if input_type == "search_query":
         return f"task: search result | query: {text}"
     headings, newline, body = text.partition("\n")

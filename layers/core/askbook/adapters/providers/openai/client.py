@@ -14,10 +14,10 @@ from openai.lib.streaming.chat import ChatCompletionStreamState
 from openai.types.chat import ChatCompletion
 
 from askbook.adapters.keys import Key
-from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Provider, warm
+from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Service, warm
 from askbook.adapters.providers.openai import COSINE_SCALE
 from askbook.models.prompts import Json, Message, OnText, Prompt, Reply, Said, ToolCall
-from askbook.models.providers import Price
+from askbook.models.providers import EmbedderSpec, Price
 from askbook.models.vectors import Embedded, InputType
 from askbook.ports import TIMEOUT
 from askbook.settings import Settings
@@ -48,10 +48,10 @@ class OpenAIEmbedder:
     scale = COSINE_SCALE
     price = Price()
 
-    def __init__(self, settings: Settings, key: Key) -> None:
-        self.name = settings.openai_embed_model
+    def __init__(self, settings: Settings, spec: EmbedderSpec, key: Key) -> None:
+        self.name = spec.name
         self._settings = settings
-        self._endpoint = Provider(_TITLE, key, "OPENAI_BASE_URL", self.name, "ASKBOOK_OPENAI_EMBED_MODEL")
+        self._endpoint = Service(_TITLE, key, "OPENAI_BASE_URL", self.name, "ASKBOOK_OPENAI_EMBED_MODEL")
 
     def load(self) -> None:
         warm(lambda: _client(self._settings, self._endpoint.key).embeddings, essential=True)
@@ -84,7 +84,7 @@ class OpenAIGenerator:
     def __init__(self, settings: Settings, key: Key) -> None:
         self.name = settings.openai_model or ""
         self._settings = settings
-        self._endpoint = Provider(_TITLE, key, "OPENAI_BASE_URL", self.name, "ASKBOOK_OPENAI_MODEL")
+        self._endpoint = Service(_TITLE, key, "OPENAI_BASE_URL", self.name, "ASKBOOK_OPENAI_MODEL")
         self._takes_sampling = True
 
     def load(self) -> None:
@@ -181,7 +181,7 @@ def _call(call: ToolCall, call_id: str) -> Json:
 
 
 @contextmanager
-def _errors(endpoint: Provider, timeout: float) -> Iterator[None]:
+def _errors(endpoint: Service, timeout: float) -> Iterator[None]:
     try:
         with endpoint.reading():
             yield
