@@ -40,7 +40,7 @@ def book_parser(description: str | None) -> argparse.ArgumentParser:
 
 def first_questions(file: Path) -> list[str]:
     """The distinct questions that the book answers with no earlier turn."""
-    return list(dict.fromkeys(case.question for case in read_questions(file) if case.answerable and not case.history))
+    return list(dict.fromkeys(case.question for case in read_questions(file) if case.in_scope and not case.history))
 
 
 @contextmanager

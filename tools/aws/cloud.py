@@ -1,4 +1,4 @@
-"""AWS on loopback: moto, behind a door that enforces the template's policies and stands in for Lambda.
+"""AWS on loopback: moto, behind a server that enforces the template's policies and stands in for Lambda.
 
 A request with no signature goes to the query function, as it would through API Gateway.
 """
@@ -6,20 +6,24 @@ A request with no signature goes to the query function, as it would through API 
 import io
 import json
 import logging
-import os
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
 import boto3
+from botocore.config import Config
 from moto.core.config import default_user_config
 from moto.core.model_instances import reset_model_data
 from moto.moto_api._internal.models import moto_api_backend
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 from moto.stepfunctions.parser.asl.component.common.retry import retrier_decl
+from moto.stepfunctions.parser.asl.component.state.exec.state_task import lambda_eval_utils
+from moto.stepfunctions.parser.asl.parse.asl_parser import AmazonStateLanguageParser
+from moto.stepfunctions.parser.asl.parse.preprocessor import Preprocessor
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
@@ -28,10 +32,16 @@ from tools.aws.functions import Function
 from tools.aws.gateway import through_gateway
 from tools.aws.template import REGION, Template
 
-# An access key is the logical id of a role's holder, or one of these.
+# An access key is the logical id of a role's holder, or this.
 OWNER = "owner"
-_STEP_FUNCTIONS = {"ak": "PublishFlow"}
 _NEW_ACCOUNT_CONCURRENCY = 10
+_parsed = cache(AmazonStateLanguageParser.parse)
+
+
+def _program_of(definition: str) -> tuple[Any, Any]:
+    """A program holds its execution's state, so only the syntax tree is shared."""
+    _, tree = _parsed(definition)
+    return Preprocessor().visit(tree), tree
 
 
 class Cloud:
@@ -66,8 +76,12 @@ class Cloud:
         with ExitStack() as stack:
             stack.enter_context(patch.dict(default_user_config["stepfunctions"], execute_state_machine=True))
             stack.enter_context(patch.object(retrier_decl, "time", SimpleNamespace(sleep=self.backoffs.append)))
-            # Where moto's state machines look for Lambda.
-            stack.enter_context(patch.dict(os.environ, MOTO_PORT=str(server.port)))
+            # moto would parse the definition again for each execution, and build a client for each task.
+            stack.enter_context(patch.object(AmazonStateLanguageParser, "parse", _program_of))
+            invoker = boto3.Session("PublishFlow", "secret", region_name=REGION).client(
+                "lambda", endpoint_url=self.url, config=Config(read_timeout=900, retries={"total_max_attempts": 1})
+            )
+            stack.enter_context(patch.object(lambda_eval_utils, "boto_client_for", lambda *_, **__: invoker))
             threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
             for end in (reset_model_data, moto_api_backend.reset, server.server_close, server.shutdown):
                 stack.callback(end)
@@ -83,8 +97,7 @@ class Cloud:
         body = request.get_data()
         if not request.headers.get("Authorization", "").startswith("AWS4-"):
             return through_gateway(request, self._functions["QueryFunction"].invoke)
-        key, service = iam.caller_of(request)
-        holder = _STEP_FUNCTIONS.get(key, key)
+        holder, service = iam.caller_of(request)
         if holder != OWNER and not self._permits(holder, iam.calls_in(request, service)):
             return _denial(service)
         if service == "lambda":

@@ -1,5 +1,6 @@
 """Runs a handler against the Runtime API, for source code on any system. awslambdaric works only on Linux."""
 
+import gc
 import json
 import os
 import sys
@@ -24,7 +25,10 @@ class Context:
 
 def main(handler_name: str) -> None:
     module, _, name = handler_name.rpartition(".")
+    gc.disable()  # Imports make no garbage, and the tests start many of these processes.
     handler = getattr(import_module(module), name)
+    gc.freeze()
+    gc.enable()
     api = HTTPConnection(os.environ["AWS_LAMBDA_RUNTIME_API"])
     while True:
         api.request("GET", "/2018-06-01/runtime/invocation/next")

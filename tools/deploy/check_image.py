@@ -52,7 +52,10 @@ class Image:
 
 def build(folder: Path) -> Image:
     inherited = {name: value for name, value in os.environ.items() if not re.match("ASKBOOK_|QDRANT_|GEMINI_", name)}
-    image = Image(folder, inherited | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"})
+    # Compiling every installed module would take most of this check's time.
+    image = Image(
+        folder, inherited | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "PIP_COMPILE": "0"}
+    )
     text = (ROOT / "Dockerfile").read_text(encoding="utf-8").replace("\\\n", "").replace("/app", str(folder))
     on_loopback = text.replace('"0.0.0.0"', '"127.0.0.1"').replace('"8000"', '"0"')
     for instruction, argument in re.findall(r"^([A-Z]+) (.*)", on_loopback, re.MULTILINE):
