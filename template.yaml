@@ -48,6 +48,7 @@ Parameters:
     Type: Number
     Default: 10
     MinValue: 1
+    MaxValue: 10000
     Description: The steady rate for each HTTP method, from all readers together, above which the gateway refuses.
   AlarmEmail:
     Type: String
@@ -71,28 +72,34 @@ Parameters:
     Description: Start the query function from a snapshot. The snapshot is billed for as long as it is kept.
   Verifier:
     Type: String
-    Default: auto
-    AllowedValues: [auto, judge, "off"]
-    Description: Whether one more call to the language model checks each claim against its quote. auto is judge.
+    Default: judge
+    AllowedValues: [judge, auto, "off"]
+    Description: Whether a second call to the language model checks each claim against the book. auto is judge.
   Multilingual:
     Type: String
     Default: "false"
     AllowedValues: ["true", "false"]
     Description: Publish every book with multilingual search models. With false, each book's askbook.toml decides.
-  JwksUrl:
-    Type: String
-    Default: ""
-    Description: The keys of an OpenID Connect provider whose tokens readers must have. Empty asks for none.
-    AllowedPattern: '(https://\S+)?'
-    ConstraintDescription: must be empty or start with https://
   TokenIssuer:
     Type: String
     Default: ""
-    Description: The iss of that provider's tokens.
+    Description: The iss of an OpenID Connect provider whose tokens readers must have. Empty asks for none.
   TokenAudience:
     Type: String
     Default: ""
     Description: The aud of that provider's tokens.
+  TokenClaims:
+    Type: String
+    Default: ""
+    Description: Claims that a token must also have, such as hd=example.edu,groups=cs101.
+    AllowedPattern: '([^=,]+=[^,]+(,[^=,]+=[^,]+)*)?'
+    ConstraintDescription: must be empty or name=value pairs with commas between
+  JwksUrl:
+    Type: String
+    Default: ""
+    Description: The address of that provider's keys. Empty finds it from TokenIssuer.
+    AllowedPattern: '(https://\S+)?'
+    ConstraintDescription: must be empty or start with https://
   SecretArn:
     Type: String
     Default: ""
@@ -130,21 +137,28 @@ Parameters:
     Description: Whether this account already has GitHub's OIDC provider. It can have only one.
 
 Rules:
-  WholeProvider:
-    RuleCondition: !Not [!Equals [!Ref JwksUrl, ""]]
+  IssuerNeedsAudience:
+    RuleCondition: !Not [!Equals [!Ref TokenIssuer, ""]]
     Assertions:
-      - Assert: !And [!Not [!Equals [!Ref TokenIssuer, ""]], !Not [!Equals [!Ref TokenAudience, ""]]]
-        AssertDescription: JwksUrl needs TokenIssuer and TokenAudience too
+      - Assert: !Not [!Equals [!Ref TokenAudience, ""]]
+        AssertDescription: TokenIssuer needs TokenAudience too
+  SignInNeedsIssuer:
+    RuleCondition: !Equals [!Ref TokenIssuer, ""]
+    Assertions:
+      - Assert: !Equals [!Ref JwksUrl, ""]
+        AssertDescription: JwksUrl needs TokenIssuer too
+      - Assert: !Equals [!Ref TokenClaims, ""]
+        AssertDescription: TokenClaims needs TokenIssuer too
 
 Mappings:
-  # What fits in each MemorySize: memory in MB, limits in MiB, times in seconds. 1769 MB is one whole processor, and
-  # less memory is a slower one. Clean holds an upload and a parser at once. Query opens an index within one deadline.
+  # What fits in each MemorySize: memory in MB, limits in MiB. 1769 MB is one whole processor. Clean holds an upload
+  # and a parser at once. Query's disk holds two editions' indexes, and SnapStart allows it only 512 MB.
   Sizes:
-    "512": {Embed: 512, Query: 512, Disk: 512, Upload: "64", Book: "32", File: "50", Parser: "280", Index: "100", Deadline: "24"}
-    "1024": {Embed: 1024, Query: 1024, Disk: 512, Upload: "200", Book: "64", File: "200", Parser: "500", Index: "200", Deadline: "20"}
-    "2048": {Embed: 1024, Query: 1769, Disk: 1024, Upload: "400", Book: "128", File: "200", Parser: "1200", Index: "400", Deadline: "15"}
-    "3008": {Embed: 1024, Query: 3008, Disk: 2048, Upload: "400", Book: "128", File: "200", Parser: "2000", Index: "600", Deadline: "20"}
-    "4096": {Embed: 1024, Query: 4096, Disk: 2048, Upload: "400", Book: "128", File: "200", Parser: "3000", Index: "800", Deadline: "24"}
+    "512": {Embed: 512, Query: 512, Disk: 512, Upload: "64", Book: "32", File: "50", Parser: "280", Index: "100", SnapStartIndex: "100"}
+    "1024": {Embed: 1024, Query: 1024, Disk: 512, Upload: "200", Book: "64", File: "200", Parser: "500", Index: "200", SnapStartIndex: "200"}
+    "2048": {Embed: 1024, Query: 1769, Disk: 1024, Upload: "400", Book: "128", File: "200", Parser: "1200", Index: "400", SnapStartIndex: "200"}
+    "3008": {Embed: 1024, Query: 3008, Disk: 2048, Upload: "400", Book: "128", File: "200", Parser: "2000", Index: "600", SnapStartIndex: "200"}
+    "4096": {Embed: 1024, Query: 4096, Disk: 2048, Upload: "400", Book: "128", File: "200", Parser: "3000", Index: "800", SnapStartIndex: "200"}
 
 Conditions:
   IsMultilingual: !Equals [!Ref Multilingual, "true"]
@@ -176,7 +190,7 @@ Globals:
         ASKBOOK_MAX_BOOK_MB: !FindInMap [Sizes, !Ref MemorySize, Book]
         ASKBOOK_MAX_FILE_MB: !FindInMap [Sizes, !Ref MemorySize, File]
         ASKBOOK_MAX_PARSER_MB: !FindInMap [Sizes, !Ref MemorySize, Parser]
-        ASKBOOK_INDEX_MIB: !FindInMap [Sizes, !Ref MemorySize, Index]
+        ASKBOOK_INDEX_MIB: !If [UsesSnapStart, !FindInMap [Sizes, !Ref MemorySize, SnapStartIndex], !FindInMap [Sizes, !Ref MemorySize, Index]]
         ASKBOOK_OPENAI_EMBED_MODEL: !Ref OpenAiEmbedModel
         PYDANTIC_DISABLE_PLUGINS: __all__  # There are none, and looking for them slows a cold start.
         OPENAI_BASE_URL: !Ref OpenAiBaseUrl
@@ -621,9 +635,9 @@ Resources:
       CodeUri: functions/query
       Layers: [!Ref CohereLayer, !Ref GeminiLayer, !Ref QdrantLayer, !If [UsesOpenAi, !Ref OpenAiLayer, !Ref AWS::NoValue]]
       MemorySize: !FindInMap [Sizes, !Ref MemorySize, Query]
-      EphemeralStorage: {Size: !FindInMap [Sizes, !Ref MemorySize, Disk]}
+      EphemeralStorage: {Size: !If [UsesSnapStart, 512, !FindInMap [Sizes, !Ref MemorySize, Disk]]}
       # Just under the gateway's 30 s.
-      Timeout: 28
+      Timeout: 29
       LoggingConfig: {LogGroup: !Ref QueryLogs}
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
@@ -635,11 +649,12 @@ Resources:
           ASKBOOK_ALLOWED_ORIGINS: !Ref AllowedOrigins
           ASKBOOK_DAILY_ANSWERS: !Ref DailyAnswers
           ASKBOOK_READER_PER_MINUTE: !Ref ReaderPerMinute
-          ASKBOOK_REQUEST_DEADLINE: !FindInMap [Sizes, !Ref MemorySize, Deadline]
+          ASKBOOK_REQUEST_DEADLINE: "25"  # An answer takes up to five calls to the language model.
           ASKBOOK_VERIFIER: !Ref Verifier
           ASKBOOK_JWKS_URL: !Ref JwksUrl
           ASKBOOK_TOKEN_ISSUER: !Ref TokenIssuer
           ASKBOOK_TOKEN_AUDIENCE: !Ref TokenAudience
+          ASKBOOK_TOKEN_CLAIMS: !Ref TokenClaims
           ASKBOOK_QUESTION_LOG: !Ref QuestionLog
           ASKBOOK_OPENAI_MODEL: !Ref OpenAiModel
       # No OPTIONS route, so the gateway answers preflights without waking the function.
@@ -814,7 +829,7 @@ Resources:
   SlowAnswersAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: The 95th percentile of answers is over 3 s. The dashboard shows which step is slow.
+      AlarmDescription: The 95th percentile of answers is over 10 s. The dashboard shows which step is slow.
       Namespace: askbook
       MetricName: Latency
       Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
@@ -823,7 +838,7 @@ Resources:
       EvaluationPeriods: 3
       DatapointsToAlarm: 2
       ComparisonOperator: GreaterThanThreshold
-      Threshold: 3000
+      Threshold: 10000
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
@@ -855,6 +870,9 @@ Resources:
         ]}
 
 Outputs:
+  StackVersion:
+    Description: Checked by `askbook publish`, which refuses an older stack
+    Value: "3"
   ApiUrl:
     Description: The HTTP API
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
@@ -885,6 +903,12 @@ Outputs:
   DeadLetters:
     Description: Requests to publish that could not be handled
     Value: !Ref DeadLetters
+  DeadLettersArn:
+    Description: With QueueArn, for sending those requests back
+    Value: !GetAtt DeadLetters.Arn
+  QueueArn:
+    Description: The queue of requests to publish
+    Value: !GetAtt Queue.Arn
   Dashboard:
     Description: The CloudWatch dashboard
     Value: !Sub https://console.aws.amazon.com/cloudwatch/home?region=${AWS::Region}#dashboards:name=${Dashboard}

@@ -11,7 +11,7 @@ def parameters():
 
 @pytest.fixture(scope="module")
 def running_stack(parameters):
-    with local_stack(variables={"ASKBOOK_QUIET_SECONDS": "1", "ASKBOOK_PROVIDER_REST": "0"}, **parameters) as stack:
+    with local_stack(variables={"ASKBOOK_QUIET_SECONDS": "1"}, **parameters) as stack:
         yield stack
 
 

@@ -38,12 +38,12 @@ def test_a_book_published_from_a_site_is_crawled_and_checked_until_it_is_removed
 
     stack.qdrant.collections.clear()
     for name in set(live(author)) - {"hands"}:
-        assert author.command("remove", "--book", name).exit_code == 0
+        assert author.command("remove", "--book", name, "--yes").exit_code == 0
     stack.fire("CheckRule")
     assert stack.settle()["status"] == "SUCCEEDED"
     assert "4 A" in author.ask()["answer"]
 
-    author.command("remove", "--book", "hands")
+    author.command("remove", "--book", "hands", "--yes")
     before = len(stack.executions())
     stack.fire("CrawlRule")
     stack.cloud.client("s3").delete_object(Bucket=stack.template.name("SourceBucket"), Key="books/legs/wrist.md")

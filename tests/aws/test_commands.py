@@ -1,6 +1,7 @@
 """`askbook publish`, and `--stack` for the other commands."""
 
 import json
+import threading
 
 import boto3
 import pytest
@@ -144,6 +145,27 @@ def test_a_file_that_cannot_be_uploaded_is_named(publish, tmp_path):
     (write(tmp_path / "site", book("3 A")) / "gone.md").symlink_to("nowhere.md")
     result = publish({})
     assert (result.exit_code, "gone.md cannot be uploaded" in result.stderr) == (1, True)
+
+
+def test_a_stack_older_than_the_command_is_sent_nothing(stack, publish, monkeypatch):
+    executions = len(stack.executions())
+    monkeypatch.setattr("askbook.cli.upload.STACK_VERSION", int(stack.template.outputs["StackVersion"]) + 1)
+    result = publish(book("3 A"))
+    assert (result.exit_code, "make deploy" in result.stderr, len(stack.executions())) == (1, True, executions)
+
+
+def test_the_count_of_embedded_chunks_is_shown(stack, publish, monkeypatch):
+    counted, respond = threading.Event(), stack.cohere.respond
+
+    def echo(line, err):
+        if line == "Embedding: 2 of 3 chunks.":
+            counted.set()
+
+    publish(book("11 A"), "--force")
+    monkeypatch.setattr("askbook.cli.upload.echo", echo)
+    monkeypatch.setattr(stack.cohere, "respond", lambda request: (counted.wait(8), respond(request))[1])
+    assert publish(book("12 A")).exit_code == 0
+    assert counted.is_set()
 
 
 def test_an_unknown_stack_is_named_with_its_region(stack):

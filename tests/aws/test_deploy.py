@@ -2,15 +2,19 @@
 
 import json
 import subprocess
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
+from cryptography.hazmat.primitives.asymmetric import rsa
+from jwt.algorithms import RSAAlgorithm
 
 from askbook.errors import AskbookError, RequestError
 from askbook.wiring import open_stack
 from tests.aws.books import book
-from tests.aws.support import QUESTION, write
+from tests.aws.support import QUESTION, Author, write
+from tests.crawling.support import FakeSite
 from tools.aws.bundles import ROOT
 from tools.aws.gateway import ORIGIN
 from tools.aws.stack import local_stack
@@ -60,6 +64,15 @@ def make(stack, sam, monkeypatch):
     return run
 
 
+@contextmanager
+def identity_provider():
+    key = RSAAlgorithm.to_jwk(rsa.generate_private_key(65537, 2048).public_key(), as_dict=True)
+    with FakeSite() as site:
+        discovery = {"issuer": site.url, "jwks_uri": f"{site.url}/keys"}
+        site.pages = {"/.well-known/openid-configuration": json.dumps(discovery), "/keys": json.dumps({"keys": [key]})}
+        yield site.url
+
+
 def stored(stack):
     return {each["Name"] for each in stack.cloud.client("ssm").describe_parameters()["Parameters"]}
 
@@ -85,8 +98,29 @@ def test_a_mistake_is_named_before_anything_is_built_or_stored(make, stack, sam,
     assert (sam.calls(), stored(stack)) == ([], set())
 
 
+def test_a_book_too_large_for_a_free_keys_day_is_told_of_first_and_goes_on_where_it_stopped(
+    make, stack, tmp_path, monkeypatch
+):
+    bolts = "".join(f"## Bolt {n}\n\nBolt {n} takes {n} newton metres.\n\n" for n in range(70))
+    folder = write(tmp_path / "large", {"bolts.md": f"# Bolts\n\n{bolts}".encode()})
+    monkeypatch.setattr("tools.deploy.keys.FREE_TEXTS_A_DAY", 60)
+    monkeypatch.setattr(stack.gemini, "texts_left_today", 60)
+    monkeypatch.setenv("ASKBOOK_BOOK", "bolts")
+
+    before, _, after = make("deploy", f"{stack.gemini.key}\n", BOOK=folder).partition("== Building")
+    assert "500 model calls a day" in before
+    assert "at least 2 days" in before
+    for words in ("midnight Pacific", "50 of 70 chunks are embedded and saved", 'data-book="bolts"', "askbook publish"):
+        assert words in after
+    assert "no answer to: The book's folder, file or URL." in make("deploy")
+
+    stack.gemini.texts_left_today = 25
+    assert make("deploy", BOOK=folder, QUESTION="What does bolt 7 take?").endswith("defer></script>\n")
+    assert Author(stack).command("remove", "--book", "bolts", "--yes").exit_code == 0
+
+
 def test_one_key_leads_to_a_written_answer_and_the_tag(make, stack, sam, tmp_path):
-    printed = make("deploy", f"{stack.gemini.key}\n", BOOK=write(tmp_path / "book", book("3 A")), QUESTION=QUESTION)
+    printed = make("deploy", BOOK=write(tmp_path / "book", book("3 A")), QUESTION=QUESTION)
     assert printed.splitlines()[-1] == stack.template.outputs["WidgetTag"], printed
     assert "3 A" in printed
     assert "only 10 functions at once" in printed
@@ -108,6 +142,25 @@ def test_an_account_that_caps_memory_gets_the_stack_that_fits(make, sam):
     sam.fail(TOO_MUCH_MEMORY)
     assert make("deploy").endswith("defer></script>\n")
     assert ['MemorySize="512"' in call for call in sam.calls()[1:]] == [False, True]
+
+
+def test_the_second_try_uses_the_github_provider_that_the_first_left(make, sam, monkeypatch):
+    monkeypatch.setattr("tools.deploy.account.has_github_provider", lambda: len(sam.calls()) > 1)
+    sam.fail(TOO_MUCH_MEMORY)
+    make("deploy", PARAMETERS="GitHubSubject=repo:me/book:ref:main")
+    assert ['GitHubProviderExists="true"' in call for call in sam.calls()[1:]] == [False, True]
+
+
+def test_a_stack_with_only_openid_connect_gives_its_tag(make, stack, monkeypatch):
+    query = stack.functions["QueryFunction"]
+    with identity_provider() as issuer:
+        sign_in = {"ASKBOOK_TOKEN_ISSUER": issuer, "ASKBOOK_TOKEN_AUDIENCE": "book"}
+        monkeypatch.setattr(query, "variables", query.variables | sign_in)
+        query.stop()
+        printed = make("deploy", PARAMETERS=f"TokenIssuer={issuer} TokenAudience=book")
+        query.stop()
+    assert printed.endswith("defer></script>\n"), printed
+    assert f"a token from {issuer}" in printed
 
 
 def test_a_failed_deploy_gives_its_cause_and_remedy(make, sam):

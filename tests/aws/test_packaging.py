@@ -94,6 +94,7 @@ def test_a_forwarded_port_reaches_its_service():
     [
         ({}, []),
         ({"force": "true", "base-url": "https://a.example/"}, ["--base-url", "https://a.example/", "--force"]),
+        ({"reveal": "true"}, ["--reveal"]),
         ({"book": "arms", "config": "my.toml"}, ["--book", "arms", "--config", "my.toml"]),
     ],
 )

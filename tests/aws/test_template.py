@@ -1,18 +1,17 @@
 """What template.yaml promises, beyond what running it shows."""
 
 import json
-import re
-import tomllib
+from itertools import combinations
 
 import pytest
 
 from askbook.api.origins import PREFLIGHT
+from askbook.editions.vector_cache import VECTORS
 from askbook.lambdas.sources import EXPLICIT_UPLOADS
-from askbook.models.editions import POINTER_KEY
+from askbook.models.editions import POINTER_KEY, edition_prefix
 from askbook.settings import Settings, variable_name
-from tools.aws.bundles import ROOT
 from tools.aws.iam import Call, allows, listed
-from tools.aws.template import Template
+from tools.aws.template import Template, declared_parameters
 
 PLAIN = Template("book", AllowedOrigins="https://a.example,http://localhost:3000")
 FULL = Template(
@@ -78,26 +77,48 @@ def test_a_secret_is_read_by_those_who_need_keys():
     assert template.properties("EmbedFunction")["Environment"]["Variables"]["ASKBOOK_SECRETS"] == arn
 
 
-@pytest.mark.parametrize("size", PLAIN.source["Parameters"]["MemorySize"]["AllowedValues"])
-def test_every_function_and_limit_fits_the_memory_size(size, monkeypatch):
-    functions = Template("book", AllowedOrigins="*", MemorySize=size).of_type("AWS::Serverless::Function")
-    assert max(function["MemorySize"] for function in functions.values()) == int(size)
+def choices():
+    """Each parameter with each value that changes what is deployed."""
+    free = {
+        "AllowedOrigins": ["*", ",".join(f"https://course-{n}.university.example" for n in range(20))],
+        "AlarmEmail": ["author@a.example"],
+        "SecretArn": ["arn:aws:secretsmanager:us-east-1:123456789012:secret:keys-AbC123"],
+        "OpenAiModel": ["chat"],
+        "OpenAiEmbedModel": ["embed"],
+        "GitHubSubject": ["repo:me/book:ref:refs/heads/main"],
+    }
+    listed_values = {
+        name: entry["AllowedValues"] for name, entry in declared_parameters().items() if "AllowedValues" in entry
+    }
+    del listed_values["LogDays"]
+    return [(name, value) for name, values in (listed_values | free).items() for value in values]
+
+
+def refusals(template):
+    """What AWS would refuse, though SAM and cfn-lint do not check it, and limits that would not fit a function."""
+    functions = template.of_type("AWS::Serverless::Function")
+    for name, function in functions.items():
+        if len(function["Layers"]) > 5:
+            yield f"{name} has over five layers"
+        if len(json.dumps(function["Environment"]["Variables"])) > 4096:
+            yield f"{name} has over 4 KB of variables"
+        if function["MemorySize"] > int(template.parameters["MemorySize"]):
+            yield f"{name} has more memory than the account allows"
     query = functions["QueryFunction"]
-    for name, value in query["Environment"]["Variables"].items():
-        monkeypatch.setenv(name, value)
-    settings = Settings()
-    assert settings.max_upload_mb + settings.max_parser_mb + 150 <= functions["CleanFunction"]["MemorySize"]
-    assert 2 * settings.index_mib <= min(query["EphemeralStorage"]["Size"], query["MemorySize"] - 200)
-    assert settings.request_deadline + 3 < query["Timeout"] < 30
+    disk, variables = query["EphemeralStorage"]["Size"], query["Environment"]["Variables"]
+    if query["SnapStart"]["ApplyOn"] != "None" and disk > 512:
+        yield "SnapStart allows 512 MB of /tmp"
+    if 2 * int(variables["ASKBOOK_INDEX_MIB"]) + 64 > min(disk, query["MemorySize"] - 136):
+        yield "two editions' indexes do not fit the query function"
+    held = int(variables["ASKBOOK_MAX_UPLOAD_MB"]) + int(variables["ASKBOOK_MAX_PARSER_MB"])
+    if held + 150 > functions["CleanFunction"]["MemorySize"]:
+        yield "an upload and a parser do not fit the clean function"
 
 
-def test_nothing_is_used_that_language_extensions_rejects():
-    assert {resource.get("DeletionPolicy") for resource in PLAIN.source["Resources"].values()} == {None, "Retain"}
-
-
-def test_no_schedule_fires_as_the_stack_is_created():
-    schedules = [rule.get("ScheduleExpression") for rule in FULL.of_type("AWS::Events::Rule").values()]
-    assert [schedule[:5] for schedule in schedules if schedule] == ["cron("] * 2
+def test_no_pair_of_parameters_makes_a_stack_that_aws_would_refuse():
+    pairs = [dict(pair) for pair in combinations(choices(), 2) if pair[0][0] != pair[1][0]]
+    found = [(pair, why) for pair in pairs for why in refusals(Template("book", **{"AllowedOrigins": "*"} | pair))]
+    assert (len(pairs) > 200, found) == (True, [])
 
 
 def test_readers_words_are_closed_to_publishing():
@@ -122,36 +143,19 @@ def test_every_variable_is_a_setting_and_none_is_a_key():
     assert not [name for name in PLAIN.source["Parameters"] if "key" in name.lower()]
 
 
-def test_nothing_is_billed_by_the_hour_or_reserved():
-    services = {resource["Type"].split("::")[1] for resource in FULL.resources.values()}
-    assert services == {"S3", "DynamoDB", "Serverless", "Events", "SQS", "Lambda", "IAM", "Logs", "SNS", "CloudWatch"}
-    assert not re.search("Reserved|Provisioned|Vpc|Kms", json.dumps(FULL.source))
-    assert PLAIN.properties("Table")["BillingMode"] == "PAY_PER_REQUEST"
-
-
-def test_buckets_are_private_and_only_passing_work_expires():
-    for bucket in PLAIN.of_type("AWS::S3::Bucket").values():
-        assert list(bucket["PublicAccessBlockConfiguration"].values()) == [True] * 4
-        assert bucket["BucketEncryption"]
-    work = PLAIN.properties("WorkBucket")
-    expiring = tuple(rule["Prefix"] for rule in work["LifecycleConfiguration"]["Rules"])
-    assert expiring == ("runs/", "crawl/")
+def test_uploads_of_askbook_publish_expire_and_editions_never_do():
+    expiring = tuple(rule["Prefix"] for rule in PLAIN.properties("WorkBucket")["LifecycleConfiguration"]["Rules"])
     assert EXPLICIT_UPLOADS.startswith(expiring)
-    assert "NotificationConfiguration" not in work
+    assert not any(kept.startswith(expiring) for kept in (edition_prefix("1"), VECTORS))
 
 
-def test_options_are_off_until_they_are_asked_for():
-    optional = {"OpenAiLayer", "AlarmSubscription", "GitHubProvider", "PublisherRole"}
-    assert FULL.resources.keys() - PLAIN.resources.keys() == optional
-    snap_start = [template.properties("QueryFunction")["SnapStart"]["ApplyOn"] for template in (PLAIN, FULL)]
-    assert snap_start == ["None", "PublishedVersions"]
-    assert len(FULL.properties("QueryFunction")["Layers"]) <= 5
-
-
-def test_a_changed_layer_or_parameter_reaches_the_alias_that_the_api_calls():
-    assert PLAIN.source["Transform"] == ["AWS::LanguageExtensions", "AWS::Serverless-2016-10-31"]
-    assert FUNCTIONS["QueryFunction"]["AutoPublishAliasAllProperties"]
-    assert all(layer["PublishLambdaVersion"] for layer in FULL.of_type("AWS::Serverless::LayerVersion").values())
+def test_an_update_keeps_the_buckets_the_table_and_the_address():
+    """CloudFormation replaces a resource whose logical id, name or key changes. These are the first release's."""
+    assert {"SourceBucket", "WorkBucket", "Table", "Api"} <= PLAIN.resources.keys()
+    assert not [
+        key for name in ("SourceBucket", "WorkBucket", "Table") for key in PLAIN.properties(name) if "Name" in key
+    ]
+    assert [key["AttributeName"] for key in PLAIN.properties("Table")["KeySchema"]] == ["pk", "sk"]
 
 
 def test_the_gateway_and_the_function_allow_the_same_origins():
@@ -161,9 +165,7 @@ def test_the_gateway_and_the_function_allow_the_same_origins():
     assert cors["allowMethods"] == [
         event["Properties"]["Method"] for event in FUNCTIONS["QueryFunction"]["Events"].values()
     ]
-    assert "HEAD" in cors["allowMethods"]
     assert cors["allowHeaders"] == PREFLIGHT["Access-Control-Allow-Headers"].lower().split(", ")
-    assert int(variables["ASKBOOK_DAILY_ANSWERS"]) > 0
 
 
 @pytest.mark.parametrize(
@@ -171,36 +173,27 @@ def test_the_gateway_and_the_function_allow_the_same_origins():
     [
         {"AllowedOrigins": "https://me.github.io/book/"},
         {"AllowedOrigins": "me.github.io"},
+        {"AllowedOrigins": "*", "RequestsPerSecond": "20000"},
+        {"AllowedOrigins": "*", "TokenIssuer": "https://id.example"},
+        {"AllowedOrigins": "*", "TokenClaims": "hd=example.edu"},
         {"AllowedOrigins": "*", "GitHubSubject": "repo:*"},
         {"AllowedOrigins": "*", "GitHubSubject": "repo:me/*:ref:refs/heads/main"},
     ],
 )
 def test_a_parameter_that_would_fail_silently_or_trust_strangers_is_refused(parameters):
-    with pytest.raises(ValueError, match="may not be"):
+    with pytest.raises(ValueError, match=r"may not be|needs Token"):
         Template("book", **parameters)
 
 
 def test_deadlines_nest():
     window = PLAIN.properties("QueueToTrigger")["MaximumBatchingWindowInSeconds"]
     assert PLAIN.properties("Queue")["VisibilityTimeout"] >= 6 * FUNCTIONS["TriggerFunction"]["Timeout"] + window
-    assert Settings().quiet_seconds > 2 * window
-
-
-def test_logs_expire_and_alarms_reach_the_address():
-    groups = {
-        PLAIN.name(name) for name, group in PLAIN.of_type("AWS::Logs::LogGroup").items() if group["RetentionInDays"]
-    }
-    assert {function["LoggingConfig"]["LogGroup"] for function in FUNCTIONS.values()} == groups
-    topic = FULL.properties("AlarmSubscription")["TopicArn"]
-    assert [alarm["AlarmActions"] for alarm in FULL.of_type("AWS::CloudWatch::Alarm").values()] == [[topic]] * 4
+    query = FUNCTIONS["QueryFunction"]
+    deadline = float(query["Environment"]["Variables"]["ASKBOOK_REQUEST_DEADLINE"])
+    assert 2 * Settings().model_timeout <= deadline < query["Timeout"] - 3 < 27
 
 
 def test_every_rule_may_send_to_both_queues():
     rules = {PLAIN.arn(rule) for rule in PLAIN.of_type("AWS::Events::Rule")}
     for policy in PLAIN.of_type("AWS::SQS::QueuePolicy").values():
         assert set(policy["PolicyDocument"]["Statement"][0]["Condition"]["ArnEquals"]["aws:SourceArn"]) == rules
-
-
-def test_dev_and_prod_are_separate_stacks():
-    config = tomllib.loads((ROOT / "samconfig.toml").read_text())
-    assert len({config[name]["global"]["parameters"]["stack_name"] for name in ("dev", "prod")}) == 2

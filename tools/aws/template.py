@@ -44,10 +44,12 @@ def read_yaml(text: str) -> Tree:
 
 
 class Template:
+    """Parameters that CloudFormation would refuse raise ValueError."""
+
     def __init__(self, stack: str, **parameters: str) -> None:
         self.stack = stack
-        self.source = read_yaml(_SOURCE.read_text(encoding="utf-8"))
-        self.parameters = checked_parameters(parameters)
+        self.source = _source()
+        self.parameters = _checked_parameters(parameters)
         self._values: Tree = self.parameters | {
             "AWS::StackName": stack,
             "AWS::StackId": f"arn:aws:cloudformation:{REGION}:{ACCOUNT}:stack/{stack}",
@@ -57,6 +59,10 @@ class Template:
             "AWS::URLSuffix": "amazonaws.com",
             "AWS::NoValue": _NO_VALUE,
         }
+        for rule in self.source["Rules"].values():
+            for assertion in rule["Assertions"]:
+                if self.resolve(rule["RuleCondition"]) and not self.resolve(assertion["Assert"]):
+                    raise ValueError(f"The parameter {assertion['AssertDescription']}.")
         self.resources: Tree = self._present("Resources")
         self.outputs = {key: self.resolve(output["Value"]) for key, output in self._present("Outputs").items()}
 
@@ -135,22 +141,23 @@ def substitute(text: str, values: Mapping[str, str]) -> str:
 
 
 @cache
+def _source() -> Tree:
+    return read_yaml(_SOURCE.read_text(encoding="utf-8"))
+
+
 def declared_parameters() -> Tree:
-    return dict(read_yaml(_SOURCE.read_text(encoding="utf-8"))["Parameters"])
+    return dict(_source()["Parameters"])
 
 
-def checked_parameters(given: Mapping[str, str]) -> dict[str, str]:
-    """Every parameter's value. One that CloudFormation would refuse raises ValueError."""
+def _checked_parameters(given: Mapping[str, str]) -> dict[str, str]:
+    """Every parameter's value, given or by default."""
     declared = declared_parameters()
     for name, value in given.items():
         if name not in declared:
             raise ValueError(f"There is no parameter {name}. They are {', '.join(declared)}.")
         if rule := _broken_rule(declared[name], value):
             raise ValueError(f"The parameter {name} may not be {value!r}: it {rule}.")
-    values = {name: given[name] if name in given else str(entry["Default"]) for name, entry in declared.items()}
-    if values["JwksUrl"] and not (values["TokenIssuer"] and values["TokenAudience"]):
-        raise ValueError("The parameter JwksUrl needs TokenIssuer and TokenAudience too.")
-    return values
+    return {name: given[name] if name in given else str(entry["Default"]) for name, entry in declared.items()}
 
 
 def _broken_rule(entry: Tree, value: str) -> str | None:
@@ -159,6 +166,8 @@ def _broken_rule(entry: Tree, value: str) -> str | None:
         return f"must be one of {', '.join(allowed)}"
     if entry["Type"] == "Number" and not (value.isdecimal() and int(value) >= entry.get("MinValue", 0)):
         return f"must be a whole number, at least {entry.get('MinValue', 0)}"
+    if "MaxValue" in entry and int(value) > entry["MaxValue"]:
+        return f"must be at most {entry['MaxValue']}"
     if not re.fullmatch(pattern := entry.get("AllowedPattern", ".*"), value):
         return str(entry.get("ConstraintDescription", f"must match {pattern}"))
     return None

@@ -12,22 +12,29 @@ from askbook.doctor.examination import Examination
 from askbook.doctor.findings import finding
 from askbook.doctor.index import check_index
 from askbook.errors import SettingsError
-from askbook.settings import load_settings, variable_name
+from askbook.settings import Settings, load_settings, variable_name
 from askbook.settings.serving import is_loopback
 from askbook.wiring import Wiring
-from askbook.wiring.stores import KEY_FIELDS
+from askbook.wiring.stores import key_fields
+from tools.aws.template import Template
 from tools.deploy.terminal import ask
+
+FREE_TEXTS_A_DAY = 1000
+FREE_TEXTS_A_MINUTE = 100
 
 _GEMINI = (
     "One Gemini key is enough: https://aistudio.google.com/apikey\n"
+    f"A free key embeds {FREE_TEXTS_A_MINUTE} chunks of a book a minute, and {FREE_TEXTS_A_DAY:,} a day.\n"
+    "It allows about 500 model calls a day. Most questions take two and a few up to five, so fewer than 250\n"
+    "get written answers, and later ones get quotes. Google may use what a free key sends to improve its products.\n"
     "Its terms forbid sites that under-18s are likely to use, and require the paid tier for readers in the EEA,\n"
     "the UK and Switzerland. docs/deploy.md has the other providers."
 )
 
 
-def choose_keys(path: str, parameters: Mapping[str, str]) -> dict[str, str]:
-    """The keys to store, by variable: those of this shell, and one that is asked for if the stack would have none."""
-    new = {field: value for field in KEY_FIELDS if (value := os.environ.get(variable_name(field), "").strip())}
+def choose_keys(stack: str, parameters: Mapping[str, str]) -> dict[str, str]:
+    """The keys to store, by setting: those of this shell, and one that is asked for if the stack would have none."""
+    new = {field: value for field in key_fields() if (value := os.environ.get(variable_name(field), "").strip())}
     if new.get("access_code", "").startswith("eyJ"):  # A reader's token, for calling the stack, and not a class code.
         del new["access_code"]
     if parameters.get("SecretArn"):
@@ -35,34 +42,30 @@ def choose_keys(path: str, parameters: Mapping[str, str]) -> dict[str, str]:
             raise SettingsError(
                 f"The stack reads a secret. Put {', '.join(map(variable_name, new))} there, and unset it."
             )
-    elif not (parameters.get("OpenAiEmbedModel") or _has_embedding_key(_ports(path, parameters, new))):
+    elif not (parameters.get("OpenAiEmbedModel") or _has_embedding_key(ports_for(stack, parameters, new))):
         click.echo(_GEMINI)
         new["gemini_api_key"] = ask("Gemini API key (not shown)", "GEMINI_API_KEY", hidden=True)
     if is_loopback(urlsplit(new.get("qdrant_url", "")).hostname or "") and "AWS_ENDPOINT_URL" not in os.environ:
         raise SettingsError("QDRANT_URL is on this machine, which AWS cannot reach. Unset it: no server is needed.")
-    _try(_ports(path, parameters, new), parameters)
-    return {variable_name(field): value for field, value in new.items()}
+    _try(ports_for(stack, parameters, new), parameters)
+    return new
 
 
 def store_keys(path: str, keys: Mapping[str, str]) -> None:
     ssm = aws_client("ssm", timeout=10, attempts=5)
-    for variable, value in keys.items():
+    for field, value in keys.items():
+        variable = variable_name(field)
         with aws_errors(f"the parameter {path}/{variable}"):
             ssm.put_parameter(Name=f"{path}/{variable}", Value=value, Type="SecureString", Overwrite=True)
         click.echo(f"Stored {variable} in {path}.")
 
 
-def _ports(path: str, parameters: Mapping[str, str], new: Mapping[str, str]) -> Wiring:
-    """The models that the stack will use."""
-    embed_model = parameters.get("OpenAiEmbedModel")
-    settings = load_settings(
-        secrets=parameters.get("SecretArn") or path,
-        openai_model=parameters.get("OpenAiModel") or None,
-        openai_url=parameters.get("OpenAiBaseUrl"),
-        **({"embedder": "openai", "openai_embed_model": embed_model} if embed_model else {"embedder": "auto"}),
-        **new,
-    )
-    return Wiring(settings)
+def ports_for(stack: str, parameters: Mapping[str, str], new: Mapping[str, str]) -> Wiring:
+    """The models and sign-in that the query function will have, once the `new` keys are stored."""
+    variables = Template(stack, **parameters).properties("QueryFunction")["Environment"]["Variables"]
+    fields = {variable_name(field): field for field in Settings.model_fields}
+    given = {fields[name]: value for name, value in variables.items() if name in fields and value}
+    return Wiring(load_settings(**given, **new))
 
 
 def _has_embedding_key(ports: Wiring) -> bool:

@@ -1,12 +1,13 @@
 """The stack's parameters: those it has, changed by those given, and completed by asking."""
 
 import shlex
+from collections.abc import Mapping
 
 import click
 
 from askbook.errors import SettingsError
 from askbook.settings.serving import origin_of
-from tools.aws.template import checked_parameters, declared_parameters
+from tools.aws.template import Template, declared_parameters
 from tools.deploy import account
 from tools.deploy.terminal import ask
 
@@ -21,16 +22,23 @@ def choose_parameters(current: dict[str, str], given: str, base_url: str | None)
         changed["BaseUrl"] = ask(question, "BASE_URL", default="")
     chosen = {name: value for name, value in current.items() if name in declared_parameters()} | changed
     try:
-        checked_parameters({"AllowedOrigins": "*"} | chosen)
+        Template("check", **{"AllowedOrigins": "*"} | chosen)
         if "AllowedOrigins" not in changed:
             site = changed.get("BaseUrl") or changed.get("SiteUrl")
             chosen["AllowedOrigins"] = _with_site(current.get("AllowedOrigins"), site)
     except ValueError as error:
         raise SettingsError(str(error)) from None
     if changed.get("GitHubSubject") and not current.get("GitHubSubject") and "GitHubProviderExists" not in changed:
-        chosen["GitHubProviderExists"] = str(account.has_github_provider()).lower()
+        chosen = with_github_provider(chosen)
     click.echo(f"Sites that may show the widget: {chosen['AllowedOrigins']}")
     return chosen
+
+
+def with_github_provider(parameters: Mapping[str, str]) -> dict[str, str]:
+    """An account can have only one provider for GitHub, and even a deploy that fails leaves its own behind."""
+    if not parameters.get("GitHubSubject") or parameters.get("GitHubProviderExists") == "true":
+        return dict(parameters)
+    return {**parameters, "GitHubProviderExists": str(account.has_github_provider()).lower()}
 
 
 def largest_memory_within(cap: int) -> str:

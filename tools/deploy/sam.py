@@ -9,7 +9,7 @@ import click
 from askbook.errors import Rejected, SettingsError
 from tools.aws.bundles import PYTHON_VERSION, ROOT
 from tools.deploy.formation import Formation
-from tools.deploy.parameters import largest_memory_within
+from tools.deploy.parameters import largest_memory_within, with_github_provider
 from tools.deploy.remedies import memory_cap_in, remedy_for
 
 
@@ -36,7 +36,7 @@ def deploy(sam: str, stack: Formation, region: str, parameters: Mapping[str, str
     if failure and (cap := memory_cap_in(failure)):
         size = largest_memory_within(cap)
         click.echo(f"This account allows a function only {cap} MB. Trying again with MemorySize={size}.")
-        failure = _attempt(sam, stack, region, {**parameters, "MemorySize": size})
+        failure = _attempt(sam, stack, region, with_github_provider(parameters) | {"MemorySize": size})
     if failure:
         raise Rejected(f"The deploy failed.\n{failure}\n{remedy_for(failure)} Then run `make deploy` again.")
 

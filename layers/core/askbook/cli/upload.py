@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from askbook.cli.common import echo
 from askbook.crawling.urls import is_url
 from askbook.editions.books import for_book
-from askbook.errors import PublishRefused, SourceError, Superseded
+from askbook.errors import PublishRefused, SettingsError, SourceError, Superseded
 from askbook.lambdas.sources import EXPLICIT_UPLOADS, join_source, require_small_enough
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.ports import Ports
@@ -17,11 +17,13 @@ from askbook.publishing.local_source import open_path
 from askbook.publishing.runs.history import Report, read_report
 from askbook.publishing.runs.job import ignore
 from askbook.publishing.runs.retries import with_retries
-from askbook.publishing.runs.run import Request
+from askbook.publishing.runs.run import Request, Stage
 from askbook.publishing.sources import require_book
 from askbook.reading.sources.files import Files, is_needed
 from askbook.wiring import Wiring, open_stack
 
+# Raise it, here and in template.yaml, when an older stack would misread a request or publish what it should hide.
+STACK_VERSION = 3
 POLL_SECONDS = 2
 _DOING = {"clean": "Reading", "chunk": "Chunking", "embed": "Embedding", "upsert": "Indexing and checking"}
 
@@ -29,13 +31,13 @@ _DOING = {"clean": "Reading", "chunk": "Chunking", "embed": "Embedding", "upsert
 def publish_to(stack_name: str, request: Request) -> Report:
     """Return only if the book is live."""
     stack = open_stack(stack_name)
+    if int(stack.outputs.get("StackVersion", 0)) < STACK_VERSION:
+        raise SettingsError(f"The stack {stack_name} runs an older askbook. Update it first, with `make deploy`.")
     ports = Wiring(stack.settings())
     if not is_url(request.source):
         source = join_source(stack.outputs["WorkBucket"], _upload(ports, request))
         request = request.model_copy(update={"source": source})
-    # An older stack would ignore the book or the settings, and replace `default`. It fails on the second name.
-    name = "publish" if request.book == DEFAULT_BOOK and request.config is None else "publish_book"
-    run = stack.invoke_trigger({name: request.model_dump()})["run"]
+    run = stack.invoke_trigger({"publish": request.model_dump()})["run"]
     status = f"askbook status --stack {stack_name}" + (
         "" if request.book == DEFAULT_BOOK else f" --book {request.book}"
     )
@@ -60,16 +62,21 @@ def _upload(ports: Wiring, request: Request) -> str:
 
 
 def _follow(ports: Ports, run: str) -> Report:
-    stage = None
+    shown = None
     while True:
         report = with_retries(partial(read_report, ports, run), ignore)
         assert report is not None, "every run is recorded as it begins"
         if report.status != "running":
             return report
-        if report.stage and report.stage != stage:
-            stage = report.stage
-            echo(f"{_DOING[stage]}.", err=True)
+        if report.stage and (doing := _doing(report, report.stage)) != shown:
+            echo(shown := doing, err=True)
         time.sleep(POLL_SECONDS)
+
+
+def _doing(report: Report, stage: Stage) -> str:
+    if stage == "embed" and report.unembedded:
+        return f"Embedding: {report.chunks - report.unembedded:,} of {report.chunks:,} chunks."
+    return f"{_DOING[stage]}."
 
 
 def _require_live(report: Report, status: str) -> None:
@@ -85,11 +92,11 @@ def _zipped(files: Files, request: Request) -> bytes:
     with ZipFile(data, "w", ZIP_DEFLATED) as archive:
         for path in filter(is_needed, files.sizes):
             try:
-                # Reading drops one wrapping folder. Without this one, it might drop the book's own.
+                # The stack drops a folder that wraps the whole zip. Add one, or it might drop the book's own.
                 archive.writestr(f"book/{path}", files.read(path))
             except SourceError as error:
                 unreadable[path] = str(error)
-    # The stack never sees these files, so it would take them for removed pages.
+    # The stack never sees an unreadable file, so it would treat its pages as removed by the author.
     for path, reason in unreadable.items():
         if not request.force:
             raise SourceError(

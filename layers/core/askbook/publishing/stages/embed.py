@@ -1,13 +1,14 @@
-"""The third stage: put a vector for every chunk in the cache. The cache is also the cursor."""
+"""The third stage: put a vector for every chunk in the cache. A repeated call goes on from what is cached."""
 
 from collections.abc import Iterator
 
 from askbook.editions import stored
 from askbook.editions.vector_cache import VectorCache
-from askbook.errors import SettingsError
+from askbook.errors import QuotaSpent, SettingsError
 from askbook.models.book import Chunk
 from askbook.models.editions import chunks_key
 from askbook.ports import Ports
+from askbook.publishing.runs.history import record_unembedded
 from askbook.publishing.runs.job import Job, Progress
 from askbook.publishing.runs.run import Run
 from askbook.publishing.stages.steps import at_stage, take_steps
@@ -32,13 +33,19 @@ def _steps(job: Job, ports: Ports, run: Run, cache: VectorCache) -> Iterator[Run
     while texts := list(
         dict.fromkeys(c.document for c in stored.chunks_of(ports.blobs, run.id) if c.document not in cache)
     ):
-        paid = cache.paid_by(run.id)
+        paid, left = cache.paid_by(run.id), len(texts)
         job.tell(Progress("embed", paid, paid + len(texts)))
-        for done, refused in embed_batches(ports, run.id, cache, texts):
-            if refused:
-                _split(ports, run, refused)
-            job.tell(Progress("embed", paid + done, paid + len(texts)))
-            yield run
+        record_unembedded(ports, run, left)
+        try:
+            for done, refused in embed_batches(ports, run.id, cache, texts):
+                if refused:
+                    _split(ports, run, refused)
+                job.tell(Progress("embed", paid + done, paid + len(texts)))
+                record_unembedded(ports, run, left := len(texts) - done)
+                yield run
+        except QuotaSpent as error:
+            saved = f"{max(run.chunks - left, 0):,} of {run.chunks:,} chunks are embedded and saved"
+            raise QuotaSpent(f"{error} {saved}: publish again then, and only the rest is embedded.") from None
 
 
 def _split(ports: Ports, run: Run, refused: set[str]) -> None:
