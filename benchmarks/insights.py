@@ -15,7 +15,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from askbook.serving.question_log import GROUP, LogEntry, Place
+from askbook.serving.question_log import GROUP, LogEntry, SectionLink
 from askbook.settings import Settings
 from askbook.wiring import Wiring
 
@@ -28,7 +28,7 @@ def _entries(count: int) -> Iterator[LogEntry]:
     chance, now = random.Random(1), datetime.now(UTC)
     words = [word for page in sorted(_BOOK.rglob("*.md")) for word in page.read_text("utf-8").split() if word.isalpha()]
     places = [
-        Place(label=f"Section {n} - {words[n]}", path=f"{n // 10}.md", url=f"/{n // 10}#s{n}") for n in range(400)
+        SectionLink(label=f"Section {n} - {words[n]}", path=f"{n // 10}.md", url=f"/{n // 10}#s{n}") for n in range(400)
     ]
     for _ in range(count):
         is_refused = chance.random() < 0.2

@@ -1,9 +1,12 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from askbook.errors import BadReply, Unavailable
+from askbook.serving import cache
 from askbook.serving import live as editions
 from askbook.serving.question_log import read_log
-from tests.api.stage import FUSE, PID, Breakable, paid_calls, paid_ports, publish_book
+from tests.api.stage import FUSE, PID, Breakable, paid_calls, paid_ports, publish_book, write_book
 
 
 def test_a_repeated_first_question_makes_no_paid_call_even_with_the_budget_spent(serve, windows):
@@ -86,3 +89,21 @@ def test_the_cache_and_the_question_log_can_fail_unnoticed(serve):
     ports.state.fault = down
     answer = api.ask(FUSE)
     assert (answer["status"], answer["degraded"]) == ("answered", [])
+
+
+def test_an_answer_is_kept_only_until_the_book_s_own_midnight(serve, monkeypatch):
+    class Clock(datetime):
+        utc_hour = 0
+
+        @classmethod
+        def now(cls, zone):
+            return datetime(2027, 2, 1, cls.utc_hour, tzinfo=UTC).astimezone(zone)
+
+    monkeypatch.setattr(cache, "datetime", Clock)
+    ports = paid_ports()
+    (write_book(ports.settings.home.parent / "book") / "askbook.toml").write_text('timezone = "America/Denver"')
+    api, embedded = serve(ports), []
+    for Clock.utc_hour in (1, 6, 7, 20):
+        api.ask(FUSE)
+        embedded.append(paid_calls(ports)[0])
+    assert embedded == [1, 1, 2, 2]

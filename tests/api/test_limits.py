@@ -6,9 +6,11 @@ from askbook import quotas
 from askbook.errors import ReaderLimited, Unavailable
 from askbook.serving.access import Reader
 from askbook.serving.assistant import Assistant
-from askbook.serving.requests import FeedbackRequest
+from askbook.serving.context import Breakers, RequestContext
+from askbook.serving.limits import Limits
+from askbook.serving.requests import AskRequest, FeedbackRequest
 from askbook.settings import Settings
-from tests.api.stage import FUSE, Breakable, at_once, keyless_ports, paid_calls, paid_ports
+from tests.api.stage import FUSE, Breakable, at_once, keyless_ports, paid_calls, paid_ports, publish_book
 from tests.fakes.models import ScriptedGenerator
 
 pytestmark = pytest.mark.usefixtures("windows")
@@ -89,6 +91,47 @@ def test_the_budget_is_finite_by_default_in_public(serve, public, status):
     ports = paid_ports()
     assert quotas.take(ports.state, "answers", quotas.DAY, 500, 500)
     assert serve(ports, public=public).ask(FUSE)["status"] == status
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"X-Forwarded-For": "192.0.2.1"},
+        {"Forwarded": "for=192.0.2.1"},
+        {"Host": "ask.example"},
+        {"Origin": "https://book.example"},
+    ],
+)
+def test_a_request_that_was_forwarded_to_loopback_has_the_limits(serve, headers):
+    ports = paid_ports()
+    assert quotas.take(ports.state, "answers", quotas.DAY, 500, 500)
+    api = serve(ports)
+    assert "budget" in post(api, headers).json()["degraded"]
+    assert post(api, {"Origin": "http://localhost:3000"}).json()["degraded"] == []
+
+
+def test_no_browser_or_address_can_spend_half_of_the_day():
+    def paid_answers(address, browsers):
+        reader = Reader(address, has_code=True, is_public=True)
+        answers = [assistant.ask(AskRequest(question=FUSE, browser_id=browser), reader) for browser in browsers]
+        return sum("budget" not in answer.degraded for answer in answers)
+
+    ports = paid_ports(daily_answers=10, reader_daily_answers=2, cache_hours=0)
+    publish_book(ports)
+    assistant = Assistant(ports)
+    assert paid_answers("192.0.2.1", "aaaa") == 2
+    assert paid_answers("192.0.2.1", "bcde") == 2
+    assert paid_answers("192.0.2.2", [None] * 6) == 4
+    assert paid_answers("192.0.2.3", "f") == 1
+
+
+def test_by_default_200_students_at_one_address_are_each_answered():
+    ports = keyless_ports()
+    limits, hall = Limits(ports.state, ports.settings), Reader("192.0.2.1", has_code=True, is_public=True)
+    for student in range(200):
+        limits.count_request(RequestContext(ports.settings, Breakers()), hall)()
+        assert limits.take_answer(limits.caps(hall, f"browser-{student}")) is None
+    assert [cap.answers for cap in limits.caps(hall, "one")] == [50, 249, 500]
 
 
 def test_only_a_paid_call_takes_from_the_budget(serve):

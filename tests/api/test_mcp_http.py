@@ -9,6 +9,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from askbook.api.gateway import make_handler
+from askbook.api.mcp.tools import make_server
+from askbook.models.answers import Answer
 from tests.api.stage import FUSE, RATING, event, keyless_ports, publish_book
 
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
@@ -74,3 +76,34 @@ def test_lambda_serves_it_too():
     asked["headers"] |= ACCEPT
     tools = json.loads(make_handler(lambda: ports)(asked)["body"])["result"]["tools"]
     assert [tool["name"] for tool in tools] == ["retrieve_documents", "ask_book"]
+
+
+@pytest.mark.parametrize(
+    ("status", "claim", "closest", "caution"),
+    [
+        ("answered", {"support": "unchecked"}, False, "(Not checked against the book.)\n"),
+        ("answered", {"support": "supported", "kind": "worked"}, False, "(Worked from Fuses, and not stated there.)\n"),
+        ("quoted", {}, True, "These are the closest passages in the book, and may not answer the question.\n\n"),
+        ("quoted", {}, False, ""),
+        ("answered", {"support": "supported"}, False, ""),
+    ],
+)
+def test_the_text_of_an_answer_says_how_far_it_can_be_trusted(status, claim, closest, caution):
+    where = dict.fromkeys(("quote", "url", "path", "title", "chunk_id"), "a") | {
+        "label": "Source: Fuses",
+        "section": [],
+    }
+    answer = Answer(
+        status=status,
+        answer=f"{RATING} [1]",
+        claims=[{"text": RATING, "citations": [1], **claim}],
+        citations=[{"n": 1, **where}],
+        closest=closest,
+        **dict.fromkeys(("answer_id", "session_id", "edition"), "a"),
+    )
+
+    async def run():
+        async with Client(make_server(lambda request: answer, None)) as client:
+            return await client.call_tool("ask_book", {"question": FUSE})
+
+    assert anyio.run(run).structured_content["answer"] == f"{caution}{RATING} [1]"

@@ -10,9 +10,10 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from askbook.errors import Unavailable
+from askbook.errors import SettingsError, Unavailable
 from askbook.serving import issuer as issuer_keys
 from askbook.serving.question_log import GROUP
+from askbook.settings import load_settings
 from tests.api.stage import FUSE, PID, Breakable, keyless_ports, paid_ports
 from tests.fakes.issuer import FakeIssuer
 
@@ -72,6 +73,12 @@ def test_wrong_codes_are_limited_and_then_even_the_right_one_must_wait(serve, wi
     ]
     windows.seconds += 60
     assert ask(api, CODE).status_code == 200
+
+
+def test_one_outdated_code_from_a_whole_hall_is_one_guess(serve, windows):
+    api = serve(keyless_ports(access_code=CODE, code_guesses=2))
+    assert {ask(api, "last-term").status_code for _ in range(5)} == {401}
+    assert [ask(api, code).status_code for code in (CODE, "b", CODE, "last-term")] == [200, 401, 429, 429]
 
 
 def test_a_class_behind_one_address_is_not_one_reader(serve, windows):
@@ -151,6 +158,67 @@ def test_a_provider_s_token_for_another_site_or_with_a_forged_key_is_refused(ser
     assert ({ask(api, token).status_code for token in wrong}, issuer.fetches) == ({401}, 1)
 
 
+def test_a_provider_s_tokens_are_taken_in_each_valid_form(serve, issuer):
+    api = serve(keyless_ports(**issuer.settings))
+    forms = [
+        {"nbf": time.time() + 30},
+        {"kid": None},
+        {"algorithm": "PS256"},
+        {"aud": ["other", "askbook"]},
+        {"aud": None, "client_id": "askbook"},
+    ]
+    assert [ask(api, issuer.token(**form)).status_code for form in forms] == [200] * 5
+    wrong = [{"aud": None}, {"aud": "other", "client_id": "askbook"}, {"iss": None}, {"iss": issuer.url[:-1]}]
+    assert [ask(api, issuer.token(**form)).status_code for form in wrong] == [401] * 4
+
+
+def test_keys_at_a_given_address_need_no_discovery(serve, issuer):
+    api = serve(keyless_ports(token_issuer="urn:school", token_audience="askbook", jwks_url=f"{issuer.url}/keys"))
+    assert ask(api, issuer.token(iss="urn:school")).status_code == 200
+
+
+@pytest.mark.parametrize("fault", ["hang", "bad_gateway", "not_json", "wrong_shape"])
+def test_known_keys_outlast_their_provider_even_in_a_new_process(serve, issuer, monkeypatch, fault):
+    monkeypatch.setattr(issuer_keys, "_FRESH_SECONDS", 0)
+    ports = keyless_ports(**issuer.settings)
+    api = serve(ports)
+    assert ask(api, issuer.token()).status_code == 200
+    issuer.inject(fault)
+    assert [ask(server, issuer.token()).status_code for server in (api, serve(ports, published=False))] == [200, 200]
+    assert ask(api, issuer.token(kid="new")).status_code == 503
+
+
+@pytest.mark.parametrize(
+    ("required", "let_in", "kept_out"),
+    [
+        ("hd=school.example", {"hd": "school.example"}, [{}, {"hd": "old.school.example"}]),
+        ("groups=a, groups=b,staff=true", {"groups": ["x", "b"], "staff": True}, [{"groups": ["a"]}, {"staff": True}]),
+        (
+            "email=@school.example",
+            {"email": "Ada@School.example", "email_verified": True},
+            [{"email": "ada@school.example"}, {"email": "ada@notschool.example", "email_verified": True}],
+        ),
+    ],
+)
+def test_the_author_can_require_a_claim(serve, issuer, required, let_in, kept_out):
+    api = serve(keyless_ports(token_claims=required, **issuer.settings))
+    assert [ask(api, issuer.token(**claims)).status_code for claims in (let_in, *kept_out)] == [200, 401, 401]
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"token_issuer": "https://login.example"}, "ASKBOOK_TOKEN_AUDIENCE"),
+        ({"token_claims": "hd=school.example"}, "ASKBOOK_TOKEN_ISSUER"),
+        ({"token_issuer": "login.example", "token_audience": "a"}, "ASKBOOK_TOKEN_ISSUER must start with https://"),
+        ({"token_issuer": "https://login.example", "token_audience": "a", "token_claims": "hd"}, "must look like"),
+    ],
+)
+def test_half_a_provider_is_named_rather_than_leaving_the_book_open(settings, named):
+    with pytest.raises(SettingsError, match=named):
+        load_settings(**settings)
+
+
 def test_if_the_check_cannot_be_made_the_request_is_refused(serve, issuer, monkeypatch):
     def down(*_):
         raise Unavailable("down")
@@ -158,7 +226,7 @@ def test_if_the_check_cannot_be_made_the_request_is_refused(serve, issuer, monke
     ports = keyless_ports(access_code=CODE, **issuer.settings)
     ports = ports.replace(state=Breakable(ports.state))
     api = serve(ports)
-    issuer.is_down = True
+    issuer.inject("bad_gateway")
     assert ask(api, issuer.token()).status_code == 503
     ports.state.fault = lambda method, key: key[0] == "limits" and down()
     assert ask(api, CODE).status_code == 503

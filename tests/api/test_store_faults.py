@@ -1,14 +1,20 @@
 """Qdrant and State failing, and editions changing under a reader."""
 
+import shutil
+import tempfile
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from askbook.errors import Unavailable
 from askbook.models.editions import POINTER_KEY
 from askbook.serving import live as editions
+from askbook.serving.assistant import Assistant
+from askbook.serving.requests import AskRequest
 from tests.api.stage import FUSE, PID, Breakable, keyless_ports, paid_calls, paid_ports, publish_book
+from tests.evaluation.manual import askbook
 
 
 def unavailable(reply):
@@ -123,3 +129,31 @@ def test_a_lost_word_list_or_a_newer_format_says_what_to_do(serve):
     assert "Publish the book again" in api.get("/health").json()["error"]["detail"]
     ports.state.put(POINTER_KEY, {"format": 99})
     assert "pgrade askbook" in api.get("/health").json()["error"]["detail"]
+
+
+def test_replaced_and_removed_editions_leave_the_temporary_folder(tmp_path, monkeypatch):
+    def open_indexes():
+        return len(list(scratch.glob("askbook-index-*/")))
+
+    monkeypatch.setattr(editions, "POINTER_SECONDS", 0)
+    (scratch := tmp_path / "scratch").mkdir()
+    author, server = keyless_ports(), Assistant(keyless_ports())
+    for rating in range(4):
+        publish_book(author, fuse=f"{rating} A")
+        with monkeypatch.context() as patch:
+            patch.setattr(tempfile, "tempdir", str(scratch))
+            assert f"{rating} A" in server.ask(AskRequest(question=FUSE)).answer
+        assert open_indexes() == 1
+    assert askbook("remove", "default", "--yes").exit_code == 0
+    server.close_replaced()
+    assert open_indexes() == 0
+
+
+def test_a_nearly_full_temporary_folder_is_503_until_there_is_room(serve, monkeypatch, capsys):
+    publish_book(keyless_ports())
+    api = serve(keyless_ports(), published=False)
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2**20))
+        assert api.post("/ask", json={"question": FUSE}).status_code == 503
+    assert "1 MiB are free" in capsys.readouterr().err
+    assert api.ask(FUSE)["status"] == "quoted"

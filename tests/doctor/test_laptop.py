@@ -9,6 +9,7 @@ from askbook.adapters.providers.local import reranker as local_reranker
 from askbook.cli.main import main
 from askbook.errors import Rejected, SourceError
 from askbook.publishing.pipeline import publish
+from tests.fakes.issuer import FakeIssuer
 from tests.fakes.loopback import Response
 from tests.fakes.models import HashEmbedder, OverlapReranker
 from tests.fakes.openai import FakeOpenAI
@@ -183,3 +184,20 @@ def test_a_local_verifier_that_cannot_be_loaded_fails_and_the_judge_needs_no_che
     assert doctor().said["verifier"] == "failed: There is no cached copy of the model."
     monkeypatch.setenv("ASKBOOK_VERIFIER", "judge")
     assert "verifier" not in doctor().said
+
+
+@pytest.mark.parametrize(
+    ("variable", "path", "said"),
+    [
+        ("ASKBOOK_TOKEN_ISSUER", "/", "Fetched 1 signing key. Every account there is let in"),
+        ("ASKBOOK_TOKEN_ISSUER", "/another-tenant", "does not give the keys"),
+        ("ASKBOOK_JWKS_URL", "/kyes", "404: Not Found. Check ASKBOOK_JWKS_URL"),
+    ],
+)
+def test_a_provider_s_keys_are_really_fetched(doctor, monkeypatch, variable, path, said):
+    with FakeIssuer() as issuer:
+        monkeypatch.setenv("ASKBOOK_TOKEN_ISSUER", issuer.url)
+        monkeypatch.setenv("ASKBOOK_TOKEN_AUDIENCE", "askbook")
+        monkeypatch.setenv(variable, issuer.url + path)
+        found = doctor()["sign-in"]
+    assert (said in found, found.startswith("ok")) == (True, path == "/")

@@ -1,4 +1,4 @@
-"""An OpenID Connect provider's keys, on loopback."""
+"""An OpenID Connect provider's discovery document and keys, on loopback."""
 
 import json
 import time
@@ -10,34 +10,41 @@ from tests.fakes.loopback import FakeService, Response
 
 
 class FakeIssuer(FakeService):
-    """`keys` holds the private keys that it publishes, by id."""
+    """`keys` holds the private keys that it publishes, by id. Like Cloudflare, it turns away urllib's user agent."""
 
     def __init__(self):
         super().__init__()
         self.keys = {"first": rsa.generate_private_key(65537, 2048)}
         self.fetches = 0
-        self.is_down = False
 
     @property
     def settings(self):
-        return {"jwks_url": f"{self.url}/keys", "token_issuer": "https://login.example", "token_audience": "askbook"}
+        return {"token_issuer": self.url, "token_audience": "askbook"}
 
     def rotate(self):
         self.keys = {"second": ec.generate_private_key(ec.SECP256R1())}
 
-    def token(self, key=None, kid=None, **claims):
-        kid = kid or next(iter(self.keys))
+    def token(self, key=None, kid="", algorithm=None, **claims):
+        """A `kid` or a claim of None is left out."""
+        header = {} if kid is None else {"kid": kid or next(iter(self.keys))}
         key = key or next(iter(self.keys.values()))
-        claims = {"iss": "https://login.example", "aud": "askbook", "sub": "ada", "exp": time.time() + 600} | claims
-        return jwt.encode(claims, key, _algorithm(key), {"kid": kid})
+        claims = {"iss": self.url, "aud": "askbook", "sub": "ada", "exp": time.time() + 600} | claims
+        given = {name: value for name, value in claims.items() if value is not None}
+        return jwt.encode(given, key, algorithm or _algorithm(key), header)
 
-    def answer(self, request):
+    def respond(self, request):
+        if request.headers["User-Agent"].startswith("Python-urllib"):
+            return Response(403, b"error code: 1010")
+        if request.path.endswith("/.well-known/openid-configuration"):
+            return Response(200, {"issuer": self.url, "jwks_uri": f"{self.url}/keys"})
+        if request.path != "/keys":
+            return Response(404, {})
         self.fetches += 1
         keys = [
             json.loads(jwt.get_algorithm_by_name(_algorithm(key)).to_jwk(key.public_key())) | {"kid": kid, "use": "sig"}
             for kid, key in self.keys.items()
         ]
-        return Response(503, {}) if self.is_down else Response(200, {"keys": keys})
+        return Response(200, {"keys": keys})
 
 
 def _algorithm(key):

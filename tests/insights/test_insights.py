@@ -10,20 +10,22 @@ import pytest
 from lxml import html
 
 from askbook import wiring
+from askbook.answering.pipeline import respond
 from askbook.editions.books import for_book, register
 from askbook.editions.pointer import live_edition
 from askbook.insights import grouping
+from askbook.insights.as_json import as_json
 from askbook.insights.chapters import never_cited
 from askbook.insights.gather import gather_insights, open_log
 from askbook.languages.analyzer import analyzer_for
 from askbook.models.outline import Heading, Outline, OutlinePage
 from askbook.serving.assistant import Assistant
-from askbook.serving.question_log import GROUP, LogEntry
+from askbook.serving.question_log import GROUP, LogEntry, note_server, read_log
 from askbook.serving.requests import AskRequest, FeedbackRequest
 from tests.evaluation.manual import BREAD, FUSE, GREASE, askbook, publish_manual, write_manual
 from tests.fakes.aws import FakeAws
 from tests.fakes.cohere import FakeCohere
-from tests.fakes.models import ScriptedGenerator
+from tests.fakes.models import HashEmbedder, ScriptedGenerator
 from tests.fakes.services import use
 
 HOSTILE = [
@@ -289,3 +291,47 @@ def test_the_report_is_for_one_book(ports, tmp_path):
         report = json.loads(askbook("insights", "--json", *arguments).stdout)
         assert [item["question"] for item in report["questions"]] == [question]
     assert "There is no book third" in askbook("insights", "--book", "third").stderr
+
+
+def test_a_closest_quote_is_a_gap_and_closes_none(ports, monkeypatch):
+    def unsure(question, toolkit):
+        result = respond(question, toolkit)
+        return result.model_copy(update={"draft": result.draft.model_copy(update={"closest": True})})
+
+    log(ports, FUSE, edition="earlier", status="quoted", closest=True, cited=[place("Paint")])
+    report = report_of(ports, recheck=10)
+    assert (report.totals.answered, report.most_cited, len(report.now_answered)) == (0, (), 1)
+    assert f"answer: {report.now_answered[0].answer[:20]}" in askbook("insights").stdout
+    monkeypatch.setattr("askbook.insights.recheck.respond", unsure)
+    assert [gap.question for gap in report_of(ports, recheck=10).unanswered] == [FUSE]
+
+
+def test_a_reader_who_does_not_get_it_lists_the_section_even_if_refused(ports):
+    log(ports, "What is a gear?", 2, status="answered", cited=[place("Gears")])
+    log(ports, "I still don't understand this", 1, earlier="What is a gear?")
+    log(ports, "¿Me lo repites?", 1, earlier="What is a gear?", status="answered", cited=[place("Gears")])
+    log(ports, "What about quaternions?", 1, earlier="What is a gear?")
+    log(ports, "I don't get it", about="Paint dries.", nearest=place("Paint"))
+    log(ports, "I'm lost", reading=place("Power"))
+    log(ports, "Quiz me", task="quiz", reading=place("Oil"))
+    report = report_of(ports)
+    assert {one.label: one.asked_to_explain for one in report.confusing} == {"Gears": 2, "Paint": 1, "Power": 1}
+    assert [(one.label, one.answers) for one in report.most_cited] == [("Gears", 2)]
+
+
+def test_a_refusal_for_scope_or_a_plea_for_more_time_is_not_off_topic(ports):
+    log(ports, "Can I have an extension on my assignment?", off_topic=True)
+    log(ports, GREASE, off_topic=True, notice="Chapter 2 opens on 4 January.")
+    log(ports, "Who won the World Cup?", off_topic=True)
+    report = report_of(ports.replace(embedder=HashEmbedder()))
+    assert ([gap.question for gap in report.off_topic], len(report.unanswered)) == (["Who won the World Cup?"], 2)
+    listed = json.loads("".join(as_json(report, read_log(ports.state))))["questions"]
+    assert sorted(item["outcome"] for item in listed) == ["off_topic", "unanswered", "unanswered"]
+
+
+def test_links_lead_to_where_the_book_was_last_served(ports, tmp_path):
+    log(ports, "Why?", status="answered", cited=[place("Oil")])
+    note_server(ports.state, "http://127.0.0.1:9123")
+    askbook("insights", "--html", tmp_path / "r.html")
+    links = html.fromstring((tmp_path / "r.html").read_bytes()).xpath("//a[.='Oil']/@href")
+    assert set(links) == {"http://127.0.0.1:9123/Oil"}

@@ -5,9 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from askbook.errors import ServiceError, Unavailable
+from askbook.errors import Unavailable
 from askbook.serving.context import Breakers, ModelQueue, RequestContext, TimedCall, TimedOut
-from askbook.serving.guard import TimedExtractor
 
 
 def test_a_call_that_was_given_up_on_while_it_queued_never_starts():
@@ -29,15 +28,6 @@ def test_a_local_model_serves_the_oldest_request_first():
     free.set()
     wait(calls)
     assert served == [1, 2, 2, 3]
-
-
-def test_an_extractor_that_hangs_is_given_up_on_at_the_deadline():
-    free, context = threading.Event(), RequestContext(SimpleNamespace(request_deadline=0.05), Breakers())
-    hanging = SimpleNamespace(name="slow", extract=lambda *_: free.wait())
-    with pytest.raises(ServiceError, match="slow did not reply"):
-        TimedExtractor(hanging, context).extract("Why?", ["Because."])
-    free.set()
-    assert list(context.faults) == ["extractor"]
 
 
 def test_an_unforeseen_error_is_reported_without_its_message():

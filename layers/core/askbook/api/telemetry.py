@@ -1,13 +1,14 @@
 """One structured line for each answer, and CloudWatch metrics where there is CloudWatch."""
 
+import json
 import logging
 import os
 import sys
-import threading
+import time
+from collections.abc import Iterator
 from functools import cache
 
 from aws_lambda_powertools import Logger
-from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
 from askbook.serving.trace import Trace
 
@@ -27,7 +28,6 @@ class Telemetry:
         self._service = os.environ.get("POWERTOOLS_SERVICE_NAME", "askbook")
         self._namespace = os.environ.get("POWERTOOLS_METRICS_NAMESPACE", "askbook") if metrics else None
         self._logger = _logger()
-        self._printing = threading.Lock()
 
     def observe(self, trace: Trace) -> None:
         log = self._logger.warning if trace.faults else self._logger.info
@@ -43,26 +43,35 @@ class Telemetry:
         self._logger.error("failure", service=self._service, route=route, http_status=status, cause=cause)
 
     def _emit(self, trace: Trace) -> None:
-        metrics = EphemeralMetrics(service=self._service, namespace=self._namespace)
-        if trace.status in _COUNTS:
-            for status, name in _COUNTS.items():
-                metrics.add_metric(name, MetricUnit.Count, int(trace.status == status))
-            metrics.add_metric("Cached", MetricUnit.Count, int(trace.cached))
-        metrics.add_metric("Degraded", MetricUnit.Count, int(bool(trace.degraded)))
-        for step, name in _TIMES.items():
-            if step in trace.milliseconds:
-                metrics.add_metric(name, MetricUnit.Milliseconds, trace.milliseconds[step])
-        metrics.add_metric("InputTokens", MetricUnit.Count, trace.input_tokens)
-        metrics.add_metric("OutputTokens", MetricUnit.Count, trace.output_tokens)
-        metrics.add_metric("Cost", MetricUnit.NoUnit, trace.cost)
-        if trace.valid_citations is not None and not trace.cached:
-            metrics.add_metric("ValidCitations", MetricUnit.Percent, trace.valid_citations * 100)
-        if trace.claims and not trace.cached:
-            for outcome in _CLAIM_OUTCOMES:
-                share = getattr(trace.claims, outcome) / trace.claims.written
-                metrics.add_metric(f"Claims{outcome.capitalize()}", MetricUnit.Percent, share * 100)
-        with self._printing:
-            metrics.flush_metrics()
+        """Prints one line in CloudWatch's embedded metric format."""
+        metrics = list(_metrics(trace))
+        units = [{"Name": name, "Unit": unit} for name, unit, _ in metrics]
+        declared = {"Namespace": self._namespace, "Dimensions": [["service"]], "Metrics": units}
+        header = {"Timestamp": int(time.time() * 1000), "CloudWatchMetrics": [declared]}
+        line = {"_aws": header, "service": self._service} | {name: [float(value)] for name, _, value in metrics}
+        sys.stdout.write(f"{json.dumps(line)}\n")
+        sys.stdout.flush()
+
+
+def _metrics(trace: Trace) -> Iterator[tuple[str, str, float]]:
+    """The name, unit and value of each."""
+    if trace.status in _COUNTS:
+        yield from ((name, "Count", trace.status == status) for status, name in _COUNTS.items())
+        yield "Cached", "Count", trace.cached
+    yield "Degraded", "Count", bool(trace.degraded)
+    yield from ((_TIMES[step], "Milliseconds", taken) for step, taken in trace.milliseconds.items() if step in _TIMES)
+    yield "InputTokens", "Count", trace.input_tokens
+    yield "OutputTokens", "Count", trace.output_tokens
+    yield "Cost", "None", trace.cost
+    if trace.valid_citations is not None and not trace.cached:
+        yield "ValidCitations", "Percent", trace.valid_citations * 100
+    if trace.claims and not trace.cached:
+        for outcome in _CLAIM_OUTCOMES:
+            yield (
+                f"Claims{outcome.capitalize()}",
+                "Percent",
+                getattr(trace.claims, outcome) / trace.claims.written * 100,
+            )
 
 
 @cache

@@ -43,6 +43,7 @@ def command(
     from askbook.insights.as_json import as_json as json_of
     from askbook.insights.as_text import as_text
     from askbook.insights.gather import gather_insights, open_log
+    from askbook.serving.question_log import last_server
     from askbook.wiring import wiring_for
 
     ports = choose_book(wiring_for(stack), book)
@@ -53,7 +54,7 @@ def command(
         else:
             echo(as_text(report))
         if html_file:
-            _write(html_file, as_html(report, reversed(log)))
+            _write(html_file, as_html(report, reversed(log), last_server(ports.state)))
         if csv_file:
             _write(csv_file, as_csv(report, reversed(log)))
 

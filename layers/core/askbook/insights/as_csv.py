@@ -8,7 +8,7 @@ from itertools import chain
 
 from askbook.insights.as_text import filled_dates, signs_of
 from askbook.insights.report import FilledGap, Gap, Insights, LoggedQuestion, Totals
-from askbook.serving.question_log import LogEntry, Place
+from askbook.serving.question_log import LogEntry, SectionLink
 
 _COLUMNS = ("list", "date", "count", "question", "variants", "answer", "comment", "section", "path", "url")
 _LATER_COLUMNS = ("outcome", "about", "earlier", "doubtful", "dropped")
@@ -23,7 +23,7 @@ def as_csv(report: Insights, entries: Iterable[LogEntry]) -> Iterator[str]:
     writer = csv.DictWriter(line, [*_COLUMNS, *Totals.model_fields, *_LATER_COLUMNS])
     writer.writeheader()
     yield f"\ufeff{line.getvalue()}"
-    for row in chain(_rows(report), map(_question, entries)):
+    for row in chain(_rows(report), (_question(LoggedQuestion.of(entry, report)) for entry in entries)):
         line.seek(0)
         line.truncate()
         writer.writerow({column: _inert(cell) for column, cell in row.items()})
@@ -50,13 +50,14 @@ def _rows(report: Insights) -> Iterator[dict[str, object]]:
 def _gap(gap: Gap) -> dict[str, object]:
     asked = {"date": gap.last_asked.date(), "count": gap.count, "question": gap.question}
     found = (
-        {"comment": filled_dates(gap), **_place(gap.answered_by)} if isinstance(gap, FilledGap) else _place(gap.nearest)
+        {"answer": gap.answer, "comment": filled_dates(gap), **_place(gap.answered_by)}
+        if isinstance(gap, FilledGap)
+        else _place(gap.nearest)
     )
     return {**asked, "variants": " | ".join(gap.variants), **found}
 
 
-def _question(entry: LogEntry) -> dict[str, object]:
-    item = LoggedQuestion.of(entry)
+def _question(item: LoggedQuestion) -> dict[str, object]:
     return {
         "list": "questions",
         "date": item.asked_at.date(),
@@ -67,7 +68,7 @@ def _question(entry: LogEntry) -> dict[str, object]:
     }
 
 
-def _place(place: Place | None) -> dict[str, str]:
+def _place(place: SectionLink | None) -> dict[str, str]:
     return {"section": place.label, "path": place.path, "url": place.url} if place else {}
 
 

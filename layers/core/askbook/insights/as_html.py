@@ -12,8 +12,17 @@ from askbook.evaluation.figures import show_dollars, show_seconds, show_share
 from askbook.insights.as_text import DAY_HEADINGS, TITLES, day_row, filled_dates, period, signs_of
 from askbook.insights.charts import Series, chart
 from askbook.insights.elements import link, markup, quiet, separated, tag
-from askbook.insights.questions import OUTCOMES, complaint_item, question_item
-from askbook.insights.report import Chapter, ConfusingSection, Day, FilledGap, Gap, Insights, LoggedQuestion, Totals
+from askbook.insights.questions import OUTCOMES, answer_text, complaint_item, question_item
+from askbook.insights.report import (
+    ConfusingSection,
+    Day,
+    FilledGap,
+    Gap,
+    Insights,
+    LoggedQuestion,
+    Totals,
+    UncitedChapter,
+)
 from askbook.serving.question_log import LogEntry
 
 T = TypeVar("T")
@@ -29,8 +38,8 @@ _LISTED_ITEMS = 300
 _OPEN_QUESTIONS = 50
 
 
-def as_html(report: Insights, entries: Iterable[LogEntry]) -> Iterator[str]:
-    """In pieces, since the list of every question may be far larger than the rest."""
+def as_html(report: Insights, entries: Iterable[LogEntry], server: str) -> Iterator[str]:
+    """In pieces, since the list of every question may be far larger than the rest. `server` shows the book."""
     script = _resource("report.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
@@ -50,8 +59,8 @@ def as_html(report: Insights, entries: Iterable[LogEntry]) -> Iterator[str]:
     yield markup(tag("p", ". ".join(filter(None, (name, covered, made))), class_="quiet"))
     yield from (markup(tag("p", note, class_="note")) for note in report.notes)
     if report.days:
-        yield from map(markup, _sections(report))
-        yield from _every_question(iter(entries))
+        yield from (markup(section, server) for section in _sections(report))
+        yield from _every_question(markup(question_item(LoggedQuestion.of(e, report)), server) + "\n" for e in entries)
         yield f"<script>{script}</script>"
     yield "</main></body></html>\n"
 
@@ -83,7 +92,7 @@ def _sections(report: Insights) -> Iterator[Element]:
     yield tag("section", tag("h2", "By day"), _tiles(report.totals), _charts(report.days), _table(report.days))
 
 
-def _every_question(entries: Iterator[LogEntry]) -> Iterator[str]:
+def _every_question(items: Iterator[str]) -> Iterator[str]:
     kinds = {"": "All", **OUTCOMES, "unhelpful": "Marked unhelpful", "helpful": "Marked helpful"}
     form = tag(
         "form",
@@ -94,7 +103,6 @@ def _every_question(entries: Iterator[LogEntry]) -> Iterator[str]:
         tag("output", class_="quiet"),
         hidden="",
     )
-    items = (markup(question_item(LoggedQuestion.of(entry))) + "\n" for entry in entries)
     yield f'<section><h2>Every question</h2>{markup(form)}<ul id="questions">'
     yield from islice(items, _OPEN_QUESTIONS)
     yield "</ul><template>"
@@ -144,12 +152,13 @@ def _gap(gap: Gap) -> Iterator[Element]:
         yield tag("p", quiet("Also: ", *separated([tag("bdi", text) for text in gap.variants])))
     if isinstance(gap, FilledGap):
         yield tag("p", quiet(f"{filled_dates(gap)}: "), link(gap.answered_by.label, gap.answered_by.url))
+        yield answer_text(gap.answer)
     else:
         nearest = [quiet(" Nearest: "), link(gap.nearest.label, gap.nearest.url)] if gap.nearest else []
         yield tag("p", quiet(f"Last asked on {gap.last_asked.date()}."), *nearest)
 
 
-def _chapter(chapter: Chapter) -> Element:
+def _chapter(chapter: UncitedChapter) -> Element:
     return tag("li", link(chapter.title, chapter.url), " ", quiet(chapter.path))
 
 

@@ -13,11 +13,13 @@ def as_json(report: Insights, entries: Iterable[LogEntry]) -> Iterator[str]:
     """Each item of a list is one line."""
     yield "{"
     for name, value in report:
+        if Insights.model_fields[name].exclude:
+            continue
         yield f'\n  "{name}": '
         yield from _list(value) if isinstance(value, tuple) else [json.dumps(_plain(report, name))]
         yield ","
     yield '\n  "questions": '
-    yield from _list(map(LoggedQuestion.of, entries))
+    yield from _list(LoggedQuestion.of(entry, report) for entry in entries)
     yield "\n}\n"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from askbook.evaluation.figures import columns, counted, one_line, show_dollars, show_seconds, show_share
-from askbook.insights.report import Chapter, Complaint, ConfusingSection, FilledGap, Gap, Insights, Totals
+from askbook.insights.report import Complaint, ConfusingSection, FilledGap, Gap, Insights, Totals, UncitedChapter
 
 T = TypeVar("T")
 
@@ -115,11 +115,12 @@ def _gap(gap: Gap) -> Iterator[str]:
         yield f"       also: {one_line(variant, _WIDTH)}"
     if isinstance(gap, FilledGap):
         yield f"       {filled_dates(gap)}: {one_line(gap.answered_by.label, _WIDTH)}"
+        yield f"       answer: {one_line(gap.answer, 2 * _WIDTH)}"
     elif gap.nearest:
         yield f"       nearest: {one_line(gap.nearest.label, _WIDTH)}"
 
 
-def _chapter(chapter: Chapter) -> list[str]:
+def _chapter(chapter: UncitedChapter) -> list[str]:
     return [f"  {one_line(chapter.title, _WIDTH)} ({one_line(chapter.path, _WIDTH)})"]
 
 

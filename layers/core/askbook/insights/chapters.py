@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 
-from askbook.insights.report import Chapter
+from askbook.insights.report import UncitedChapter
 from askbook.models.book import Block
 from askbook.models.outline import Heading, Outline, OutlinePage
 
@@ -12,7 +12,7 @@ _PDF_PAGE = re.compile(r"#page=(\d+)$")
 _PART = re.compile(r"part\b", re.IGNORECASE)
 
 
-def never_cited(outline: Outline, cited: Collection[tuple[str, str]]) -> Iterator[Chapter]:
+def never_cited(outline: Outline, cited: Collection[tuple[str, str]]) -> Iterator[UncitedChapter]:
     """`cited` pairs the path of each cited place with its URL. A PDF is one page, so it is taken by its chapters."""
     paths = {path for path, _ in cited}
     for page in outline.pages:
@@ -21,9 +21,9 @@ def never_cited(outline: Outline, cited: Collection[tuple[str, str]]) -> Iterato
             numbers = (_page_number(url) for path, url in cited if path == page.path)
             read = {bisect_right(starts, number) - 1 for number in numbers}
             unread = (chapter for index, chapter in enumerate(chapters) if index not in read)
-            yield from (Chapter(title=chapter.text, path=page.path, url=chapter.url) for chapter in unread)
+            yield from (UncitedChapter(title=chapter.text, path=page.path, url=chapter.url) for chapter in unread)
         elif page.path not in paths:
-            yield Chapter(title=page.title, path=page.path, url=page.url)
+            yield UncitedChapter(title=page.title, path=page.path, url=page.url)
 
 
 def _page_number(url: str) -> int:

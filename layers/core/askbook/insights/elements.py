@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, tostring
 
-_PREVIEW = "http://127.0.0.1:8000"
-
 
 def tag(name: str, /, *children: Element | str | None, **attributes: object) -> Element:
     """An element. `class_` and `text_anchor` give the attributes `class` and `text-anchor`."""
@@ -19,14 +17,20 @@ def tag(name: str, /, *children: Element | str | None, **attributes: object) -> 
     return element
 
 
-def markup(element: Element) -> str:
+def markup(element: Element, server: str = "") -> str:
+    """A link by path alone is to a book with no site of its own, so it leads to the `server` that shows the book."""
+    for anchor in element.iter("a"):
+        if anchor.attrib["href"].startswith("/"):
+            anchor.set("href", server + anchor.attrib["href"])
     return tostring(element, encoding="unicode", method="html")
 
 
 def link(text: str, url: str) -> Element:
-    """An address from the root is that of a book on this machine, so it leads to where `askbook serve` shows it."""
-    url = f"{_PREVIEW}{url}" if url.startswith("/") else url
-    return tag("a", text, href=url, rel="noreferrer") if url.startswith(("https://", "http://")) else tag("span", text)
+    return (
+        tag("a", text, href=url, rel="noreferrer")
+        if url.startswith(("https://", "http://", "/"))
+        else tag("span", text)
+    )
 
 
 def quiet(*content: Element | str) -> Element:

@@ -1,10 +1,11 @@
 """Makes the report from one book's question log and its live edition."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
+from typing import IO
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from askbook.editions.outline import load_outline
 from askbook.editions.pointer import live_edition
 from askbook.errors import AskbookError
 from askbook.insights.chapters import never_cited
+from askbook.insights.confusion import Confusion
 from askbook.insights.grouping import Group, Refusals, Vectors, gap_of, is_off_topic, word_vectors
-from askbook.insights.log import SortedLog
 from askbook.insights.recheck import filled_gaps
 from askbook.insights.report import FilledGap, Insights
 from askbook.insights.tally import Tally
@@ -22,11 +23,34 @@ from askbook.languages.analyzer import Analyzer, analyzer_for
 from askbook.models.editions import Edition
 from askbook.models.outline import Outline
 from askbook.ports import Ports
-from askbook.serving.question_log import read_log
+from askbook.quotas import is_paid
+from askbook.serving.question_log import LogEntry, link_to, read_log
 
 _EMBED_SECONDS = 60
 # The cosine at which two unanswered questions are grouped.
 _SIMILARITY = 0.6
+
+
+class SortedLog:
+    """The log, oldest first or `reversed`. It is kept in `file`, since a long one would not fit in memory."""
+
+    def __init__(self, entries: Iterable[LogEntry], file: IO[bytes]) -> None:
+        self._file = file
+        places = []
+        for entry in entries:
+            places.append((entry.asked_at.timestamp(), file.tell()))
+            file.write(entry.model_dump_json(exclude_defaults=True).encode() + b"\n")
+        self._offsets = [offset for _, offset in sorted(places)]
+
+    def __iter__(self) -> Iterator[LogEntry]:
+        return map(self._entry_at, self._offsets)
+
+    def __reversed__(self) -> Iterator[LogEntry]:
+        return map(self._entry_at, reversed(self._offsets))
+
+    def _entry_at(self, offset: int) -> LogEntry:
+        self._file.seek(offset)
+        return LogEntry.model_validate_json(self._file.readline())
 
 
 @contextmanager
@@ -43,13 +67,15 @@ def gather_insights(ports: Ports, log: SortedLog, recheck: int) -> Insights:
     notes = [] if ports.settings.question_log else ["The question log is off (ASKBOOK_QUESTION_LOG)."]
     live = live_edition(ports.state)
     analyzer = analyzer_for(live.language if live else "en")
-    tally, refusals, greetings = Tally(), Refusals(), Refusals()
+    tally, confusion, refusals, greetings = Tally(), Confusion(analyzer), Refusals(), Refusals()
     for entry in log:
-        needs_context = bool(entry.earlier) and not entry.small_talk and not analyzer.terms(entry.question)
-        tally.add(entry, needs_context)
-        if entry.status == "not_found":
+        needs_context = bool(entry.earlier) and confusion.has_no_subject(entry)
+        tally.add(entry, needs_context, confusion.asked_to_explain(entry))
+        if not entry.is_answered:
             (greetings if entry.small_talk else refusals).add(entry, needs_context)
-    groups = _grouped(ports.for_edition(live) if live else ports, refusals, analyzer, notes)
+    embedding = ports.for_edition(live) if live else ports
+    course_matters = _course_matters(embedding, refusals)
+    groups = _grouped(embedding, refusals, analyzer, notes)
     # Gaps in the subject get the rechecks first, but a new chapter may also answer what was off topic.
     groups.sort(key=is_off_topic)
     filled = filled_gaps(ports, live, groups, recheck, notes) if live else {}
@@ -62,8 +88,13 @@ def gather_insights(ports: Ports, log: SortedLog, recheck: int) -> Insights:
         confusing=tuple(tally.confusing()),
         unanswered=tuple(gap_of(group) for group in still_open if not is_off_topic(group)),
         now_answered=tuple(
-            FilledGap(**dict(gap_of(groups[index])), answered_by=place, published_at=live.published_at)
-            for index, place in filled.items()
+            FilledGap(
+                **dict(gap_of(groups[index])),
+                answer=draft.answer,
+                answered_by=link_to(draft.citations[0]),
+                published_at=live.published_at,
+            )
+            for index, draft in filled.items()
             if live
         ),
         off_topic=tuple(map(gap_of, filter(is_off_topic, still_open))),
@@ -73,7 +104,17 @@ def gather_insights(ports: Ports, log: SortedLog, recheck: int) -> Insights:
         never_cited=tuple(never_cited(_outline(ports, live, notes), tally.cited)),
         days=tuple(tally.by_day()),
         notes=tuple(notes),
+        course_matters=course_matters,
     )
+
+
+def _course_matters(ports: Ports, refusals: Refusals) -> frozenset[str]:
+    """Without a language model, only search with the local embedder calls a question off topic."""
+    # Grouping, which comes next, reports an embedder that fails.
+    with suppress(AskbookError):
+        if not is_paid(ports.embedder):
+            return refusals.find_course_matters(partial(_embed, ports))
+    return frozenset()
 
 
 def _grouped(ports: Ports, refusals: Refusals, analyzer: Analyzer, notes: list[str]) -> list[Group]:

@@ -44,6 +44,10 @@ def question_item(item: LoggedQuestion) -> Element:
     )
 
 
+def answer_text(markdown: str) -> Element:
+    return tag("div", *_blocks(markdown), class_="answer", dir="auto")
+
+
 def _exchange(item: Complaint) -> list[Element | str | None]:
     links = separated([link(place.label, place.url) for place in item.cited])
     return [
@@ -52,7 +56,7 @@ def _exchange(item: Complaint) -> list[Element | str | None]:
         quiet(f"{item.asked_at:%Y-%m-%d %H:%M}"),
         tag("p", quiet("After: "), tag("bdi", item.earlier)) if item.earlier else None,
         tag("p", quiet("About: "), tag("bdi", item.about)) if item.about else None,
-        tag("div", *_blocks(item.answer), class_="answer", dir="auto"),
+        answer_text(item.answer),
         tag("p", quiet("Cited: "), *links) if links else None,
     ]
 

@@ -3,9 +3,11 @@
 from datetime import date, datetime
 from typing import Literal
 
+from pydantic import Field
+
 from askbook.models.answers import Status, TaskName
 from askbook.models.base import Frozen
-from askbook.serving.question_log import LogEntry, Place
+from askbook.serving.question_log import LogEntry, SectionLink
 
 Outcome = Literal["answered", "weak", "unanswered", "off_topic", "greeting"]
 
@@ -41,15 +43,16 @@ class Gap(Frozen):
     question: str
     count: int
     variants: tuple[str, ...]
-    nearest: Place | None
+    nearest: SectionLink | None
     first_asked: datetime
     last_asked: datetime
 
 
 class FilledGap(Gap):
-    """A gap that the live edition answers. `published_at` is when that edition went live."""
+    """A gap to which the live edition gives this `answer`. `published_at` is when that edition went live."""
 
-    answered_by: Place
+    answer: str
+    answered_by: SectionLink
     published_at: datetime
 
 
@@ -62,7 +65,7 @@ class Complaint(Frozen):
     earlier: str | None
     answer: str
     comment: str | None
-    cited: tuple[Place, ...]
+    cited: tuple[SectionLink, ...]
 
 
 class LoggedQuestion(Complaint):
@@ -74,26 +77,27 @@ class LoggedQuestion(Complaint):
     edition: str
     helpful: bool | None
     notice: str | None
-    nearest: Place | None
+    nearest: SectionLink | None
     doubtful: tuple[str, ...]
     dropped: tuple[str, ...]
 
     @classmethod
-    def of(cls, entry: LogEntry) -> "LoggedQuestion":
-        if entry.status != "not_found":
+    def of(cls, entry: LogEntry, report: "Insights") -> "LoggedQuestion":
+        if entry.is_answered:
             outcome = "weak" if entry.is_weak else "answered"
         else:
-            outcome = "greeting" if entry.small_talk else "off_topic" if entry.off_topic else "unanswered"
+            is_off_topic = entry.off_topic and not entry.notice and entry.question not in report.course_matters
+            outcome = "greeting" if entry.small_talk else "off_topic" if is_off_topic else "unanswered"
         shared = {name: getattr(entry, name) for name in cls.model_fields if name != "outcome"}
         return cls.model_validate({**shared, "outcome": outcome})
 
 
-class CitedSection(Place):
+class CitedSection(SectionLink):
     answers: int
 
 
 class ConfusingSection(CitedSection):
-    """`confused` counts the answers that show any of the three signs that follow it."""
+    """Of the questions on it (`answers`), `confused` counts those with any of the three signs that follow."""
 
     confused: int
     unhelpful: int = 0
@@ -102,14 +106,17 @@ class ConfusingSection(CitedSection):
     examples: tuple[str, ...]
 
 
-class Chapter(Frozen):
+class UncitedChapter(Frozen):
     title: str
     path: str
     url: str
 
 
 class Insights(Frozen):
-    """Lists are ranked, and `days` is oldest first. `notes` say what the report had to do without."""
+    """Lists are ranked, and `days` is oldest first. `notes` say what the report had to do without.
+
+    `course_matters` are the questions that were logged as off topic, but are about the running of the course.
+    """
 
     made_at: datetime
     book: str
@@ -122,6 +129,7 @@ class Insights(Frozen):
     greetings: tuple[Gap, ...]
     unhelpful: tuple[Complaint, ...]
     most_cited: tuple[CitedSection, ...]
-    never_cited: tuple[Chapter, ...]
+    never_cited: tuple[UncitedChapter, ...]
     days: tuple[Day, ...]
     notes: tuple[str, ...] = ()
+    course_matters: frozenset[str] = Field(frozenset(), exclude=True)

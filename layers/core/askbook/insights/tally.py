@@ -1,12 +1,13 @@
 """Counts what the question log holds, one entry at a time."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
 from askbook.evaluation.figures import percentile, share
 from askbook.insights.report import CitedSection, Complaint, ConfusingSection, Day, Totals
-from askbook.serving.question_log import LogEntry, Place
+from askbook.serving.question_log import LogEntry, SectionLink
 
 _MOST_EXAMPLES = 3
 
@@ -23,7 +24,7 @@ class _Figures:
         self.seconds.append(entry.seconds)
         self.cost += entry.cost
         self.counts.update(
-            answered=entry.status != "not_found",
+            answered=entry.is_answered,
             greetings=entry.small_talk,
             helpful=entry.helpful is True,
             unhelpful=entry.helpful is False,
@@ -58,7 +59,7 @@ class _Figures:
 class _Section:
     """`examples` are the latest questions that showed confusion."""
 
-    place: Place
+    place: SectionLink
     counts: Counter[str] = field(default_factory=Counter)
     examples: list[str] = field(default_factory=list)
 
@@ -73,24 +74,24 @@ class Tally:
         self._complaints: list[Complaint] = []
         self.cited: set[tuple[str, str]] = set()
 
-    def add(self, entry: LogEntry, needs_context: bool) -> None:
+    def add(self, entry: LogEntry, needs_context: bool, to_explain: Sequence[SectionLink]) -> None:
         """A question that `needs_context`, such as "Why?", has no subject of its own."""
         self._all.add(entry)
         self._days[entry.asked_at.date()].add(entry)
         if entry.helpful is False:
             self._complaints.append(Complaint.model_validate(entry, from_attributes=True))
-        self.cited.update((place.path, place.url) for place in entry.cited)
-        signs = {
-            "unhelpful": entry.helpful is False,
-            "asked_to_explain": bool(entry.about or (entry.earlier and needs_context)),
-            "weak": entry.is_weak,
-        }
-        for key, place in {(place.path, place.label): place for place in entry.cited}.items():
+        cited = entry.cited if entry.is_answered else ()
+        self.cited.update((place.path, place.url) for place in cited)
+        for key, place in {(place.path, place.label): place for place in (*cited, *to_explain)}.items():
             section = self._sections.get(key) or self._sections.setdefault(key, _Section(place))
             section.place = place
-            section.counts.update(["answers", *(sign for sign, is_shown in signs.items() if is_shown)])
+            signs = {
+                "unhelpful": place in cited and entry.helpful is False,
+                "asked_to_explain": place in to_explain,
+                "weak": place in cited and entry.is_weak,
+            }
+            section.counts.update(answers=1, cited=place in cited, confused=any(signs.values()), **signs)
             if any(signs.values()):
-                section.counts["confused"] += 1
                 examples = [entry.wording(needs_context), *section.examples]
                 section.examples = list(dict.fromkeys(examples))[:_MOST_EXAMPLES]
 
@@ -105,8 +106,8 @@ class Tally:
         return sorted(self._complaints, key=lambda item: (item.comment is not None, item.asked_at), reverse=True)
 
     def most_cited(self) -> list[CitedSection]:
-        ranked = sorted(self._sections.values(), key=lambda section: -section.counts["answers"])
-        return [CitedSection(answers=section.counts["answers"], **dict(section.place)) for section in ranked]
+        cited = (CitedSection(answers=one.counts["cited"], **dict(one.place)) for one in self._sections.values())
+        return sorted((section for section in cited if section.answers), key=lambda section: -section.answers)
 
     def confusing(self) -> list[ConfusingSection]:
         """By the number of confused questions, and among equals by their share."""

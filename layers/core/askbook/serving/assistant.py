@@ -22,6 +22,7 @@ from askbook.serving.limits import Allowance, Limits
 from askbook.serving.live import OpenEdition, Shelf
 from askbook.serving.requests import AskRequest, BookRequest, FeedbackRequest, SearchRequest
 from askbook.serving.scope.notices import scope_notice
+from askbook.serving.scope.view import View
 from askbook.serving.toolkits import make_toolkit
 from askbook.serving.trace import Observer, trace_of
 
@@ -62,7 +63,7 @@ class Assistant:
         session = memory.session(book)
         guard = self._guard(context, reader, request.browser_id or request.session_id)
 
-        def answer_from(live: OpenEdition) -> tuple[Question, Result, AnswerCache]:
+        def answer_from(live: OpenEdition) -> tuple[Question, View, Result, AnswerCache]:
             view = live.contents.view(request.scope, request.page_url)
             question = request.as_question(session.history(live.edition.id))
             cache = AnswerCache(live, view, context, self._in_flight)
@@ -72,9 +73,9 @@ class Assistant:
             if result.draft.status == "not_found" and not result.draft.notice:
                 draft = result.draft.model_copy(update={"notice": scope_notice(view, question.text)})
                 result = result.model_copy(update={"draft": draft})
-            return question, result, cache
+            return question, view, result, cache
 
-        live, (question, result, cache) = self._shelf.live(book).use(context, answer_from)
+        live, (question, view, result, cache) = self._shelf.live(book).use(context, answer_from)
         for step, reason in result.faults.items():
             context.skip(step, reason)
         delivery.finish(result.draft)
@@ -84,10 +85,9 @@ class Assistant:
         answer = Answer(**dict(result.draft) | ids, contact=contact, degraded=context.skipped())
 
         # The writes run side by side. Lambda freezes a function once it has replied, so each is waited for.
-        log = partial(
-            question_log.log_answer, seconds=context.elapsed(), cost=context.usage.cost, found=result.diagnostics
-        )
-        logged = context.start(question_log.STORE, partial(log, live.ports.state, self._settings, question, answer))
+        asked = question_log.Asked(question, view, answer, result.diagnostics, context.elapsed(), context.usage.cost)
+        log = partial(question_log.log_answer, live.ports.state, self._settings, asked)
+        logged = context.start(question_log.STORE, log)
         memory.save(self._settings, session, question, answer)
         context.optional("question_log", logged)
         cache.finish()
@@ -177,4 +177,4 @@ class Assistant:
         return context, book
 
     def _guard(self, context: RequestContext, reader: Reader, browser: str | None = None) -> Guard:
-        return Guard(self._settings, context, Allowance(self._limits, self._limits.shares(reader, browser), context))
+        return Guard(self._settings, context, Allowance(self._limits, self._limits.caps(reader, browser), context))

@@ -7,7 +7,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -64,16 +64,15 @@ class TimedCall(Generic[T]):
         self._future = submit(work)
 
     def result(self) -> T:
-        if not wait([self._future], max(0.0, self._due - time.monotonic())).done:
-            self._future.cancel()
-            raise TimedOut(self._service, self._seconds)
         try:
-            return self._future.result()
-        except AskbookError:
-            raise
-        except Exception as error:
+            error = self._future.exception(max(0.0, self._due - time.monotonic()))
+        except TimeoutError:
+            self._future.cancel()
+            raise TimedOut(self._service, self._seconds) from None
+        if isinstance(error, Exception) and not isinstance(error, AskbookError):
             # An unexpected error's message may hold a key or a reader's words, so give only its type.
             raise Unavailable(f"The {self._service} failed with {type(error).__name__}.") from error
+        return self._future.result()
 
 
 class ModelQueue:
@@ -103,7 +102,7 @@ class ModelQueue:
                 future.set_exception(error)
 
 
-QUEUES = {step: ModelQueue(step) for step in ("embed", "rerank", "extract", "verify")}
+QUEUES = {step: ModelQueue(step) for step in ("embed", "rerank", "verify")}
 
 
 class Breakers:

@@ -10,7 +10,6 @@ from typing import Generic, TypeVar
 from askbook.errors import AskbookError, BadReply, QuotaSpent, RateLimited, ServiceError
 from askbook.models.answers import Degraded
 from askbook.models.book import Chunk
-from askbook.models.extraction import Extraction, Extractor
 from askbook.models.prompts import OnText, Prompt, Reply
 from askbook.models.providers import Price
 from askbook.models.vectors import Embedded, Hit, InputType, Ranges, Reranked, Search
@@ -234,20 +233,6 @@ class TimedVerifier:
             raise ServiceError(str(error)) from error
         finally:
             self._context.seconds["verify"] += time.monotonic() - started
-
-
-class TimedExtractor:
-    def __init__(self, extractor: Extractor, context: RequestContext) -> None:
-        self.name, self._extractor, self._context = extractor.name, extractor, context
-
-    def extract(self, question: str, passages: Sequence[str]) -> Sequence[Extraction]:
-        self._context.stop_if_cancelled()
-        work = partial(self._extractor.extract, question, passages)
-        try:
-            return self._context.compute("extract", self.name, work, self._context.left_for_models())
-        except AskbookError as error:
-            self._context.faults["extractor"] = error
-            raise ServiceError(str(error)) from error
 
 
 class TimedIndex:

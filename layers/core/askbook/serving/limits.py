@@ -27,7 +27,7 @@ _READERS_BEHIND_A_CODE = 30
 _LEAST_ANSWERS_FOR_A_READER = 20
 
 
-class Share(NamedTuple):
+class Cap(NamedTuple):
     """A cap on the day's paid answers. `holder` names a reader, browser or address, or is None for everyone."""
 
     holder: str | None
@@ -84,10 +84,10 @@ class Limits:
         if not context.start(_STORE, is_allowed)():
             raise _until_next_minute("Too many wrong codes from this address.")
 
-    def shares(self, reader: Reader, browser: str | None) -> list[Share]:
+    def caps(self, reader: Reader, browser: str | None) -> list[Cap]:
         """The caps that a paid answer counts against, narrowest first so that a refusal spares the wider ones."""
         daily = _chosen_or_default(self._settings.daily_answers, PUBLIC_DAILY_ANSWERS, reader)
-        each, shares = self._settings.reader_daily_answers, []
+        each, caps = self._settings.reader_daily_answers, []
         under_half = max(1, ((daily or 0) - 1) // 2)
         if each is None and daily is not None:
             each = min(max(daily // 10, _LEAST_ANSWERS_FOR_A_READER), under_half)
@@ -95,29 +95,29 @@ class Limits:
             spent = "This {} has had today's {} paid answers. See {}.".format
             if reader.id or browser:
                 holder = reader.id or f"browser {browser}"
-                shares.append(Share(holder, each, spent("reader", each, "ASKBOOK_READER_DAILY_ANSWERS")))
+                caps.append(Cap(holder, each, spent("reader", each, "ASKBOOK_READER_DAILY_ANSWERS")))
             # Anyone can make up a new browser id, so without a token the address is capped too.
             if daily and not reader.id:
                 holder = f"address {_network_of(reader.address or '')}"
-                shares.append(Share(holder, under_half, spent("address", under_half, "ASKBOOK_DAILY_ANSWERS")))
+                caps.append(Cap(holder, under_half, spent("address", under_half, "ASKBOOK_DAILY_ANSWERS")))
         if daily is not None:
             spent_by_all = f"Today's {daily} paid answers are spent. ASKBOOK_DAILY_ANSWERS sets the budget."
-            shares.append(Share(None, daily, spent_by_all))
-        return shares
+            caps.append(Cap(None, daily, spent_by_all))
+        return caps
 
     def is_spent_for_everyone(self) -> bool:
         """A process that has found the day's budget spent does not ask State again until tomorrow."""
         return self._spent_on == quotas.window(DAY)
 
-    def take_answer(self, shares: Sequence[Share]) -> str | None:
+    def take_answer(self, caps: Sequence[Cap]) -> str | None:
         """Count one paid answer, or say why it cannot be paid for."""
         today = quotas.window(DAY)
-        for share in shares:
-            counter = f"answers {self._pseudonym(share.holder)}" if share.holder else "answers"
-            if not quotas.take(self._state, counter, DAY, 1, share.answers):
-                if share.holder is None:
+        for cap in caps:
+            counter = f"answers {self._pseudonym(cap.holder)}" if cap.holder else "answers"
+            if not quotas.take(self._state, counter, DAY, 1, cap.answers):
+                if cap.holder is None:
                     self._spent_on = today
-                return share.when_spent
+                return cap.when_spent
         return None
 
     def take_minute(self, step: Step, model: Model, amount: int) -> bool:
@@ -148,12 +148,12 @@ class Allowance:
     `later` steps while the embedder works.
     """
 
-    def __init__(self, limits: Limits, shares: Sequence[Share], context: RequestContext) -> None:
+    def __init__(self, limits: Limits, caps: Sequence[Cap], context: RequestContext) -> None:
         self._limits = limits
-        self._shares = shares
+        self._caps = caps
         self._context = context
         self.later: Sequence[tuple[Step, Model]] = ()
-        self._in_budget: bool | None = None if shares else True
+        self._in_budget: bool | None = None if caps else True
         self._ahead: dict[tuple[Step, str], Callable[[], bool]] = {}
 
     def in_budget(self, step: Step, model: Model, amount: int) -> bool:
@@ -171,15 +171,15 @@ class Allowance:
             self._ahead |= {(step, model.provider): self._start(step, model, 1) for step, model in self.later}
             self.later = ()
         # Where there is a budget, what cannot be counted is not spent. Elsewhere the provider's own limit will do.
-        return not self._shares if granted is None else granted
+        return not self._caps if granted is None else granted
 
     def _start(self, step: Step, model: Model, amount: int) -> Callable[[], bool]:
         return self._context.start(_STORE, partial(self._limits.take_minute, step, model, amount))
 
     def _take_answer(self, step: Step, model: Model, amount: int) -> str | None:
         if self._limits.is_spent_for_everyone():
-            return self._shares[-1].when_spent
-        taken = self._context.start(_STORE, partial(self._limits.take_answer, self._shares))
+            return self._caps[-1].when_spent
+        taken = self._context.start(_STORE, partial(self._limits.take_answer, self._caps))
         self._ahead[step, model.provider] = self._start(step, model, amount)
         try:
             return taken()

@@ -83,7 +83,7 @@ def load_lexicon(ports: Ports, edition: Edition) -> Lexicon:
 
 def load_models(ports: Ports) -> None:
     """Import each SDK, and download and open each local model, side by side. No deadline allows for this."""
-    models: tuple[object, ...] = (ports.embedder, ports.reranker, ports.extractor, *ports.generators)
+    models: tuple[object, ...] = (ports.embedder, ports.reranker, *ports.generators)
     with ThreadPoolExecutor() as threads:
         for loaded in [threads.submit(model.load) for model in models if isinstance(model, _Loadable)]:
             loaded.result()

@@ -4,6 +4,8 @@ import logging
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import chain
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -11,6 +13,8 @@ from askbook.models.answers import Answer, Citation, Diagnostics, Question, Rela
 from askbook.models.base import Frozen, Stored
 from askbook.models.verdicts import ClaimCounts
 from askbook.ports import State
+from askbook.serving.scope.naming import route_of
+from askbook.serving.scope.view import View
 from askbook.settings import Settings
 from askbook.text.fragments import without_directive
 from askbook.text.redaction import redact
@@ -26,7 +30,7 @@ _KEPT_CONTEXT = 300
 logger = logging.getLogger(__name__)
 
 
-class Place(Frozen):
+class SectionLink(Frozen):
     """A section of the book."""
 
     label: str
@@ -37,7 +41,8 @@ class Place(Frozen):
 class LogEntry(Stored):
     """One answer. `about` is the selected text, and `earlier` the question before it in its conversation.
 
-    `cost` is in US dollars, and `nearest` is set for a refusal. `doubtful` and `dropped` hold the text of such claims.
+    `cost` is in US dollars. `doubtful` and `dropped` hold the text of such claims. If the book had no sure answer,
+    `nearest` is the best section that search found, and `reading` the one that the reader was on.
     """
 
     asked_at: datetime
@@ -47,8 +52,8 @@ class LogEntry(Stored):
     about: str | None = None
     status: Status
     answer: str
-    cited: tuple[Place, ...] = ()
-    nearest: Place | None = None
+    cited: tuple[SectionLink, ...] = ()
+    nearest: SectionLink | None = None
     citations_offered: int = 0
     citations_valid: int = 0
     seconds: float
@@ -64,11 +69,18 @@ class LogEntry(Stored):
     claims: ClaimCounts = ClaimCounts()
     doubtful: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
+    closest: bool = False
+    reading: SectionLink | None = None
+
+    @property
+    def is_answered(self) -> bool:
+        """A quote that is only the closest passage is no answer."""
+        return self.status != "not_found" and not self.closest
 
     @property
     def is_weak(self) -> bool:
         """Whether it was answered, but the book did not support all that the model wrote."""
-        return self.status != "not_found" and bool(self.doubtful or self.dropped)
+        return self.is_answered and bool(self.doubtful or self.dropped)
 
     def wording(self, with_earlier: bool) -> str:
         """A question such as "explain this" or "why?" means nothing without its context."""
@@ -77,22 +89,24 @@ class LogEntry(Stored):
         return f"{self.question} (after: {self.earlier})" if with_earlier and self.earlier else self.question
 
 
-def log_answer(
-    state: State,
-    settings: Settings,
-    question: Question,
-    answer: Answer,
-    *,
-    seconds: float,
-    cost: float,
-    found: Diagnostics,
-) -> None:
+class Asked(NamedTuple):
+    """A question, the part of the book that it could reach, and what came of it."""
+
+    question: Question
+    view: View
+    answer: Answer
+    found: Diagnostics
+    seconds: float
+    cost: float
+
+
+def log_answer(state: State, settings: Settings, asked: Asked) -> None:
     """Keep the answer, unless the log is off. Never raises."""
     if not settings.question_log:
         return
     try:
-        entry = _entry(settings, question, answer, seconds, cost, found)
-        state.put((GROUP, answer.answer_id), entry.model_dump(mode="json"), entry.expires_at.timestamp())
+        entry = _entry(settings, asked)
+        state.put((GROUP, asked.answer.answer_id), entry.model_dump(mode="json"), entry.expires_at.timestamp())
     except Exception as error:
         # Only the kind of error: its message may repeat what the reader typed.
         logger.warning("The question was answered but not logged (%s).", type(error).__name__)
@@ -124,16 +138,16 @@ def note_server(state: State, url: str) -> None:
     state.put(_SERVER, {"url": url})
 
 
-def last_server(state: State) -> str | None:
+def last_server(state: State) -> str:
     record = state.get(_SERVER)
-    return record.value["url"] if record else None
+    return record.value["url"] if record else "http://127.0.0.1:8000"
 
 
-def _entry(
-    settings: Settings, question: Question, answer: Answer, seconds: float, cost: float, found: Diagnostics
-) -> LogEntry:
+def _entry(settings: Settings, asked: Asked) -> LogEntry:
+    question, view, answer, found, seconds, cost = asked
+    is_gap = answer.status == "not_found" or answer.closest
     now = datetime.now(UTC).replace(microsecond=0)
-    nearest = found.nearest or next(iter(answer.related), None)
+    nearest = found.nearest or next(chain(answer.related, answer.citations), None)
     # With no model to offer citations, code chose them all, and all are valid.
     offered = found.claims.citations_offered
     return LogEntry.model_validate(
@@ -147,15 +161,18 @@ def _entry(
             "status": answer.status,
             "task": answer.task,
             "notice": answer.notice and _kept(answer.notice),
-            "off_topic": found.off_topic,
+            # A question that is far from the chosen chapters may be close to another.
+            "off_topic": found.off_topic and not view.is_chosen,
+            "closest": answer.closest,
+            "reading": _section_at(view, question.page_url) if is_gap and question.page_url else None,
             "small_talk": answer.small_talk,
             "claims": found.claims,
             "doubtful": [_kept(claim.text) for claim in answer.claims if claim.uncertain],
             "dropped": [_kept(claim) for claim in found.dropped],
             # A model may repeat the reader's words.
             "answer": _kept(answer.answer, _KEPT_ANSWER),
-            "cited": tuple(dict.fromkeys(map(place_of, answer.citations))),
-            "nearest": place_of(nearest) if answer.status == "not_found" and nearest else None,
+            "cited": tuple(dict.fromkeys(map(link_to, answer.citations))),
+            "nearest": link_to(nearest) if is_gap and nearest else None,
             "citations_offered": offered or len(answer.citations),
             "citations_valid": found.claims.citations_valid if offered else len(answer.citations),
             "seconds": round(seconds, 3),
@@ -165,11 +182,22 @@ def _entry(
     )
 
 
+def _section_at(view: View, page_url: str) -> SectionLink | None:
+    """From the book's own outline, since the address that a reader sends may say who they are."""
+    route, fragment = route_of(page_url), without_directive(page_url).partition("#")[2]
+    page = next((page for page in view.outline.pages if route_of(page.url) == route), None)
+    if page is None:
+        return None
+    heading = next((one for one in page.headings if fragment and one.url.endswith(f"#{fragment}")), None)
+    label, url = (f"{page.title} - {heading.text}", heading.url) if heading else (page.title, page.url)
+    return SectionLink(label=label, path=page.path, url=url)
+
+
 def _kept(text: str, length: int = _KEPT_CONTEXT) -> str:
     """Redacted, and cut at the end of a word if there is one nearby."""
     text = redact(text)
     return text if len(text) <= length else re.sub(r"\s+\S{0,40}$", "", text[: length - 1]) + "…"
 
 
-def place_of(source: Citation | Related) -> Place:
-    return Place(label=source.label.removeprefix("Source: "), path=source.path, url=without_directive(source.url))
+def link_to(source: Citation | Related) -> SectionLink:
+    return SectionLink(label=source.label.removeprefix("Source: "), path=source.path, url=without_directive(source.url))

@@ -4,28 +4,27 @@ from askbook.answering.toolkit import Toolkit
 from askbook.answering.verifying.judge import verifier_for
 from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.gathering import Retriever
-from askbook.serving.live import OpenEdition
-from askbook.serving.resilience.guard import Guard
-from askbook.serving.resilience.wrappers import (
+from askbook.serving.guard import (
+    Guard,
     GuardedEmbedder,
     GuardedGenerator,
     GuardedReranker,
-    TimedExtractor,
     TimedIndex,
     TimedVerifier,
 )
+from askbook.serving.live import OpenEdition
 from askbook.serving.scope.view import View
 
 
 def make_toolkit(book: OpenEdition, view: View, guard: Guard) -> Toolkit:
     ports = book.ports
-    reranker, extractor, generators = ports.reranker, ports.extractor, ports.generators
+    reranker, generators = ports.reranker, ports.generators
     retriever = Retriever(
         BookIndex(TimedIndex(ports.index, guard.context), book.edition, view.within, view.shortened),
         book.lexicon,
         GuardedEmbedder(ports.embedder, guard, book.edition.dimensions),
         GuardedReranker(reranker, guard) if reranker else None,
-        TimedExtractor(extractor, guard.context) if extractor else None,
+        ports.extractor,
         view.outline,
     )
     generator = GuardedGenerator(list(generators), guard) if generators else None

@@ -40,7 +40,7 @@ class ServingSettings(Group):
     trusted_proxies: CommaList = Field(
         (), description="Addresses of proxies in front of `askbook serve` whose `X-Forwarded-For` names the reader."
     )
-    request_deadline: float = Field(24, gt=0, description="Seconds within which every request is answered.")
+    request_deadline: float = Field(25, gt=0, description="Seconds within which every request is answered.")
     session_minutes: float = Field(30, gt=0, description="Idle minutes after which a conversation is forgotten.")
     session_turns: int = Field(5, ge=1, le=20, description="How many turns of a conversation are remembered.")
     cache_hours: float = Field(

@@ -1,1 +1,0 @@
-"""Wraps the ports with deadlines, retries, circuit breakers and cost."""

@@ -1,3 +1,0 @@
-from askbook.serving.guard import Guard
-
-__all__ = ["Guard"]
