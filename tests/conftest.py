@@ -20,8 +20,6 @@ _OFFLINE = {
 }
 _given = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(_OWN_PREFIXES)}
 os.environ.update(_OFFLINE)
-# The local verifier is large and slow, so only the tests that are about the check of meaning turn it on.
-os.environ["ASKBOOK_VERIFIER"] = "off"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

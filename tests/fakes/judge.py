@@ -22,8 +22,8 @@ class OverlapVerifier:
 
     name = "overlap"
 
-    def __init__(self, batched=False, multilingual=False, error=None):
-        self.batched, self.multilingual, self.error = batched, multilingual, error
+    def __init__(self, error=None):
+        self.error = error
         self.batches = []
 
     def check(self, checks, timeout):

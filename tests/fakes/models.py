@@ -62,13 +62,14 @@ class ScriptedGenerator:
         self.provider, self.name = provider, name
         self.price = PRICES.get(name, Price())
         self.script = list(script)
+        self.judge = judge_reply
         self.prompts = []
 
     def generate(self, prompt, timeout=None, on_text=None):
         self.prompts.append(prompt)
         last = prompt.messages[-1]
         if isinstance(last, Said) and is_for_judge(last.text):
-            return Reply(json.dumps(judge_reply(last.text)), input_tokens=200, output_tokens=20)
+            return Reply(json.dumps(self.judge(last.text)), input_tokens=200, output_tokens=20)
         step = self.script.pop(0) if self.script else _first_span
         step = step(prompt) if callable(step) else step
         if isinstance(step, Exception):
@@ -79,14 +80,15 @@ class ScriptedGenerator:
         return reply
 
 
-def spans_shown(prompt):
-    """The first line of each numbered span in the prompt's last message, by number."""
+def spans_shown(prompt, whole=False):
+    """The first line, or the `whole`, of each numbered span in the prompt's last message, by number."""
     last = prompt.messages[-1]
     if isinstance(last, Said):
         text = last.text
     else:
         text = "\n".join(passage["text"] for _, result in last.results for passage in result.get("passages", []))
-    return {int(number): line for number, line in re.findall(r"^\[(\d+)\] (.*)$", text, re.MULTILINE)}
+    rest = r"(?s:.*?)(?=\n\[\d+\] |\n\n## |\n</book>|\Z)" if whole else ".*"
+    return {int(number): span for number, span in re.findall(rf"^\[(\d+)\] ({rest})", text, re.MULTILINE)}
 
 
 def _first_span(prompt):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from askbook.languages import analyzer_for
-from askbook.models.answers import NOT_FOUND, Citation, Claim, Draft, Related, Status, Support
+from askbook.models.answers import NOT_FOUND, Citation, Claim, ClaimKind, Draft, Related, Status, Support
 from askbook.models.book import Chunk
 from askbook.text.fragments import link_to_quote, without_directive
 from askbook.text.spans import ITEM_MARK
@@ -25,6 +25,7 @@ class Supported:
     text: str
     quotes: tuple[Quote, ...]
     support: Support = "supported"
+    kind: ClaimKind = "book"
 
 
 def cited_draft(status: Status, supported: Sequence[Supported]) -> Draft:
@@ -36,6 +37,7 @@ def cited_draft(status: Status, supported: Sequence[Supported]) -> Draft:
             citations=tuple(numbers[quote] for quote in claim.quotes),
             uncertain=claim.support == "doubtful",
             support=claim.support,
+            kind=claim.kind,
         )
         for claim in supported
     )

@@ -1,42 +1,56 @@
-"""One question's way through answering: interpret, gather, then compose, which verifies and delivers as it goes."""
+"""Sends a question to the tutor if there is a language model, and otherwise to the side that only quotes."""
 
-from askbook.answering import hints_only
+from dataclasses import replace
+
 from askbook.answering.citations import refusal
-from askbook.answering.quoting.notices import small_talk
-from askbook.answering.tasks import answer, task_named
-from askbook.answering.tasks.choosing import choose_task
-from askbook.answering.toolkit import Gathered, Toolkit
-from askbook.models.answers import Question, Result
-from askbook.retrieval.interpreting import Query
-from askbook.retrieval.suggesting import suggestions
+from askbook.answering.toolkit import Toolkit
+from askbook.answering.tutor.teaching import NothingPassed, teach
+from askbook.answering.tutor.writing import WriterFailed
+from askbook.models.answers import Diagnostics, Question, Result
+from askbook.quotas import is_paid
 
 
 def respond(question: Question, toolkit: Toolkit) -> Result:
-    query = toolkit.retriever.interpret(question)
-    name = choose_task(question, query, toolkit)
-    if name == "answer" and (notice := small_talk(query, toolkit.retriever.index.edition.title)):
-        result = Result(draft=refusal((), notice).model_copy(update={"small_talk": True}))
-        return _with_suggestions(result, None, toolkit)
-    name, evidence, toolkit = _gather(name, question, query, toolkit)
-    toolkit.delivery.send_sources(evidence.chunks)
-    result = task_named(name).compose(question, evidence, toolkit)
-    return _with_suggestions(result, evidence, toolkit) if result.draft.status == "not_found" else result
+    if toolkit.generator is None:
+        return _quote(question, toolkit)
+    if _is_below_the_authors_threshold(question, toolkit):
+        return _with_suggestions(Result(draft=refusal(()), diagnostics=Diagnostics(off_topic=True)), toolkit)
+    try:
+        result = teach(question, toolkit)
+    except WriterFailed as failure:
+        return _quote(question, toolkit).model_copy(update={"faults": {"generator": str(failure)}})
+    except NothingPassed as failure:
+        return _closest(question, failure.result, toolkit)
+    return _with_suggestions(result, toolkit) if result.draft.status == "not_found" else result
 
 
-def _gather(name: str, question: Question, query: Query, toolkit: Toolkit) -> tuple[str, Gathered, Toolkit]:
-    """An answer may not use the author's `hints_only` pages, and a question about one of them gets a hint instead."""
-    evidence = None
-    if name == "answer" and hints_only.paths(toolkit):
-        evidence = hints_only.leave_out(answer.gather(question, query, toolkit), toolkit)
-        name, toolkit = ("answer", hints_only.hidden_from(toolkit)) if evidence else ("hint", toolkit)
-    if name == "answer" and question.mode == "agent" and toolkit.generator:
-        name, evidence = "agent", None
-    return name, evidence or task_named(name).gather(question, query, toolkit), toolkit
+def _quote(question: Question, toolkit: Toolkit) -> Result:
+    # Imported here, so that a function that has a model starts without the word lists.
+    from askbook.answering import keyless
+
+    reranker = toolkit.retriever.reranker
+    if toolkit.generator and reranker and is_paid(reranker):
+        # The tutor has paid for one rerank already, and the reader has waited for it.
+        toolkit = replace(toolkit, retriever=replace(toolkit.retriever, reranker=None))
+    return keyless.respond(question, toolkit)
 
 
-def _with_suggestions(result: Result, evidence: Gathered | None, toolkit: Toolkit) -> Result:
-    near = evidence.chunks if evidence and result.draft.related else ()
-    # The author's own questions may be about a chapter that is out of scope.
-    starters = toolkit.config.starters if toolkit.retriever.index.within is None else ()
-    found = suggestions(hints_only.hidden_from(toolkit).retriever, near, starters)
-    return result.model_copy(update={"draft": result.draft.model_copy(update={"suggestions": found})})
+def _closest(question: Question, failed: Result, toolkit: Toolkit) -> Result:
+    """The book's own words. A model could not answer from them, so they are not offered as the answer."""
+    draft = _quote(question.model_copy(update={"task": failed.draft.task}), toolkit).draft
+    is_closest = draft.status == "quoted" and draft.task == "answer"
+    return failed.model_copy(update={"draft": draft.model_copy(update={"closest": is_closest or draft.closest})})
+
+
+def _is_below_the_authors_threshold(question: Question, toolkit: Toolkit) -> bool:
+    """Unless the author has set one, only the model refuses."""
+    threshold = toolkit.refusal_threshold
+    is_plain = question.task is None and question.mode == "direct"
+    return bool(threshold and is_plain and toolkit.retriever.retrieve(question, 1).relevance < threshold)
+
+
+def _with_suggestions(result: Result, toolkit: Toolkit) -> Result:
+    from askbook.answering import keyless
+
+    suggestions = keyless.suggest(toolkit, result.draft.related)
+    return result.model_copy(update={"draft": result.draft.model_copy(update={"suggestions": suggestions})})

@@ -1,18 +1,18 @@
-"""What a task may use to answer one question."""
+"""What may be used to answer one question, and how its progress is told to a listener."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
 
-from askbook.answering.delivering import Delivery
-from askbook.models.answers import Question, Result
+from askbook.answering.citations import Supported, cited_draft, sections_of
+from askbook.models.answers import Draft, Result
 from askbook.models.book import Chunk
 from askbook.models.config import BookConfig
+from askbook.models.events import ClaimEvent, Listener, SourcesEvent
 from askbook.models.outline import Outline
 from askbook.models.verdicts import Verifier
 from askbook.ports import Generator
 from askbook.retrieval.gathering import Retriever
-from askbook.retrieval.interpreting import Query
+from askbook.settings.answering import PROMPT_CHARACTERS
 
 Remember = Callable[[str, Callable[[], Result]], Result]
 
@@ -21,36 +21,62 @@ def make_afresh(key: str, make: Callable[[], Result]) -> Result:
     return make()
 
 
+class Delivery:
+    """Tells a listener which sections are being read, and then each claim once it is checked."""
+
+    def __init__(self, listener: Listener | None = None) -> None:
+        self._listener = listener
+        self._has_sent_sources = False
+        self._sent: list[ClaimEvent] = []
+
+    @property
+    def is_streaming(self) -> bool:
+        return self._listener is not None
+
+    def send_sources(self, chunks: Sequence[Chunk]) -> None:
+        if self._listener and chunks:
+            self._listener(SourcesEvent(sources=sections_of(chunks)))
+            self._has_sent_sources = True
+
+    def send_claims(self, so_far: Sequence[Supported]) -> None:
+        if self._listener and so_far:
+            self.finish(cited_draft("answered", so_far))
+
+    def finish(self, draft: Draft) -> None:
+        """Send what is still unsent, so that a quoted or cached answer has the same events as a written one."""
+        if not self._listener:
+            return
+        if not self._has_sent_sources:
+            self._listener(SourcesEvent(sources=sections_of(draft.citations)))
+            self._has_sent_sources = True
+        events = [
+            ClaimEvent(claim=claim, citations=tuple(cited for cited in draft.citations if cited.n in claim.citations))
+            for claim in draft.claims
+        ]
+        # After a change of course, the numbers of new citations would clash with those sent. The answer settles it.
+        if events[: len(self._sent)] == self._sent:
+            for event in events[len(self._sent) :]:
+                self._listener(event)
+                self._sent.append(event)
+
+
 @dataclass(frozen=True)
 class Toolkit:
     """Plain ports, which give a result or raise a ServiceError. Limits, retries and cost are in their wrappers.
 
-    The retriever and the outline hold only what is in the reader's scope. `remember(key, make)` gives the result that
-    was made under that key for this edition and scope, or else makes it and keeps it.
+    The retriever and the outline hold only what is in the reader's scope. Claims are checked by the `judge` or by the
+    local `verifier`, never both. `remember(key, make)` gives the result that was made under that key for this edition
+    and scope, or else makes it and keeps it.
     """
 
     retriever: Retriever
     generator: Generator | None
     refusal_threshold: float | None
     seconds_left: Callable[[], float]
+    judge: Generator | None = None
     verifier: Verifier | None = None
     outline: Outline = field(default_factory=Outline)
     config: BookConfig = field(default_factory=BookConfig)
+    prompt_characters: int = PROMPT_CHARACTERS
     delivery: Delivery = field(default_factory=Delivery)
     remember: Remember = make_afresh
-
-
-class Gathered(Protocol):
-    @property
-    def chunks(self) -> Sequence[Chunk]: ...
-
-
-G = TypeVar("G", bound=Gathered)
-
-
-class Task(Protocol[G]):
-    """A module of `askbook.answering.tasks`."""
-
-    def gather(self, question: Question, query: Query, toolkit: Toolkit) -> G: ...
-
-    def compose(self, question: Question, evidence: G, toolkit: Toolkit, /) -> Result: ...

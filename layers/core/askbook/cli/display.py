@@ -3,6 +3,7 @@
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterator
 
 import click
 
@@ -57,17 +58,34 @@ def _show_rest(answer: Answer) -> None:
     if answer.citations and answer.task != "quiz":
         echo()
         _show_citations(answer)
-    for claim in answer.claims:
-        if claim.uncertain:
-            numbers = "".join(f"[{n}]" for n in claim.citations)
-            echo(f'\nDoubtful: {numbers} may not support all of "{textwrap.shorten(claim.text, 60)}". Check it.')
+    for mark in _marks(answer):
+        echo(f"\n{_fitted(mark)}")
     if answer.related and sys.stdout.isatty() and answer.status != "quoted":
         echo("\nThe nearest sections:" if answer.status == "not_found" else "\nTo read:", err=True)
         for section in answer.related:
             echo(f"  {section.label.removeprefix('Source: ')}\n    {section.url}", err=True)
+    if answer.contact:
+        echo(f"\nTo ask a person: {answer.contact}", err=True)
     if answer.suggestions:
         echo("\nYou could ask:\n" + "\n".join(f"  {question}" for question in answer.suggestions), err=True)
     _show_skipped(answer.degraded)
+
+
+def _marks(answer: Answer) -> Iterator[str]:
+    """What a reader must know before trusting the answer. It goes to stdout, so that it stays with a piped answer."""
+    labels = {citation.n: citation.label.removeprefix("Source: ") for citation in answer.citations}
+    if answer.closest:
+        yield "This may not answer your question. It is the closest passage in the book."
+    if worked := [labels[n] for claim in answer.claims if claim.kind == "worked" for n in claim.citations]:
+        yield f"Worked from {'; '.join(dict.fromkeys(worked))}."
+    for claim in answer.claims:
+        numbers, opening = "".join(f"[{n}]" for n in claim.citations), textwrap.shorten(claim.text, 60)
+        if claim.support == "doubtful":
+            yield f'Doubtful: {numbers} may not support all of "{opening}". Check it.'
+        elif claim.support == "unchecked":
+            yield f'Unchecked: nothing compared "{opening}" with {numbers}. Check it.'
+    if any(item.support == "unchecked" for item in answer.quiz):
+        yield "Unchecked: nothing compared this quiz's answers with the book."
 
 
 def _show_citations(answer: Answer) -> None:

@@ -14,8 +14,10 @@ _PATH = click.Path(path_type=Path)
 @click.command("eval")
 @click.argument("questions", type=_PATH, required=False)
 @click.option("--sweep", is_flag=True, help="Also try refusal thresholds, and name the one with the best F1.")
-@click.option("--claims", type=_PATH, metavar="FILE", help="Score the check of claims on this file, with no book.")
-@click.option("--draft", type=_PATH, metavar="FILE", help="Write a first question file, for you to edit.")
+@click.option("--replies", is_flag=True, help="Also print each reply with its quotes, to be read.")
+@click.option("--claims", type=_PATH, metavar="FILE", help="Score the check of claims on this file. It needs no book.")
+@click.option("--draft", type=_PATH, metavar="FILE", help="Write a first question file from the book, for you to edit.")
+@click.option("--from-readers", is_flag=True, help="Draft it from the question log instead. Keep that file private.")
 @mode_option
 @book_option
 @stack_option
@@ -23,8 +25,10 @@ _PATH = click.Path(path_type=Path)
 def command(
     questions: Path | None,
     sweep: bool,
+    replies: bool,
     claims: Path | None,
     draft: Path | None,
+    from_readers: bool,
     mode: Literal["direct", "agent"],
     book: str | None,
     stack: str | None,
@@ -34,10 +38,10 @@ def command(
 
     QUESTIONS is a YAML, CSV or JSON lines file, or a book's folder that holds askbook-questions.yaml.
     """
-    if sum(path is not None for path in (questions, claims, draft)) != 1:
-        raise click.UsageError("Give one of QUESTIONS, --claims FILE and --draft FILE.")
-    if sweep and not questions:
-        raise click.UsageError("--sweep needs QUESTIONS.")
+    if bool(questions or claims) == bool(draft):
+        raise click.UsageError("Give QUESTIONS, --claims FILE or both; or else --draft FILE.")
+    if ((sweep or replies) and not questions) or (from_readers and not draft):
+        raise click.UsageError("--sweep and --replies need QUESTIONS, and --from-readers needs --draft.")
     from askbook.cli.progress import showing_progress
     from askbook.editions.books import choose_book
     from askbook.evaluation.as_text import as_text, claims_as_text
@@ -47,17 +51,19 @@ def command(
     from askbook.evaluation.runner import evaluate
     from askbook.wiring import wiring_for
 
-    if questions:
-        cases = read_questions(questions)
+    if draft:
         with showing_progress() as tell:
-            evaluation = evaluate(choose_book(wiring_for(stack), book), cases, mode=mode, sweep=sweep, tell=tell)
-        echo_json(evaluation) if as_json else echo(as_text(evaluation))
-    elif claims:
-        labelled = read_claims(claims)
-        with showing_progress() as tell:
-            scored = evaluate_claims(wiring_for(stack), labelled, tell)
-        echo_json(scored) if as_json else echo(claims_as_text(scored))
-    elif draft:
-        with showing_progress() as tell:
-            drafted = write_draft(choose_book(wiring_for(stack), book), draft, tell)
+            drafted = write_draft(choose_book(wiring_for(stack), book), draft, from_readers, tell)
         echo_json(drafted) if as_json else echo(drafted.summary())
+        return
+    # Both files are read first, so that a mistake in one costs no calls.
+    cases, labelled = read_questions(questions) if questions else (), read_claims(claims) if claims else ()
+    ports = choose_book(wiring_for(stack), book) if cases else wiring_for(stack)
+    with showing_progress() as tell:
+        evaluation = evaluate(ports, cases, mode=mode, sweep=sweep, replies=replies, tell=tell) if cases else None
+        scored = evaluate_claims(ports, labelled, tell) if labelled else None
+    if evaluation:
+        evaluation = evaluation.model_copy(update={"verifier": scored})
+        echo_json(evaluation) if as_json else echo(as_text(evaluation))
+    elif scored:
+        echo_json(scored) if as_json else echo(claims_as_text(scored))

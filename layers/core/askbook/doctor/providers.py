@@ -6,7 +6,7 @@ import time
 from askbook.doctor.findings import CheckWarning, NotChecked
 from askbook.errors import BadReply
 from askbook.models.prompts import Prompt, Said
-from askbook.models.verdicts import Check, Evidence, Verifier
+from askbook.models.verdicts import Hypothesis, Premise, Verifier
 from askbook.ports import Generator, Model, Reranker
 
 TIMEOUT = 30
@@ -33,7 +33,7 @@ def check_reranker(reranker: Reranker | None) -> str:
 
 
 def check_verifier(verifier: Verifier) -> str:
-    verifier.check([Check("It is a book.", frozenset(), (Evidence(1, "This is a book."),))], TIMEOUT)
+    verifier.check([Hypothesis("It is a book.", frozenset(), (Premise(1, "This is a book."),))], TIMEOUT)
     return f"{verifier.name} (local) answers."
 
 

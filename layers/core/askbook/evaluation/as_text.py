@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from askbook.evaluation.claims import ClaimEvaluation
 from askbook.evaluation.figures import columns, counted, one_line, show_dollars, show_seconds, show_share
-from askbook.evaluation.results import Evaluation, Miss, Share, Sweep, Trial
+from askbook.evaluation.results import ClaimEvaluation, Evaluation, Miss, Share, Sweep, Trial
 
 _WIDTH = 100
 _PASSAGES_SHOWN = 3
@@ -14,13 +13,16 @@ Tables = dict[str, list[tuple[str, str, str]]]
 
 
 def as_text(evaluation: Evaluation) -> str:
-    lines = [line for miss in evaluation.misses for line in _miss(miss)]
+    lines = [line for reply in evaluation.replies for line in _reply(reply)]
+    lines += [line for miss in evaluation.misses for line in _miss(miss)]
     missed = len(evaluation.misses)
     lines.append(f"{counted(evaluation.questions, 'question')}, {missed} with a fault, on edition {evaluation.edition}")
     lines.append(f"Models: {', '.join(evaluation.models)}")
     lines += _tables(_scores(evaluation))
     if evaluation.sweep:
         lines += _sweep(evaluation.sweep)
+    if evaluation.verifier:
+        lines += ["", claims_as_text(evaluation.verifier)]
     for step, reason in evaluation.degraded.items():
         lines += ["", f"Warning: the {step} failed for some questions, which changes the scores. {reason}"]
     return "\n".join(lines)
@@ -87,6 +89,13 @@ def _share(share: Share) -> tuple[str, str]:
 
 def _decimal(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
+
+
+def _reply(reply: Miss) -> Iterator[str]:
+    yield f"{one_line(reply.id, 60)}: {one_line(reply.question, 4 * _WIDTH)}"
+    yield from (f"  {line}".rstrip() for line in reply.answer.splitlines())
+    yield from (f"    {one_line(source, 2 * _WIDTH)}" for source in reply.sources)
+    yield ""
 
 
 def _miss(miss: Miss) -> Iterator[str]:

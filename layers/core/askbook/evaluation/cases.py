@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Self
 
-from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from askbook.models.base import Frozen
 
@@ -43,8 +43,8 @@ class Case(Frozen):
     kind: str | None = None
     answerable: bool = True
     out_of_scope: bool = False
-    contains: Phrases = Field((), validation_alias=AliasChoices("contains", "must_contain"))
-    pages: Phrases = Field((), validation_alias=AliasChoices("pages", "expected_pages"))
+    contains: Phrases = ()
+    pages: Phrases = ()
     reference: str | None = None
     page: str | None = None
     evidence: str | None = None

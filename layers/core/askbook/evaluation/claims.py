@@ -2,29 +2,31 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, get_args
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
-from askbook.answering.verifying.checking import Ruling, settle
-from askbook.answering.verifying.evidence import check_of, evidence
-from askbook.answering.verifying.judge import verifier_for
-from askbook.answering.verifying.replies import MAX_CLAIMS
+from askbook.answering.citations import Quote
+from askbook.answering.tutor.checking import Checker, Ruling
+from askbook.answering.tutor.prompts import Spans
+from askbook.answering.tutor.replies import WrittenClaim
 from askbook.errors import SettingsError, SourceError
 from askbook.evaluation.entries import entries_in, file_bytes
-from askbook.evaluation.results import Share, share_true
+from askbook.evaluation.results import ClaimEvaluation, ClaimScores, ClaimVerdict, Judgement, share_true
+from askbook.languages import analyzer_for
+from askbook.models.answers import ClaimKind
 from askbook.models.base import Frozen
-from askbook.models.verdicts import Check, Verifier
+from askbook.models.book import Chunk
 from askbook.ports import Ports
 from askbook.publishing.runs.job import Listener, Progress, ignore
 from askbook.publishing.runs.retries import with_retries
 
-Outcome = Literal["supported", "doubtful", "unsupported", "unchecked"]
-
+_BATCH = 6
 _SECONDS_FOR_A_BATCH = 300
 _Text = Annotated[str, Field(min_length=1, max_length=10_000)]
+_ONE_OR_MORE = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
 class LabelledClaim(Frozen):
@@ -32,38 +34,12 @@ class LabelledClaim(Frozen):
 
     id: str
     claim: _Text
-    evidence: Annotated[
-        tuple[_Text, ...],
-        BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
-        Field(min_length=1, max_length=50),
-    ]
+    evidence: Annotated[tuple[_Text, ...], _ONE_OR_MORE, Field(min_length=1, max_length=50)]
+    question: str = ""
+    kind: ClaimKind = "book"
+    calc: Annotated[tuple[_Text, ...], _ONE_OR_MORE] = ()
     supported: bool | None = None
     source: str = "all"
-
-
-class ClaimVerdict(Frozen):
-    """An answer would drop an "unsupported" claim. `expected` is the file's label, if it has one."""
-
-    id: str
-    support: Outcome
-    expected: bool | None
-    source: str
-    claim: str
-
-
-class ClaimScores(Frozen):
-    """`passed` is of the claims labelled supported, and `caught` of the others. Balanced accuracy is their mean."""
-
-    balanced_accuracy: float | None
-    passed: Share
-    caught: Share
-
-
-class ClaimEvaluation(ClaimScores):
-    verifier: str
-    shares: dict[Outcome, Share]
-    by_source: dict[str, ClaimScores]
-    verdicts: tuple[ClaimVerdict, ...]
 
 
 def read_claims(path: Path) -> list[LabelledClaim]:
@@ -84,38 +60,52 @@ def read_claims(path: Path) -> list[LabelledClaim]:
 
 def evaluate_claims(ports: Ports, claims: Sequence[LabelledClaim], tell: Listener = ignore) -> ClaimEvaluation:
     """Each claim is checked as if it cited all of its evidence, and nothing else had been shown."""
-    verifier = verifier_for(ports.settings, ports.verifier, next(iter(ports.generators), None))
-    if verifier is None:
-        raise SettingsError("There is no verifier to score. Unset ASKBOOK_VERIFIER, or set a language model to judge.")
-    numbers = count(1)
-    checks = []
-    for claim in claims:
-        shown = {number: evidence(number, text, "en") for text, number in zip(claim.evidence, numbers, strict=False)}
-        checks.append(check_of(claim.claim, shown, shown, "en"))
-    rulings: list[Ruling | None] = []
-    for done in range(0, len(checks), MAX_CLAIMS):
-        tell(Progress("check", done, len(checks)))
-        rulings += with_retries(partial(_rulings, checks[done : done + MAX_CLAIMS], verifier), tell)
+    model = ports.verifier or next(iter(ports.generators), None)
+    if model is None or ports.settings.verifier == "off":
+        raise SettingsError("There is no verifier to score. Set a language model's key, or ASKBOOK_VERIFIER=local.")
+    rulings: list[Ruling] = []
+    for _, run in groupby(claims, key=lambda claim: claim.question):
+        same_question = list(run)
+        for start in range(0, len(same_question), _BATCH):
+            tell(Progress("check", len(rulings), len(claims)))
+            rulings += with_retries(partial(_rulings, same_question[start : start + _BATCH], ports), tell)
     verdicts = [
-        ClaimVerdict(support=ruling.support if ruling else "unsupported", expected=claim.supported, **dict(claim))
+        ClaimVerdict(support=ruling.support or "unsupported", expected=claim.supported, **dict(claim))
         for claim, ruling in zip(claims, rulings, strict=True)
     ]
     sources = sorted({claim.source for claim in claims})
     return ClaimEvaluation(
         **dict(_scores(verdicts)),
-        verifier=verifier.name,
-        shares={outcome: share_true(each.support == outcome for each in verdicts) for outcome in get_args(Outcome)},
+        verifier=model.name,
+        shares={outcome: share_true(each.support == outcome for each in verdicts) for outcome in get_args(Judgement)},
         by_source={source: _scores([each for each in verdicts if each.source == source]) for source in sources},
         verdicts=tuple(verdicts),
     )
 
 
-def _rulings(checks: Sequence[Check], verifier: Verifier) -> list[Ruling | None]:
+def _rulings(claims: Sequence[LabelledClaim], ports: Ports) -> list[Ruling]:
     """A verifier's failure is raised, since unchecked claims would say nothing about it."""
-    rulings, failure = settle(checks, verifier, "en", _SECONDS_FOR_A_BATCH)
-    if failure:
-        raise failure
+    judge, rulings = next(iter(ports.generators), None), []
+    # The local verifier would look for support in the other claims' evidence, so it gets one claim at a time.
+    for batch in [[claim] for claim in claims] if ports.verifier else [claims]:
+        spans = Spans(analyzer_for("en"))
+        written = [_as_written(claim, spans) for claim in batch]
+        message = {"question": batch[0].question}
+        checker = Checker(spans, message, "en", judge, ports.verifier, lambda: _SECONDS_FOR_A_BATCH)
+        rulings += checker.rule(list(map(checker.read, written)))
+        if checker.failure:
+            raise checker.failure
     return rulings
+
+
+def _as_written(claim: LabelledClaim, spans: Spans) -> WrittenClaim:
+    """Adds the claim's evidence to the spans, as a page of its own."""
+    first, page = len(spans.quotes) + 1, str(len(spans.quotes))
+    place = {"path": page, "title": "", "section": (), "anchor": None, "url": "", "label": "", "position": 0}
+    chunk = Chunk.model_validate({"chunk_id": page, "text": "\n\n".join(claim.evidence), **place})
+    spans.quotes |= {number: Quote(chunk, text) for number, text in enumerate(claim.evidence, start=first)}
+    cited = range(first, first + len(claim.evidence))
+    return WrittenClaim(text=claim.claim, spans=list(cited), kind=claim.kind, calc=list(claim.calc))
 
 
 def _scores(verdicts: Sequence[ClaimVerdict]) -> ClaimScores:

@@ -1,26 +1,25 @@
-"""Writes a first question file, from the book's quiz items and from what readers asked."""
+"""Writes a first question file, from the book's quiz items or from what readers asked."""
 
 import csv
 import io
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import yaml
 
-from askbook.answering.study.items import GAP
-from askbook.answering.study.material import spread
-from askbook.answering.tasks import quiz
+from askbook.answering.pipeline import respond
 from askbook.answering.toolkit import Toolkit
 from askbook.errors import SourceError
 from askbook.evaluation.bench import Bench
 from askbook.evaluation.figures import counted
 from askbook.languages import Lexicon, study
-from askbook.models.answers import Draft, Question
+from askbook.models.answers import Question
 from askbook.models.base import Frozen
+from askbook.models.gate import QUESTION_FILES
 from askbook.models.outline import Outline, OutlinePage
 from askbook.ports import Ports
 from askbook.publishing.runs.job import Listener, Progress, ignore
@@ -34,6 +33,8 @@ Entry = dict[str, str]
 _STRETCHES = 10
 _ITEMS_A_STRETCH = 3
 _FROM_READERS = 20
+_NO_READERS = "The question log holds no question that stands alone. Try again once readers have asked some."
+_NO_ITEMS = "The book has no answered review questions or marked definitions. Set a language model's key."
 _FIELDS = ("question", "page", "evidence", "answers", "pages", "out_of_scope", "note")
 
 
@@ -49,70 +50,66 @@ class Drafted(Frozen):
 
     def summary(self) -> str:
         lines = [
-            f"Wrote {self.file}: {counted(self.from_book, 'question')} from the book ({self.model_labelled} "
-            f"model-labelled) and {self.from_readers} from readers.",
+            f"Wrote {self.file}: {counted(self.from_book + self.from_readers, 'question')} from "
+            f"{'readers' if self.from_readers else 'the book'} ({self.model_labelled} model-labelled).",
             f"Read and correct them, then run `askbook eval {self.file}`.",
         ]
         return "\n".join([*lines, *(f"Warning: the {step} failed. {why}" for step, why in self.degraded.items())])
 
 
-def write_draft(ports: Ports, path: Path, tell: Listener = ignore) -> Drafted:
+def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: Listener = ignore) -> Drafted:
     """It never replaces a file, which may hold the author's edits."""
     writer = _WRITERS.get(path.suffix.lower())
     if writer is None:
         raise SourceError(f"{path} is of no known format. Its name must end in one of {', '.join(_WRITERS)}.")
     if path.exists() or not path.parent.is_dir():
         raise SourceError(f"{path} {'exists already' if path.exists() else 'is in no folder'}. Name another file.")
+    if from_readers and path.name.lower() in QUESTION_FILES:
+        raise SourceError(
+            f"A file called {path.name} is published with the book. Give readers' questions another name."
+        )
     bench = Bench(ports, live_edition(ports))
     outline, lexicon = bench.run(lambda toolkit: (toolkit.outline, toolkit.retriever.lexicon)).value
-    stretches = _stretches([page for page in outline.pages if not page.hints_only])
+    stretches = [] if from_readers else _stretches([page for page in outline.pages if not page.hints_only])
     outcomes = []
     for done, pages in enumerate(stretches):
         tell(Progress("check", done, len(stretches)))
-        outcomes.append(with_retries(partial(bench.run, partial(_from_book, pages)), tell))
-    from_book = list({entry["question"]: entry for outcome in outcomes for entry in outcome.value}.values())
-    from_readers = _from_readers(list(read_log(ports.state)), outline, lexicon)
-    if not from_book and not from_readers:
-        raise SourceError("The book defines no terms and no reader has asked anything. Set a language model's key.")
+        count = max(_ITEMS_A_STRETCH, _STRETCHES * _ITEMS_A_STRETCH // len(stretches))
+        outcomes.append(with_retries(partial(bench.run, partial(_from_book, pages, count)), tell))
+    entries = list({entry["question"]: entry for outcome in outcomes for entry in outcome.value}.values())
+    entries += _from_readers(list(read_log(ports.state)), outline, lexicon) if from_readers else []
+    if not entries:
+        raise SourceError(_NO_READERS if from_readers else _NO_ITEMS)
     try:
-        path.write_text(writer([*from_book, *from_readers]), encoding="utf-8", newline="")
+        path.write_text(writer(entries), encoding="utf-8", newline="")
     except OSError as error:
         raise SourceError(f"Cannot write {path}: {error.strerror}. Name another file.") from None
     return Drafted(
         file=str(path),
-        from_book=len(from_book),
-        from_readers=len(from_readers),
-        model_labelled=sum(entry["note"] == "model-labelled" for entry in from_book),
+        from_book=0 if from_readers else len(entries),
+        from_readers=len(entries) if from_readers else 0,
+        model_labelled=sum("model-labelled" in entry["note"] for entry in entries),
         cost=round(sum(outcome.cost for outcome in outcomes), 8),
         degraded={step: str(fault) for outcome in outcomes for step, fault in outcome.faults.items()},
     )
 
 
 def _stretches(pages: Sequence[OutlinePage]) -> list[Sequence[OutlinePage]]:
-    starts = spread(range(len(pages)), _STRETCHES)
-    return [pages[start:stop] for start, stop in zip(starts, [*starts[1:], len(pages)], strict=False)]
+    count = min(_STRETCHES, len(pages))
+    return [pages[step * len(pages) // count : (step + 1) * len(pages) // count] for step in range(count)]
 
 
-def _from_book(pages: Sequence[OutlinePage], toolkit: Toolkit) -> list[Entry]:
-    """A book of few pages gives more items from each."""
-    count = max(_ITEMS_A_STRETCH, _STRETCHES * _ITEMS_A_STRETCH // len(toolkit.outline.pages))
-    toolkit = replace(toolkit, outline=Outline(pages=tuple(pages)))
-    question = Question(text=f"Ask me {count} questions on the whole book")
-    material = quiz.gather(question, toolkit.retriever.interpret(question), toolkit)
-    own = {item.question for item in quiz.items_from_the_book(material, toolkit)}
-    return list(_entries(quiz.compose(question, material, toolkit).draft, own, toolkit.retriever.lexicon))
-
-
-def _entries(draft: Draft, own: set[str], lexicon: Lexicon) -> Iterator[Entry]:
-    """Readers do not ask with gaps, so a gap becomes a question about its term."""
-    for item in draft.quiz:
-        cited = draft.citations[item.citations[0] - 1]
-        place = {"page": cited.path, "evidence": cited.quote}
-        note = "from the book" if item.question in own else "model-labelled"
-        if item.question in own and GAP in item.question:
-            yield {"question": study.what_is(item.answer, lexicon.language), **place, "note": note}
-        else:
-            yield {"question": item.question, **place, "answers": item.answer, "note": note}
+def _from_book(pages: Sequence[OutlinePage], count: int, toolkit: Toolkit) -> list[Entry]:
+    """The items of a quiz on those pages alone."""
+    outline, index = Outline(pages=tuple(pages)), toolkit.retriever.index.narrowed(page.positions for page in pages)
+    toolkit = replace(toolkit, outline=outline, retriever=replace(toolkit.retriever, index=index, outline=outline))
+    draft = respond(Question(text=f"Ask me {count} questions on the whole book", task="quiz"), toolkit).draft
+    note = "model-labelled" if draft.status == "answered" else "from the book"
+    return [
+        {"question": item.question, "page": cited.path, "evidence": cited.quote, "answers": item.answer, "note": note}
+        for item in draft.quiz
+        for cited in [draft.citations[item.citations[0] - 1]]
+    ]
 
 
 def _from_readers(log: Sequence[LogEntry], outline: Outline, lexicon: Lexicon) -> list[Entry]:

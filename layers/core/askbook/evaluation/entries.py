@@ -1,6 +1,5 @@
 """Reads the entries of a file of labelled data: YAML, CSV, JSON lines or JSON."""
 
-import codecs
 import csv
 import io
 import json
@@ -11,10 +10,13 @@ from pathlib import Path, PurePosixPath
 import yaml
 
 from askbook.errors import SourceError
+from askbook.reading.sources.decoding import decode_text
 
 # Where an entry stands in its file, and its fields.
 Entries = Iterator[tuple[str, object]]
 
+# A file that was pasted from a chat may still have its code fence. The lines stay, so that errors name the right one.
+_PASTED_FENCE = re.compile(r"\A(\s*)(?:```|~~~)[`~]*[\w ]*(\n.*?)(?:^(?:```|~~~)[`~]*\s*)?\Z", re.DOTALL | re.MULTILINE)
 _YAML_NULLS = ("null", "~")
 # Spreadsheets may put a `sep=,` line, a title or empty rows above the header.
 _CSV_HEADER = re.compile(r'^(?:.*[,;\t])?[" ]*(?:question|claim)[" ]*(?:[,;\t].*)?$', re.IGNORECASE | re.MULTILINE)
@@ -32,14 +34,11 @@ def entries_in(name: str, data: bytes) -> Entries:
     reader = _READERS.get(PurePosixPath(name).suffix.lower())
     if reader is None:
         raise SourceError(f"{name} is of no known format. Its name must end in one of {', '.join(_READERS)}.")
-    return reader(name, _decode(name, data))
-
-
-def _decode(name: str, data: bytes) -> str:
     try:
-        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise SourceError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+        text = decode_text(data)
+    except SourceError as error:
+        raise SourceError(f"Cannot read {name}: {error}.") from None
+    return reader(name, _PASTED_FENCE.sub(r"\1\2", text))
 
 
 def _yaml_entries(name: str, text: str) -> Entries:
@@ -64,7 +63,6 @@ def _yaml_entries(name: str, text: str) -> Entries:
 
 
 def _csv_entries(name: str, text: str) -> Entries:
-    text = io.StringIO(text, newline=None).read()
     start = header.start() if (header := _CSV_HEADER.search(text)) else 0
     skipped, table = text.count("\n", 0, start), text[start:]
     # Spreadsheets in much of Europe write semicolons.

@@ -12,7 +12,7 @@ from askbook.evaluation.cases import Case
 from askbook.evaluation.entries import entries_in, file_bytes
 from askbook.models.gate import QUESTION_FILES
 
-_FIELDS = (*Case.model_fields, "must_contain", "expected_pages")
+_FIELDS = tuple(Case.model_fields)
 _REMARKS = ("note", "notes", "comment", "style")
 
 logger = logging.getLogger(__name__)

@@ -10,6 +10,7 @@ from askbook.models.base import Frozen
 from askbook.models.verdicts import ClaimCounts
 
 Fault = Literal["not retrieved", "refused", "wrong answer", "not refused", "invalid citation"]
+Judgement = Literal["supported", "doubtful", "unsupported", "unchecked"]
 
 
 class Retrieved(Frozen):
@@ -29,6 +30,7 @@ class CaseResult(Frozen):
     expected_words: tuple[str, ...]
     status: Status
     answer: str
+    sources: tuple[str, ...]
     relevance: float
     search: SearchMarks | None
     right: bool | None
@@ -133,8 +135,36 @@ class Sweep(Frozen):
     setting: str
 
 
+class ClaimVerdict(Frozen):
+    """An answer would drop an "unsupported" claim. `expected` is the file's label, if it has one."""
+
+    id: str
+    support: Judgement
+    expected: bool | None
+    source: str
+    claim: str
+
+
+class ClaimScores(Frozen):
+    """`passed` is of the claims labelled supported, and `caught` of the others. Balanced accuracy is their mean."""
+
+    balanced_accuracy: float | None
+    passed: Share
+    caught: Share
+
+
+class ClaimEvaluation(ClaimScores):
+    verifier: str
+    shares: dict[Judgement, Share]
+    by_source: dict[str, ClaimScores]
+    verdicts: tuple[ClaimVerdict, ...]
+
+
 class Evaluation(Frozen):
-    """`by_kind` counts the questions without a fault. `degraded` gives one reason for each step that failed."""
+    """`by_kind` counts the questions without a fault. `degraded` gives one reason for each step that failed.
+
+    `replies` holds every question's result, and `verifier` the scores on a file of claims, if those were asked for.
+    """
 
     edition: str
     models: tuple[str, ...]
@@ -148,4 +178,6 @@ class Evaluation(Frozen):
     by_kind: dict[str, Share]
     degraded: dict[str, str]
     misses: tuple[Miss, ...]
+    replies: tuple[Miss, ...] = ()
     sweep: Sweep | None = None
+    verifier: ClaimEvaluation | None = None

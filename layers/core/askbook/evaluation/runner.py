@@ -12,7 +12,7 @@ from askbook.errors import SourceError
 from askbook.evaluation.bench import Bench, Outcome, as_question
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import TOP, count_verbatim, is_right, likeness, mark_search
-from askbook.evaluation.results import CaseResult, Evaluation, Retrieved
+from askbook.evaluation.results import CaseResult, Evaluation, Miss, Retrieved
 from askbook.evaluation.scoring import faults_of, score
 from askbook.evaluation.sweep import Sample, sweep_thresholds
 from askbook.models.answers import Mode, Question, Result, Turn
@@ -28,7 +28,13 @@ T = TypeVar("T")
 
 
 def evaluate(
-    ports: Ports, cases: Sequence[Case], *, mode: Mode = "direct", sweep: bool = False, tell: Listener = ignore
+    ports: Ports,
+    cases: Sequence[Case],
+    *,
+    mode: Mode = "direct",
+    sweep: bool = False,
+    replies: bool = False,
+    tell: Listener = ignore,
 ) -> Evaluation:
     if sweep and len({case.in_scope for case in cases}) < 2:
         raise SourceError(
@@ -46,7 +52,9 @@ def evaluate(
     used = ports.for_edition(edition)
     models = [model.name for model in (used.embedder, used.reranker, *used.generators) if model]
     trade_off = sweep_thresholds(samples, examiner.threshold) if sweep else None
-    return score(results, edition.id, models, examiner.spent, trade_off)
+    evaluation = score(results, edition.id, models, examiner.spent, trade_off)
+    every = tuple(Miss(**dict(result), faults=faults_of(result)) for result in results if replies)
+    return evaluation.model_copy(update={"replies": every})
 
 
 class _Examiner:
@@ -56,7 +64,8 @@ class _Examiner:
         self._bench = Bench(ports, edition)
         self._mode = mode
         self._tell = tell
-        self.threshold = threshold(ports.settings.refusal_threshold, has_generator=bool(ports.generators))
+        self._has_model, chosen = bool(ports.generators), ports.settings.refusal_threshold
+        self.threshold = (chosen or 0.0) if self._has_model else threshold(chosen, has_generator=False)
         self.spent = 0.0
 
     def with_history(self, case: Case) -> Question:
@@ -64,8 +73,9 @@ class _Examiner:
         turns: list[Turn] = []
         for earlier in case.recent_history:
             draft = self._run(partial(respond, Question(text=earlier, history=tuple(turns)))).value.draft
+            cited = cited_chunks(draft)
             turns.append(
-                Turn(question=earlier, answer=draft.answer, status=draft.status, chunk_ids=cited_chunks(draft))
+                Turn(question=earlier, answer=draft.answer, status=draft.status, chunk_ids=cited, task=draft.task)
             )
         return as_question(case, turns).model_copy(update={"mode": self._mode})
 
@@ -87,10 +97,13 @@ class _Examiner:
 
     def sample(self, question: Question, result: CaseResult) -> Sample:
         """A question that the threshold stopped is asked again without it, to learn what a lower one would do."""
-        answered = not result.refused
-        if result.refused and result.relevance < self.threshold:
+        answered, relevance = not result.refused, result.relevance
+        if self._has_model and question.mode == "direct":
+            # The tutor works out no relevance unless the author has set a threshold.
+            relevance = self._run(lambda toolkit: toolkit.retriever.retrieve(question, 1).relevance).value
+        if result.refused and relevance < self.threshold:
             answered = self._run(partial(_answer_without_threshold, question)).value.draft.status != "not_found"
-        return Sample(result.in_scope, result.relevance, answered)
+        return Sample(result.in_scope, relevance, answered)
 
     def _run(self, work: Callable[[Toolkit], T]) -> Outcome[T]:
         return self._retrying(partial(self._bench.run, work))
@@ -117,7 +130,8 @@ def _result(case: Case, answered: Outcome[Result], verbatim: int) -> CaseResult:
             "expected_words": case.expected_words if case.in_scope else (),
             "status": draft.status,
             "answer": draft.answer,
-            # An agent's own searches have no threshold to pass.
+            "sources": [f"[{cited.n}] {cited.label}: {cited.quote}" for cited in draft.citations],
+            # A language model's answer has no threshold to pass.
             "relevance": 1.0 if found.relevance is None else found.relevance,
             "search": None,
             "right": is_right(case, draft) if case.in_scope else None,

@@ -54,6 +54,7 @@ class QuizItem(Frozen):
     choices: tuple[str, ...] = Field((), description="Empty for a short answer.")
     answer: str
     citations: tuple[int, ...] = Field(description="The `n` of each citation that decides the answer.")
+    support: Support = Field("supported", description="`unchecked` if a model wrote it and no check of meaning ran.")
 
 
 class Draft(Frozen):

@@ -12,7 +12,7 @@ Finding = Literal["supported", "doubtful", "unsupported"]
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Premise:
     """One span of the book. Spans that are next to each other have consecutive numbers.
 
     `heading` and `lead_in` (a table's header, or the line that introduces a list) say what the span is about.
@@ -27,19 +27,19 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Check:
-    """`others` are spans to try if the cited ones do not support the claim, the likeliest first.
+class Hypothesis:
+    """A claim for the local verifier. `others` are spans to try if the cited ones fail, the likeliest first.
 
-    `clauses` are the parts of a long claim, each as a check with no spans.
+    `clauses` are the parts of a long claim, each with no spans.
     """
 
     claim: str
     terms: frozenset[str]
-    cited: tuple[Evidence, ...]
-    others: tuple[Evidence, ...] = ()
-    clauses: tuple["Check", ...] = ()
+    cited: tuple[Premise, ...]
+    others: tuple[Premise, ...] = ()
+    clauses: tuple["Hypothesis", ...] = ()
 
-    def coverage(self, spans: Iterable[Evidence]) -> float:
+    def coverage(self, spans: Iterable[Premise]) -> float:
         """The share of the claim's terms that the spans hold."""
         held = {term for span in spans for term in span.terms}
         return len(self.terms & held) / len(self.terms) if self.terms else 1.0
@@ -47,27 +47,20 @@ class Check:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`spans` are the numbers of the evidence that the claim rests on. A contradicted claim is "unsupported"."""
+    """`spans` are the numbers of the spans that the claim rests on. A contradicted claim is "unsupported"."""
 
     finding: Finding
     spans: tuple[int, ...] = ()
+    reason: str = ""
 
 
 class Verifier(Protocol):
-    """The port that judges whether claims follow from spans. It is thread safe, and raises only ServiceErrors."""
+    """A local model that tells whether English claims follow from spans. It raises only ServiceErrors."""
 
     @property
     def name(self) -> str: ...
 
-    @property
-    def batched(self) -> bool:
-        """Whether each call is paid for, so that all of an answer's claims should go in one."""
-
-    @property
-    def multilingual(self) -> bool:
-        """If not, it is given only English claims about English books."""
-
-    def check(self, checks: Sequence[Check], timeout: float) -> list[Verdict]:
+    def check(self, checks: Sequence[Hypothesis], timeout: float) -> list[Verdict]:
         """One verdict for each check, in order."""
 
 

@@ -5,8 +5,8 @@ import uuid
 from dataclasses import replace
 from functools import partial
 
-from askbook.answering.delivering import Delivery
 from askbook.answering.pipeline import respond
+from askbook.answering.toolkit import Delivery
 from askbook.editions.books import for_book
 from askbook.errors import EditionError
 from askbook.models.answers import Answer, Diagnostics, Question, Result, SearchResult

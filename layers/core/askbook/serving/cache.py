@@ -18,7 +18,7 @@ from functools import partial
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from askbook.answering.prompts import PROMPT_VERSION
+from askbook.answering.tutor.prompts import PROMPT_VERSION
 from askbook.errors import AskbookError
 from askbook.models.answers import Question, Result
 from askbook.models.base import FORMAT, Stored
@@ -29,7 +29,6 @@ from askbook.serving.live import OpenEdition
 from askbook.serving.scope.view import View
 from askbook.settings.answering import AnsweringSettings
 from askbook.settings.providers import ProviderSettings
-from askbook.settings.verifying import VerifyingSettings
 from askbook.text.fragments import without_directive
 
 T = TypeVar("T")
@@ -37,7 +36,7 @@ T = TypeVar("T")
 GROUP = "cache"
 _STORE = "answer cache"
 
-_SHAPING = {field for group in (AnsweringSettings, ProviderSettings, VerifyingSettings) for field in group.model_fields}
+_SHAPING = {field for group in (AnsweringSettings, ProviderSettings) for field in group.model_fields}
 # Longer than a term. An edition that is replaced sooner leaves its results unread until they expire.
 _HOURS_FOR_AN_EDITION = 24 * 180
 _LEASE_SECONDS = 3.0

@@ -13,7 +13,7 @@ from askbook.models.book import Chunk
 from askbook.models.prompts import OnText, Prompt, Reply
 from askbook.models.providers import Price
 from askbook.models.vectors import Embedded, Hit, InputType, Ranges, Reranked, Search
-from askbook.models.verdicts import Check, Verdict, Verifier
+from askbook.models.verdicts import Hypothesis, Verdict, Verifier
 from askbook.ports import TIMEOUT, Embedder, Generator, IndexReader, Model, Reranker
 from askbook.quotas import MINUTE, Step, is_paid
 from askbook.serving.context import COOLDOWN, WAITING, RequestContext, TimedOut
@@ -221,10 +221,10 @@ class GuardedGenerator:
 
 class TimedVerifier:
     def __init__(self, verifier: Verifier, context: RequestContext) -> None:
-        self.name, self.batched, self.multilingual = verifier.name, verifier.batched, verifier.multilingual
+        self.name = verifier.name
         self._verifier, self._context = verifier, context
 
-    def check(self, checks: Sequence[Check], timeout: float) -> list[Verdict]:
+    def check(self, checks: Sequence[Hypothesis], timeout: float) -> list[Verdict]:
         self._context.stop_if_cancelled()
         work, started = partial(self._verifier.check, checks, timeout), time.monotonic()
         try:

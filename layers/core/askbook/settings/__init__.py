@@ -15,7 +15,6 @@ from askbook.settings.reading import ReadingSettings
 from askbook.settings.serving import AccessSettings, InsightSettings, ServingSettings
 from askbook.settings.stack import StackSettings
 from askbook.settings.storage import StorageSettings
-from askbook.settings.verifying import VerifyingSettings
 
 
 class Settings(
@@ -26,7 +25,6 @@ class Settings(
     CrawlingSettings,
     EvaluationSettings,
     AnsweringSettings,
-    VerifyingSettings,
     ServingSettings,
     AccessSettings,
     InsightSettings,

@@ -1,10 +1,14 @@
+from typing import Literal
+
 from pydantic import Field
 
 from askbook.settings.base import Group
 
+PROMPT_CHARACTERS = 30_000
+
 
 class AnsweringSettings(Group):
-    """Chunks, retrieval and refusal"""
+    """Chunks, answers and their checks"""
 
     chunk_tokens: int = Field(200, ge=32, description="The most tokens in a chunk; capped by the embedder's limit.")
     chunk_overlap: int = Field(0, ge=0, description="Tokens of whole sentences that a chunk repeats from the last.")
@@ -14,5 +18,18 @@ class AnsweringSettings(Group):
         "(330 MB). Quotes are a little better, and slower.",
     )
     refusal_threshold: float | None = Field(
-        None, ge=0, le=1, description="Refuse when relevance is below this. Absent: the default for the models in use."
+        None,
+        ge=0,
+        le=1,
+        description="Refuse when relevance is below this. Absent: a default, or the language model decides.",
+    )
+    prompt_characters: int = Field(
+        PROMPT_CHARACTERS,
+        ge=8000,
+        description="About the most that the language model is sent. Lower it for a small one.",
+    )
+    verifier: Literal["auto", "judge", "local", "off"] = Field(
+        "auto",
+        description="What checks that a written claim follows from the book: `judge` (one more call to the language "
+        "model), `local` (a small English model on this machine, for very small writers) or `off`. `auto` is `judge`.",
     )

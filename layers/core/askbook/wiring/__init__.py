@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, TypeVar, Unpack, cast
 
 from askbook.adapters.keys import Key
+from askbook.errors import SettingsError
 from askbook.models.editions import Edition
 from askbook.models.extraction import Extractor
 from askbook.models.providers import EmbedderSpec
@@ -16,7 +17,6 @@ from askbook.settings import Settings, load_settings
 from askbook.wiring import providers, stores
 from askbook.wiring.extractor import local_extractor
 from askbook.wiring.stores import aws_control, bucket, open_stack
-from askbook.wiring.verifier import local_verifier
 
 __all__ = ["Wiring", "aws_control", "bucket", "open_stack", "wiring_for"]
 
@@ -103,7 +103,8 @@ class Wiring:
 
     @property
     def verifier(self) -> Verifier | None:
-        return self._once("verifier", lambda: local_verifier(self.settings))
+        """The local one, if the settings choose it. The judge is a generator."""
+        return self._once("verifier", self._local_verifier)
 
     @property
     def index(self) -> Index:
@@ -120,6 +121,15 @@ class Wiring:
     @property
     def fetcher(self) -> Fetcher:
         return self._once("fetcher", stores.fetcher)
+
+    def _local_verifier(self) -> Verifier | None:
+        if self.settings.verifier != "local":
+            return None
+        if self.settings.deployed:
+            raise SettingsError("The local verifier does not run on AWS. Set ASKBOOK_VERIFIER to judge or off.")
+        from askbook.adapters.providers.local.verifier import LocalVerifier
+
+        return LocalVerifier()
 
     def _once(self, name: str, build: Callable[[], T]) -> T:
         """Builds a port once even when threads race, which `cached_property` does not promise."""

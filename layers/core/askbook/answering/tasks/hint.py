@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 from askbook.answering import hints_only
 from askbook.answering.citations import Quote, Supported, cited_draft, related
-from askbook.answering.delivering import Delivery
 from askbook.answering.prompts import Sources
 from askbook.answering.study.exercises import Exercise, exercises_in
 from askbook.answering.study.key_sentences import is_prose
@@ -17,7 +16,7 @@ from askbook.answering.study.material import Material, read_place, search_topic
 from askbook.answering.study.places import Place, current_page, find_place
 from askbook.answering.study.prompts import HINTS_WRITTEN, hint_prompt, reader_language
 from askbook.answering.study.replies import distinct_sections, place_to_read, reply, with_checks
-from askbook.answering.toolkit import Toolkit
+from askbook.answering.toolkit import Delivery, Toolkit
 from askbook.answering.verifying.details import listed_code, missing_details, wording
 from askbook.answering.verifying.step import Verified
 from askbook.answering.writing import write

@@ -9,7 +9,7 @@ from typing import Any
 
 from askbook.adapters.providers.local.files import load_tokenizer
 from askbook.errors import Unavailable
-from askbook.models.verdicts import Check, Evidence, Verdict
+from askbook.models.verdicts import Hypothesis, Premise, Verdict
 from askbook.text.markup import cells_of
 
 _MAX_TOKENS = 512
@@ -23,13 +23,11 @@ _RELATED_RECITED = 0.5
 _PARTLY_THERE = 0.6
 _MOST_SPANS = 3
 
-Spans = tuple[Evidence, ...]
+Spans = tuple[Premise, ...]
 
 
 class LocalVerifier:
     name = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-    batched = False
-    multilingual = False
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -52,12 +50,12 @@ class LocalVerifier:
         shares = self._model.classify(self._tokenizer.encode(premise, claim).ids)
         return shares["entailment"], shares["contradiction"]
 
-    def check(self, checks: Sequence[Check], timeout: float) -> list[Verdict]:
+    def check(self, checks: Sequence[Hypothesis], timeout: float) -> list[Verdict]:
         self.load()
         deadline = time.monotonic() + timeout
         return [self._verdict(check, deadline) for check in checks]
 
-    def _verdict(self, check: Check, deadline: float) -> Verdict:
+    def _verdict(self, check: Hypothesis, deadline: float) -> Verdict:
         contradicted = False
         plausible: list[Spans] = []
         for spans in dict.fromkeys(_attempts(check)):
@@ -78,7 +76,7 @@ class LocalVerifier:
             plausible += [spans] if coverage >= _PARTLY_THERE else []
         return Verdict("doubtful", _numbers(plausible[0])) if plausible and not contradicted else Verdict("unsupported")
 
-    def _holds_each_clause(self, check: Check, spans: Spans) -> bool:
+    def _holds_each_clause(self, check: Hypothesis, spans: Spans) -> bool:
         """The model passes a long claim that is mostly right, so a clause in other words is also tried alone."""
         reworded = (clause for clause in check.clauses if clause.coverage(spans) < _PARTLY_THERE)
         return all(
@@ -88,7 +86,7 @@ class LocalVerifier:
         )
 
 
-def _attempts(check: Check) -> Iterator[Spans]:
+def _attempts(check: Hypothesis) -> Iterator[Spans]:
     """The sets of spans to try, in order: those cited, single others, and the few that hold most of the claim.
 
     The cited spans that are needed come before all of them, since a reader has to read each one that is kept.
@@ -100,7 +98,7 @@ def _attempts(check: Check) -> Iterator[Spans]:
     yield _covering(check, check.cited)
 
 
-def _covering(check: Check, spans: Spans) -> Spans:
+def _covering(check: Hypothesis, spans: Spans) -> Spans:
     """Adds the span that brings most of the claim's missing terms, for as long as one brings any."""
     while len(spans) < _MOST_SPANS:
         more = [span for span in check.cited + check.others if _may_join(span, spans, check)]
@@ -110,7 +108,7 @@ def _covering(check: Check, spans: Spans) -> Spans:
     return tuple(sorted(spans, key=lambda span: span.number))
 
 
-def _may_join(span: Evidence, spans: Spans, check: Check) -> bool:
+def _may_join(span: Premise, spans: Spans, check: Hypothesis) -> bool:
     """Whether it adds to the claim's terms, and is none of the spans that fool the model beside others."""
     # Given two rows of a table, it accepts one row's name with the other's value.
     is_second_row = any(_is_row(other) and other.lead_in == span.lead_in for other in spans)
@@ -123,7 +121,7 @@ def _may_join(span: Evidence, spans: Spans, check: Check) -> bool:
     return len(new) >= (1 if is_near else 2)
 
 
-def _premise(spans: Spans, check: Check) -> str:
+def _premise(spans: Spans, check: Hypothesis) -> str:
     """The spans as running text, with each heading and lead-in once.
 
     A heading may name the subject of a claim that one stretch of text mostly makes. Otherwise the model would let it
@@ -135,7 +133,7 @@ def _premise(spans: Spans, check: Check) -> str:
     return " ".join(dict.fromkeys(filter(None, parts)))
 
 
-def _as_prose(span: Evidence) -> tuple[str, ...]:
+def _as_prose(span: Premise) -> tuple[str, ...]:
     """The model was trained on sentences, so a table's row becomes one: "Joint: Prismatic, Motion: Slides."."""
     if not _is_row(span):
         return span.lead_in, span.text
@@ -143,7 +141,7 @@ def _as_prose(span: Evidence) -> tuple[str, ...]:
     return (", ".join(f"{name}: {cell}" for name, cell in cells) + ".",)
 
 
-def _is_row(span: Evidence) -> bool:
+def _is_row(span: Premise) -> bool:
     return span.lead_in.startswith("|") and span.text.startswith("|")
 
 

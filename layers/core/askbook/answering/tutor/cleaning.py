@@ -3,6 +3,7 @@
 import re
 
 from askbook.text.markup import INLINE
+from askbook.text.spans import ITEM_MARK
 
 _VERBATIM = re.compile(rf"(?s:```.*?```)|{INLINE.pattern}")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
@@ -43,3 +44,13 @@ def _plain(prose: str, book: str) -> str:
     while (unlinked := _LINK.sub(r"\1", prose)) != prose:
         prose = unlinked
     return _SPAN_MARK.sub(lambda mark: mark[0] if "," in mark[0] and mark[0].strip() in book else "", prose)
+
+
+def without_item_mark(text: str) -> str:
+    return text[mark.end() :] if (mark := ITEM_MARK.match(text)) else text
+
+
+def wording(text: str) -> str:
+    """Equal for texts that differ only in spacing, a list mark, backticks, the first capital or the full stop."""
+    words = " ".join(without_item_mark(text).replace("`", "").split()).rstrip(".。")
+    return words[:1].lower() + words[1:]

@@ -4,7 +4,7 @@ import pytest
 
 from askbook.adapters.providers.local.verifier import LocalVerifier
 from askbook.errors import Unavailable
-from tests.answering.verifying.spans import outcomes, verify
+from tests.answering.tutor.playing import check
 
 ARGUMENTS = "Launch arguments let you change a node's settings without editing the file."
 SYNCHRONOUS = "Services are synchronous."
@@ -26,6 +26,14 @@ The sensor works down to -40 °C. The tag weighs 5 g.
 | Revolute | Rotates |"""
 
 
+def outcomes(passage, claims, verifier, **more):
+    """The support and the quotes of each claim, which is given as a text and the spans that it cites."""
+    rulings, checker = check(
+        passage, [{"text": text, "spans": spans} for text, spans in claims], None, verifier, **more
+    )
+    return [(ruling.support, [quote.text for quote in checker.quotes(ruling.spans)]) for ruling in rulings]
+
+
 @pytest.fixture(scope="module")
 def verifier():
     return LocalVerifier()
@@ -40,7 +48,7 @@ def verifier():
     ],
 )
 def test_a_true_claim_is_cited_to_the_span_that_supports_it(verifier, claim, span, quote):
-    assert outcomes(verify(PASSAGE, [(claim, [span])], verifier)) == [("supported", [quote])]
+    assert outcomes(PASSAGE, [(claim, [span])], verifier) == [("supported", [quote])]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +61,7 @@ def test_a_true_claim_is_cited_to_the_span_that_supports_it(verifier, claim, spa
     ],
 )
 def test_a_claim_that_the_book_contradicts_or_never_makes_is_dropped(verifier, claim, span):
-    assert verify(PASSAGE, [(claim, [span])], verifier).dropped == (claim,)
+    assert outcomes(PASSAGE, [(claim, [span])], verifier) == [(None, [])]
 
 
 @pytest.mark.parametrize(
@@ -61,20 +69,20 @@ def test_a_claim_that_the_book_contradicts_or_never_makes_is_dropped(verifier, c
     [("The sensor works down to 40 °C.", 6), ("The tag weighs 5 kg.", 7), ("A prismatic joint rotates.", 9)],
 )
 def test_a_wrong_sign_unit_or_row_is_never_certain(verifier, claim, span):
-    assert verify(PASSAGE, [(claim, [span])], verifier).counts.supported == 0
+    assert outcomes(PASSAGE, [(claim, [span])], verifier)[0][0] != "supported"
 
 
 def test_a_cited_span_that_adds_nothing_is_left_out(verifier):
     passage = "Deep sleep has slow delta waves. The heart slows in deep sleep. Waking from sleep is then hard."
-    verified = verify(passage, [("Slow delta waves occur in deep sleep.", [1, 2, 3])], verifier)
-    assert outcomes(verified) == [("supported", ["Deep sleep has slow delta waves."])]
+    verified = outcomes(passage, [("Slow delta waves occur in deep sleep.", [1, 2, 3])], verifier)
+    assert verified == [("supported", ["Deep sleep has slow delta waves."])]
 
 
 def test_a_wrong_citation_is_not_kept_beside_the_spans_that_replace_it(verifier):
     rules = ["Avoid fancy encodings in international code.", "Never put accented letters in identifiers."]
     claim = "Avoid fancy encodings in international code, and never put accented letters in identifiers."
-    verified = verify(" ".join(["Write docstrings.", *rules]), [(claim, [1])], verifier)
-    assert outcomes(verified) == [("supported", rules)]
+    verified = outcomes(" ".join(["Write docstrings.", *rules]), [(claim, [1])], verifier)
+    assert verified == [("supported", rules)]
 
 
 def test_a_long_claim_with_one_clause_of_its_own_is_never_certain(verifier):
@@ -84,12 +92,12 @@ def test_a_long_claim_with_one_clause_of_its_own_is_never_certain(verifier):
     )
     rest = "general-purpose humanoid robotics remains a long-term challenge due to solving many hard problems at once."
     claims = [(f"Tasks that appear simple often hide profound complexity, and {rest}", [1]), (rest.capitalize(), [1])]
-    assert [support for support, _ in outcomes(verify(quote, claims, verifier))] == ["doubtful", "supported"]
+    assert [support for support, _ in outcomes(quote, claims, verifier)] == ["doubtful", "supported"]
 
 
 def test_a_heading_may_name_a_claims_subject_but_not_make_the_claim(verifier):
     def support(claim, quote, heading):
-        return verify(quote, [(claim, [1])], verifier, heading=heading).counts.supported
+        return outcomes(quote, [(claim, [1])], verifier, heading=heading)[0][0] == "supported"
 
     assert support("An episode of narcolepsy lasts minutes.", "An episode lasts minutes.", "Narcolepsy")
     heading, quote = "Separating Modules into Different Files", "So far, we defined several modules in one file."
@@ -97,5 +105,5 @@ def test_a_heading_may_name_a_claims_subject_but_not_make_the_claim(verifier):
 
 
 def test_it_stops_when_its_time_is_up(verifier):
-    verified = verify(PASSAGE, [("Gyroscopes drift.", [2])], verifier, timeout=1e-9)
-    assert (verified.claims[0].support, type(verified.failure)) == ("unchecked", Unavailable)
+    (ruling,), checker = check(PASSAGE, [{"text": "Gyroscopes drift.", "spans": [2]}], None, verifier, seconds=1e-9)
+    assert (ruling.support, type(checker.failure)) == ("unchecked", Unavailable)

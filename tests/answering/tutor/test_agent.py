@@ -2,6 +2,8 @@ import pytest
 
 from askbook.errors import Unavailable
 from askbook.models.prompts import Reply, ToolCall
+from askbook.serving.assistant import Assistant
+from askbook.serving.requests import AskRequest
 from tests.fakes.models import ScriptedGenerator, spans_shown
 
 
@@ -27,7 +29,7 @@ def test_the_first_search_is_forced_and_spans_from_every_round_can_be_cited(shel
 
     first = searching("wrist fuse")
     generator = ScriptedGenerator(first, search_again, answer_both)
-    answer = ask(shelf, generator)
+    answer = ask(shelf, generator, verifier="off")
     assert [citation.path for citation in answer.citations] == ["01-arm.md", "02-belt.md"]
     assert [prompt.tool_use for prompt in generator.prompts] == ["required", "auto", "auto"]
     assert first in generator.prompts[-1].messages
@@ -45,7 +47,7 @@ def test_a_model_that_searches_for_ever_is_stopped_and_the_book_is_quoted(shelf)
 def test_with_little_time_left_the_model_must_answer(shelf):
     generator = ScriptedGenerator(searching("supply"))
     assert ask(shelf, generator, request_deadline=5).status == "answered"
-    assert generator.prompts[-1].tool_use == "none"
+    assert generator.prompts[1].tool_use == "none"
 
 
 @pytest.mark.parametrize(
@@ -69,3 +71,9 @@ def test_a_bad_call_gets_an_error_that_the_model_can_read(shelf, call):
     generator = ScriptedGenerator(call)
     ask(shelf, generator)
     assert "error" in generator.prompts[1].messages[-1].results[-1][1]
+
+
+def test_the_agent_pays_for_no_search_that_it_does_not_see(shelf):
+    ports = shelf.ports(ScriptedGenerator(searching("belt wanders")), cache_hours=0)
+    assert Assistant(ports).ask(AskRequest(question="Why is it off centre?", mode="agent")).status == "answered"
+    assert (len(ports.embedder.batches), ports.reranker.queries) == (1, ["belt wanders"])

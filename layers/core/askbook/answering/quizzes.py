@@ -6,7 +6,7 @@ from zlib import crc32
 
 from askbook.answering.citations import Quote, Supported, cited_draft
 from askbook.languages import Analyzer
-from askbook.models.answers import Draft, QuizItem, Status
+from askbook.models.answers import Draft, QuizItem, Status, Support
 
 GAP = "_____"
 
@@ -20,6 +20,7 @@ class Item:
     choices: tuple[str, ...]
     quotes: tuple[Quote, ...]
     rank: int = 0
+    support: Support = "supported"
 
 
 def shuffled(choices: Sequence[str], question: str) -> tuple[str, ...]:
@@ -37,7 +38,13 @@ def quiz_draft(status: Status, items: Sequence[Item]) -> Draft:
     """Its text has the questions alone, so that a client that knows no quizzes gives no answer away."""
     cited = cited_draft(status, [Supported(item.question, item.quotes) for item in items])
     quiz = tuple(
-        QuizItem(question=item.question, choices=item.choices, answer=item.answer, citations=claim.citations)
+        QuizItem(
+            question=item.question,
+            choices=item.choices,
+            answer=item.answer,
+            citations=claim.citations,
+            support=item.support,
+        )
         for item, claim in zip(items, cited.claims, strict=True)
     )
     text = "\n\n".join(f"{number}. {as_asked(item)}" for number, item in enumerate(quiz, start=1))

@@ -1,0 +1,133 @@
+"""Has the model write one reply: from a brief or, in agent mode, from what it finds with its own searches."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from askbook.answering.citations import Supported
+from askbook.answering.toolkit import Toolkit
+from askbook.answering.tutor.briefing import Brief, room_in, selected_chunks
+from askbook.answering.tutor.checking import Checker, Ruling, has_holes
+from askbook.answering.tutor.gathering import fitted, search, size_of
+from askbook.answering.tutor.prompts import Spans, writer_prompt
+from askbook.answering.tutor.replies import Writing, parse_reply
+from askbook.errors import BadReply, ServiceError
+from askbook.models.answers import Question
+from askbook.models.book import Chunk
+from askbook.models.prompts import Json, Prompt, Reply, Tool, ToolCall, ToolResults
+
+# Enough for more searching, another generation and its check.
+SECONDS_A_ROUND = 6
+_SEARCH_ROUNDS, _SEARCHES_A_ROUND, _PASSAGES_A_SEARCH = 3, 3, 6
+
+_AGENT_RULES = """
+
+You have no spans yet. Get them by calling retrieve_documents with a query that stands alone. If the question has \
+several parts, or the first passages fall short, call it again with other words. Then reply."""
+_TOOL = Tool(
+    name="retrieve_documents",
+    description="Search the book. Returns passages, each with its numbered spans as text, source_url and chunk_id.",
+    parameters={
+        "type": "object",
+        "properties": {"query": {"type": "string", "description": "What to look for, in words the book might use."}},
+        "required": ["query"],
+    },
+)
+
+
+class WriterFailed(Exception):
+    """The model gave no usable reply. A failure of the index is not one of these, since nothing can stand in for it."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A reply, what the model was told, and the checker that knows the spans it was shown."""
+
+    brief: Brief
+    writing: Writing
+    checker: Checker
+
+
+def write(brief: Brief, toolkit: Toolkit) -> Attempt:
+    checker = _checker(brief, toolkit)
+    prompt = writer_prompt(brief.outline, checker.spans.show(brief.chunks), brief.message, toolkit.config)
+    return Attempt(brief, _parsed(_generate(prompt, checker, toolkit)), checker)
+
+
+def write_as_agent(question: Question, brief: Brief, toolkit: Toolkit) -> Attempt:
+    checker = _checker(brief, toolkit)
+    prompt = writer_prompt(brief.outline, "", brief.message, toolkit.config)
+    prompt = replace(prompt, system=prompt.system + _AGENT_RULES, tools=(_TOOL,), tool_use="required")
+    for rounds in range(1, _SEARCH_ROUNDS + 2):
+        reply = _generate(prompt, checker, toolkit)
+        if not reply.calls and prompt.tool_use != "required":
+            found = checker.spans.chunks
+            return Attempt(replace(brief, chunks=found, best=found[:_PASSAGES_A_SEARCH]), _parsed(reply), checker)
+        if not reply.calls or prompt.tool_use == "none":
+            break
+        calls, too_many = reply.calls[:_SEARCHES_A_ROUND], reply.calls[_SEARCHES_A_ROUND:]
+        results = [(call, _retrieve(call, question, brief, checker.spans, toolkit)) for call in calls]
+        results += [(call, {"error": "Too many."}) for call in too_many]
+        toolkit.delivery.send_sources(checker.spans.chunks)
+        may_search = rounds < _SEARCH_ROUNDS and toolkit.seconds_left() > SECONDS_A_ROUND
+        messages = (*prompt.messages, reply, ToolResults(tuple(results)))
+        prompt = replace(prompt, messages=messages, tool_use="auto" if may_search else "none")
+    raise WriterFailed("The model skipped its first search, or searched when it had to answer.")
+
+
+def kept(rulings: list[Ruling], checker: Checker) -> list[Supported]:
+    return [
+        Supported(one.assertion.text, checker.quotes(one.spans), one.support, one.assertion.kind)
+        for one in rulings
+        if one.support and one.assertion.kind != "quiz"
+    ]
+
+
+def _retrieve(call: ToolCall, question: Question, brief: Brief, spans: Spans, toolkit: Toolkit) -> Json:
+    query = call.arguments.get("query")
+    if call.name != _TOOL.name or not isinstance(query, str) or not query.strip():
+        return {"error": f"The only tool is {_TOOL.name}, and it takes a query."}
+    # The selection leads the first search only, so that later ones can look elsewhere.
+    selected: list[Chunk] = [] if spans.quotes else list(selected_chunks(question, toolkit))
+    found = brief.exercises.without_solutions([*selected, *search([query], toolkit.retriever)[:_PASSAGES_A_SEARCH]])
+    chunks = fitted(found, room_in(brief, toolkit) - sum(map(size_of, spans.chunks)))
+    return {
+        "passages": [{"text": spans.show([one]), "source_url": one.url, "chunk_id": one.chunk_id} for one in chunks]
+    }
+
+
+def _checker(brief: Brief, toolkit: Toolkit) -> Checker:
+    lexicon = toolkit.retriever.lexicon
+    verifiers = (toolkit.judge, toolkit.verifier)
+    spans, is_graded = Spans(lexicon.analyzer), brief.exercises.is_graded
+    return Checker(spans, brief.message, lexicon.language, *verifiers, toolkit.seconds_left, is_graded)
+
+
+def _generate(prompt: Prompt, checker: Checker, toolkit: Toolkit) -> Reply:
+    """A reply is streamed if anyone is listening, so that a reader who presses Stop stops the model."""
+    sent = 0
+
+    def deliver_so_far(text: str) -> None:
+        """The judge is paid for by the call, so it waits for the whole reply. Other checks need not."""
+        nonlocal sent
+        if checker.judge:
+            return
+        with suppress(BadReply):
+            # Closing the brackets after the last whole claim makes a reply of the claims so far.
+            writing = parse_reply(text[: text.rfind("}") + 1] + "]}", Writing)
+            if writing.has_answer and len(writing.claims) > sent and not (writing.searches or writing.places):
+                sent, rulings = len(writing.claims), checker.check(writing.claims)
+                toolkit.delivery.send_claims([] if has_holes(rulings) else kept(rulings, checker))
+
+    assert toolkit.generator
+    is_streamed = toolkit.delivery.is_streaming and prompt.tool_use != "required"
+    try:
+        return toolkit.generator.generate(prompt, on_text=deliver_so_far if is_streamed else None)
+    except ServiceError as error:
+        raise WriterFailed(str(error)) from error
+
+
+def _parsed(reply: Reply) -> Writing:
+    try:
+        return parse_reply(reply.text, Writing)
+    except BadReply as error:
+        raise WriterFailed(str(error)) from error

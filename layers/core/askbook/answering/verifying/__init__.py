@@ -1,1 +1,0 @@
-"""Checks the claims that a language model wrote."""
