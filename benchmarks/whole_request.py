@@ -28,7 +28,6 @@ _SETTINGS = {
     "ASKBOOK_DAILY_ANSWERS": "10000",
     "ASKBOOK_READER_PER_MINUTE": "10000",
     "ASKBOOK_EMBED_PER_MINUTE": "1000000",
-    "ASKBOOK_REFUSAL_THRESHOLD": "0",
 }
 
 
@@ -86,7 +85,7 @@ def _timings(client: httpx.Client, questions: list[str]) -> list[_Timing]:
 def main() -> int:
     parser = rig.book_parser(__doc__)
     parser.add_argument("--count", type=int, default=40, help="how many questions are timed")
-    parser.add_argument("--verifier", choices=["judge", "local"], default="judge", help="on AWS it is the judge")
+    parser.add_argument("--verifier", choices=["judge", "local"], default="judge")
     options = parser.parse_args()
     questions = rig.first_questions(options.questions)
     script = [lambda turn: rig.four_claims(turn.spans)] * len(questions)

@@ -14,6 +14,7 @@ MEDIAN = "The median is the middle value of the sorted data, or the mean of the 
 EXAMPLE = "For 10, 24 and 31, the median is 24."
 Z_SCORE = "A z-score is the value minus the mean, divided by the standard deviation."
 MYTH = "Many think that heavier carts roll faster."
+CENSUS = "A census measures everybody there is."
 TIMER = "timer = node.create_timer(1.0, tick)"
 FILLER = "\n\n".join(
     f"## Topic {n}\n\n" + " ".join(f"Sampling plan {n} gives rule {m} for drawing a fair sample." for m in range(14))
@@ -47,7 +48,7 @@ A timer's period is one over its rate:
 
 The simulator needs a GPU with 8 GB.
 """,
-    "lectures/03-sampling.md": f"# Lecture 3: Sampling\n\n{FILLER}\n\n## Last words\n\nA census measures everybody there is.\n",
+    "lectures/03-sampling.md": f"# Lecture 3: Sampling\n\n{FILLER}\n\n## Last words\n\n{CENSUS}\n",
     "homework/hw1.md": """# Homework 1
 
 Homework 1 is due on 4 March.

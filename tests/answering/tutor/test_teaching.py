@@ -11,11 +11,10 @@ from askbook.models.prompts import Reply
 from askbook.serving.assistant import Assistant
 from askbook.serving.requests import AskRequest
 from tests.answering.shelf import Shelf
-from tests.answering.tutor.playing import EXAMPLE, LESSONS, MEDIAN, MYTH, Z_SCORE, Tutor, claim, reply
+from tests.answering.tutor.playing import CENSUS, EXAMPLE, LESSONS, MEDIAN, MYTH, Z_SCORE, Tutor, claim, reply
 
 NOT_FOUND = "Information not found in the book."
 PLAIN = reply(claim("It is the middle value.", MEDIAN))
-CENSUS = "A census measures everybody there is."
 CARTS = "https://book.example/lectures/carts"
 
 

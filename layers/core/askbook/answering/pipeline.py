@@ -39,7 +39,9 @@ def _closest(question: Question, failed: Result, toolkit: Toolkit) -> Result:
     """The book's own words. A model could not answer from them, so they are not offered as the answer."""
     draft = _quote(question.model_copy(update={"task": failed.draft.task}), toolkit).draft
     is_closest = draft.status == "quoted" and draft.task == "answer"
-    return failed.model_copy(update={"draft": draft.model_copy(update={"closest": is_closest or draft.closest})})
+    draft = draft.model_copy(update={"closest": is_closest or draft.closest})
+    uncited = {} if failed.diagnostics.claims.citations_valid else {"generator": "None of its citations was valid."}
+    return failed.model_copy(update={"draft": draft, "faults": failed.faults | uncited})
 
 
 def _is_below_the_authors_threshold(question: Question, toolkit: Toolkit) -> bool:

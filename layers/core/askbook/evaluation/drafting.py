@@ -66,7 +66,7 @@ def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: List
         raise SourceError(f"{path} {'exists already' if path.exists() else 'is in no folder'}. Name another file.")
     if from_readers and path.name.lower() in QUESTION_FILES:
         raise SourceError(
-            f"A file called {path.name} is published with the book. Give readers' questions another name."
+            f"A file called {path.name} is published with the book. Name another file."
         )
     bench = Bench(ports, live_edition(ports))
     outline, lexicon = bench.run(lambda toolkit: (toolkit.outline, toolkit.retriever.lexicon)).value

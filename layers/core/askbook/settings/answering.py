@@ -21,7 +21,7 @@ class AnsweringSettings(Group):
         None,
         ge=0,
         le=1,
-        description="Refuse when relevance is below this. Absent: a default, or the language model decides.",
+        description="Refuse when relevance is below this. Absent: a default, or else the language model.",
     )
     prompt_characters: int = Field(
         PROMPT_CHARACTERS,

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -40,7 +40,7 @@ class Brief:
     chunks: Sequence[Chunk] = ()
     best: Sequence[Chunk] = ()
     here: OutlinePage | None = None
-    exercises: Exercises = Exercises()
+    exercises: Exercises = field(default_factory=Exercises)
 
 
 def bare_brief(question: Question, toolkit: Toolkit) -> Brief:

@@ -47,8 +47,9 @@ def _is_plain_english(assertion: Assertion, spans: Spans) -> bool:
     prose, parts = without_code(assertion.text), inline_parts(assertion.text)
     if assertion.kind != "book" or "```" in assertion.text or "=" in prose:
         return False
-    is_readable = all(kind == "text" or (kind == "code" and part.removesuffix("()") in cited) for kind, part in parts)
-    return is_readable and is_written_in(prose, "en")
+    names = (re.escape(part.removesuffix("()")) for kind, part in parts if kind == "code")
+    has_the_books_names = all(re.search(rf"(?<!\w){name}(?!\w)", cited) for name in names)
+    return has_the_books_names and all(kind != "math" for kind, _ in parts) and is_written_in(prose, "en")
 
 
 def _hypothesis(assertion: Assertion, shown: Mapping[int, Premise]) -> Hypothesis:

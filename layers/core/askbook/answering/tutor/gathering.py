@@ -77,7 +77,7 @@ def _reranked(query: str, chunks: list[Chunk], retriever: Retriever) -> list[Chu
 
 
 def sections_around(chunks: Sequence[Chunk], retriever: Retriever) -> list[Chunk]:
-    """The rest of each chunk's section, nearest first. The chunks just before and after count, whatever their heading."""
+    """The rest of each chunk's section, nearest first. The chunks on either side count, whatever their heading."""
     windows = [range(max(chunk.position - _REACH, 0), chunk.position + _REACH + 1) for chunk in chunks]
     near = retriever.index.at_positions(windows, 2 * sum(map(len, windows)))
     ranks: dict[Chunk, int] = {}
