@@ -17,7 +17,7 @@ from urllib.parse import urldefrag
 
 from playwright.sync_api import Browser, Page
 
-from askbook.answering.quoting.excerpts import excerpts_of
+from askbook.answering.keyless.excerpts import excerpts_of
 from askbook.api.server import make_app
 from askbook.languages import analyzer_for
 from askbook.languages.detection import book_language

@@ -5,15 +5,14 @@ import random
 import uuid
 from dataclasses import replace
 
-from askbook.answering.prompts import Sources, agent_prompt, direct_prompt
-from askbook.models.answers import Question
+from askbook.answering.tutor.prompts import agent_prompt, writer_prompt
 from askbook.models.book import Chunk
 from askbook.models.config import BookConfig
 from askbook.models.prompts import ToolResults
 from askbook.models.vectors import Point, Sparse
 
 FACT = "The wrist fuse is rated at 3 A."
-QUESTION = Question(text="What is the wrist fuse rated at?")
+QUESTION = {"question": "What is the wrist fuse rated at?"}
 FOUND = {"passages": [{"text": f"[1] {FACT}", "source_url": "https://book.example/arm", "chunk_id": "1"}]}
 
 
@@ -51,11 +50,11 @@ def random_points(count, dimensions=8):
 
 
 def prompt():
-    return direct_prompt(QUESTION, [chunk(0)], Sources(), BookConfig())
+    return writer_prompt("Arm", f"[1] {FACT}", QUESTION, BookConfig())
 
 
 def first_round():
-    return agent_prompt(QUESTION, BookConfig())
+    return agent_prompt("Arm", QUESTION, BookConfig())
 
 
 def after_search(reply, tool_use="auto"):

@@ -131,7 +131,7 @@ def test_a_failure_after_the_first_event_is_an_error_event(api, monkeypatch):
     def fail(*_):
         raise Unavailable("The store at a private address is down.")
 
-    monkeypatch.setattr("askbook.answering.tasks.answer.compose", fail)
+    monkeypatch.setattr("askbook.answering.tutor.teaching.write", fail)
     assert list(api.events(FUSE))[1:] == [
         ("error", {"error": {"code": "unavailable", "message": "Service temporarily unavailable"}})
     ]

@@ -145,6 +145,6 @@ def shortened_models(tmp_path_factory):
 
 
 def test_the_query_function_starts_without_what_a_plain_question_does_not_need():
-    slow = "boto3", "numpy", "rapidfuzz", "tokenizers", "mcp", "py3langid", "askbook.answering.study"
+    slow = "boto3", "numpy", "rapidfuzz", "tokenizers", "mcp", "py3langid", "askbook.answering.keyless"
     script = f"import sys, askbook.lambdas.query, askbook.adapters.aws.s3_blobs; print(*sys.modules.keys() & {slow})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []

@@ -8,18 +8,15 @@ from askbook.answering.citations import Quote, Supported, cited_draft
 from askbook.languages import Analyzer
 from askbook.models.answers import Draft, QuizItem, Status, Support
 
-GAP = "_____"
-
 
 @dataclass(frozen=True)
 class Item:
-    """`choices` holds the answer, or is empty. Items of a lower `rank` are asked first."""
+    """`choices` holds the answer, or is empty."""
 
     question: str
     answer: str
     choices: tuple[str, ...]
     quotes: tuple[Quote, ...]
-    rank: int = 0
     support: Support = "supported"
 
 

@@ -3,7 +3,6 @@
 import html
 import re
 
-from askbook.answering.study.items import GAP
 from askbook.models.answers import Citation, Draft, QuizItem
 from askbook.text.markup import inline_parts
 
@@ -20,7 +19,7 @@ def as_cards(quiz: Draft) -> str:
 
 def _front(item: QuizItem) -> str:
     """A gap is better recalled than recognised, but "which of these…" needs its choices."""
-    return "<br>".join(map(_as_html, [item.question, *(() if GAP in item.question else item.choices)]))
+    return "<br>".join(map(_as_html, [item.question, *item.choices]))
 
 
 def _back(item: QuizItem, citations: list[Citation]) -> str:

@@ -65,9 +65,7 @@ def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: List
     if path.exists() or not path.parent.is_dir():
         raise SourceError(f"{path} {'exists already' if path.exists() else 'is in no folder'}. Name another file.")
     if from_readers and path.name.lower() in QUESTION_FILES:
-        raise SourceError(
-            f"A file called {path.name} is published with the book. Name another file."
-        )
+        raise SourceError(f"A file called {path.name} is published with the book. Name another file.")
     bench = Bench(ports, live_edition(ports))
     outline, lexicon = bench.run(lambda toolkit: (toolkit.outline, toolkit.retriever.lexicon)).value
     stretches = [] if from_readers else _stretches([page for page in outline.pages if not page.hints_only])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from askbook.answering.citations import Quote
 from askbook.answering.keyless.exercises import exercises_in
 from askbook.answering.keyless.material import around, place_asked, read, result, search_topic, words_of
-from askbook.answering.study.items import Item, quiz_draft
+from askbook.answering.quizzes import Item, quiz_draft
 from askbook.answering.toolkit import Toolkit
 from askbook.languages import Analyzer, study, textbook
 from askbook.languages.notices import notice

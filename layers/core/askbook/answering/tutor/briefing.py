@@ -15,7 +15,7 @@ from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.prompts import Json
-from askbook.retrieval.places import Place, find_place, mentioned
+from askbook.retrieval.places import Place, find_place, mentioned, page_at
 from askbook.retrieval.ranges import merged
 from askbook.retrieval.selections import locate
 from askbook.text.addresses import page_address
@@ -45,8 +45,7 @@ class Brief:
 
 def bare_brief(question: Question, toolkit: Toolkit) -> Brief:
     """The message and the outline, with none of the book's text yet."""
-    address = page_address(question.page_url) if question.page_url else None
-    here = next((page for page in toolkit.outline.pages if address and page_address(page.url) == address), None)
+    here = page_at(question.page_url, toolkit.outline)
     exercises = exercises_for(question, here, toolkit)
     zone = ZoneInfo(toolkit.config.timezone) if toolkit.config.timezone else UTC
     message = {

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from askbook.answering.citations import Quote
@@ -12,7 +13,7 @@ from askbook.models.answers import Question
 from askbook.models.book import Chunk, heading_path
 from askbook.models.config import BookConfig
 from askbook.models.outline import Outline, OutlinePage
-from askbook.models.prompts import Json, Prompt, Said
+from askbook.models.prompts import Json, Prompt, Said, Tool
 
 PROMPT_VERSION = "3"
 
@@ -59,6 +60,20 @@ For example, given "[7] A kiln cools by 50 °C an hour." and "[8] Open it only b
 {{"language": "en", "task": "answer", "searches": [], "places": [], "answerable": true, "claims": [{{"kind": "worked", \
 "spans": [7, 8], "calc": ["(400-100)/50"], "text": "In a little over 6 hours: it must fall from 400 °C to below \
 100 °C, at 50 °C an hour."}}], "items": []}}"""
+
+_AGENT_RULES = """
+
+You have no spans yet. Get them by calling retrieve_documents with a query that stands alone. If the question has \
+several parts, or the first passages fall short, call it again with other words. Then reply."""
+SEARCH_TOOL = Tool(
+    name="retrieve_documents",
+    description="Search the book. Returns passages, each with its numbered spans as text, source_url and chunk_id.",
+    parameters={
+        "type": "object",
+        "properties": {"query": {"type": "string", "description": "What to look for, in words the book might use."}},
+        "required": ["query"],
+    },
+)
 
 _POSES_AS_FRAME = re.compile(r"^(?=\[\d+\] )|(?<=<)(?=/?(?:book|outline)>)", re.MULTILINE | re.IGNORECASE)
 _CITATION_MARKS = re.compile(r" ?(?:\[\d+\])+(?=\s|$)")
@@ -109,6 +124,12 @@ def writer_prompt(outline: str, book: str, message: Json, config: BookConfig) ->
     asked = _as_data(json.dumps({name: part for name, part in message.items() if part}, ensure_ascii=False))
     parts = [f"<outline>\n{_as_data(outline)}\n</outline>", *([f"<book>\n{book}\n</book>"] if book else []), asked]
     return Prompt(system_prompt(config), (Said("user", "\n".join(parts)),), SCHEMA)
+
+
+def agent_prompt(outline: str, message: Json, config: BookConfig) -> Prompt:
+    """It has none of the book's text, so the model must search first."""
+    prompt = writer_prompt(outline, "", message, config)
+    return replace(prompt, system=prompt.system + _AGENT_RULES, tools=(SEARCH_TOOL,), tool_use="required")
 
 
 def system_prompt(config: BookConfig) -> str:

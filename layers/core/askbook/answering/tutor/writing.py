@@ -8,30 +8,16 @@ from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor.briefing import Brief, room_in, selected_chunks
 from askbook.answering.tutor.checking import Checker, Ruling, has_holes
 from askbook.answering.tutor.gathering import fitted, search, size_of
-from askbook.answering.tutor.prompts import Spans, writer_prompt
+from askbook.answering.tutor.prompts import SEARCH_TOOL, Spans, agent_prompt, writer_prompt
 from askbook.answering.tutor.replies import Writing, parse_reply
 from askbook.errors import BadReply, ServiceError
 from askbook.models.answers import Question
 from askbook.models.book import Chunk
-from askbook.models.prompts import Json, Prompt, Reply, Tool, ToolCall, ToolResults
+from askbook.models.prompts import Json, Prompt, Reply, ToolCall, ToolResults
 
 # Enough for more searching, another generation and its check.
 SECONDS_A_ROUND = 6
 _SEARCH_ROUNDS, _SEARCHES_A_ROUND, _PASSAGES_A_SEARCH = 3, 3, 6
-
-_AGENT_RULES = """
-
-You have no spans yet. Get them by calling retrieve_documents with a query that stands alone. If the question has \
-several parts, or the first passages fall short, call it again with other words. Then reply."""
-_TOOL = Tool(
-    name="retrieve_documents",
-    description="Search the book. Returns passages, each with its numbered spans as text, source_url and chunk_id.",
-    parameters={
-        "type": "object",
-        "properties": {"query": {"type": "string", "description": "What to look for, in words the book might use."}},
-        "required": ["query"],
-    },
-)
 
 
 class WriterFailed(Exception):
@@ -55,8 +41,7 @@ def write(brief: Brief, toolkit: Toolkit) -> Attempt:
 
 def write_as_agent(question: Question, brief: Brief, toolkit: Toolkit) -> Attempt:
     checker = _checker(brief, toolkit)
-    prompt = writer_prompt(brief.outline, "", brief.message, toolkit.config)
-    prompt = replace(prompt, system=prompt.system + _AGENT_RULES, tools=(_TOOL,), tool_use="required")
+    prompt = agent_prompt(brief.outline, brief.message, toolkit.config)
     for rounds in range(1, _SEARCH_ROUNDS + 2):
         reply = _generate(prompt, checker, toolkit)
         if not reply.calls and prompt.tool_use != "required":
@@ -84,8 +69,8 @@ def kept(rulings: list[Ruling], checker: Checker) -> list[Supported]:
 
 def _retrieve(call: ToolCall, question: Question, brief: Brief, spans: Spans, toolkit: Toolkit) -> Json:
     query = call.arguments.get("query")
-    if call.name != _TOOL.name or not isinstance(query, str) or not query.strip():
-        return {"error": f"The only tool is {_TOOL.name}, and it takes a query."}
+    if call.name != SEARCH_TOOL.name or not isinstance(query, str) or not query.strip():
+        return {"error": f"The only tool is {SEARCH_TOOL.name}, and it takes a query."}
     # The selection leads the first search only, so that later ones can look elsewhere.
     selected: list[Chunk] = [] if spans.quotes else list(selected_chunks(question, toolkit))
     found = brief.exercises.without_solutions([*selected, *search([query], toolkit.retriever)[:_PASSAGES_A_SEARCH]])

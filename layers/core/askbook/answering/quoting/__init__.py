@@ -1,1 +1,0 @@
-"""Answers in the book's own words, with no language model."""

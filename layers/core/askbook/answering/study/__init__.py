@@ -1,1 +1,0 @@
-"""What the summary, quiz, hint and guide tasks are built from."""
