@@ -10,7 +10,8 @@ import signal
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 from unittest.mock import patch
@@ -48,7 +49,18 @@ def _in_this_process(parse: Callable[[str], T], data: bytes, _: int) -> T:
         return parse(file.name)
 
 
-def fault_of(name: str, data: bytes) -> str | None:
+@contextmanager
+def readers_in_this_process() -> Iterator[None]:
+    with (
+        patch("askbook.reading.formats.pdf.page.isolated", _in_this_process),
+        patch("askbook.reading.formats.office.package.isolated", _in_this_process),
+    ):
+        yield
+
+
+def fault_of(suffix: str, data: bytes) -> str | None:
+    name = _PATHS.get(suffix, f"a.{suffix}")
+    signal.signal(signal.SIGVTALRM, _interrupt)
     signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS_FOR_A_FILE)
     try:
         book = read_book(MemoryFiles({name: data}), ReadingSettings())
@@ -77,7 +89,7 @@ def fuzz(suffix: str, files: SearchStrategy[bytes], seconds: float, first_seed: 
         nonlocal tried
         if time.process_time() < deadline:
             tried += 1
-            if fault := fault_of(_PATHS.get(suffix, f"a.{suffix}"), data):
+            if fault := fault_of(suffix, data):
                 found[fault[:80]] = min(found.get(fault[:80], data), data, key=len)
 
     while time.process_time() < deadline:
@@ -98,12 +110,8 @@ def main() -> int:
     most_seconds = round(len(options.formats) * (options.seconds + 60))
     resource.setrlimit(resource.RLIMIT_CPU, (most_seconds, most_seconds))
     resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MIB << 20, _MAX_MIB << 20))
-    signal.signal(signal.SIGVTALRM, _interrupt)
     faults = 0
-    with (
-        patch("askbook.reading.formats.pdf.page.isolated", _in_this_process),
-        patch("askbook.reading.formats.office.package.isolated", _in_this_process),
-    ):
+    with readers_in_this_process():
         for suffix in options.formats:
             tried, found = fuzz(suffix, every[suffix], options.seconds, options.seed)
             print(f"{suffix}: {tried:,} files, {len(found)} faults", flush=True)

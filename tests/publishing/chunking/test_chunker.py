@@ -58,9 +58,9 @@ any_block = st.one_of(
 )
 
 
-@given(st.lists(any_block, max_size=6), limits, st.integers(0, 40))
-def test_nothing_is_lost_and_everything_fits(blocks, limit, overlap):
-    chunks = chunks_of(*blocks, chunk_tokens=limit, chunk_overlap=overlap)
+@given(st.lists(any_block, max_size=6), limits)
+def test_nothing_is_lost_and_everything_fits(blocks, limit):
+    chunks = chunks_of(*blocks, chunk_tokens=limit)
     assert all(count_tokens(chunk.text) <= limit and count_tokens(chunk.document) <= 254 for chunk in chunks)
     assert len({chunk.chunk_id for chunk in chunks}) == len(chunks)
     kept = iter("".join(chunk.text for chunk in chunks))
@@ -95,12 +95,6 @@ def test_an_edit_changes_only_the_chunks_around_it():
 def test_code_stays_with_the_line_that_introduces_it():
     chunks = chunks_of(*paragraphs(3), block("paragraph", "Run this:"), code(["move(arm, 1)"] * 100))
     assert any("Run this:\n\n```py\nmove" in chunk.text for chunk in chunks)
-
-
-def test_overlap_repeats_whole_sentences():
-    text = " ".join(f"Joint {number} turns slowly." for number in range(60))
-    first, second, *_ = chunks_of(block("paragraph", text), chunk_overlap=8)
-    assert second.text.startswith(spans_of(first.text)[-1].text + "\n\n")
 
 
 def test_ids_follow_page_and_content_but_not_position():
@@ -167,7 +161,7 @@ def test_every_piece_of_a_long_table_has_its_caption_s_address(caption_first):
 
 def test_footnotes_are_chunks_of_their_own_in_their_section():
     notes = [block("paragraph", f"Note {number}.", footnote=True) for number in (1, 2)]
-    main, note = chunks_of(heading("Gears", 2, "gears"), block("paragraph", "Gears turn."), *notes, chunk_overlap=8)
+    main, note = chunks_of(heading("Gears", 2, "gears"), block("paragraph", "Gears turn."), *notes)
 
     assert ("footnote" in main.addresses, "footnote" in note.addresses) == (False, True)
     assert (note.text, note.label, note.url) == ("Note 1.\n\nNote 2.", main.label, main.url)

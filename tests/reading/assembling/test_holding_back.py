@@ -120,3 +120,14 @@ def test_a_file_that_the_contents_leave_out_is_held_back():
 
 def test_a_file_that_is_given_alone_is_read():
     assert paths(read({"solutions.md": PLAIN})) == ["solutions.md"]
+
+
+def test_a_whole_book_may_call_itself_a_draft():
+    assert held(read({**LESSON, "book.md": "# Machines\n\nDraft\n\n" + "A cam turns.\n\n" * 3000})) == []
+
+
+@pytest.mark.parametrize(("menu", "expected"), [("", ["solutions.html"]), ("ab", [])])
+def test_a_generator_s_page_is_loose_unless_it_is_part_of_a_site(menu, expected):
+    links = "".join(f'<a href="{name}.html">{name}</a>' for name in menu)
+    page = '<nav>{}</nav><div id="quarto-document-content"><h1>{}</h1><p>Some text.</p></div>'
+    assert held(read({f"{name}.html": page.format(links, name) for name in ("a", "b", "solutions")})) == expected

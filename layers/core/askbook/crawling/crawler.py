@@ -58,7 +58,7 @@ class Crawler:
         return crawl
 
     def visit(self, crawl: Crawl) -> Iterator[None]:
-        """Advance `crawl` to its end, pausing after each wave of pages. A wave that fails leaves no trace in it."""
+        """Advance `crawl` to its end, pausing after each wave of pages. A wave that fails does not change it."""
         site = self._site(crawl)
         width = 1 if site.delay else self.settings.crawl_concurrency
         known, digests = set(crawl.urls), {page.digest for page in crawl.pages.values()}
@@ -94,7 +94,7 @@ class Crawler:
         if page_key(outcome.url) == page_key(site.top) != page_key(url):
             return Skipped(path=url, reason="it redirects to the front page", suspect=True)
         try:
-            # One page at a time: decoded, a page takes many times its size.
+            # Pages are parsed one at a time, since a parsed page takes many times its size in memory.
             with _PARSING:
                 found = self._examine(url, outcome)
         except SourceError as error:
@@ -109,7 +109,7 @@ class Crawler:
             return "robots.txt forbids it"
         if not _may_be_page(url):
             return "it is not a web page"
-        # The front page, and pages that are merely not included, may be the only way to those that are.
+        # Only `exclude` stops a visit: the front page, or a page outside `include`, may link to pages that are wanted.
         below = unquote(without_query(url)[len(site.top) :])
         return (excluded(below, self.settings) or excluded(file_name(site.top, url), self.settings)) if below else None
 

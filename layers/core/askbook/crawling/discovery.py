@@ -1,4 +1,4 @@
-"""From the address given to the site's bounds and the first pages to visit."""
+"""Works out a site's bounds, and the first pages to visit, from the address given."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ def require_address(source: str) -> str:
 
 
 def require_reachable(fetcher: Fetcher, source: str, settings: Settings) -> None:
-    """For someone at a terminal, to whom a mistyped host should fail at once and not after every retry."""
+    """Try the host once, so that a mistyped address fails at the terminal at once and not after every retry."""
     url = require_address(source)
     try:
         fetcher.get(f"{origin_of(url)}robots.txt", {"User-Agent": AGENT}, 0, settings.crawl_timeout)

@@ -17,7 +17,7 @@ from askbook.ports import Blobs, Fetcher, Response
 AGENT = "askbook"
 
 _MOST_REDIRECTS = 10
-# Keeping a copy holds a download in memory three times over.
+# Larger replies are not cached, since caching one holds it in memory three times.
 _LARGEST_COPY = 32 << 20
 _REDIRECTS = (301, 302, 303, 307, 308)
 

@@ -9,7 +9,7 @@ from askbook.reading.formats.html.tree import Document, erase, plain_text, sweep
 from askbook.reading.sources.limits import Budget
 from askbook.settings.reading import ReadingSettings
 
-# A chapter on error pages or on signing in has more to say than this.
+# A longer page is taken for a real chapter, even if it is about errors or signing in.
 _LITTLE_PROSE = 250
 _ERROR = (
     r"[45]\d\d\b(?! \w)|(page|document|file|article) (was )?not found|not found$|an error (has )?occurred"
@@ -40,7 +40,7 @@ def stand_in(html: str, asked: str, reached: str, settings: ReadingSettings) -> 
 
 
 def _leads_to_sign_in(asked: str, reached: str) -> bool:
-    """A sign-in page is named so, or is told where to send the reader afterwards."""
+    """Whether the address is a sign-in page's: its path says so, or its query holds the page to return to."""
     path, query = path_of(asked), unquote(reached.partition("?")[2])
     is_named = _SIGN_IN_PATH.search(path_of(reached)) and not _SIGN_IN_PATH.search(path)
     return bool(is_named) or (len(path) > 1 and path in query)

@@ -23,7 +23,8 @@ class CrawledFiles:
         self.sizes = {name: saved.size for name, saved in self._saved.items()}
         public = Alias(crawl.top, f"{base_url.rstrip('/')}/" if base_url else crawl.top)
         self.urls = {name: public.apply(saved.url) for name, saved in self._saved.items()}
-        # A host may answer for a missing page with its front page. A canonical link is the author's own doing.
+        # An exact copy is suspect, since some hosts answer for a missing page with their front page. A page that
+        # names another as canonical is not, since the author wrote that link.
         digests = {page.url: page.digest for page in crawl.pages.values()}
         identical = {
             url for url, kept in copies.items() if digests[url] == digests[kept] and page_key(url) != page_key(kept)
@@ -44,7 +45,7 @@ class CrawledFiles:
 
 
 def _copies(crawl: Crawl) -> dict[str, str]:
-    """The address of each page that repeats another, with that other's."""
+    """Maps the address of each copy to the address of the page that is kept."""
     distinct: dict[str, Saved] = {}
     for page in sorted(crawl.pages.values(), key=partial(_preference, crawl)):
         distinct.setdefault(page.digest, page)

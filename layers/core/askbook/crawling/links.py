@@ -57,6 +57,6 @@ def links_of(html: str, url: str) -> Links:
 
 
 def _addresses(references: Iterable[str], base: str) -> tuple[str, ...]:
-    """Without queries, which on a book's site choose a tab, a search or a theme and have no end."""
+    """Queries are dropped: on a book's site they choose a tab, a search or a theme, and are endless in number."""
     distinct = dict.fromkeys(reference.partition("#")[0] for reference in references)
     return tuple(dict.fromkeys(without_query(url) for reference in distinct if (url := normalise(reference, base))))

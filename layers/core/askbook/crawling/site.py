@@ -54,5 +54,5 @@ def read_robots(downloader: Downloader, url: str) -> str:
 
 
 def _is_web_page(download: Download) -> bool:
-    """Judged by the bytes, since servers often call any file HTML."""
+    """Whether the body is HTML, judged by its bytes, since servers often give any file that content type."""
     return Download(download.url, "", download.body).is_html

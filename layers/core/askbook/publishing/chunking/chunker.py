@@ -101,17 +101,12 @@ def _passages(
 ) -> Iterator[tuple[str, str | None, list[str]]]:
     capacity = int(spec.max_tokens * (1 if spec.provider == "local" else _MARGIN)) - 2
     limit = min(settings.chunk_tokens, capacity - analyzer.count_tokens(heading_path(page.title, section.headings)))
-    overlap = min(settings.chunk_overlap, limit // 2)
-    runs = _runs(section.blocks, limit - overlap, analyzer)
-    for number, run in enumerate(runs):
-        addresses = [address for piece in run for address in piece.addresses]
-        repeats = overlap and number and FOOTNOTE not in (*addresses, *runs[number - 1][0].addresses)
-        repeated = _last_sentences(_joined(runs[number - 1]), overlap, analyzer) if repeats else ""
-        yield repeated + _joined(run), run[0].anchor or section.anchor, addresses
+    for run in _runs(section.blocks, limit, analyzer):
+        yield _joined(run), run[0].anchor or section.anchor, [address for piece in run for address in piece.addresses]
 
 
 def _runs(blocks: Sequence[Block], limit: int, analyzer: Analyzer) -> list[list[_Piece]]:
-    """These never share a run: pieces of one block, different anchors (a PDF's pages), footnotes and main text."""
+    """Group blocks into chunks, keeping apart one block's pieces, a PDF's pages, and footnotes from main text."""
     groups: list[list[_Piece]] = [[]]
     for block, addresses in zip(blocks, block_addresses(blocks, analyzer.language.code), strict=True):
         before = groups[-1][-1] if groups[-1] else None
@@ -146,12 +141,3 @@ def _cut(
 
 def _joined(run: Sequence[_Piece]) -> str:
     return "\n\n".join(piece.text for piece in run)
-
-
-def _last_sentences(text: str, tokens: int, analyzer: Analyzer) -> str:
-    start = len(text)
-    for span in reversed(analyzer.spans(text)):
-        if span.kind != "sentence" or analyzer.count_tokens(text[span.start :]) > tokens:
-            break
-        start = span.start
-    return f"{text[start:]}\n\n" if start < len(text) else ""

@@ -57,7 +57,7 @@ def _outline(page: Page) -> Iterator[tuple[list[Block], tuple[Block, ...]]]:
 
 
 def _section_numbers(page: Page) -> dict[str, re.Match[str]]:
-    """Headings that open with a section number. A lone "3.3 V logic" has nothing to confirm that it does."""
+    """Headings that open with a section number. A number that nothing confirms, as in "3.3 V logic", is not one."""
     found = {b.text: match for b in page.blocks if b.kind == "heading" and (match := _NUMBERED.match(b.text))}
     firsts = Counter(match["number"].split(".")[0] for match in found.values())
     firsts.update(place.split()[-1].split(".")[0] for place in page.place)

@@ -66,9 +66,13 @@ def assemble(plan: Plan, read: Iterable[Batch], settings: ReadingSettings) -> Bo
 
 def _in_contents(pages: Sequence[ParsedPage], plan: Plan, in_navigation: Iterable[str | None]) -> set[str]:
     """The pages that the author has given a place in the book: by menus, by a position, or from a contents page."""
-    paths = {*filter(None, in_navigation), *(page.path for page in pages if page.position is not None)}
+    paths = set(filter(None, in_navigation))
+    # A built site may have pages that its menus leave out.
+    if len(paths) > 1 and not plan.site.tool:
+        paths |= {page.path for page in pages if page.format == "html" and not page.root_guessed}
     fronts = [page.path for page in pages if _CONTENTS_PAGE.fullmatch(key_of(page.path))]
     links = links_between(pages, plan.base_url) if fronts else {}
+    paths |= {page.path for page in pages if page.position is not None}
     # A front page that mentions a few files is not a table of contents.
     return paths.union(*(links[path] for path in fronts if 2 * len(links[path]) >= len(pages)))
 

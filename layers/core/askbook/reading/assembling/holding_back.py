@@ -16,6 +16,8 @@ from askbook.reading.plan import ParsedPage
 from askbook.reading.sources.selection import literal_pattern, matches
 from askbook.settings.reading import ReadingSettings
 
+_BOOK_CHARACTERS = 30_000
+
 
 def _any_of(words: str) -> re.Pattern[str]:
     """Matches whole words of a name that `_words` has made plain. `_` stands for an optional space."""
@@ -91,6 +93,7 @@ _MARK_AT_END = re.compile(r"[\s|,:](?:\d{1,3}(?:[./]\d+)?%?|[A-F][+-]?)[\s|.]*$"
 def held_back(pages: Sequence[ParsedPage], loose: Collection[str], settings: ReadingSettings) -> dict[str, Skipped]:
     """The notice for each page that is held back, by the page's path. `loose` holds paths of files."""
     held = {}
+    book_size = sum(map(_size, pages))
     for page in pages:
         file = re.split(r"(?i)(?<=\.epub)/", page.path)[0]
         if file not in loose or _is_named(file, settings):
@@ -98,11 +101,18 @@ def held_back(pages: Sequence[ParsedPage], loose: Collection[str], settings: Rea
         kind, sign = _kind_of_path(file), "its path"
         if not kind and page.format != "epub":
             kind, sign = _kind_of_text(page, settings), "its text"
+            # Open textbooks are often published with "Draft" on their cover.
+            if kind == "a draft" and _size(page) > max(book_size / 2, _BOOK_CHARACTERS):
+                continue
         if kind:
             line = json.dumps([*(settings.include or ["*"]), literal_pattern(file)], ensure_ascii=False)
             reason = f"{sign} marks it as {kind}. To read it, put in askbook.toml: include = {line}"
             held[page.path] = Skipped(path=file, reason=reason, held_back=True)
     return held
+
+
+def _size(page: ParsedPage) -> int:
+    return sum(len(block.text) for block in page.blocks)
 
 
 def _is_named(path: str, settings: ReadingSettings) -> bool:

@@ -31,12 +31,12 @@ class Project:
     working_folder: str = ""
 
 
-def config_text(files: Files, path: str) -> str:
+def config_text(files: Files, path: str, limit: int = 2 * MIB) -> str:
     """Empty if the file is absent. A configuration that cannot be read stops the run, as every URL depends on it."""
     if path not in files.sizes:
         return ""
     try:
-        if files.sizes[path] > (limit := LONGEST_YAML if path.endswith(_YAML) else 2 * MIB):
+        if files.sizes[path] > (limit := LONGEST_YAML if path.endswith(_YAML) else limit):
             raise SourceError(f"it is over {limit:,} bytes")
         return decode_text(files.read(path))
     except SourceError as error:

@@ -2,13 +2,11 @@
 
 import re
 
-from askbook.errors import SourceError
 from askbook.reading.formats.markdown.front_matter import flattened, load_yaml, split_front_matter
 from askbook.reading.plan import MenuItem, SiteLayout
 from askbook.reading.projects.configuration import Project, config_text, nested
 from askbook.reading.projects.menus import menu_of_yaml
 from askbook.reading.routes import is_index, key_of
-from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.kinds import MIB, suffix_of
 from askbook.settings.reading import ReadingSettings
@@ -72,18 +70,11 @@ def _citations(files: Files, root: str) -> dict[str, str]:
     citations = {}
     for path, size in files.sizes.items():
         if path.startswith(root) and suffix_of(path) == ".bib" and size <= _LARGEST_BIBLIOGRAPHY:
-            for key, body in _ENTRY.findall(_bibliography(files, path)):
+            for key, body in _ENTRY.findall(config_text(files, path, _LARGEST_BIBLIOGRAPHY)):
                 fields = {name.lower(): "".join(forms) for name, *forms in _FIELD.findall(body)}
                 if people := fields.get("author") or fields.get("editor"):
                     citations[key] = f"{_authors(people)} {(fields.get('year') or fields.get('date', 'n.d.'))[:4]}"
     return citations
-
-
-def _bibliography(files: Files, path: str) -> str:
-    try:
-        return decode_text(files.read(path))
-    except SourceError as error:
-        raise SourceError(f"{path} cannot be read: {error}.") from None
 
 
 def _authors(people: str) -> str:

@@ -117,7 +117,7 @@ def _is_version_of(name: str, pages: _Pages, originals: _Pages) -> bool:
 
 
 def _is_translation_of(_name: str, pages: _Pages, originals: _Pages) -> bool:
-    """The name is not enough: `it/` may be a chapter on IT, and `Element.id` a page of a reference."""
+    """A language code in the path is not proof: `it/` may be a chapter on IT, and `Element.id` a reference page."""
     twins = [(page, originals[bare]) for bare, page in pages.items() if bare in originals]
     if any(_in_different_languages(page, original) for page, original in twins[:5]):
         return True

@@ -23,7 +23,7 @@ def code_of(element: Element) -> Block | None:
 
 
 def remove_code_toolbars(root: Element) -> None:
-    """Beside a block, in a theme that we do not know: a box that only names its language or offers to copy it."""
+    """Remove a box beside a code block that only names its language or offers to copy it, whatever the theme."""
     for code in list(root.iter("pre")):
         parent = code.getparent()
         is_wrapped = parent is not None and parent is not root and code.getprevious() is None and code.getnext() is None

@@ -61,7 +61,7 @@ def _chosen_root(document: Document, selector: str) -> Element:
 
 
 def _remove_surroundings(document: Document, root: Element) -> None:
-    """With no generator to go by, judge by name and by links."""
+    """Remove banners and menus, known by their ids, classes and share of links, when the generator is unknown."""
     for unseen in root.iter("style", "noscript", "script"):
         if not unseen.get("type", "").startswith("math/"):
             unseen.text = None
@@ -80,7 +80,7 @@ def _remove_surroundings(document: Document, root: Element) -> None:
 
 
 def _may_be_content(element: Element, titles: list[Element], much_prose: int) -> bool:
-    """A section about navigation may well have that word as its id, and a header may hold the page's title."""
+    """Whether to keep an element that is named like a menu: it may be a section on navigation, or hold the title."""
     if element.tag in (*HEADINGS, "section", "a", "span") or "section" in element.get("class", ""):
         return True
     return (bool(titles) and titles == list(element.iter("h1"))) or link_share(element)[2] > much_prose

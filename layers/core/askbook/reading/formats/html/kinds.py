@@ -32,7 +32,7 @@ def refuse_by_markup(document: Document, path: str) -> None:
 
 
 def kind_by_name(path: str) -> str | None:
-    """A better reason for a page that is left out in any case."""
+    """What the page's name says it is. This only words the reason for a page that is already left out."""
     names = key_of(path).lower().split("/")
     if "tags" in names or "tag" in names:
         return "a tag page"

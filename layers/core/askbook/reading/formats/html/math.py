@@ -12,7 +12,7 @@ from askbook.reading.formats.html.tree import Document, Element, become, classes
 
 INLINE_TEX, DISPLAY_TEX = "inline-tex", "display-tex"
 
-# Wrappers come before what they wrap.
+# Outer elements are listed first, so that a formula is replaced whole and not one part at a time.
 _FORMULAS = """
     .katex-display, .katex-error, .katex, .mwe-math-element, .arithmatex, .math, mjx-container, math,
     script[type*=math]

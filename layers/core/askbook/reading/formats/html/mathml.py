@@ -61,7 +61,7 @@ def _node(element: Element) -> GenericMathMLElement:
         # The library puts brackets round a base of several parts.
         children[0] = _row(_row("{", children[0], "}"))
     elif tag == "mtable":
-        # Otherwise it leaves the rows without their environment.
+        # Without this, the library writes a table's rows with no environment around them.
         attributes["innerTable"] = "true"
     return GenericMathMLElement("mtr" if tag == "mlabeledtr" else tag, text, children, attributes)
 

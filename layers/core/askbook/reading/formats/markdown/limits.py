@@ -17,7 +17,7 @@ _MARKS = "[<$\\{&!`"
 
 
 class _CountedTokens(list[Token]):
-    """The parser's rules add their tokens to this. One rule may add a whole table."""
+    """A list of tokens that counts each one as it is added, since one rule may add a whole table."""
 
     __slots__ = ("_budget",)
 

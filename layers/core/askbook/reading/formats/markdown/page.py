@@ -2,14 +2,16 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 
-from askbook.reading.assembling.titles import titled
+from askbook.models.book import Block
+from askbook.reading.assembling.numbering import division_of
+from askbook.reading.assembling.titles import title_from_name, titled
 from askbook.reading.formats.html.tree import as_left_out
 from askbook.reading.formats.markdown.front_matter import split_front_matter
 from askbook.reading.formats.markdown.hugo import hugo_route
 from askbook.reading.formats.markdown.render import Renderer
 from askbook.reading.formats.markdown.slides import page_of_slides
-from askbook.reading.formats.markdown.splitting import split_pages
 from askbook.reading.plan import NotAPage, ParsedPage, Plan, SiteLayout, SourceFile, Tool
 from askbook.reading.routes import is_index, without_number_prefix
 from askbook.reading.sources.decoding import decode_text
@@ -54,7 +56,7 @@ def read_markdown(files: Files, entry: SourceFile, plan: Plan, settings: Reading
         warnings=tuple(dict.fromkeys(renderer.warnings)),
     )
     if plan.site.split_by:
-        return split_pages(page, blocks, plan.site.split_by, is_first=is_index(entry.source))
+        return _split_pages(page, blocks, plan.site.split_by, is_first=is_index(entry.source))
     title, titled_blocks = titled(
         blocks, entry.path, stated=stated, opens_with_title=tool == "mdbook" or slides is not None
     )
@@ -109,3 +111,31 @@ def route_of_source(entry: SourceFile, site: SiteLayout, fields: dict[str, str])
     if site.trailing_slash is None or not route.strip("/") or not site.pretty_urls:
         return route
     return route.rstrip("/") + "/" * site.trailing_slash
+
+
+def _split_pages(file: ParsedPage, blocks: Sequence[Block], split_by: str, is_first: bool) -> list[ParsedPage]:
+    """Cut a bookdown source into the pages of its site.
+
+    The first page has the file's path, and the others that path with their id, as in `02-arms.Rmd#joints`.
+    """
+    deepest = {"section": 2, "chapter": 1}.get(split_by.removesuffix("+number"), 0)
+    groups: list[list[Block]] = [[]]
+    for block in blocks:
+        starts_page = division_of(block) or 0 < block.level <= deepest
+        if starts_page and any(other.level for other in groups[-1]):
+            groups.append([])
+        groups[-1].append(block)
+    if not blocks:
+        raise NotAPage("it has no text")
+    pages: list[ParsedPage] = []
+    for group in groups:
+        heading = next((block for block in group if block.level), None)
+        title = heading or Block(kind="heading", text=title_from_name(file.path))
+        name = title.anchor or file.route.removesuffix(".html")
+        route = file.route if not deepest or not heading or (is_first and not pages) else f"{name}.html"
+        own = (title.model_copy(update={"level": 1}), *(block for block in group if block is not heading))
+        path = f"{file.path}#{name}" if pages else file.path
+        # What was left out of the file is reported once, with its first page.
+        own_fields = {"path": path, "route": route, "title": title.text, "left_out": () if pages else file.left_out}
+        pages.append(file.model_copy(update={**own_fields, "blocks": own}))
+    return pages

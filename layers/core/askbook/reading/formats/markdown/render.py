@@ -181,12 +181,13 @@ class Renderer:
 def _hide_sections(document: Document) -> None:
     """In Quarto's slides, a heading that is marked hidden takes its whole section with it."""
     for heading in list(document.select("[data-hidden-section]")):
-        section = etree.Element("div", hidden="")
+        section = etree.Element("div")
         heading.addprevious(section)
         ends = HEADINGS[: int(heading.tag[1])]
         section.append(heading)
         while (part := section.getnext()) is not None and part.tag not in ends:
             section.append(part)
+        document.leave_out(section, "hidden word")
 
 
 def _unwrap(opener: Token, closer: Token) -> None:
