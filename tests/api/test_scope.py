@@ -108,7 +108,7 @@ def test_a_refusal_says_when_the_chapter_opens(serve):
     assert [answer["notice"] for answer in asked] == [
         "Chapter 4 opens on 1 February 2099 at 09:00 UTC.",
         "That part of the book opens on 1 February 2099 at 09:00 UTC.",
-        "Some of the book is not open yet. More opens on 1 February 2099 at 09:00 UTC.",
+        None,
     ]
 
 

@@ -144,7 +144,7 @@ def test_replaced_and_removed_editions_leave_the_temporary_folder(tmp_path, monk
             patch.setattr(tempfile, "tempdir", str(scratch))
             assert f"{rating} A" in server.ask(AskRequest(question=FUSE)).answer
         assert open_indexes() == 1
-    assert askbook("remove", "default", "--yes").exit_code == 0
+    assert askbook("remove", "--book", "default", "--yes").exit_code == 0
     server.close_replaced()
     assert open_indexes() == 0
 

@@ -306,6 +306,17 @@ def test_a_closest_quote_is_a_gap_and_closes_none(ports, monkeypatch):
     assert [gap.question for gap in report_of(ports, recheck=10).unanswered] == [FUSE]
 
 
+def test_saying_that_a_subject_is_not_covered_closes_no_gap(ports, tmp_path):
+    log(ports, "How are hydraulic valves bled?", edition="earlier")
+    for text, closed in (
+        ("Hydraulic valves are bled in ways not covered here.", 0),
+        ("Hydraulic valves are bled cold.", 1),
+    ):
+        (tmp_path / "manual" / "4-valves.md").write_text(f"# Chapter 4: Valves\n\n{text}\n")
+        publish_manual(tmp_path / "manual", ports)
+        assert len(report_of(ports, recheck=10).now_answered) == closed
+
+
 def test_a_reader_who_does_not_get_it_lists_the_section_even_if_refused(ports):
     log(ports, "What is a gear?", 2, status="answered", cited=[place("Gears")])
     log(ports, "I still don't understand this", 1, earlier="What is a gear?")

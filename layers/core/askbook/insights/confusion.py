@@ -34,7 +34,7 @@ class Confusion:
         elif entry.about:
             sections = cited or _first(entry.nearest, entry.reading)
         elif self.has_no_subject(entry):
-            sections = before or cited or _first(entry.reading)
+            sections = before or _first(entry.reading) or cited
         else:
             # In any wording or language: the answer went over the same sections, with none of the question's words.
             again = tuple(section for section in cited if section in before)

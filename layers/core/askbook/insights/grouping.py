@@ -75,8 +75,9 @@ class Refusals:
         same = self._by_wording[plain]
         same.count += 1
         same.off_topic += entry.off_topic and not entry.notice
-        # A refusal's notice may say that part of the book was out of reach, and then the whole edition has not refused.
-        same.last_asked, same.edition = now, "" if entry.notice and not entry.closest else entry.edition
+        # With part of the book out of reach the edition as a whole has not refused, so the question is asked again.
+        was_narrowed = not entry.saw_whole_book or (entry.notice and not entry.closest)
+        same.last_asked, same.edition = now, "" if was_narrowed else entry.edition
         # Thousands of refusals share a few places, and each copy takes memory.
         same.nearest = self._places.setdefault(entry.nearest, entry.nearest) or same.nearest
 

@@ -1,5 +1,6 @@
 """Asks the live edition the questions that an earlier one refused, to see which gaps the author has filled."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,6 +11,13 @@ from askbook.insights.grouping import MOST_VARIANTS, Group
 from askbook.models.answers import Draft
 from askbook.models.editions import Edition
 from askbook.ports import Ports
+
+# "X is not covered here" matches a question on X well, and answers nothing.
+_DISCLAIMER = re.compile(
+    r"(?:\bnot|n['’]t|\bnever) (?:\w+ )?(?:cover|discuss|address|treat|explain|teach|taught)"
+    r"|\b(?:beyond|outside|out of) (?:\w+ )?scope",
+    re.IGNORECASE,
+)
 
 
 def filled_gaps(ports: Ports, live: Edition, groups: Sequence[Group], limit: int, notes: list[str]) -> dict[int, Draft]:
@@ -39,6 +47,8 @@ def _sure_answer(bench: Bench, group: Group) -> Draft | None:
             raise AskbookError(str(faults[0]))
         draft = outcome.value.draft
         if not draft.citations or draft.closest or any(claim.uncertain for claim in draft.claims):
+            return None
+        if any(_DISCLAIMER.search(citation.quote) for citation in draft.citations):
             return None
         answers.append(draft)
     return answers[0]

@@ -11,7 +11,6 @@ from askbook.editions.books import for_book
 from askbook.errors import EditionError
 from askbook.models.answers import Answer, Diagnostics, Question, Result, SearchResult
 from askbook.models.events import Listener
-from askbook.models.outline import OutlinePage
 from askbook.ports import Ports
 from askbook.serving import question_log, replies, sessions
 from askbook.serving.access import AUTHOR, Reader, SignIn
@@ -70,9 +69,9 @@ class Assistant:
             toolkit = replace(make_toolkit(live, view, guard), delivery=delivery, remember=cache.for_edition)
             guard.expect(live.ports.reranker, next(iter(live.ports.generators), None))
             result = cache.for_question(question, partial(respond, question, toolkit))
-            if result.draft.status == "not_found" and not result.draft.notice:
-                draft = result.draft.model_copy(update={"notice": scope_notice(view, question.text)})
-                result = result.model_copy(update={"draft": draft})
+            if result.draft.status == "not_found" and not result.draft.small_talk:
+                notice = scope_notice(view, question.text, result.draft.notice)
+                result = result.model_copy(update={"draft": result.draft.model_copy(update={"notice": notice})})
             return question, view, result, cache
 
         live, (question, view, result, cache) = self._shelf.live(book).use(context, answer_from)
@@ -118,10 +117,6 @@ class Assistant:
         """The live edition, if this reader may read it, for a server of the book's pages."""
         context = self._context()
         return self._shelf.live(self._shelf.choose(context, reader, request)).pin(context)
-
-    def unopened(self, request: BookRequest, reader: Reader) -> list[OutlinePage]:
-        """The pages whose release date has not come, for a server of pages to withhold."""
-        return self.pinned(request, reader).contents.unopened()
 
     def books(self, reader: Reader = AUTHOR) -> replies.BookList:
         context = self._context()

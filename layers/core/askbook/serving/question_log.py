@@ -13,7 +13,7 @@ from askbook.models.answers import Answer, Citation, Diagnostics, Question, Rela
 from askbook.models.base import Frozen, Stored
 from askbook.models.verdicts import ClaimCounts
 from askbook.ports import State
-from askbook.serving.scope.naming import route_of
+from askbook.retrieval.places import page_at
 from askbook.serving.scope.view import View
 from askbook.settings import Settings
 from askbook.text.fragments import without_directive
@@ -41,8 +41,8 @@ class SectionLink(Frozen):
 class LogEntry(Stored):
     """One answer. `about` is the selected text, and `earlier` the question before it in its conversation.
 
-    `cost` is in US dollars. `doubtful` and `dropped` hold the text of such claims. If the book had no sure answer,
-    `nearest` is the best section that search found, and `reading` the one that the reader was on.
+    `cost` is in US dollars. `doubtful` and `dropped` hold the text of such claims. `reading` is the section that
+    the reader was on, and `nearest` the best that search found if the book had no sure answer.
     """
 
     asked_at: datetime
@@ -70,6 +70,7 @@ class LogEntry(Stored):
     doubtful: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
     closest: bool = False
+    saw_whole_book: bool = True
     reading: SectionLink | None = None
 
     @property
@@ -163,8 +164,9 @@ def _entry(settings: Settings, asked: Asked) -> LogEntry:
             "notice": answer.notice and _kept(answer.notice),
             # A question that is far from the chosen chapters may be close to another.
             "off_topic": found.off_topic and not view.is_chosen,
+            "saw_whole_book": not (view.is_chosen or view.unopened),
             "closest": answer.closest,
-            "reading": _section_at(view, question.page_url) if is_gap and question.page_url else None,
+            "reading": _section_at(view, question.page_url) if question.page_url else None,
             "small_talk": answer.small_talk,
             "claims": found.claims,
             "doubtful": [_kept(claim.text) for claim in answer.claims if claim.uncertain],
@@ -184,8 +186,7 @@ def _entry(settings: Settings, asked: Asked) -> LogEntry:
 
 def _section_at(view: View, page_url: str) -> SectionLink | None:
     """From the book's own outline, since the address that a reader sends may say who they are."""
-    route, fragment = route_of(page_url), without_directive(page_url).partition("#")[2]
-    page = next((page for page in view.outline.pages if route_of(page.url) == route), None)
+    page, fragment = page_at(page_url, view.outline), without_directive(page_url).partition("#")[2]
     if page is None:
         return None
     heading = next((one for one in page.headings if fragment and one.url.endswith(f"#{fragment}")), None)
