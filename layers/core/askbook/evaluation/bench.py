@@ -12,10 +12,9 @@ from askbook.models.answers import Question, ScoredPassage, Turn
 from askbook.models.editions import Edition
 from askbook.ports import Ports
 from askbook.serving.context import Breakers, RequestContext
-from askbook.serving.guard import Guard
+from askbook.serving.guard import Guard, make_toolkit
 from askbook.serving.live import load_models, open_edition
 from askbook.serving.scope.view import WHEN_ALL_IS_OPEN
-from askbook.serving.toolkits import make_toolkit
 
 T = TypeVar("T")
 

@@ -7,6 +7,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Generic, TypeVar
 
+from askbook.answering.toolkit import Toolkit
 from askbook.errors import AskbookError, BadReply, QuotaSpent, RateLimited, ServiceError
 from askbook.models.answers import Degraded
 from askbook.models.book import Chunk
@@ -16,8 +17,12 @@ from askbook.models.vectors import Embedded, Hit, InputType, Ranges, Reranked, S
 from askbook.models.verdicts import Hypothesis, Verdict, Verifier
 from askbook.ports import TIMEOUT, Embedder, Generator, IndexReader, Model, Reranker
 from askbook.quotas import MINUTE, Step, is_paid
+from askbook.retrieval.book_index import BookIndex
+from askbook.retrieval.gathering import Retriever
 from askbook.serving.context import COOLDOWN, WAITING, RequestContext, TimedOut
 from askbook.serving.limits import Allowance
+from askbook.serving.live import OpenEdition
+from askbook.serving.scope.view import View
 from askbook.settings import Settings
 
 M = TypeVar("M", bound=Model)
@@ -117,6 +122,33 @@ def _service(step: Step, model: Model) -> str:
 
 def _cooling_down(model: Model) -> NotCalled:
     return NotCalled(f"{model.name} has been failing, so it is left alone for now. Run `askbook doctor`.")
+
+
+def make_toolkit(book: OpenEdition, view: View, guard: Guard) -> Toolkit:
+    """What answering may use: the view's part of the book, and the ports behind the guard."""
+    ports, settings = book.ports, book.ports.settings
+    reranker, generators = ports.reranker, ports.generators
+    retriever = Retriever(
+        BookIndex(TimedIndex(ports.index, guard.context), book.edition, view.within, view.shortened),
+        book.lexicon,
+        GuardedEmbedder(ports.embedder, guard, book.edition.dimensions),
+        GuardedReranker(reranker, guard) if reranker else None,
+        outline=view.outline,
+        exercises=view.exercises,
+    )
+    generator = GuardedGenerator(list(generators), guard) if generators else None
+    local = TimedVerifier(ports.verifier, guard.context) if generator and ports.verifier else None
+    return Toolkit(
+        retriever,
+        generator,
+        settings.refusal_threshold,
+        guard.context.left_for_models,
+        judge=generator.as_judge() if generator and not local and settings.verifier != "off" else None,
+        verifier=local,
+        outline=view.outline,
+        config=book.config.model_copy(update={"starters": view.starters}),
+        prompt_characters=settings.prompt_characters,
+    )
 
 
 class _Guarded(Generic[M]):

@@ -1,3 +1,0 @@
-from askbook.serving.live import load_models
-
-__all__ = ["load_models"]
