@@ -38,7 +38,9 @@ def test_every_sample_event_succeeds(stack):
 def test_githubs_role_is_enough_to_publish(stack, author, publish, monkeypatch):
     monkeypatch.setattr("boto3.DEFAULT_SESSION", boto3.Session("PublisherRole", "secret"))
     nested = {f"part/{path}": data for path, data in book("3 A").items()}
-    result = publish(nested | {"part/photo.png": b"\0" * 100}, "--force", "--json")
+    result = publish(
+        nested | {"part/photo.png": b"\0" * 100, "askbook.toml": b'exclude = ["*.png"]'}, "--force", "--json"
+    )
     assert result.exit_code == 0, result.output
     assert json.loads(result.stdout)["status"] == "published"
     assert any(holder == "PublisherRole" for holder, _ in stack.cloud.calls)

@@ -20,6 +20,7 @@ from askbook.publishing.runs.retries import with_retries
 from askbook.publishing.runs.run import Request, Stage
 from askbook.publishing.sources import require_book
 from askbook.reading.sources.files import Files, is_needed
+from askbook.reading.sources.kinds import is_media
 from askbook.wiring import Wiring, open_stack
 
 # Raise it, here and in template.yaml, when an older stack would misread a request or publish what it should hide.
@@ -90,6 +91,10 @@ def _zipped(files: Files, request: Request) -> bytes:
     unreadable = {file.path: file.reason for file in files.skipped if file.failed and is_needed(file.path)}
     data = io.BytesIO()
     with ZipFile(data, "w", ZIP_DEFLATED) as archive:
+        for path in files.sizes:
+            if is_media(path):
+                # Its name alone, since a rule that matches no file stops the publish.
+                archive.writestr(f"book/{path}", b"")
         for path in filter(is_needed, files.sizes):
             try:
                 # The stack drops a folder that wraps the whole zip. Add one, or it might drop the book's own.
