@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,7 @@ from askbook.evaluation.as_text import as_text, claims_as_text
 from askbook.evaluation.claims import evaluate_claims, read_claims
 from askbook.evaluation.questions import parse_questions
 from askbook.evaluation.runner import evaluate
+from tests.answering.tutor.playing import Tutor
 from tests.evaluation.manual import FUSE, askbook, publish_manual
 from tests.fakes.judge import OverlapVerifier
 from tests.fakes.models import ScriptedGenerator
@@ -34,14 +36,13 @@ def test_each_claim_gets_a_verdict_and_the_labelled_ones_a_score(ports, claims_f
     assert claims_as_text(scored).startswith("missed: unsupported, but labelled supported")
 
 
-def test_the_command_scores_the_local_model_with_no_book_and_no_key(claims_file, monkeypatch):
-    monkeypatch.delenv("ASKBOOK_VERIFIER")
+def test_the_command_scores_the_local_model_with_no_book_and_no_key(claims_file):
     verdicts = json.loads(askbook("eval", "--claims", claims_file, "--json").stdout)["verdicts"]
     supported = [verdict["id"] for verdict in verdicts if verdict["support"] == "supported"]
     assert (len(verdicts), supported) == (4, ["right"])
 
 
-def test_with_the_check_off_there_is_nothing_to_score(ports, claims_file):
+def test_with_no_verifier_there_is_nothing_to_score(ports, claims_file):
     with pytest.raises(SettingsError, match="ASKBOOK_VERIFIER"):
         evaluate_claims(ports, read_claims(claims_file))
 
@@ -58,6 +59,15 @@ def test_eval_reports_what_became_of_a_models_claims(manual, ports):
     written = [{"text": "The wrist fuse is 3 amperes.", "spans": [2]}, {"text": "Bread needs yeast.", "spans": [1]}]
     generator = ScriptedGenerator({"answerable": True, "claims": written})
     cases = parse_questions("q.yaml", f"- {FUSE}".encode())
-    scored = evaluate(ports.replace(generators=(generator,), verifier=OverlapVerifier()), cases)
+    scored = evaluate(ports.replace(generators=(generator,), verifier=OverlapVerifier()), cases, replies=True)
     assert (scored.claims.supported.rate, scored.claims.recited.rate, scored.claims.dropped.rate) == (0.5, 0.5, 0.5)
     assert "Re-cited" in as_text(scored)
+    assert as_text(scored).splitlines()[1] == "  The wrist fuse is 3 amperes. [1]"
+
+
+def test_the_judge_is_scored_on_the_example_claims_with_each_ones_question(ports):
+    claims = read_claims(Path(__file__).parents[2] / "examples" / "tutor" / "claims.jsonl")
+    judge = Tutor(wrong=["2000", "720"])
+    scored = evaluate_claims(ports.replace(generators=(judge,)), claims)
+    assert (scored.passed.rate, scored.caught.count) == (1, 2)
+    assert [asked["question"] for asked in judge.judged] == list(dict.fromkeys(claim.question for claim in claims))

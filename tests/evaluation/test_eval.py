@@ -67,7 +67,7 @@ def test_a_models_invented_citations_and_its_cost_are_counted(manual, ports):
     ports = ports.replace(generators=(ScriptedGenerator(half_invented),))
     scored = evaluate(ports, cases(QUESTIONS)[:1])
     assert (scored.answers.citation_validity.rate, scored.answers.model_citation_validity.rate) == (1, 0.5)
-    assert scored.cost.per_answer == pytest.approx((1000 * 0.30 + 50 * 2.50) / 1e6)
+    assert scored.cost.per_answer == pytest.approx(((1000 + 200) * 0.30 + (50 + 20) * 2.50) / 1e6)
 
 
 def test_a_follow_up_is_asked_after_its_history(manual, ports):

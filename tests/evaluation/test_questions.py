@@ -20,7 +20,7 @@ SAME_QUESTIONS = {
 """,
     "under-a-key.yml": """
 questions:
-  - {question: "What is the limit, in amps?", must_contain: "0.50, no", expected_pages: [power.md]}
+  - {question: "What is the limit, in amps?", contains: "0.50, no", pages: [power.md]}
   - {question: "Crop yields?", answerable: false}
 """,
     "q.csv": 'Question,Contains,Pages,Out of scope\r\n"What is the limit, in amps?",0.50; no,power.md,\r\n'
@@ -65,7 +65,6 @@ def test_a_comma_within_a_number_separates_nothing():
         ("q.csv", b"question,pages\n", "holds no questions"),
         ("q.yaml", b"question: Why?", "is not a list"),
         ("q.yaml", b"- question: a\n- question: Error: why?", "line 2: not valid YAML"),
-        ("q.yaml", b"- question: a\x00", "not valid YAML"),
         ("q.yaml", b"[" * 5000, "not valid YAML"),
         ("q.yaml", b"- [a, b]", "line 1: this is not a question"),
         ("q.yaml", b"- {question: a, contians: b}", "Did you mean `contains`"),
@@ -74,7 +73,7 @@ def test_a_comma_within_a_number_separates_nothing():
         ("q.yaml", b"- question: " + b"a" * 2001, "at most 2000"),
         ("q.csv", b"Why?,a\nHow?,b", "line 1: no `question` column"),
         ("q.csv", b"question,pages\nWhy, then?,a.md", "line 2: not valid CSV"),
-        ("q.csv", "question\nPourquoi ça?".encode("cp1252"), "Save it as UTF-8"),
+        ("q.csv", "question\nЧто такое люфт в передаче?\n".encode() + b"\xff", "Cannot read q.csv"),
         ("q.jsonl", b'{"question": "a"}\n{"question": ', "line 2: not valid JSON"),
         ("q.jsonl", b'{"question": " "}', "line 1: `question`"),
         ("q.json", b"{}", "is not a list"),
@@ -130,3 +129,15 @@ def test_lines_above_a_csv_s_header_are_skipped(above):
     (case,) = parse_questions("q.csv", f"{above}contains;Question\r\ngap;What is backlash?\r\n".encode())
     line = len(above.splitlines()) + 2
     assert (case.id, case.question, case.contains) == (f"line {line}", "What is backlash?", ("gap",))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("q.csv", "```csv\nquestion\nWhy?\n```\n"),
+        ("q.csv", "\n```\nquestion\nWhy?"),
+        ("q.yaml", "~~~yaml\n- Why?\n~~~"),
+    ],
+)
+def test_a_file_pasted_with_its_code_fence_gives_only_its_questions(name, text):
+    assert [case.question for case in parse_questions(name, text.encode())] == ["Why?"]

@@ -49,7 +49,7 @@ def command(
     from askbook.evaluation.drafting import write_draft
     from askbook.evaluation.questions import read_questions
     from askbook.evaluation.runner import evaluate
-    from askbook.wiring import wiring_for
+    from askbook.wiring import Wiring, wiring_for
 
     if draft:
         with showing_progress() as tell:
@@ -58,10 +58,15 @@ def command(
         return
     # Both files are read first, so that a mistake in one costs no calls.
     cases, labelled = read_questions(questions) if questions else (), read_claims(claims) if claims else ()
-    ports = choose_book(wiring_for(stack), book) if cases else wiring_for(stack)
+    ports = checking = wiring_for(stack)
+    if labelled and ports.settings.verifier == "auto" and not ports.generators:
+        checking = Wiring(ports.settings.model_copy(update={"verifier": "local"}))
+    evaluation = scored = None
     with showing_progress() as tell:
-        evaluation = evaluate(ports, cases, mode=mode, sweep=sweep, replies=replies, tell=tell) if cases else None
-        scored = evaluate_claims(ports, labelled, tell) if labelled else None
+        if cases:
+            evaluation = evaluate(choose_book(ports, book), cases, mode=mode, sweep=sweep, replies=replies, tell=tell)
+        if labelled:
+            scored = evaluate_claims(checking, labelled, tell)
     if evaluation:
         evaluation = evaluation.model_copy(update={"verifier": scored})
         echo_json(evaluation) if as_json else echo(as_text(evaluation))
