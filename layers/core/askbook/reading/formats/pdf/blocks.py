@@ -21,9 +21,9 @@ def blocks_of_lines(items: Sequence[Line | Block], size: float) -> list[Block]:
     lines = [item for item in items if isinstance(item, Line)]
     hyphens = Hyphens(line.text for line in lines)
     steps = Counter(round(b.y - a.y) for a, b in pairwise(lines) if a.size == b.size == size and b.y - a.y > size / 2)
-    # A text of one-line paragraphs has no usual step but the one between paragraphs.
+    # Cap the line spacing: if every paragraph is one line, the commonest step is the gap between paragraphs.
     spacing = min(steps.most_common(1)[0][0] / size, 2.5) if steps else 1.2
-    # A book typed wholly in one monospaced font is not wholly code.
+    # If nearly every line is monospaced, the book was typewritten, and the font is no sign of code.
     is_typed = sum(line.kind not in ("code", "figure") for line in lines) <= len(lines) / 20
     notes = _footnotes(lines, size)
     in_notes = {line for page in notes.values() for note in page for line in note}
@@ -71,7 +71,7 @@ def _kinds(items: Sequence[Line | Block], is_typed: bool) -> Iterator[tuple[str,
 
 
 def _ends_sentence_of(before: Line, line: Line) -> bool:
-    """A line of a paragraph may happen to hold nothing but a name or an address."""
+    """Whether a monospaced line is the end of the sentence above, such as a file name or URL, and not a listing."""
     is_next = before.kind == "prose" and 0 < line.y - before.y < 1.3 * before.size
     if re.search(BROKEN_ADDRESS + "`$", before.text) and " " not in line.text:
         return before.kind == "prose" and 0 < line.y - before.y < 1.5 * before.size
@@ -91,7 +91,7 @@ def _code(lines: list[Line]) -> Iterator[Block]:
     leftmost = min(line.left for line in lines)
     for page, run in _pages(lines):
         margin = min(line.left for line in run)
-        # Code that runs over keeps its depth, unless the next page has another margin, as facing pages may.
+        # Code that continues on a new page keeps its indent, unless that page has another margin, as facing pages may.
         columns = (margin - leftmost) / run[0].pitch
         margin = leftmost if abs(columns - round(columns)) < 0.1 else margin
         indents = [line.left - margin for line in run]
@@ -120,7 +120,7 @@ def _figures(lines: list[Line]) -> Iterator[Block]:
 
 
 def _tables(lines: list[Line], hyphens: Hyphens) -> Iterator[Block]:
-    """A table that runs over keeps its header on each page."""
+    """A table that continues on the next page repeats its header there."""
     header: list[str] = []
     last_page = 0
     for (page, _), run in groupby(lines, key=lambda line: (line.page, line.table)):

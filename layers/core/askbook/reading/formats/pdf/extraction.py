@@ -9,7 +9,7 @@ import pypdfium2.raw as api
 from askbook.errors import SourceError
 from askbook.reading.formats.pdf.layout.page import PdfPage, read_page
 
-# PDFium keeps all that it has parsed, pictures too, until the file is closed.
+# Reopen the file this often: PDFium keeps all that it has parsed, pictures too, until the file is closed.
 _PAGES_AT_ONCE = 50
 # About 2,000 full pages. Turning more than that into blocks would not fit a function of 512 MB.
 _MAX_CHARACTERS = 6_000_000

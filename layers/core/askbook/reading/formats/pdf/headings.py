@@ -101,7 +101,7 @@ def _could_be_heading(line: Line) -> bool:
 
 
 def _is_heading(line: Line, level: int | None, has_outline: bool) -> bool:
-    """Beside an outline, size alone is too weak a sign: authors' names and the titles of boxes are large too."""
+    """With an outline, a large line must be top-level or numbered, since names and box titles are large too."""
     if level is None or not _could_be_heading(line):
         return False
     return not has_outline or level == 1 or line.text[0].isdigit()
@@ -129,11 +129,11 @@ def _continues(previous: Line, line: Line) -> bool:
 
 
 def _with_subheadings(items: list[Line | Block], size: float) -> list[Line | Block]:
-    """An outline seldom lists the innermost headings, and they may be no larger than the text."""
+    """Adds the innermost headings, which an outline seldom lists and which may be no larger than the text."""
     found = {
         index: item for index, item in enumerate(items) if isinstance(item, Line) and _stands_out(items, index, size)
     }
-    # Authors' names and the like are set in a style that is used once.
+    # A heading style recurs. A size that is used once or twice is more likely an author's name.
     uses = Counter(line.size for line in found.values())
     result: list[Line | Block] = []
     level, open_sizes = 0, list[float]()

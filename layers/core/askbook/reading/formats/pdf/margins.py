@@ -35,7 +35,7 @@ def body_lines(pages: list[PdfPage]) -> list[list[Line]]:
 
 
 def _repeated_watermarks(pages: list[PdfPage], size: float) -> list[Line]:
-    """Those that cross no text: large lines that cross text on other pages, or are in the middle of nearly all."""
+    """Watermarks that cross no text on their page, but do on another, or stand mid-page on nearly every page."""
     crossing = {text for page in pages for text in page.watermarks}
     large = [(line, line.y / page.height) for page in pages for line in page.lines if line.size >= 2 * size]
     middle = Counter((line.text, round(line.y)) for line, depth in large if 0.3 < depth < 0.8)
@@ -44,7 +44,7 @@ def _repeated_watermarks(pages: list[PdfPage], size: float) -> list[Line]:
 
 
 def _introduced_pictures(lines: list[Line]) -> set[Line]:
-    """Those that a sentence leads up to or runs around, and would not make sense without. The rest may be logos."""
+    """The pictures that a sentence introduces or continues after. Others get no mark, since they may be logos."""
     return {
         line
         for before, line, after in zip(lines, lines[1:], [*lines[2:], *lines[-1:]], strict=False)
@@ -92,7 +92,7 @@ def _edge_lines(page: PdfPage) -> Iterator[tuple[int, Line, float]]:
 
 
 def _marks(line: Line) -> set[str]:
-    """What a running head shares with those of other pages: its words, its start, or a number that keeps step."""
+    """What a running head shares with those of other pages: its words, its start, or its page number's offset."""
     if _is_page_number(line):
         return {"a page number"}
     is_sentence = line.text.endswith(".") and not line.text.isupper()

@@ -88,15 +88,14 @@ def _title(pdf: Extracted, pages: list[list[Line]], size: float, path: str) -> s
 def _left_out(pdf: Extracted, pages: list[list[Line]], blocks: Sequence[Block]) -> Iterator[LeftOut]:
     written: dict[str | None, str] = defaultdict(str)
     for block in blocks:
-        written[block.anchor] += letters_of(block.text)
+        written[block.anchor] += block.text.lower()
     counts: dict[str, dict[int, int]] = defaultdict(dict)
     for number, (page, lines) in enumerate(zip(pdf.pages, pages, strict=True), 1):
         # A sentence that runs over is kept with the page on which it starts.
         near = "".join(written[f"page={other}"] for other in range(number - 2, number + 1))
         words = _WORD.findall(" ".join(line.text for line in lines).lower())
-        page.left_out.update(
-            "word lost in layout" for word in words if word not in near and letters_of(word) not in near
-        )
+        lost = (word for word in words if word not in near and letters_of(word) not in letters_of(near))
+        page.left_out.update("word lost in layout" for _ in lost)
         for what, count in page.left_out.items():
             counts[what][number] = count
     for what, by_page in counts.items():

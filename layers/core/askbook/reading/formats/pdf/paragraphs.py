@@ -49,7 +49,7 @@ def _share_a_column(one: Line, other: Line) -> bool:
 def _items(texts: list[tuple[float, str]], size: float) -> Iterator[str]:
     margins: list[float] = []
     for left, text in texts:
-        # A step of many ems is to another column, not to a list within the list.
+        # An indent of over ten ems means another column, not a nested list.
         margins = [*(outer for outer in margins if size < left - outer < 10 * size), left]
         yield "  " * (len(margins) - 1) + _BULLET.sub(lambda mark: f"{mark[1]}. " if mark[1] else "- ", text, count=1)
 
@@ -69,7 +69,7 @@ def _is_outdented(previous: Line, line: Line) -> bool:
 
 
 def _is_next_entry(first: Line, line: Line) -> bool:
-    """In a list of references."""
+    """Whether `line` starts the next numbered reference, as [8] does after [7]."""
     numbers = [int(found[1]) for one in (first, line) if (found := _ENTRY.match(one.text))]
     return len(numbers) == 2 and numbers[1] == numbers[0] + 1
 
@@ -97,7 +97,7 @@ def _begins_paragraph(paragraph: list[Line], line: Line, following: Line, has_ro
         return False
     if line.page != previous.page or line.y < previous.y:
         return ended or has_room or not any(map(str.isalpha, previous.text))
-    # The second line of such an entry is set in too, but the text does not go back to the margin after it.
+    # An indent starts a paragraph only if the next line returns to the margin. Otherwise it is a hanging indent.
     goes_back = _is_outdented(line, following) and following.y - line.y < 1.1 * spacing * line.size
     is_hanging = _BULLET.match(previous.text) or (
         len(paragraph) == 1 and len(previous.text) > 60 and previous.text[-1] != ":" and not goes_back
@@ -107,10 +107,10 @@ def _begins_paragraph(paragraph: list[Line], line: Line, following: Line, has_ro
 
 
 def _by_page(paragraph: list[Line], hyphens: Hyphens) -> list[tuple[int, str]]:
-    """A paragraph that runs over is cut after the sentence that does, so that each sentence links to its page."""
+    """Cuts a paragraph after the sentence that crosses a page break, so that each sentence links to its page."""
     pieces: list[tuple[int, str]] = []
     for page, group in groupby(paragraph, key=lambda line: line.page):
-        # Code that runs over a line is one piece again.
+        # Rejoin inline code that a line break split.
         text = re.sub(BROKEN_ADDRESS + "` `", r"\1", hyphens.join([line.text for line in group]))
         text = without_false_spaces(text.replace("` `", " "))
         if pieces:

@@ -11,9 +11,9 @@ import pypdfium2.raw as api
 from askbook.reading.formats.glyphs import UNREADABLE
 from askbook.reading.formats.pdf.layout.direction import RIGHT_TO_LEFT, take_vertical
 from askbook.reading.formats.pdf.layout.drawing import Frame, objects_of
-from askbook.reading.formats.pdf.layout.shapes import Box, Font, Word
+from askbook.reading.formats.pdf.layout.shapes import Font, Word
 from askbook.reading.formats.pdf.layout.symbols import ACCENTS, character, font_of, is_accent
-from askbook.reading.formats.pdf.layout.visibility import Run, hidden_characters
+from askbook.reading.formats.pdf.layout.visibility import PageObject, hidden_characters
 
 _FontName = ctypes.c_char * 128
 _ACCENTED = {code: chr(code) for code in range(0xC0, 0x100)} | {0xD7: "Œ", 0xDF: "SS", 0xF7: "œ", 0xFF: "ß"}
@@ -25,13 +25,18 @@ class Characters:
     If the page `has_right_to_left` text, its spaces are characters too.
     """
 
-    def __init__(self, page: pdfium.PdfPage, pictures: Sequence[Box]) -> None:
+    def __init__(self, page: pdfium.PdfPage) -> None:
         self._text = page.get_textpage()
         self._frames = [Frame(page, turn) for turn in range(4)]
         self.by_turn: dict[int, list[Word]] = defaultdict(list)
         self.slanted: list[Word] = []
-        found = objects_of(page, self._frames[0], (api.FPDF_PAGEOBJ_TEXT,))
-        runs = {bytes(handle): Run(handle, box) for handle, _, box, _ in found}
+        runs, pictures = dict[bytes, PageObject](), list[PageObject]()
+        for handle, kind, box, _ in objects_of(page, self._frames[0], (api.FPDF_PAGEOBJ_TEXT, api.FPDF_PAGEOBJ_IMAGE)):
+            if kind == api.FPDF_PAGEOBJ_TEXT:
+                runs[bytes(handle)] = PageObject(handle, box)
+            else:
+                pictures.append(PageObject(handle, box))
+        self.pictures = [picture.box for picture in pictures]
         drawn = list(self._drawn(runs))
         text = "".join([chr(code) for _, code, _, _ in drawn])
         self.has_right_to_left = bool(RIGHT_TO_LEFT.search(text))
@@ -45,7 +50,7 @@ class Characters:
             vertical = take_vertical(self.by_turn[0], self._frames[0].page.right)
             self.by_turn[3] = sorted(self.by_turn[3] + vertical, key=lambda item: item.order)
 
-    def _drawn(self, runs: dict[bytes, Run]) -> Iterator[tuple[int, int, bool, Run | None]]:
+    def _drawn(self, runs: dict[bytes, PageObject]) -> Iterator[tuple[int, int, bool, PageObject | None]]:
         """Each character's index and code, whether the code is Unicode, and its run unless it is a space."""
         raw, high = self._text.raw, 0
         for index in range(self._text.count_chars()):
@@ -64,7 +69,7 @@ class Characters:
                 run.codes[index] = code
                 yield index, code, is_unicode, run
 
-    def _place(self, drawn: Sequence[tuple[int, int, bool, Run | None]]) -> None:
+    def _place(self, drawn: Sequence[tuple[int, int, bool, PageObject | None]]) -> None:
         raw, x, y, box = self._text.raw, ctypes.c_double(), ctypes.c_double(), api.FS_RECTF()
         styled, follows_space = None, False
         font, size, turn = Font(), 1.0, None

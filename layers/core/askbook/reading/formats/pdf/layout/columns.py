@@ -24,7 +24,7 @@ def regions_of(phrases: Sequence[Phrase], depth: int = 0) -> list[list[Row]]:
 
 
 def _height_of_columns(rows: Sequence[Row], x: float) -> int:
-    """A short line below both columns looks like more of the left one, but is drawn after the right one."""
+    """How many rows the columns span. A short line below both is told from the left column by being drawn last."""
     height = 1 + max(index for index, row in enumerate(rows) if row[-1].left >= x)
     left, right = ([word.order for word in words_in(side)] for side in _sides(rows[:height], x))
     below = (index for index in range(height, len(rows)) if rows[index][0].words[0].order > max(right))
@@ -62,7 +62,7 @@ def _bands(rows: Sequence[Row], x: float) -> Iterator[tuple[float, int, int]]:
 
 
 def _has_columns(rows: Sequence[Row], x: float) -> bool:
-    """A table has gaps that run down it too, but its cells are short, and they line up and are drawn row by row."""
+    """Whether the gap at `x` divides columns of text and not a table, whose cells are short and drawn row by row."""
     left, right = _sides(rows, x)
     if not left or not right or all(phrase.is_code for phrase in left + right):
         return False

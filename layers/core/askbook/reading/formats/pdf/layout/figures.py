@@ -83,7 +83,7 @@ def _covers(box: Box, taken: Sequence[Box]) -> bool:
 
 
 def _to_margin(line: Box, others: Sequence[Box], em: float) -> Box:
-    """A short line divides two figures just as a full one does."""
+    """Widens a short line of text to its column's margin, so that it separates the figures above and below it."""
     return line._replace(right=max(other.right for other in others if abs(other.left - line.left) < 2 * em))
 
 

@@ -207,7 +207,7 @@ class _Page:
             sign.left - 6 * sign.size, sign.top - sign.size, sign.right + 6 * sign.size, sign.bottom + 3 * sign.size
         )
         small = [word for word in self.words if word.size < 0.9 * sign.size and area.holds(word.x, word.middle)]
-        # The limits of two signs in a row may almost touch, and would pass for one phrase.
+        # The limits of neighbouring signs may almost touch, so split them before they are read as one phrase.
         others = (word for word in self.words if word.text in _TAKES_LIMITS and abs(word.y - sign.y) < 0.5 * sign.size)
         for other in others:
             if 0 < other.left - sign.x < 3 * sign.size and _is_large(other):

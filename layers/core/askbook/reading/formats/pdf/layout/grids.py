@@ -50,7 +50,7 @@ def _edges(inside: Sequence[Phrase], walls: Sequence[Box]) -> list[float]:
 
 
 def _is_diagram(rows: Sequence[Row], across: Sequence[Box], walls: Sequence[Box], curves: Sequence[Box]) -> bool:
-    """For a grid of numbers and signs. A table of it would say something else, or leave out its empty rows."""
+    """Whether a grid with no words is a diagram, such as a tree or a board, which a table would misrepresent."""
     box, inside = bounds([*across, *walls]), [phrase for row in rows for phrase in row]
     widths = Counter[int]()
     for rule in set(across):
@@ -83,7 +83,7 @@ def _column_labels(phrases: Sequence[Phrase], box: Box, edges: Sequence[float]) 
 
 
 def _shaded(rows: Sequence[Row], shades: Sequence[Box]) -> frozenset[Phrase]:
-    """A colour behind some cells of a row picks them out. Behind all of it, it is a stripe or a header."""
+    """The cells that a colour highlights. A colour behind a whole row is only a stripe or a header."""
     coloured = ([phrase for phrase in row if any(shade.holds(*phrase.centre) for shade in shades)] for row in rows)
     return frozenset(phrase for row, some in zip(rows, coloured, strict=True) if some != row for phrase in some)
 

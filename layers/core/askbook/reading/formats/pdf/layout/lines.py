@@ -89,7 +89,7 @@ def is_line_number(word: Word, following: Word) -> bool:
 
 
 def _stand_in(figure: Figure, words: Sequence[Word]) -> Phrase:
-    """It counts as drawn with its labels, or else with the nearest text."""
+    """A phrase that holds a figure's place in the reading order: that of its labels, or else of the nearest text."""
     left, top, right, bottom = figure.box
     near = words_in(figure.labels) or words
     order = min(near, key=lambda word: abs(word.left - left) + abs(word.y - top)).order if near else 0
@@ -117,7 +117,7 @@ def _items(
 
 
 def _text_lines(rows: Iterable[Row], drawing: Drawing, page: int) -> Iterator[Line]:
-    """A displayed formula that is broken over several rows is one line, since a part of it alone would be false."""
+    """A displayed formula that is broken over several rows is one line, since a part alone would misstate it."""
     groups: list[list[tuple[Row, Line]]] = []
     for row in rows:
         line = _line(row, drawing, page)
@@ -201,7 +201,7 @@ def _apart(row: Row) -> list[list[Word]]:
 
 
 def _without_remains(lines: list[Line]) -> list[Line]:
-    """Bits of a formula that overlap the line of another are a stack that was not understood. It becomes one mark."""
+    """Lines of math that overlap are parts of one formula that was not recognised, so it is marked as not readable."""
     kept: list[Line] = []
     for line in lines:
         if kept and _are_one_formula(kept[-1], line):
@@ -253,16 +253,18 @@ def _without_lost_formulas(words: Sequence[Word], across: Sequence[Box]) -> list
     kept: list[Word] = []
     for is_prose, group in groupby(words, key=_is_prose):
         run = list(group)
+        if is_prose or not any(word.font.is_math for word in run):
+            kept += run
+            continue
         box, main = bounds(run), main_word(run)
-        is_math = not is_prose and any(word.font.is_math for word in run)
-        is_cut = is_math and any(
+        is_cut = any(
             box.left - main.size < rule.left < box.right + main.size
             and rule.right - rule.left < 20 * main.size
             and 0.15 < (main.y - rule.top) / main.size < 0.4
             and not any(rule.left < word.x < rule.right for word in run if word.size == main.size)
             for rule in across
         )
-        if is_cut or (is_math and any(UNREADABLE in word.text for word in run)):
+        if is_cut or any(UNREADABLE in word.text for word in run):
             # The bullet before it and the stop after it belong to the sentence.
             bullet = run[:1] if run[0].text in BULLETS else []
             text = LOST_FORMULA + run[-1].text[-1] * (run[-1].text[-1] in ".,;:")

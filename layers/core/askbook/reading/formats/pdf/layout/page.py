@@ -1,12 +1,13 @@
 """Reads one page, and accounts for its words: each is in a line, or is counted as left out."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
+from unicodedata import normalize
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as api
@@ -14,7 +15,7 @@ import pypdfium2.raw as api
 from askbook.reading.formats.glyphs import LOST_FORMULA
 from askbook.reading.formats.pdf.layout.characters import Characters
 from askbook.reading.formats.pdf.layout.direction import in_typed_order, is_right_to_left
-from askbook.reading.formats.pdf.layout.drawing import Frame, drawing_of, objects_of
+from askbook.reading.formats.pdf.layout.drawing import Frame, drawing_of
 from askbook.reading.formats.pdf.layout.lines import Line, is_line_number, lines_of, plain_lines
 from askbook.reading.formats.pdf.layout.shapes import Box, Word
 from askbook.reading.formats.pdf.layout.words import with_underscores, words_of
@@ -37,9 +38,7 @@ class PdfPage(NamedTuple):
 
 def read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
     """Text that is turned, such as a wide table or the label of an axis, follows the rest."""
-    upright = Frame(page, 0)
-    pictures = [box for _, _, box, _ in objects_of(page, upright, (api.FPDF_PAGEOBJ_IMAGE,))]
-    characters = Characters(page, pictures)
+    characters = Characters(page)
     directions = sorted((item for item in characters.by_turn.items() if item[1]), key=lambda item: -len(item[1]))
     left_out = Counter({"invisible word": characters.hidden_words, "comment or form field": _count_fields(page)})
     watermarks = [run.text for run in characters.slanted if run.size >= _SLANTED_WATERMARK]
@@ -68,7 +67,9 @@ def read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
     left_out["watermark"] = len(watermarks)
     # Letters may also be drawn as outlines, which leaves a page with many shapes and no text.
     is_outlined = not body and api.FPDFPage_CountObjects(page.raw) - len(lines) > 20
-    left_out["page that is a scan or a picture"] = is_outlined or _is_scan(body, pictures, upright.page)
+    left_out["page that is a scan or a picture"] = is_outlined or _is_scan(
+        body, characters.pictures, Frame(page, 0).page
+    )
     return PdfPage(lines, Frame(page, directions[0][0] if directions else 0).page.bottom, +left_out, watermarks)
 
 
@@ -106,9 +107,10 @@ def _watermark(words: Sequence[Word]) -> list[Word]:
     return [word for word in words if (word.y, word.size) in crossing]
 
 
+@lru_cache(maxsize=256)
 def letters_of(text: str) -> str:
     """Letters and digits alone, in a form that is the same whether or not they are raised or carry accents."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).lower())
+    return re.sub(r"[\W_]+", "", normalize("NFKD", text).lower())
 
 
 def _is_faithful(lines: Sequence[Line], words: Sequence[Word]) -> bool:
@@ -119,15 +121,16 @@ def _is_faithful(lines: Sequence[Line], words: Sequence[Word]) -> bool:
         word.text for word in words if LOST_FORMULA not in text or (len(word.text) > 6 and not word.font.is_math)
     )
     # TeX draws © as a letter in a circle.
-    letters = letters_of(text.replace("©", "c"))
-    if Counter(letters_of("".join(expected))) - Counter(letters):
+    seen, written = (Counter(normalize("NFKD", part).lower()) for part in ("".join(expected), text.replace("©", "c")))
+    if any(map(str.isalnum, seen - written)):
         return False
-    pairs = (
+    parted = [
         one.text + other.text
         for one, other in pairwise(words)
-        if one.y == other.y and 0 < other.left - one.right < 0.5 * one.size and len(one.text) > 1 < len(other.text)
-    )
-    parted = [
-        pair for pair in pairs if pair.isalpha() and pair.lower() not in letters and letters_of(pair) not in letters
+        if one.y == other.y
+        and 0 < other.left - one.right < 0.5 * one.size
+        and f"{one.text} {other.text}" not in text
+        and all(len(word.text) > 1 and word.text.isalpha() for word in (one, other))
     ]
-    return len(parted) < 2
+    letters = letters_of(text) if len(parted) > 1 else ""
+    return sum(letters_of(pair) not in letters for pair in parted) < 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 
@@ -103,8 +104,9 @@ class Phrase:
 
 
 Row = list[Phrase]
+_EDGES = attrgetter("left", "top", "right", "bottom")
 
 
 def bounds(items: Iterable[Word | Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*((item.left, item.top, item.right, item.bottom) for item in items), strict=True)
+    lefts, tops, rights, bottoms = zip(*map(_EDGES, items), strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))

@@ -24,7 +24,7 @@ class Table:
 
 
 def distinct(places: Iterable[float]) -> list[float]:
-    """A double rule is one edge."""
+    """The places in order, with those that nearly touch, as in a double rule, counted once."""
     ordered = sorted(places)
     return ordered[:1] + [after for before, after in pairwise(ordered) if after - before > 2 * TOUCH]
 
@@ -57,7 +57,7 @@ def _end_of_table(rows: Sequence[Row], start: int) -> int:
         row, gaps = rows[index], shared_gaps(taken)
         wider = [(left, right) for left, right in shared_gaps([*taken, *row]) if right - left > 0.7 * row[0].size]
         stay_open = [any(left < high and low < right for left, right in wider) for low, high in gaps]
-        # The first row may be a line of prose with a chance gap, but then it shares that gap with no other.
+        # Stop at a row that closes a gap. A chance gap in a line of prose is closed by the next line.
         if not stay_open or not all(stay_open) or row[0].y - rows[index - 1][0].y > 3.2 * row[0].size:
             break
         if len(row) == 1 and row[0].word_count >= WORDS_OF_PROSE and row[0].right < min(p.left for p in taken):

@@ -26,8 +26,10 @@ _ESCAPES = str.maketrans(_TEX)
 
 def main_word(words: Sequence[Word]) -> Word:
     """A word on the line's own baseline. Brackets and operators may be larger than the text."""
-    plain = [word for word in words if word.text[0].isalnum() and not word.is_tex] or words
-    largest = max(word.size for word in words if word.is_tex or word in plain[:200])
+    if len(words) == 1:
+        return words[0]
+    plain = {word for word in words if word.text[0].isalnum() and not word.is_tex} or set(words)
+    largest = max(word.size for word in words if word.is_tex or word in plain)
     candidates = [word for word in words if word.size > 0.85 * largest]
     baselines = Counter(round(word.y) for word in candidates)
     return max(candidates, key=lambda word: (baselines[round(word.y)], not word.font.is_mono, len(word.text)))
@@ -117,7 +119,7 @@ def _written(kind: str, text: str) -> str:
 
 
 def _marked(text: str) -> str:
-    """A formula that holds a sign that cannot be read would say something else without it."""
+    """Marks a whole formula as not readable if one of its signs is, since the rest would mislead."""
     if UNREADABLE in text:
         text = re.sub(
             f"{DOLLAR}[^{DOLLAR}]+{DOLLAR}", lambda tex: LOST_FORMULA if UNREADABLE in tex[0] else tex[0], text

@@ -8,13 +8,14 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from operator import sub
 from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as api
 
-from askbook.reading.formats.pdf.layout.drawing import Frame, objects_of
+from askbook.reading.formats.pdf.layout.drawing import Frame
 from askbook.reading.formats.pdf.layout.shapes import Box
 
 _PIXELS_ACROSS = 600
@@ -30,8 +31,8 @@ _STENCILS = range(api.FPDF_TEXTRENDERMODE_FILL_CLIP, api.FPDF_TEXTRENDERMODE_CLI
 
 
 @dataclass(slots=True, eq=False)
-class Run:
-    """One of PDFium's text objects. `codes` holds its characters, by their index on the page."""
+class PageObject:
+    """A picture or a run of text. `codes` holds a run's characters, by their index on the page."""
 
     handle: Any
     box: Box
@@ -39,21 +40,23 @@ class Run:
 
 
 def hidden_characters(
-    page: pdfium.PdfPage, text: pdfium.PdfTextPage, runs: Sequence[Run], pictures: Sequence[Box]
+    page: pdfium.PdfPage, text: pdfium.PdfTextPage, runs: Sequence[PageObject], pictures: Sequence[PageObject]
 ) -> set[int]:
     """Their indexes. `runs` are all the page's text objects. Text that OCR added to a scan does not count as hidden."""
+    for picture in pictures:
+        # Decoding pictures is slow, and only those that meet text matter.
+        api.FPDFPageObj_SetIsActive(picture.handle, any(picture.box.touches(run.box) for run in runs))
     canvas = _Canvas(page, text, runs)
-    unseen: dict[Run, list[int]] = {}
+    unseen: dict[PageObject, list[int]] = {}
     for layer in _layers([run for run in runs if run.codes]):
-        pixels = canvas.render(layer)
-        unseen |= {run: canvas.unseen(run, pixels) for run in layer}
+        unseen |= canvas.unseen(layer)
     recognised = _ocr_text([run for run in unseen if len(unseen[run]) == len(run.codes)], runs, pictures, canvas)
     return {index for run, indexes in unseen.items() if run not in recognised for index in indexes}
 
 
-def _layers(runs: Sequence[Run]) -> list[list[Run]]:
+def _layers(runs: Sequence[PageObject]) -> list[list[PageObject]]:
     """Runs that overlap are rendered apart, or a covered answer would seem to show through the text on top of it."""
-    layers: dict[int, list[Run]] = defaultdict(list)
+    layers: dict[int, list[PageObject]] = defaultdict(list)
     bands: dict[int, list[tuple[float, float, float, float, int]]] = defaultdict(list)
     for run in runs:
         left, top, right, bottom = run.box
@@ -76,35 +79,47 @@ def _on_paper(depth: float) -> float:
     return min(depth, 14_400) if depth > 0 else 0
 
 
-def _ocr_text(unseen: Sequence[Run], runs: Sequence[Run], pictures: Sequence[Box], canvas: "_Canvas") -> set[Run]:
+def _ocr_text(
+    unseen: Sequence[PageObject], runs: Sequence[PageObject], pictures: Sequence[PageObject], canvas: "_Canvas"
+) -> set[PageObject]:
     """OCR puts unpainted text over a scan, or ordinary text beneath it, at the places where the scan shows print."""
-    pictured = {run for run in unseen if any(picture.holds(*run.box.centre) for picture in pictures)}
+    pictured = {run for run in unseen if any(picture.box.holds(*run.box.centre) for picture in pictures)}
+    if not pictured:
+        return set()
     printed = {run for run in pictured if canvas.shows_print(run)}
     unpainted = {run for run in pictured if _mode(run) == api.FPDF_TEXTRENDERMODE_INVISIBLE or not _colour(run)[3]}
     page = canvas.frame.page
     typed = sum(len(run.codes) for run in runs if run not in pictured and page.body.holds(*run.box.centre))
-    is_scan = sum(box.area for box in pictures) > page.area / 2 and typed < sum(len(run.codes) for run in pictured)
+    is_scan = sum(picture.box.area for picture in pictures) > page.area / 2 and typed < sum(
+        len(run.codes) for run in pictured
+    )
     if is_scan and 2 * len(printed) > len(pictured):
         # A word that was blanked out on the scan stays hidden, but a faint one is read.
         return {run for run in pictured if canvas.shows_print(run, _LEGIBLE)}
     return unpainted if is_scan else unpainted & printed
 
 
-def _mode(run: Run) -> int:
+def _mode(run: PageObject) -> int:
     return int(api.FPDFTextObj_GetTextRenderMode(run.handle))
 
 
-def _colour(run: Run) -> list[int]:
+def _colour(run: PageObject) -> list[int]:
     """Red, green, blue and opacity."""
     channels = [ctypes.c_uint(255 * (place == 3)) for place in range(4)]
     api.FPDFPageObj_GetFillColor(run.handle, *channels)
     return [channel.value for channel in channels]
 
 
+@lru_cache(maxsize=1)
+def _buffers(length: int) -> tuple[bytearray, bytearray]:
+    """Pages share them, since fresh memory for each costs more than the rendering."""
+    return bytearray(length), bytearray(length)
+
+
 class _Canvas:
     """Renders a page, at three bytes to a pixel. `_ground` is the page without any text."""
 
-    def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage, runs: Sequence[Run]) -> None:
+    def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage, runs: Sequence[PageObject]) -> None:
         self._page, self._text, self.frame = page, text.raw, Frame(page, 0)
         self._left, _, _, self._top = page.get_bbox()
         width, height = max(self.frame.page.right, 1), max(self.frame.page.bottom, 1)
@@ -113,15 +128,16 @@ class _Canvas:
         self._edges = [ctypes.c_double() for _ in range(4)]
         for run in runs:
             api.FPDFPageObj_SetIsActive(run.handle, False)
-        # Decoding pictures is slow, and only those that meet text matter.
-        for handle, _, box, _ in objects_of(page, self.frame, (api.FPDF_PAGEOBJ_IMAGE,)):
-            api.FPDFPageObj_SetIsActive(handle, any(box.touches(run.box) for run in runs))
-        self._ground = self.render(())
+        self._ground, self._pixels = _buffers(3 * self._width * self._height)
+        self._render((), self._ground)
 
-    def render(self, runs: Sequence[Run]) -> bytes:
-        size = self._width, self._height
-        pixels = bytearray(b"\xff") * (3 * self._width * self._height)
-        buffer = (ctypes.c_ubyte * len(pixels)).from_buffer(pixels)
+    def unseen(self, layer: Sequence[PageObject]) -> dict[PageObject, list[int]]:
+        self._render(layer, self._pixels)
+        return {run: self._unseen_in(run) for run in layer}
+
+    def _render(self, runs: Sequence[PageObject], pixels: bytearray) -> None:
+        size, buffer = (self._width, self._height), (ctypes.c_ubyte * len(pixels)).from_buffer(pixels)
+        ctypes.memset(buffer, 255, len(pixels))
         bitmap = api.FPDFBitmap_CreateEx(*size, api.FPDFBitmap_BGR, buffer, 3 * self._width)
         for run in runs:
             api.FPDFPageObj_SetIsActive(run.handle, True)
@@ -130,11 +146,10 @@ class _Canvas:
         for run in runs:
             api.FPDFPageObj_SetIsActive(run.handle, False)
         api.FPDFBitmap_Destroy(bitmap)
-        return bytes(pixels)
 
-    def unseen(self, run: Run, pixels: bytes) -> list[int]:
-        """The characters of a run that leave no mark in `pixels`, or all of them if it is too faint or too small."""
-        ground, blank, is_legible = self._ground, [], False
+    def _unseen_in(self, run: PageObject) -> list[int]:
+        """The characters of a run that leave no mark, or all of them if it is too faint or too small."""
+        pixels, ground, blank, is_legible = self._pixels, self._ground, [], False
         is_thin = min(run.box.right - run.box.left, run.box.bottom - run.box.top) * self._scale < _SMALLEST_TEXT
         if is_thin and _font_size(self._text, min(run.codes)) * self._scale <= _SMALLEST_TEXT:
             return list(run.codes)
@@ -150,7 +165,7 @@ class _Canvas:
                 blank.append(index)
         return [index for index in (blank if is_legible else run.codes) if not self._shows_otherwise(run, index)]
 
-    def _shows_otherwise(self, run: Run, index: int) -> bool:
+    def _shows_otherwise(self, run: PageObject, index: int) -> bool:
         if _mode(run) in _STENCILS:
             return self.shows_print(run, _LEGIBLE)
         if run.codes[index] < 0x100 or api.FPDFFont_GetIsEmbedded(api.FPDFTextObj_GetFont(run.handle)):
@@ -161,7 +176,7 @@ class _Canvas:
         contrast = max((max(map(abs, map(sub, pixel, (blue, green, red)))) for pixel in behind), default=0)
         return _mode(run) != api.FPDF_TEXTRENDERMODE_INVISIBLE and contrast * opacity / 255 >= _LEGIBLE
 
-    def shows_print(self, run: Run, contrast: int = _PRINTED) -> bool:
+    def shows_print(self, run: PageObject, contrast: int = _PRINTED) -> bool:
         """Whether the page without its text has sharp marks where a third of the run's characters stand."""
         marked = 0
         for index in run.codes:

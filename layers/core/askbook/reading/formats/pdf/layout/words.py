@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from askbook.reading.formats.glyphs import UNREADABLE
-from askbook.reading.formats.pdf.layout.shapes import Box, Word
+from askbook.reading.formats.pdf.layout.shapes import Box, Word, bounds
 from askbook.reading.formats.pdf.layout.symbols import ACCENTS, BRACKET_OF_PART, is_accent
 
 _ARROWS = {"↦→": "↦", "↦−": "↦", "−−": "−", "−→": "→", "←−": "←", "←→": "↔", "=⇒": "⇒", "⇐=": "⇐", "⇐⇒": "⇔"}
@@ -25,7 +25,7 @@ def _composed(characters: list[Word]) -> list[Word]:
         elif is_accent(item.text) and (base := _base_of(item, _around(characters, index, kept))):
             letter = {"ı": "i", "ȷ": "j"}.get(base.text, base.text)
             base.text = unicodedata.normalize("NFC", letter + ACCENTS.get(item.text, item.text))
-            # A hat over several letters would pass for one on the middle letter.
+            # Mark an accent that spans several letters as unreadable, or it would seem to be on the middle one.
             base.text += UNREADABLE * (item.right - item.left > 0.9 * item.size)
             base.follows_space = item.follows_space if base.order > item.order else base.follows_space
         elif dots := _stacked_dots([*kept[-2:], item]):
@@ -46,7 +46,7 @@ def _composed(characters: list[Word]) -> list[Word]:
 
 
 def _around(characters: list[Word], index: int, kept: list[Word]) -> list[Word]:
-    """PDFium may give an accent anywhere in the line of its letter."""
+    """The characters that an accent may belong to, likeliest first. PDFium may list it anywhere in its line."""
     return [*characters[index + 1 : index + 2], *kept[:-150:-1], *characters[index + 2 : index + 150]]
 
 
@@ -82,16 +82,16 @@ def _joined(characters: list[Word]) -> list[Word]:
     for item in characters:
         if words and _continues(last := words[-1], item):
             last.text += item.text
-            last.left, last.right = min(last.left, item.left), max(last.right, item.right)
-            if item.top != last.top or item.bottom != last.bottom:
-                last.top, last.bottom = min(last.top, item.top), max(last.bottom, item.bottom)
+            last.right = max(last.right, item.right)
+            if item.left < last.left or item.top < last.top or item.bottom > last.bottom:
+                last.left, last.top, _, last.bottom = bounds((last, item))
         else:
             words.append(item)
     return words
 
 
 def _continues(word: Word, item: Word) -> bool:
-    gap = max(item.left - word.right, word.left - item.right)
+    gap = item.left - word.right if item.left >= word.left else word.left - item.right
     if item.follows_space or gap > 0.3 * word.size:
         return False
     if item.text > "\u02ff" and unicodedata.category(item.text[0]).startswith("M"):
@@ -124,7 +124,7 @@ def with_underscores(words: list[Word], across: list[Box]) -> list[Word]:
 
 
 def _with_drop_capitals(words: list[Word]) -> list[Word]:
-    """A chapter's large first letter stands on a later line than the rest of its word."""
+    """Joins a chapter's large first letter, which stands on a lower baseline, to the rest of its word."""
     kept: list[Word] = []
     for word in words:
         last = kept[-1] if kept else None
