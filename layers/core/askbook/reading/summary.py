@@ -38,6 +38,7 @@ def held_back_lines(skipped: Sequence[Skipped]) -> Iterator[str]:
     if held := [file for file in skipped if file.held_back]:
         yield f"Held back {len(held):,} file{'s' * (len(held) > 1)} that may be private:"
         yield from (f"  {file.path}: {file.reason}" for file in held)
+        yield "  A publish that lets in a file that was held back needs --reveal."
 
 
 def _some(names: Sequence[str]) -> str:

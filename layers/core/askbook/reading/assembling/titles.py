@@ -71,13 +71,13 @@ def _differences(paths: Sequence[str]) -> Iterator[tuple[str, str]]:
     parts = {path: PurePosixPath(path).with_suffix("").parts for path in paths}
     if len(set(parts.values())) < len(paths):
         parts = {path: PurePosixPath(path).parts for path in paths}
-    shared = set.intersection(*map(set, parts.values()))
+    shared = set.intersection(*map(set, parts.values())) | {"index"}
     for path, own in parts.items():
         yield path, re.sub(r"[-_\s]+", " ", " ".join(part for part in own if part not in shared)).strip()
 
 
 def _labelled(page: ParsedPage, label: str) -> ParsedPage:
-    if _bare(label) in ("", "index", _bare(page.title)):
+    if _bare(label) in ("", _bare(page.title)):
         return page
     heading = page.blocks[0].model_copy(update={"text": f"{page.blocks[0].text} ({label})"})
     return page.model_copy(update={"title": f"{page.title} ({label})", "blocks": (heading, *page.blocks[1:])})

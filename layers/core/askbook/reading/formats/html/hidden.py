@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from cssselect import SelectorError
@@ -42,14 +42,21 @@ _MOST_SELECTORS = 300
 
 def remove_hidden(document: Document, root: Element) -> None:
     """A closed tab or a folded answer is only a click away, and stays."""
-    targets = set(re.findall(r"[\w-]+", " ".join(_TARGETS(document.root))))  # type: ignore[arg-type]
+
+    @cache
+    def targets() -> set[str]:
+        return set(re.findall(r"[\w-]+", " ".join(_TARGETS(document.root))))  # type: ignore[arg-type]
 
     def can_be_opened(element: Element) -> bool:
-        return element.get("id") in targets or bool(_CONTROL_NEARBY(element))
+        return element.get("id") in targets() or bool(_CONTROL_NEARBY(element))
 
     hidden = [element for element in _hidden_by_style_sheet(document, root) if not can_be_opened(element)]
     # A slide show or a paged site hides all but one part of itself, for a script to show in turn.
-    if document.mentions("<script") and 2 * sum(len(raw_text(part)) for part in hidden) > len(raw_text(root)):
+    if (
+        hidden
+        and document.mentions("<script")
+        and 2 * sum(len(raw_text(part)) for part in hidden) > len(raw_text(root))
+    ):
         hidden = []
     for element in document.select(_CANDIDATES, root):
         if element.get("aria-hidden") == "true" and _is_decoration(element) and element is not root:
