@@ -3,7 +3,7 @@ import pytest
 from askbook.answering.citations import Quote, Supported, cited_draft, refusal
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import count_verbatim, is_right, likeness, mark_search
-from askbook.evaluation.matching import Excerpt, is_page, mentions, rouge_l
+from askbook.evaluation.matching import PlacedText, is_page, mentions, rouge_l
 from askbook.models.book import Chunk
 
 FUSE = "The wrist fuse is rated at 3 A and sits under the cover."
@@ -69,7 +69,7 @@ def test_any_page_will_do_unless_the_question_is_multi_hop():
     ],
 )
 def test_a_page_may_be_named_as_an_author_would(expected, matches):
-    page = Excerpt("docs/arm/index.html", "https://book.example/docs/arm#fk", "The Arm", "")
+    page = PlacedText("docs/arm/index.html", "https://book.example/docs/arm#fk", "The Arm", "")
     assert is_page(expected, page) == matches
 
 

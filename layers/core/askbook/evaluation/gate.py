@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
+from itertools import islice
 
 from askbook.editions import stored
-from askbook.errors import AskbookError, CollectionMissing
+from askbook.errors import AskbookError, BadReply, CollectionMissing
 from askbook.evaluation.bench import Bench
 from askbook.evaluation.cases import Case
 from askbook.evaluation.figures import one_line
 from askbook.evaluation.judging import best_source, mark_search
-from askbook.evaluation.prefetch import PrefetchingEmbedder
 from askbook.evaluation.questions import parse_questions
 from askbook.models.base import Frozen
 from askbook.models.editions import Edition
 from askbook.models.gate import MOST_NAMED, GateReport, Lost
-from askbook.ports import Ports
+from askbook.models.vectors import Embedded, InputType, Vector
+from askbook.ports import TIMEOUT, Embedder, Ports
 from askbook.quotas import is_paid
 
 _NO_LABELS = "No question there has `contains`, `pages` or `evidence`, so the gate has nothing to check."
@@ -139,3 +140,27 @@ def _with_batched_queries(ports: Ports, cases: Sequence[Case]) -> Ports:
         return ports
     questions = [case.question for case in cases]
     return ports.replace(embedder=PrefetchingEmbedder(ports.embedder, questions, ports.embedder_spec.batch))
+
+
+class PrefetchingEmbedder:
+    """Fills each call up with the `expected` queries, and embeds no text twice. For queries only."""
+
+    def __init__(self, embedder: Embedder, expected: Sequence[str], batch: int) -> None:
+        self.provider, self.name = embedder.provider, embedder.name
+        self.price, self.scale = embedder.price, embedder.scale
+        self._embedder = embedder
+        self._expected = expected
+        self._batch = batch
+        self._known: dict[str, Vector] = {}
+
+    def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:
+        tokens = 0
+        while not self._known.keys() >= set(texts):
+            unknown = (text for text in dict.fromkeys((*texts, *self._expected)) if text not in self._known)
+            batch = list(islice(unknown, self._batch))
+            embedded = self._embedder.embed(batch, input_type, timeout)
+            if len(embedded.vectors) != len(batch):
+                raise BadReply(f"{self.name} did not give each query a vector. Try again soon.")
+            self._known.update(zip(batch, embedded.vectors, strict=True))
+            tokens += embedded.tokens
+        return Embedded([self._known[text] for text in texts], tokens)

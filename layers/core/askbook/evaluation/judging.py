@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from askbook.evaluation.cases import Case
-from askbook.evaluation.matching import Excerpt, holds, is_page, mentions, rouge_l, says, within
+from askbook.evaluation.matching import PlacedText, holds, is_page, mentions, rouge_l, says, within
 from askbook.models.answers import Citation, Draft
 from askbook.models.base import Frozen
 from askbook.models.book import Chunk, Passage
@@ -79,7 +79,7 @@ def _with_headings(chunk: Chunk) -> str:
     return "\n".join([chunk.title, *chunk.section, chunk.text])
 
 
-def _coverage(case: Case, excerpts: Sequence[Excerpt], enough: int) -> float:
+def _coverage(case: Case, excerpts: Sequence[PlacedText], enough: int) -> float:
     """The share of what the question needs that the excerpts hold."""
     on_pages = _on_expected_pages(case, excerpts)
     if case.contains:
@@ -95,7 +95,7 @@ def _coverage(case: Case, excerpts: Sequence[Excerpt], enough: int) -> float:
     return sum(held) / len(held)
 
 
-def _holds_gold(case: Case, excerpts: Sequence[Excerpt], enough: int) -> bool:
+def _holds_gold(case: Case, excerpts: Sequence[PlacedText], enough: int) -> bool:
     for gold in case.golds:
         texts = [excerpt.text for excerpt in excerpts if not gold.page or is_page(gold.page, excerpt)]
         if texts and (not gold.evidence or holds(texts, gold.evidence, enough)):
@@ -103,13 +103,13 @@ def _holds_gold(case: Case, excerpts: Sequence[Excerpt], enough: int) -> bool:
     return False
 
 
-def _on_expected_pages(case: Case, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+def _on_expected_pages(case: Case, excerpts: Sequence[PlacedText]) -> list[PlacedText]:
     pages = case.expected_pages
     return [excerpt for excerpt in excerpts if not pages or any(is_page(page, excerpt) for page in pages)]
 
 
-def _excerpt(source: Passage | Citation, text: str) -> Excerpt:
-    return Excerpt(source.path, source.url, source.title, text)
+def _excerpt(source: Passage | Citation, text: str) -> PlacedText:
+    return PlacedText(source.path, source.url, source.title, text)
 
 
 def _prose(draft: Draft) -> str:

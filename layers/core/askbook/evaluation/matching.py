@@ -16,7 +16,7 @@ _PAGE_SUFFIX = re.compile(r"\.(?:html?|xhtml|mdx?|markdown|ipynb|rst|txt|pdf)$")
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class PlacedText:
     """A retrieved passage or a cited quote."""
 
     path: str
@@ -30,7 +30,7 @@ def words(text: str) -> list[str]:
     return plain_words(_LINK_TARGET.sub(" ", text).replace("\\", ""))
 
 
-def within(budget: int, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+def within(budget: int, excerpts: Iterable[PlacedText]) -> list[PlacedText]:
     """The first `budget` characters of the excerpts, so that longer ones have no advantage."""
     kept = []
     for excerpt in excerpts:
@@ -41,7 +41,7 @@ def within(budget: int, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
     return kept
 
 
-def is_page(expected: str, excerpt: Excerpt) -> bool:
+def is_page(expected: str, excerpt: PlacedText) -> bool:
     """Whether `expected` is the page's file, its URL, the end of either, or its title."""
     wanted = _page_name(expected)
     names = (_page_name(excerpt.path), _page_name(excerpt.url))

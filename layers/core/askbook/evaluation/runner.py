@@ -12,8 +12,7 @@ from askbook.errors import SourceError
 from askbook.evaluation.bench import Bench, Outcome, as_question
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import TOP, count_verbatim, is_right, likeness, mark_search
-from askbook.evaluation.results import CaseResult, Evaluation, Miss, Retrieved
-from askbook.evaluation.scoring import faults_of, score
+from askbook.evaluation.results import CaseResult, Evaluation, Miss, Retrieved, faults_of, score
 from askbook.evaluation.sweep import Sample, sweep_thresholds
 from askbook.models.answers import Mode, Question, Result, Turn
 from askbook.models.book import Passage

@@ -69,7 +69,9 @@ def first_brief(question: Question, toolkit: Toolkit) -> Brief:
     place = named or (Place.of([brief.here]) if brief.here else None)
     selected = selected_chunks(question, toolkit)
     context = question.selected_text or brief.exercises.topic or _last_topic(question)
-    hits = brief.exercises.without_solutions(search([question.text], retriever, context, place and place.ranges))
+    hits = brief.exercises.without_solutions(
+        search([question.text], retriever, context, place.ranges if place else None)
+    )
     cited = [chunk_id for turn in question.history[::-1][:2] for chunk_id in turn.chunk_ids]
     before = retriever.index.fetch(list(dict.fromkeys(cited))[:_CITED_BEFORE]) if cited and not is_study else []
     text: list[Chunk] = []
@@ -94,7 +96,7 @@ def wider_brief(brief: Brief, writing: Writing, cited: Sequence[Chunk], toolkit:
     """
     room, searches = room_in(brief, toolkit), list(filter(str.strip, writing.searches))[:MOST_SEARCHES]
     place = place_named(writing.places, brief.here, toolkit.outline)
-    hits = search(searches, toolkit.retriever, within=place and place.ranges) if searches else []
+    hits = search(searches, toolkit.retriever, within=place.ranges if place else None) if searches else []
     room_for_place = int(room * (_PLACE_SHARE if hits else 1)) - sum(map(size_of, cited))
     text = read_place(place.ranges, max(room_for_place, _LEAST_ROOM), toolkit.retriever)[0] if place else []
     found = [*text, *hits[:_BEST], *sections_around(hits[:_WITH_SECTIONS], toolkit.retriever)]

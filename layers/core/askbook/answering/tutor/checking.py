@@ -54,7 +54,7 @@ def counts_of(rulings: Sequence[Ruling], offered: int) -> ClaimCounts:
         recited=sum(not set(ruling.spans) <= set(ruling.assertion.cited) for ruling in supported),
         citations_offered=offered,
         citations_valid=sum(len(ruling.assertion.cited) for ruling in rulings),
-        **Counter(ruling.support or "dropped" for ruling in rulings),
+        **Counter[str](ruling.support or "dropped" for ruling in rulings),
     )
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from askbook.errors import ServiceError
 from askbook.languages import Analyzer
 from askbook.models.book import Chunk
-from askbook.models.vectors import Hit, Ranges, Search, Vector
+from askbook.models.vectors import Hit, Ranges, Search, Sparse, Vector
 from askbook.retrieval.gathering import Retriever
 
 T = TypeVar("T")
@@ -43,7 +43,7 @@ def search(
     groups = []
     for number, (query, before) in enumerate(readings):
         keywords = analyzer.query_vector(query, before, _CONTEXT_WEIGHT)
-        vectors = [*dense[number : number + 1], *([keywords] if keywords.indices else [])]
+        vectors: list[Vector | Sparse] = [*dense[number : number + 1], *([keywords] if keywords.indices else [])]
         groups.append([Search(vector, _HITS) for vector in vectors])
     if within:
         groups.append([Search(one.vector, _HITS_IN_A_PLACE, within=within) for one in groups[0]])

@@ -124,7 +124,7 @@ def _of_a_list(function: Callable[[list[float]], float]) -> Callable[..., float]
 
 
 _SIGNS = str.maketrans({"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-"})
-_OPERATORS = {
+_OPERATORS: dict[type, Callable[..., float]] = {
     **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv},
     **{ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: math.pow},
     **{ast.USub: operator.neg, ast.UAdd: operator.pos},
