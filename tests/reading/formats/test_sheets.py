@@ -17,6 +17,7 @@ TABLE = "| Week | Topic |\n| --- | --- |\n| 1 | Gears, belts |\n| 2 | Cams |"
         'Week,Topic\n1,"Gears, belts"\n2,Cams',
         'Week, Topic,,\r\n\r\n1, "Gears,\nbelts",,\r\n,,,\r\n2, Cams,,\r\n'.encode("utf-8-sig"),
         "Week;Topic\n1;Gears, belts\n2;Cams\n",
+        "```csv\nWeek;Topic\n1;Gears, belts\n2;Cams\n```\n",
         "sep=|\nWeek|Topic\n1|Gears, belts\n2|Cams\n",
         "Week\tTopic\n1\tGears, belts\n2\tCams\n".encode("utf-16"),
     ],

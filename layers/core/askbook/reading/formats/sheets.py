@@ -49,6 +49,8 @@ def read_xlsx(data: bytes, entry: SourceFile, settings: ReadingSettings) -> Pars
 
 
 def _delimited_cells(text: str) -> Cells:
+    # A table that was pasted from a chat may still have its code fence.
+    text = re.sub(r"\A\s*```\w*\n|\n```\s*\Z", "", text)
     stated = re.match(r'"?sep=(.)"?\n', text)
     text = text[stated.end() :] if stated else text
 

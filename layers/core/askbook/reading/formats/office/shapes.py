@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -76,8 +77,7 @@ def visible_shapes(slide: Part, area: Box | None, omissions: Omissions) -> list[
     shapes = list(_shapes(child(slide.root, "cSld/spTree"), pages[1:], omissions))
     # A slide or a layout can switch off the artwork of the pages that it is based on.
     shown = list(takewhile(lambda page: page.get("showMasterSp") not in ("0", "false"), pages[:-1]))
-    template = (shape for page in pages[len(shown) : 0 : -1] for shape in _shapes(child(page, "cSld/spTree"), [], None))
-    drawn = [shape for shape in template if not shape.role] + shapes
+    drawn = [shape for page in pages[len(shown) : 0 : -1] for shape in _artwork(page)] + shapes
     # An animation can bring a shape onto the slide or take a cover away.
     animated = {target.get("spid") for target in slide.root.iter("{*}spTgt")}
 
@@ -101,6 +101,12 @@ def visible_shapes(slide: Part, area: Box | None, omissions: Omissions) -> list[
                 behind = [other for under, other, its in filled if under <= place and (not box or box.share_in(its))]
                 _erase_invisible(shape, _backdrop(shape, behind, paper, theme), theme, omissions)
     return visible
+
+
+@lru_cache(maxsize=16)
+def _artwork(template: Element) -> list[Shape]:
+    """What a layout or master draws on each of its slides."""
+    return [shape for shape in _shapes(child(template, "cSld/spTree"), [], None) if not shape.role]
 
 
 def _leave_out(shape: Element, reason: str, omissions: Omissions) -> None:

@@ -73,12 +73,13 @@ def _section(slide: Part, place: int, area: Box | None, with_notes: bool, omissi
 
 
 def _speaker_notes(slide: Part, is_wanted: bool, omissions: Omissions) -> list[Block]:
-    shapes = (shape for page in slide.related("notesSlide") for shape in visible_shapes(page, None, omissions))
-    notes = [shape.element for shape in shapes if shape.role not in _MARGINS]
-    blocks = blocks_of_paragraphs(item for shape in notes for item in paragraphs_of(shape, omissions))
+    pages = slide.related("notesSlide")
     if not is_wanted:
-        omissions.add("speaker note", int(bool(blocks)))
+        texts = (text.text or "" for page in pages for text in page.root.iterfind(".//{*}r/{*}t"))
+        omissions.add("speaker note", int(any(map(str.strip, texts))))
         return []
+    shapes = (shape for page in pages for shape in visible_shapes(page, None, omissions) if shape.role not in _MARGINS)
+    blocks = blocks_of_paragraphs(item for shape in shapes for item in paragraphs_of(shape.element, omissions))
     if blocks and blocks[0].kind == "paragraph":
         # The label joins the first paragraph, so that a quote of that paragraph shows where it comes from.
         return [Block(kind="paragraph", text=f"{_NOTES_LABEL}\n{blocks[0].text}"), *blocks[1:]]

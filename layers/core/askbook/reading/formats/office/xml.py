@@ -14,13 +14,17 @@ def name_of(element: Element) -> str:
 
 def child(element: Element | None, path: str) -> Element | None:
     for name in path.split("/"):
-        element = None if element is None else next(element.iterchildren(f"{{*}}{name}"), None)
+        if element is None or not len(element):
+            return None
+        element = next(element.iterchildren("{*}" + name), None)
     return element
 
 
 def attribute(element: Element | None, name: str = "val") -> str | None:
-    found = () if element is None else element.items()
-    return next((str(value) for key, value in found if str(key).rpartition("}")[2] == name), None)
+    for key, text in () if element is None else element.items():
+        if str(key).rpartition("}")[2] == name:
+            return str(text)
+    return None
 
 
 def value(element: Element | None, path: str) -> str | None:
