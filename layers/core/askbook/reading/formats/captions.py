@@ -11,8 +11,8 @@ from askbook.models.book import Block
 from askbook.reading.assembling.titles import title_from_name
 from askbook.reading.formats.dialect import escape_dollars
 from askbook.reading.formats.glyphs import without_false_spaces
-from askbook.reading.formats.office.omissions import Omissions
-from askbook.reading.formats.office.package import Content, page_of
+from askbook.reading.formats.office.omissions import Content, Omissions
+from askbook.reading.formats.office.package import page_of
 from askbook.reading.plan import ParsedPage, SourceFile
 from askbook.reading.sources.decoding import decode_text, tidy_text
 from askbook.settings.reading import ReadingSettings

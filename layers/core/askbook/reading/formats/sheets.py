@@ -12,8 +12,8 @@ from itertools import islice, product
 from askbook.errors import SourceError
 from askbook.models.book import Block
 from askbook.reading.assembling.titles import title_from_name
-from askbook.reading.formats.office.omissions import Omissions
-from askbook.reading.formats.office.package import Content, page_of, parse_office
+from askbook.reading.formats.office.omissions import Content, Omissions
+from askbook.reading.formats.office.package import page_of, parse_office
 from askbook.reading.formats.office.paragraphs import SHIFTS, Span, line_of, styled, table_of
 from askbook.reading.formats.office.parts import Part, main_part
 from askbook.reading.formats.office.values import BUILT_IN_CODES, shown_number

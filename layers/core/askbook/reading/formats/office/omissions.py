@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import NamedTuple
 from unicodedata import normalize
 
 from askbook.models.book import Block, LeftOut
@@ -12,6 +13,11 @@ from askbook.reading.formats.office.xml import Element
 
 _WORD = re.compile(r"[^\W_]+")
 _MOST_PLACES = 12
+
+
+class Content(NamedTuple):
+    blocks: list[Block]
+    left_out: tuple[LeftOut, ...] = ()
 
 
 class Omissions:

@@ -1,13 +1,18 @@
-"""Parses an Office file, which is a zip, under the limits on zips and parsers, and makes a page of its content."""
+"""Parses an Office file, which is a zip, under the limits on zips and parsers, and makes a page of its content.
+
+Each file is parsed in a new process, which starts sooner because the parsers do not import this module.
+"""
 
 import io
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
 
 from askbook.errors import SourceError
-from askbook.models.book import Block, LeftOut
 from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.isolation import isolated
+from askbook.reading.formats.office.omissions import Content
+from askbook.reading.formats.office.slides import slides_content
+from askbook.reading.formats.office.word import word_content
 from askbook.reading.plan import NotAPage, ParsedPage, SourceFile
 from askbook.reading.sources.archive import Archive
 from askbook.settings.reading import ReadingSettings
@@ -16,9 +21,13 @@ from askbook.settings.reading import ReadingSettings
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
-class Content(NamedTuple):
-    blocks: list[Block]
-    left_out: tuple[LeftOut, ...] = ()
+def read_docx(data: bytes, entry: SourceFile, settings: ReadingSettings) -> ParsedPage:
+    return page_of(parse_office(word_content, "docx", data, settings), entry)
+
+
+def read_pptx(data: bytes, entry: SourceFile, settings: ReadingSettings) -> ParsedPage:
+    parse = partial(slides_content, with_notes=settings.speaker_notes)
+    return page_of(parse_office(parse, "pptx", data, settings), entry)
 
 
 def parse_office(parse: Callable[[str], Content], suffix: str, data: bytes, settings: ReadingSettings) -> Content:

@@ -1,28 +1,19 @@
 """Reads what the audience sees of a PowerPoint file. Each slide is a section that links to `#slide=N`."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from askbook.models.book import Block
 from askbook.reading.formats.office.graphics import EMBEDDED, embedded, paragraphs_of
-from askbook.reading.formats.office.omissions import Omissions
+from askbook.reading.formats.office.omissions import Content, Omissions
 from askbook.reading.formats.office.order import in_reading_order
-from askbook.reading.formats.office.package import Content, page_of, parse_office
 from askbook.reading.formats.office.paragraphs import Paragraph, blocks_of_paragraphs, description, one_line, table_of
 from askbook.reading.formats.office.parts import Part, main_part
 from askbook.reading.formats.office.shapes import Box, Shape, identity, visible_shapes
 from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, name_of, number
-from askbook.reading.plan import ParsedPage, SourceFile
-from askbook.settings.reading import ReadingSettings
 
 _TITLES = ("title", "ctrTitle")
 _MARGINS = ("dt", "ftr", "hdr", "sldNum", "sldImg")
 _NOTES_LABEL = "Speaker notes"
-
-
-def read_pptx(data: bytes, entry: SourceFile, settings: ReadingSettings) -> ParsedPage:
-    parse = partial(slides_content, with_notes=settings.speaker_notes)
-    return page_of(parse_office(parse, "pptx", data, settings), entry)
 
 
 def slides_content(path: str, with_notes: bool = False) -> Content:

@@ -68,6 +68,8 @@ def _unseen(root: Element, styles: Styles) -> Iterator[tuple[str, Element]]:
 
 def _reason(own: Properties, run: Element, page: Colour, styles: Styles) -> str:
     """What the words of a run are counted as if they are left out, or else ""."""
+    if own.keys().isdisjoint(("vanish", "strike", "dstrike", "color", "highlight", "textFill", "sz")):
+        return ""
     if is_on(own.get("vanish")):
         return "hidden word"
     # Without its line, struck-out text would read as the book's claim.

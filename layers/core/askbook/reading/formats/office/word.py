@@ -8,8 +8,7 @@ from askbook.reading.formats.glyphs import is_monospaced
 from askbook.reading.formats.office.fields import fill_in_fields, symbol_of
 from askbook.reading.formats.office.graphics import EMBEDDED, embedded
 from askbook.reading.formats.office.numbering import Numbering, marker_of
-from askbook.reading.formats.office.omissions import Omissions
-from askbook.reading.formats.office.package import Content, page_of, parse_office
+from askbook.reading.formats.office.omissions import Content, Omissions
 from askbook.reading.formats.office.paragraphs import (
     MAX_COLUMNS,
     SHIFTS,
@@ -27,15 +26,9 @@ from askbook.reading.formats.office.styles import Properties, Styles
 from askbook.reading.formats.office.symbols import is_symbol_font, signs_of
 from askbook.reading.formats.office.unseen import remove_unseen
 from askbook.reading.formats.office.xml import Element, attribute, child, is_on, name_of, number, value
-from askbook.reading.plan import ParsedPage, SourceFile
-from askbook.settings.reading import ReadingSettings
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _CODE_STYLE = re.compile(r"\bcode\b|verbatim|preformatted|macro text")
-
-
-def read_docx(data: bytes, entry: SourceFile, settings: ReadingSettings) -> ParsedPage:
-    return page_of(parse_office(word_content, "docx", data, settings), entry)
 
 
 def word_content(path: str) -> Content:
