@@ -74,6 +74,7 @@ def test_no_caption_is_lost_in_silence(text, cause):
         ("<ruby>水<rt>みず</rt>車<rt>ぐるま</ruby>", ["水車"]),
         ("{\\pos(1,2)}<I>Open</I><br>it {x}", ["Open it {x}"]),
         ("Before a gap\n\nand after it", ["Before a gap and after it"]),
+        ("Said\n \nNOTE cut this", ["Said"]),
         ("42", ["42"]),
     ],
 )

@@ -28,6 +28,8 @@ _TAGS = re.compile(
     r"(?i)</?(?:[bius]|c|v|em|strong|ruby|rb|rt)(?:\.[^\s<>]{0,200})?>|</?(?:lang|font|span)(?:[. ][^<>]{0,200})?>"
     r"|<\d[\d:.]{4,15}>|\{\\[a-z\d][^{}]{0,200}\}|\{/?[biu]\}|&lrm;|&rlm;"
 )
+# A line of spaces belongs to its WebVTT cue, unless a comment or a named cue follows it.
+_WEBVTT_GAP = r"\n{2,}|\n[ \t]+\n(?=NOTE\s|.+\n[\d:.]+ -->)"
 _BREAKS = re.compile(r"<br ?/?>|\\[Nh](?![a-z])")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{0,200})?[ \t]([^<>]{1,200})>|</v>")
 _PRONUNCIATION = re.compile(r"<rt(?:\.[^\s<>]{0,200})?>.{0,200}?(?:</rt>|(?=</ruby>))")
@@ -53,7 +55,7 @@ def _timed_lines(text: str, omissions: Omissions) -> Iterator[tuple[re.Match[str
     """Each cue's timing and lines. Text after a stray empty line stays with the cue before it."""
     is_webvtt = text.startswith("WEBVTT")
     timing, lines, rows = None, list[str](), list[str]()
-    for block in re.split(r"\n{2,}" if is_webvtt else r"\n\s*\n", text.strip()):
+    for block in re.split(_WEBVTT_GAP if is_webvtt else r"\n\s*\n", text.strip()):
         follows_lone_line, rows = len(rows) == 1, block.split("\n")
         has_timing = any(map(_TIMING.match, rows))
         if is_webvtt and not has_timing and (other := re.match(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)", block)):

@@ -26,7 +26,7 @@ def read_docx(data: bytes, entry: SourceFile, settings: ReadingSettings) -> Pars
 
 
 def read_pptx(data: bytes, entry: SourceFile, settings: ReadingSettings) -> ParsedPage:
-    parse = partial(slides_content, with_notes=settings.speaker_notes)
+    parse = partial(slides_content, with_notes=bool(settings.speaker_notes))
     return page_of(parse_office(parse, "pptx", data, settings), entry)
 
 
