@@ -27,7 +27,7 @@ def seconds_to_next_minute() -> float:
 def take(state: State, counter: str, length: int, amount: int, limit: int) -> bool:
     """Count `amount` in the present window unless that would pass `limit`."""
     now = window(length)
-    # Outliving its window keeps a request that straddles the boundary from finding the counter gone.
+    # The counter expires a minute late, so that a request made at the window's very end still finds it.
     return state.take((GROUP, f"{counter} {now}"), amount, limit, (now + 1) * length + MINUTE)
 
 

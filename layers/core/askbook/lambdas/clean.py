@@ -63,7 +63,7 @@ def _version_of(source: str) -> str:
 
 @lru_cache(maxsize=1)
 def _open_source(run_id: str, version: str, source: str) -> Files:
-    """Kept for the run's later batches, but not for the next run, which may find another file under the same key."""
+    """Cached for the run's later batches. The id and version are in the cache key, since the file may be replaced."""
     bucket, key = split_source(source)
     blobs = wiring.bucket(bucket)
     if key.endswith("/"):
@@ -77,7 +77,7 @@ def _open_source(run_id: str, version: str, source: str) -> Files:
 
 
 def _spellings(key: str) -> list[str]:
-    """AWS does not say whether EventBridge encodes a key."""
+    """The key as given and URL-decoded: AWS does not document which of the two EventBridge sends."""
     return list(dict.fromkeys([key, unquote_plus(key)]))
 
 

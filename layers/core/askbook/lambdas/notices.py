@@ -97,7 +97,7 @@ def _changed_object(event: Json, sent: float) -> Notice:
         return None if is_deletion or key.endswith("/") else Misplaced(key)
     if is_deletion and not source.key.endswith("/"):
         return None
-    # The event's time is in whole seconds. The time at which it was queued places it within that second.
+    # S3 gives the time in whole seconds, so the queue's timestamp orders the events of one second.
     second = datetime.fromisoformat(event["time"]).timestamp()
     at = min(max(sent, second), second + 0.999)
     name = hashlib.sha256(json.dumps([is_deletion, changed], sort_keys=True).encode()).hexdigest()[:16]

@@ -21,10 +21,10 @@ def handler(event: Json, context: LambdaContext) -> Json:
 
 def warm_up() -> None:
     """Do during init, which has more CPU than a request, what the first request would otherwise do."""
-    # Each request reports a wrong setting, in a reply that the widget understands.
+    # A wrong setting must not crash the start: each request then reports it, in a reply that the widget can show.
     with suppress(SettingsError):
         wiring = ports()
-        # A snapshot must hold no key, so it gets every SDK. Otherwise the keys say which are needed.
+        # The keys say which SDKs to import. A snapshot must not hold a key, so with SnapStart all are imported.
         keys = None if os.environ.get("AWS_LAMBDA_INITIALIZATION_TYPE") == "snap-start" else wiring.keys
         stores.preload(keys)
         providers.preload(wiring.settings, keys)

@@ -1,4 +1,4 @@
-"""Where a book lies in S3."""
+"""Where a book's source is in S3."""
 
 import posixpath
 import re

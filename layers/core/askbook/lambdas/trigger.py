@@ -45,7 +45,7 @@ def _publish(request: Request) -> str:
 
 
 def _drain(messages: Sequence[Json]) -> Json:
-    """If acting fails, the whole batch comes again. An unreadable message goes to the dead letters alone."""
+    """An error makes SQS send the whole batch again, so an unreadable message is reported as failed by itself."""
     notices, unreadable = [], []
     for message in messages:
         try:
@@ -89,7 +89,7 @@ def _start_each_book(notices: Sequence[Notice]) -> None:
 
 
 def _start_newest(book: Ports, uploads: Sequence[Upload], crawled_at: float | None) -> None:
-    """Each source is a whole book, so only the newest matters. A schedule says nothing new, so an upload wins."""
+    """Start at most one run for the book: for its newest upload, or else for its scheduled crawl."""
     run = _begin_upload(book, uploads) if uploads else None
     if run is None and crawled_at is not None:
         run = begin_scheduled(book, crawled_at, partial(_scheduled_crawl, book))

@@ -1,4 +1,4 @@
-"""Knows a local source that was read before, so that publishing it again need not read its pages."""
+"""Recognises a local source that has not changed, so that publishing it again need not read its pages."""
 
 import hashlib
 import json
@@ -34,7 +34,7 @@ def save_reading(blobs: Blobs, run: Run, notes: Notes) -> None:
 
 
 def keep_reading(blobs: Blobs, run: Run, live: Edition) -> None:
-    """The run read other files and made the same edition, so they are the ones to expect next time."""
+    """Changed files gave the same edition. Record them as its source, so that the next publish can skip them."""
     if data := blobs.get(_key(run.id)):
         blobs.put(_key(live.id), data)
 

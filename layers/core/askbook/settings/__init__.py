@@ -13,8 +13,7 @@ from askbook.settings.languages import LanguageSettings
 from askbook.settings.providers import ProviderSettings
 from askbook.settings.reading import ReadingSettings
 from askbook.settings.serving import AccessSettings, InsightSettings, ServingSettings
-from askbook.settings.stack import StackSettings
-from askbook.settings.storage import StorageSettings
+from askbook.settings.storage import StackSettings, StorageSettings
 
 
 class Settings(

@@ -1,3 +1,5 @@
+"""The models, and the keys and addresses of their providers."""
+
 import re
 from typing import Annotated, Literal
 

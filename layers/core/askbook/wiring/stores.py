@@ -88,7 +88,7 @@ def open_stack(name: str) -> "Stack":
 
 
 def preload(keys: Mapping[str, Key] | None = None) -> None:
-    """Import the index that the keys call for, or both. Lambda's init has more CPU than its first request."""
+    """Import the kind of index that the keys call for, or without `keys` both kinds."""
     has_server = keys is None or keys["qdrant_url"].may_exist()
     if has_server:
         import_module("askbook.adapters.index.qdrant_server")

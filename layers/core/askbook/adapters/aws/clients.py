@@ -1,4 +1,4 @@
-"""AWS clients that do not retry, and their failures as ours."""
+"""Builds AWS clients, which do not retry unless asked to, and turns their failures into askbook's errors."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""A provider's failures as ours, each naming the setting that mends it."""
+"""Turns a provider's failures into askbook's errors, each naming the setting to change."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence

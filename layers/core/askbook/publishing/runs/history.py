@@ -24,7 +24,7 @@ _LONGEST_ERROR = 16_000
 
 
 class Notes(Frozen):
-    """What the author should know. It can be long, so it is kept in Blobs."""
+    """A run's warnings and lists for the author. They can be long, so they are kept in Blobs and not in State."""
 
     skipped: tuple[Skipped, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
@@ -87,7 +87,7 @@ def remember_request(ports: Ports, request: Request) -> None:
 
 
 def last_request(ports: Ports) -> Request | None:
-    """The last request that succeeded, without its --force, for a schedule to repeat."""
+    """The last request that succeeded, without --force or --reveal, for a schedule to repeat."""
     record = ports.state.get(_LAST_REQUEST)
     return Request.model_validate(record.value) if record else None
 

@@ -60,7 +60,7 @@ class CohereEmbedder:
             return Embedded(vectors, _billed(reply.meta, "input_tokens"))
 
     def _only_length_can_fail(self, texts: Sequence[str]) -> bool:
-        """Cohere has no code for an overlong text, so it is what remains of a 400. A token is at least a byte."""
+        """Cohere has no error code for an overlong text, so rule out the other causes of a 400."""
         longest = max(len(text.encode()) for text in texts)
         return len(texts) <= self._spec.batch and all(texts) and longest > self._spec.max_tokens - 2
 

@@ -81,7 +81,7 @@ class GeminiEmbedder:
     def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:
         if not texts:
             return Embedded([])
-        # A question's count serves only its cost, which is not worth loading a tokenizer for.
+        # A question's tokens are counted only for the cost, so an estimate saves loading the tokenizer.
         counts = list(map(count_tokens if input_type == "search_document" else estimate_multilingual_tokens, texts))
         if input_type == "search_document" and max(counts) > self._max_tokens:
             raise self._gemini.too_long()
@@ -122,7 +122,7 @@ class GeminiGenerator:
             if on_text is None:
                 return self._reply(models.generate_content(model=self.name, contents=contents, config=config))
             pieces = models.generate_content_stream(model=self.name, contents=contents, config=config)
-            # Hanging up stops the model, but the SDK leaves open a stream that is not read to its end.
+            # Close the response ourselves, which stops the model: the SDK leaves open one that is not read to its end.
             with ExitStack() as responses:
                 responses.callback(_open_responses.reset, _open_responses.set(responses))
                 return self._reply(self._joined(pieces, on_text))
