@@ -17,7 +17,7 @@ from askbook.retrieval.weights import FILE, Weights
 from tools.fit.examples import Searched, searched
 from tools.fit.fitting import ALL_SETS, Tables, fit
 from tools.fit.measuring import MEASURES, Tally, answer, marks, pooled
-from tools.fit.remembering import Outputs, RememberedEmbedder, RememberedExtractor, RememberedReranker
+from tools.fit.remembering import Outputs, RememberedEmbedder, RememberedReranker
 from tools.fit.sets import Part, english_parts, multilingual_parts, open_book
 
 
@@ -26,7 +26,6 @@ def remembering(retriever: Retriever, outputs: Outputs) -> Retriever:
         retriever,
         embedder=RememberedEmbedder(retriever.embedder, outputs),
         reranker=retriever.reranker and RememberedReranker(retriever.reranker, outputs),
-        extractor=retriever.extractor and RememberedExtractor(retriever.extractor, outputs),
     )
 
 
@@ -42,7 +41,7 @@ def report(title: str, books: Sequence[tuple[Part, Retriever]], fits: Mapping[st
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds books/, questions/ and languages/")
+    parser.add_argument("folder", type=Path, help="holds books/, courses/, questions/ and languages/")
     parser.add_argument("--multilingual", action="store_true", help="fit the multilingual models' weights")
     parser.add_argument("--work", type=Path, default=Path("build/fit"), help="for editions and the models' outputs")
     arguments = parser.parse_args()
@@ -52,7 +51,7 @@ def main() -> None:
     outputs = Outputs(arguments.work / "outputs.sqlite")
     parts = (multilingual_parts if arguments.multilingual else english_parts)(arguments.folder)
     books: list[tuple[Part, Retriever]] = [
-        (p, remembering(open_book(p, arguments.work, extractor=True), outputs)) for p in parts
+        (p, remembering(open_book(p, arguments.work), outputs)) for p in parts
     ]
 
     sets: dict[str, list[Searched]] = defaultdict(list)
@@ -63,9 +62,7 @@ def main() -> None:
     stored[books[0][1].embedder.name] = fits[ALL_SETS]
     FILE.write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
 
-    report("left out", [(part, replace(retriever, extractor=None)) for part, retriever in books], fits)
-    if books[0][1].extractor:
-        report("left out, with the extractor", books, fits)
+    report("left out", books, fits)
 
 
 if __name__ == "__main__":

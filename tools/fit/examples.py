@@ -48,7 +48,8 @@ def searched(case: Case, retriever: Retriever) -> Searched | None:
     query, lexicon = retriever.interpret(question), retriever.lexicon
     if pointed_at(question, query, lexicon, retriever.index) or not query.subject:
         return None
-    hits = search(query, (), lexicon, retriever.index, retriever.embedder)
+    index = retriever.index.narrowed(query.place.ranges) if query.place else retriever.index
+    hits = search(query, (), lexicon, index, retriever.embedder)
     return Searched(case, retriever, query, described(query, hits, lexicon, retriever.embedder.scale))
 
 
@@ -58,8 +59,8 @@ def passage_example(asked: Searched, weights: Weights, setup: Setup) -> Example 
         return None
     candidates = asked.hits.candidates
     if "reranker" in setup:
-        depth = asked.retriever.depth
-        candidates = ranked(asked.hits, depth, asked.retriever.reranker, weights).candidates[:depth]
+        in_order = ranked(asked.hits, asked.retriever.depth, asked.retriever.reranker, weights).candidates
+        candidates = tuple(found for found in in_order if "rerank" in found.features)
     options = [_within(setup, found.features) for found in candidates]
     return Example(options, [_passage_answers(asked.case, found.chunk) for found in candidates])
 
@@ -77,17 +78,13 @@ def relevance_example(asked: Searched, weights: Weights, setup: Setup) -> Exampl
     evidence = asked.evidence(weights, setup)
     if not evidence.signals:
         return None
-    signals = _within(setup, evidence.signals)
-    if "extractor" in setup and (options := _excerpts(asked, evidence, weights, setup)):
-        signals = {**signals, **scoring.answer_signals(options, evidence)}
-    return Example([signals], [asked.case.in_scope])
+    return Example([_within(setup, evidence.signals)], [asked.case.in_scope])
 
 
 def _excerpts(asked: Searched, evidence: Evidence, weights: Weights, setup: Setup) -> Sequence[scoring.Option]:
     if "reranker" not in setup:
         return scoring.described(evidence, asked.retriever.lexicon)
-    extractor = asked.retriever.extractor if "extractor" in setup else None
-    return scoring.scored_excerpts(evidence, replace(asked.retriever, extractor=extractor, trial_weights=weights))[0]
+    return scoring.scored_excerpts(evidence, replace(asked.retriever, trial_weights=weights))
 
 
 def _within(setup: Setup, features: Features) -> Features:

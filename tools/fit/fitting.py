@@ -15,22 +15,21 @@ _SEARCH_SETUPS = ("", "embedder", "reranker", "embedder reranker")
 # In this order, since each decision chooses what the later ones see.
 _STAGES: list[tuple[Decision, Sequence[str], Callable[[Searched, Weights, Setup], Example | None]]] = [
     ("passage", _SEARCH_SETUPS, passage_example),
-    ("excerpt", ("", "reranker", "reranker extractor"), excerpt_example),
-    ("relevance", (*_SEARCH_SETUPS, "embedder reranker extractor"), relevance_example),
+    ("excerpt", ("", "reranker"), excerpt_example),
+    ("relevance", _SEARCH_SETUPS, relevance_example),
 ]
 # These are nearest to a textbook's readers.
-_EMPHASIS = {"students": 2.0, "robotics": 1.5, "psychology": 1.5}
+_EMPHASIS = {"students": 2.0, "robotics": 1.5, "psychology": 1.5, "course": 2.0}
 _PENALTY, _PENALTY_FROM_PRIOR = 2.0, 6.0
-# The share of answerable questions that the refusal rule may turn away.
+# The share of answerable questions whose relevance is to be under one half.
 _WRONGLY_REFUSED = 0.03
 
 
 def fit(sets: Mapping[str, Sequence[Searched]], prior: Mapping[str, Features]) -> dict[str, Tables]:
     """The tables by the set that was left out of them. They stay near the `prior` ones where the sets say little."""
     fits: dict[str, Tables] = {left_out: defaultdict(dict) for left_out in (ALL_SETS, *sets)}
-    has_extractor = all(asked.retriever.extractor for questions in sets.values() for asked in questions)
     for decision, setups, example_of in _STAGES:
-        for setup in (Setup(models.split()) for models in setups if has_extractor or "extractor" not in models):
+        for setup in (Setup(models.split()) for models in setups):
             table, weights = table_name(decision, setup), Weights(fits[ALL_SETS])
             examples = {
                 name: _emphasised(name, (example_of(asked, weights, setup) for asked in questions))

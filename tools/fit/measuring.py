@@ -1,18 +1,20 @@
 """Answers labelled questions with no language model, and counts the measures of docs/quality.md."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from askbook.answering.citations import cited_chunks, cited_draft, refusal
-from askbook.answering.quoting.quotes import quote
+from askbook.answering import keyless
+from askbook.answering.citations import cited_chunks
+from askbook.answering.toolkit import Toolkit
 from askbook.evaluation.bench import as_question
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import SEARCH_DEPTH, is_right, mark_search
 from askbook.models.answers import Draft, Question, Turn
 from askbook.retrieval.gathering import Evidence, Retriever
 
-MEASURES = ("found", "right", "not refused", "refused other-document", "refused near-miss")
+MEASURES = ("found", "right", "not refused", "sure", "refused other-document", "refused or marked near-miss")
 
 
 @dataclass
@@ -52,15 +54,16 @@ def answer(case: Case, retriever: Retriever) -> tuple[Evidence, Draft]:
         before = case.model_copy(update={"question": case.recent_history[-1], "history": case.recent_history[:-1]})
         last = question.history[-1].model_copy(update={"chunk_ids": cited_chunks(answer(before, retriever)[1])})
         question = as_question(case, [*question.history[:-1], last])
-    evidence = retriever.retrieve(question, SEARCH_DEPTH)
-    claims = quote(question, evidence, retriever).claims
-    return evidence, cited_draft("quoted", claims) if claims else refusal(())
+    toolkit = Toolkit(retriever, None, None, seconds_left=lambda: math.inf, outline=retriever.outline)
+    return retriever.retrieve(question, SEARCH_DEPTH), keyless.respond(question, toolkit).draft
 
 
 def marks(case: Case, evidence: Evidence, draft: Draft) -> dict[str, bool]:
     is_refused = draft.status == "not_found"
+    if case.kind == "near-miss":
+        return {"refused or marked near-miss": is_refused or draft.closest}
     if not case.in_scope:
-        return {"refused near-miss" if case.kind == "near-miss" else "refused other-document": is_refused}
+        return {"refused other-document": is_refused}
     found = {"found": mark_search(case, evidence.chunks).found} if case.searchable else {}
     right = {"right": bool(is_right(case, draft))} if case.evidence or case.contains else {}
-    return found | right | {"not refused": not is_refused}
+    return found | right | {"not refused": not is_refused, "sure": not (is_refused or draft.closest)}

@@ -7,7 +7,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from askbook.models.extraction import AnswerSpan, Extraction, Extractor
 from askbook.models.vectors import Embedded, InputType, Reranked
 from askbook.ports import TIMEOUT, Embedder, Reranker
 
@@ -46,13 +45,3 @@ class RememberedReranker:
     def rerank(self, query: str, documents: Sequence[str], timeout: float = TIMEOUT) -> Reranked:
         task = f"{self.name}\0{query}"
         return Reranked(self._outputs.each(task, documents, lambda new: self._model.rerank(query, new).scores))
-
-
-class RememberedExtractor:
-    def __init__(self, model: Extractor, outputs: Outputs) -> None:
-        self.name = model.name
-        self._model, self._outputs = model, outputs
-
-    def extract(self, question: str, passages: Sequence[str]) -> list[Extraction]:
-        found = self._outputs.each(f"{self.name}\0{question}", passages, lambda new: self._model.extract(question, new))
-        return [tuple(AnswerSpan(*span) for span in spans) for spans in found]

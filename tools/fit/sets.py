@@ -50,6 +50,8 @@ def english_parts(folder: Path) -> list[Part]:
         for name in ENGLISH_SETS
     ]
     psychology, rust = others[-2:]
+    course = folder / "courses/environmental-systems"
+    others.append(part("course", course / "book", course / "questions.jsonl"))
     return [*students, *others, _borrowed(psychology, rust), _borrowed(rust, psychology)]
 
 
@@ -88,18 +90,17 @@ def multilingual_parts(folder: Path) -> list[Part]:
     return [*(half(whole, parity) for whole in wholes for parity in (0, 1)), students]
 
 
-def open_book(source: Part, work: Path, extractor: bool = False) -> Retriever:
+def open_book(source: Part, work: Path) -> Retriever:
     """Publishes the book under `work`, unless it is there unchanged."""
-    return _opened(source.book.resolve(), source.multilingual, work, extractor)
+    return _opened(source.book.resolve(), source.multilingual, work)
 
 
 @cache
-def _opened(book: Path, multilingual: bool, work: Path, extractor: bool) -> Retriever:
+def _opened(book: Path, multilingual: bool, work: Path) -> Retriever:
     models = _models(multilingual)
     settings = Settings(
         home=work / f"{book.parent.name}{'-multilingual' * multilingual}",
         multilingual=multilingual,
-        extractor=extractor,
     )
     ports = Wiring(settings, embedder=models.embedder, reranker=models.reranker)
     publish(book, ports, base_url="https://book.example/")
@@ -108,7 +109,7 @@ def _opened(book: Path, multilingual: bool, work: Path, extractor: bool) -> Retr
     served = Bench(ports, edition).run(lambda toolkit: toolkit.retriever).value
     # A request's own ports stop at its deadline.
     index = BookIndex(ports.index, edition)
-    return replace(served, index=index, embedder=ports.embedder, reranker=ports.reranker, extractor=ports.extractor)
+    return replace(served, index=index, embedder=ports.embedder, reranker=ports.reranker)
 
 
 @cache

@@ -1,7 +1,7 @@
 """Text analysis: how an edition's text becomes words, terms, sparse vectors, sentences and token counts.
 
-An edition stores terms, so it must be searched with the analysis that indexed it. Any change to the terms of a text
-needs a new version, with the old one kept.
+An edition stores terms, so it must be searched with the analysis that indexed it. A change to a word's terms needs
+a new version, with the old one kept. Recognising a further operator does not, since older editions only lack its term.
 """
 
 import re

@@ -44,7 +44,6 @@ class Phrasing:
     # What stands between the two sides of a comparison, in a question that `compares`.
     compares: re.Pattern[str] = _VERSUS
     between_sides: re.Pattern[str] = _VERSUS
-    factual: re.Pattern[str] = _NEVER
     # What stands between the two halves of a double question.
     second_question: re.Pattern[str] = _BETWEEN_QUESTIONS
     # Questions that want a formula, the fix for a fault, and code or a command.
@@ -125,7 +124,6 @@ ENGLISH = Phrasing(
     how_or_why=_pattern(r"\b(?:how|why|when|who|can|should)\b"),
     compares=_pattern(r"\b(?:vs|versus|diffs?|differ(?:s|ent|ently|ences?|entiate)?|compar\w+|contrast|better|same)\b"),
     between_sides=_pattern(r"\b(?:vs|versus|and|or|from|than|to|with)\b"),
-    factual=_pattern(r"\b(?:what|who|whom|whose|when|where|which|how (?:many|much|long|old|far|often))\b"),
     second_question=_pattern(
         r"(?<=\w\?) +(?:and |also,? )*|,? and (?:also )?(?=(?:what|how|why|when|where|which|who)(?:'?s)? )"
     ),

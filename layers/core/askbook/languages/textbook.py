@@ -18,6 +18,8 @@ GLOSSARY_HEADING = _pattern(
 )
 _OBJECTIVES = r"(?:learning|chapter|module|lesson) (?:objectives?|outcomes?|goals?)|^objectives$|what you.{0,5} learn"
 OBJECTIVES_HEADING = _pattern(rf"\b(?:{_OBJECTIVES})|^(?:objetivos|objectifs|lernziele)\b|学习目标|学習目標")
+# A heading that gives a figure of its own, such as "Midterm: 25%" or "Report: due 5 May".
+FACT_HEADING = re.compile(r"[^\W\d]\)?(?:: .*(?<![\w.])\d+(?: ?%|, |:\d\d| [A-Z][a-z]{2,8}\b)|.* \(\d+ ?%\))")
 NUMBERED_HEADING = _pattern(r"(?:[\d.]+ )?[^\W\d]+ \d")
 _SELF_TESTS = r"quiz(?:zes)?|self[- ](?:check|assessment|test)|(?:check|test) your"
 _AIMS_AND_READING = rf"{_OBJECTIVES}|further reading|^references$|bibliography|see also|next steps"
@@ -28,7 +30,7 @@ EXERCISES_HEADING = _pattern(
 )
 # Over text that repeats a question's words without answering it. The ranking's weights are fitted with this pattern.
 ASIDE_HEADING = _pattern(
-    rf"\b(?:{_AIMS_AND_READING}|exercises?|{_SELF_TESTS}"
+    rf"\b(?:{_AIMS_AND_READING}|exercises?|{_SELF_TESTS}|problem(?= [\d.]+(?: \(.*\))?$)"
     r"|(?:review|discussion|practice|assessment|comprehension) (?:questions|problems))\b"
 )
 # "Aqueous solutions" is no list of answers.

@@ -23,6 +23,8 @@ _SYMBOL = (
     rf"|(?<=`)(?:{_SIGN}|[$_;,'\"()\[\]{{}}]){{1,4}}(?=`)(?<![\w)]`.)"  # Alone in code marks: `?`, `[]`.
     r"|%[a-z*/]{1,8}%"  # R's operators: %in%.
     r"|(?<=\b[A-Z])#"  # C#.
+    r"|(?<![^ \n])(?:[?!.:*]{2}|\.\.\.|[$_])(?= \S|\??$)"  # Like punctuation, but between spaces: a ?? b.
+    r"|(?<=[\w)\]])(?:\?[?.:]|!!)(?=[\w(\[])|(?<=[ (\[{`])\.\.\.(?=[A-Za-z])"  # Or against a name: a?.b, ...rest.
     r"|(?<![^ \n])(?:[%&*+/<=>@^|~](?=[?.,]?(?:\s|$))|[?!](?= [a-z]))"  # One sign between spaces.
     r"|[\u2200-\u2211\u2213-\u22ff]"  # Mathematical operators, except the minus sign.
 )
@@ -54,7 +56,7 @@ class WordSplitter:
                 words.append(f"`{code}`" if code in self._stop_words else code)
             elif run:
                 words += self._pairs(run)
-            elif len(operator := _SENTENCE_END.sub("", signs)) <= 4 and not _is_punctuation(operator):
+            elif len(operator := _SENTENCE_END.sub("", signs)) <= 4 and not is_punctuation(operator):
                 words.append(operator)
         return words
 
@@ -80,7 +82,8 @@ def characters_of(word: str) -> list[str]:
     return _CHARACTER.findall(word)
 
 
-def _is_punctuation(signs: str) -> bool:
+def is_punctuation(signs: str) -> bool:
+    """Whether it could be, as "??" and "..." could."""
     return signs not in ("..", "::") and _PUNCTUATION.fullmatch(signs) is not None
 
 

@@ -10,13 +10,12 @@ from askbook.models.outline import Outline
 from askbook.ports import Embedder, Reranker
 from askbook.quotas import is_paid
 from askbook.retrieval.book_index import BookIndex
-from askbook.retrieval.interpreting import Query, interpret
+from askbook.retrieval.interpreting import Query, Vocabulary, interpret
 from askbook.retrieval.pointing import Pointed, pointed_at
 from askbook.retrieval.ranking import Candidate, Ranking, described, favouring, ranked, varied
 from askbook.retrieval.relevance import OFF_TOPIC, REFUSED, SURE, is_lookup, is_plainly_worded, signals
 from askbook.retrieval.searching import search
 from askbook.retrieval.set_exercises import SetExercises
-from askbook.retrieval.vocabulary import Vocabulary
 from askbook.retrieval.weights import Features, Weights, weights_for
 
 # A provider's price and delay hardly depend on how many passages it reranks; a laptop's time does.

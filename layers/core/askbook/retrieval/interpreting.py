@@ -10,19 +10,22 @@ from askbook.languages.notices import reader_language
 from askbook.languages.places import places_in_english
 from askbook.models.answers import Question
 from askbook.models.outline import Outline, OutlinePage
-from askbook.retrieval.addressing import page_named, split_places
 from askbook.retrieval.pasted import split_message
 from askbook.retrieval.phrasing import SmallTalk, phrasing_of, small_talk_in, subject_words, terms_of
-from askbook.retrieval.places import Mention, Place, mentioned, opened_by, page_at
+from askbook.retrieval.places import Mention, Place, mentioned, opened_by, page_at, spelt_out
 from askbook.retrieval.spelling import corrected, is_in_book, opposites, with_acronyms
-from askbook.retrieval.vocabulary import Vocabulary
-from askbook.text.addresses import page_address
+from askbook.models.vectors import Search, Sparse
+from askbook.retrieval.book_index import BookIndex
+from askbook.text.addresses import NAMED_PLACE, page_address, place_address
 
 Link = Literal["ellipsis", "pronoun", "continuation"]
 
 _CONTEXT_CHARACTERS = 400
 _CONTEXT_TURNS = 3
 _LONGEST_NAME = 4
+_MOST_ADDRESSES = 3
+# A title is named when all of it, or all of the question, is matched, and this much of the other.
+_PART_MATCHED = 0.3
 _SECOND_WORD = re.compile(r"(?<=\w )[A-Za-z]+\b(?!-)")
 _BLANK = re.compile(r"(?<!\w)_{3,}(?!\w)")
 
@@ -54,7 +57,6 @@ class Query:
     missing: str
     # The index's keys of what else it names, such as "table 3.1".
     addresses: tuple[str, ...]
-    places: tuple[str, ...]
     # The page being read and its key, and the 3 of "question 3".
     here: OutlinePage | None
     page: str | None
@@ -66,6 +68,25 @@ class Query:
     @property
     def with_context(self) -> str:
         return f"{self.context} {self.text}".strip()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Asks whether the pages in scope have a word. The lexicon cannot say, since it counts the whole book."""
+
+    lexicon: Lexicon
+    index: BookIndex
+
+    def uses(self, word: str) -> bool:
+        return self._finds(self.lexicon.analyzer.query_vector(word))
+
+    def defines(self, name: str) -> bool:
+        """Whether a sentence defines the name, or a heading is made of it."""
+        key = self.lexicon.analyzer.key(name)
+        return bool(key) and self._finds(self.lexicon.analyzer.query_vector("", defined=[key]))
+
+    def _finds(self, terms: Sparse) -> bool:
+        return bool(terms.indices and self.index.search([Search(terms, 1)])[0])
 
 
 def interpret(question: Question, vocabulary: Vocabulary, outline: Outline) -> Query:
@@ -80,12 +101,14 @@ def interpret(question: Question, vocabulary: Vocabulary, outline: Outline) -> Q
     page = page_address(question.page_url) if question.page_url else None
     here = page_at(question.page_url, outline)
     place, rest, missing = _mention(text, outline, here, lexicon)
+    if not message.error:
+        text = spelt_out(text, outline, lambda word: _is_a_word(word, lexicon))
     earlier = question.history[-1].question if question.history else ""
     if place and phrasing.continuation.search(text) and not subject_words(rest, lexicon):
         # "What about hw3?" asks the last question again, of another place.
         before = _mention(earlier, outline, here, lexicon)
         text = rest = before.rest if before.place and subject_words(before.rest, lexicon) else rest
-    addresses, unnamed = split_places(rest, lexicon)
+    addresses, unnamed = _addresses(rest if place else text, lexicon)
     words = subject_words(unnamed, lexicon)
     if not (words or place or addresses or small_talk):
         words = _listed_subject(text, vocabulary)
@@ -94,7 +117,7 @@ def interpret(question: Question, vocabulary: Vocabulary, outline: Outline) -> Q
             place = Place.of([here])
         elif phrasing.this_book.search(text) and not subject_words(phrasing.this_book.sub(" ", text), lexicon):
             place, words = Place.of(outline.pages[:1]), []
-        elif phrasing.overview.search(text) and (titled := page_named(words, lexicon, outline)):
+        elif phrasing.overview.search(text) and (titled := _page_titled(words, lexicon, outline)):
             place, words = opened_by(titled, outline), []
     # "Why is it asynchronous?", where the book says only "synchronous", has a false premise and not a strange subject.
     words = [word if is_in_book(word, lexicon) else next(iter(opposites([word], lexicon)), word) for word in words]
@@ -115,7 +138,6 @@ def interpret(question: Question, vocabulary: Vocabulary, outline: Outline) -> Q
         rest=rest,
         missing=missing,
         addresses=addresses,
-        places=split_places(text, lexicon)[0],
         here=here,
         page=page,
         item=item[1] if item and not message.pasted else None,
@@ -131,6 +153,37 @@ def _mention(text: str, outline: Outline, here: OutlinePage | None, lexicon: Lex
     plain = _SECOND_WORD.sub(lambda m: str(numbers.index(m[0].lower()) + 1) if m[0].lower() in numbers else m[0], plain)
     mentions = [mentioned(each, outline, here, lexicon) for each in dict.fromkeys([text, plain])]
     return next((each for each in mentions if each.place), None) or mentions[-1]._replace(rest=text)
+
+
+def _is_a_word(word: str, lexicon: Lexicon) -> bool:
+    """Not an abbreviation. The book may use one too, but that has no vowel."""
+    has_vowel = re.search("(?i)[aeiouy]", word) is not None
+    return has_vowel and (is_in_book(word, lexicon) or lexicon.analyzer.is_common(word))
+
+
+def _addresses(text: str, lexicon: Lexicon) -> tuple[tuple[str, ...], str]:
+    """The keys of the tables, listings and the like that the text names, and the text without them."""
+    text = text if lexicon.language == "en" and text.isascii() else places_in_english(text)
+    return tuple(map(place_address, NAMED_PLACE.finditer(text)))[:_MOST_ADDRESSES], NAMED_PLACE.sub(" ", text)
+
+
+def _page_titled(words: Sequence[str], lexicon: Lexicon, outline: Outline) -> OutlinePage | None:
+    """The page whose title the words give, as in "the gist of the classes chapter"."""
+    asked = terms_of(words, lexicon)
+    best, named = 0.0, None
+    for page in outline.pages:
+        title_words = subject_words(NAMED_PLACE.sub(" ", page.title), lexicon)
+        title = [term for word in title_words for term in _parts(word, lexicon) if not term[0].isdigit()]
+        least, most = sorted([lexicon.coverage(title, asked), lexicon.coverage(asked, title)])
+        if most == 1 and least > max(best, _PART_MATCHED):
+            best, named = least, page
+    return named
+
+
+def _parts(word: str, lexicon: Lexicon) -> Sequence[str]:
+    """A reader may leave out the hyphens of "Sim-to-Real"."""
+    terms = lexicon.analyzer.terms_of_word(word)
+    return terms[1:] or terms
 
 
 def _listed_subject(text: str, vocabulary: Vocabulary) -> list[str]:
@@ -189,7 +242,7 @@ def _context(question: Question, vocabulary: Vocabulary) -> str:
             earlier.insert(0, " ".join(turn.selected_text.split())[:_CONTEXT_CHARACTERS])
             break
         text = split_message(turn.question, lexicon.analyzer).asked
-        places, rest = split_places(text, lexicon)
+        places, rest = _addresses(text, lexicon)
         if (words := subject_words(rest, lexicon)) or places:
             earlier.insert(0, text)
             if len(earlier) == _CONTEXT_TURNS or not _link(text, words, lexicon):

@@ -9,6 +9,7 @@ from askbook.languages import Analyzer, Lexicon
 from askbook.languages.asking import courtesy_in
 from askbook.languages.phrasing import Phrasing, phrasing_for
 from askbook.languages.textbook import ASIDE_HEADING
+from askbook.languages.words import is_punctuation
 from askbook.models.book import Chunk
 
 SmallTalk = Literal["greeting", "thanks", "help"]
@@ -26,6 +27,8 @@ def subject_words(text: str, lexicon: Lexicon) -> list[str]:
         word
         for word in analyzer.words(text)
         if analyzer.terms_of_word(word) and not any(word.lower() in words for words in lists)
+        # In "what is a trait ??" the signs are an operator only if the book has it.
+        if word in lexicon.terms or not is_punctuation(word)
     ]
 
 

@@ -33,6 +33,7 @@ _MORE = re.compile(
 _OPENING_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*|[A-Z](?:\.\d{1,3})+)(?:[.:)]?[ _-]+|\.?$)")
 # Chinese and Japanese put the word after the number.
 _ORDINAL = re.compile(r"第 ?(\d+) ?(\w)")
+_SHORT_WORD = re.compile(r"(?<![\w`.-])[A-Za-z]{2,4}s?(?![\w`(-]|\.\w)")
 _MOST_NAMES = 8
 _ROMAN = {"I": 1, "V": 5, "X": 10}
 
@@ -118,6 +119,18 @@ def mentioned(text: str, outline: Outline, here: OutlinePage | None = None, lexi
     for one in sorted(used, key=lambda one: -one.start):
         text = f"{text[: one.start]} {text[one.end :]}"
     return Mention(place, text, missing[0] if missing and not place else "")
+
+
+def spelt_out(text: str, outline: Outline, is_word: Callable[[str], bool]) -> str:
+    """Rewrites "hw" as "homework" if several titles open with that word and a number."""
+    short = [word for word in _SHORT_WORD.findall(text) if not is_word(word)]
+    numbers: dict[str, set[str]] = defaultdict(set)
+    for page in outline.pages if short else ():
+        for word, number in _names_of_heading(page.title)[-1:]:
+            numbers[word].add(number)
+    series = [word for word in numbers if len(numbers[word]) > 2 and word != "section"]
+    longer = {each: word for each in short for word in series if _abbreviates(each.lower().removesuffix("s"), word)}
+    return _SHORT_WORD.sub(lambda match: longer.get(match[0], match[0]), text)
 
 
 def page_at(url: str | None, outline: Outline) -> OutlinePage | None:

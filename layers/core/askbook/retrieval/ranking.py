@@ -12,6 +12,7 @@ from askbook.languages import Lexicon
 from askbook.models.book import Chunk
 from askbook.models.providers import Scale
 from askbook.ports import Reranker
+from askbook.quotas import is_paid
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import document_terms, is_exercise, names_opened
 from askbook.retrieval.searching import Hits, scaled
@@ -22,6 +23,7 @@ _USUAL_LEAD = 0.75
 # The page being read wins if its passage is at least this likely, against the best.
 _CLOSE_CALL = math.log(1 / 4)
 _SAME_PAGE_AGAIN = math.log(3 / 4)
+_HAS_A_CHANCE, _FEWEST_RERANKED = math.log(1 / 100), 3
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranki
             "defines": has_name and bool(query.names & analyzer.names_defined(chunk.text)),
             "opens topic": has_name and bool(query.names & names_opened(chunk, lexicon)),
             "opens": bool(chunk.opens),
-            "symbol": any(f"`{symbol.strip('`')}`" in chunk.document for symbol in symbols),
+            "symbol": max((_shows(symbol, chunk, terms) for symbol in symbols), default=0),
             "same page": max(same_page, default=0),
             "page's share": math.sqrt(sum(same_page) / total),
             "chunk before": 0 if chunk.opens else matches.get(chunk.position - 1, 0),
@@ -101,15 +103,23 @@ def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranki
     )
 
 
+def _shows(symbol: str, chunk: Chunk, terms: frozenset[str]) -> float:
+    """1 if the chunk has the operator alone in code marks, and half if it only uses it in code."""
+    return 1 if f"`{symbol.strip('`')}`" in chunk.document else 0.5 * (symbol in terms and "`" in chunk.text)
+
+
 def _with_lead(cosines: Sequence[float]) -> float | None:
     """A modest cosine counts for more when it stands far above every other."""
     return cosines[0] + max(cosines[0] - cosines[-1] - _USUAL_LEAD, 0) if cosines else None
 
 
 def ranked(ranking: Ranking, depth: int, reranker: Reranker | None, weights: Weights) -> Ranking:
-    """Best first. The first `depth` are reranked, and stay ahead of the rest."""
+    """Best first. At most the first `depth` are reranked, and they stay ahead of the rest."""
     setup = ranking.setup
     fused = _scored(ranking.candidates, setup, weights)
+    if reranker and not is_paid(reranker):
+        # A local reranker's time is most of an answer's, so it reads only the passages that have a chance.
+        depth = min(depth, max(sum(found.score - fused[0].score > _HAS_A_CHANCE for found in fused), _FEWEST_RERANKED))
     head, tail = fused[:depth], fused[depth:]
     if strengths := rerank_strengths(reranker, ranking.asked, [found.chunk.document for found in head]):
         setup |= {"reranker"}

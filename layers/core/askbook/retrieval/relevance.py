@@ -20,7 +20,7 @@ SURE, REFUSED = 0.8, 0.3
 # Far below that, so that a language model sees every question that it has a chance with.
 OFF_TOPIC = 0.1
 
-_BEST = 3
+_BEST, _MOST_BEHIND = 3, 1.5
 # A book of this many chunks has every word that is usual in its subject.
 _FULL_BOOK = 500
 _LONG_QUESTION = 200
@@ -43,7 +43,8 @@ def signals(
         if not is_foreign and (rest := _without_books_subject(query, ranking, lexicon)):
             documents = [found.chunk.document for found in ranking.candidates[:_BEST]]
             reranks = sorted(rerank_strengths(reranker, rest, documents) or reranks, reverse=True)
-        features["rerank"] = fmean([reranks[0], *reranks[:_BEST]])
+        # One passage may hold the whole answer, so the others can pull its score down only a little.
+        features["rerank"] = fmean(max(each, reranks[0] - _MOST_BEHIND) for each in (reranks[0], *reranks[:_BEST]))
     if ranking.cosine is not None:
         features["cosine"] = ranking.cosine
     return features

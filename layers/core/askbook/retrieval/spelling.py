@@ -9,8 +9,9 @@ from askbook.text.tokens import vocabulary
 
 _PLAIN_WORD = re.compile(r"(?<![\w`/.'’-])[^\W\d_]{4,30}(?![\w`/(-]|\.\w)")
 _DOUBLED = re.compile(r"(.)\1")
+_VOWEL = re.compile("[aeiou]")
 _MOST_CORRECTIONS, _MOST_TRIED = 8, 2
-# A word this long may have two slips, and one this short only two letters swapped.
+# A word this long may have two slips, and one this short only two letters swapped or a vowel left out.
 _LONG, _SHORT = 9, 4
 
 
@@ -78,7 +79,8 @@ def _respellings(word: str, lexicon: Lexicon) -> list[str]:
     for other, typed, frequency_rank in near:
         sounds = [_DOUBLED.sub(r"\1", spelling) for spelling in (sound, _sound(_like(other, word), lexicon))]
         is_shuffled = typed <= 1 + (len(word) > _SHORT) and sorted(other) == sorted(word)
-        slips = 0 if is_shuffled else min(OSA.distance(*sounds), typed)
+        lacks_a_vowel = typed == 1 and len(other) > len(word) and _VOWEL.sub("", other) == _VOWEL.sub("", word)
+        slips = 0 if is_shuffled or lacks_a_vowel else min(OSA.distance(*sounds), typed)
         if slips <= allowed and (not slips or sounds[0][0] == sounds[1][0]):
             choices.append((slips, typed, frequency_rank, other))
     return [choice[-1] for choice in sorted(choices)]

@@ -15,7 +15,7 @@ _DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 
 Features = Mapping[str, float]
 Decision = Literal["passage", "excerpt", "relevance"]
-# The models that ran, of "embedder", "reranker" and "extractor".
+# The models that ran, of "embedder" and "reranker".
 Setup = frozenset[str]
 
 

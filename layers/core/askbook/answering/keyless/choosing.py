@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from askbook.answering.keyless.excerpts import Excerpt, excerpts_in, excerpts_of, within
 from askbook.answering.keyless.scoring import Option
-from askbook.languages import Lexicon
+from askbook.languages import Lexicon, textbook
 from askbook.models.book import Chunk
 from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.interpreting import Query
@@ -45,7 +45,11 @@ def choose_excerpts(options: Sequence[Option], query: Query, retriever: Retrieve
             added += 1
     runs = _runs(chosen)
     passages = [run[-1].chunk.chunk_id for run in runs]
-    return [excerpt for run in sorted(runs, key=lambda run: passages.index(run[-1].chunk.chunk_id)) for excerpt in run]
+    first, *rest = (each for run in sorted(runs, key=lambda run: passages.index(run[-1].chunk.chunk_id)) for each in run)
+    # The date or weight asked for may stand only in the heading.
+    heading = first.chunk.section[-1]
+    is_needed = textbook.FACT_HEADING.search(heading) and heading not in first.quote and not first.lead
+    return [replace(first, lead=heading) if is_needed else first, *rest]
 
 
 def _adds_something(option: Option, chosen: Sequence[Excerpt], query: Query, lexicon: Lexicon) -> bool:
