@@ -1,4 +1,4 @@
-"""What a language model is sent, what is kept from it, and what a reader is offered instead."""
+"""What counts as off topic, and what a refused reader is offered instead."""
 
 from types import SimpleNamespace
 
@@ -6,15 +6,10 @@ import pytest
 
 from askbook.models.answers import Question
 from askbook.retrieval.ranking import Candidate, varied
-from askbook.retrieval.suggesting import suggestions
-from askbook.retrieval.widening import whole_units
+from askbook.answering.citations import sections_of
+from askbook.answering.keyless.suggesting import suggestions
 from tests.fakes.models import HashEmbedder, OverlapReranker
 from tests.retrieval.course import retriever_of
-
-
-def shown(course, text, k=1):
-    retriever = retriever_of(course)
-    return "\n".join(chunk.text for chunk in whole_units(retriever.retrieve(Question(text=text), k), retriever))
 
 
 def test_a_question_plainly_about_something_else_is_off_topic(course):
@@ -42,20 +37,6 @@ def test_an_unmeasured_scale_calls_nothing_off_topic(course, ports):
     assert not retriever_of(course, **ports).retrieve(Question(text="Who won the football cup?"), 6).is_off_topic
 
 
-def test_the_fix_comes_with_its_symptom(course):
-    assert "software rendering" in shown(course, "window stays black")
-
-
-def test_a_table_comes_with_all_its_rows(course):
-    assert all(f"| joint{n} |" in shown(course, "joint14") for n in (1, 14))
-
-
-def test_both_sides_of_a_comparison_are_sent(course):
-    text = shown(course, "velocity vs ownership")
-    assert "rate of change" in text
-    assert "set of rules" in text
-
-
 def test_suggestions_are_questions_that_the_book_answers(course):
     offered = suggestions(retriever_of(course))
     assert len(offered) == 3
@@ -64,7 +45,7 @@ def test_suggestions_are_questions_that_the_book_answers(course):
 
 def test_suggestions_start_near_the_question_and_then_use_the_author_s(course):
     retriever = retriever_of(course)
-    near = retriever.retrieve(Question(text="process launch file"), 1).chunks
+    near = sections_of(retriever.retrieve(Question(text="process launch file"), 1).chunks)
     assert suggestions(retriever, near, ["Why?", "How?", "When?"]) == ("What is a node?", "Why?", "How?")
 
 

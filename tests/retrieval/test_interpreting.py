@@ -2,7 +2,6 @@
 
 import pytest
 
-from askbook.answering.quoting.notices import small_talk
 from askbook.languages import analyzer_for, build_lexicon
 from askbook.models.answers import Question, Turn
 from askbook.models.book import Chunk
@@ -35,9 +34,9 @@ def interpret(course):
         ("help", "I answer questions"),
     ],
 )
-def test_small_talk_gets_a_notice(interpret, text, words):
-    assert words in small_talk(interpret(text), "Robots")
-    assert "“Robots”" in small_talk(interpret(text), "Robots")
+def test_small_talk_gets_a_notice(course, text, words):
+    answer = course.ask(text)
+    assert (answer.small_talk, words in answer.notice) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -61,11 +60,11 @@ def test_the_book_s_words_outrank_the_word_lists(interpret, text, words):
 
 @pytest.mark.parametrize("text", ["Summarise chapter three", "main points of ch 3 pls", "summarize Chapter 03"])
 def test_a_chapter_s_number_may_be_a_word(interpret, text):
-    assert (interpret(text).places, interpret(text).subject) == (("chapter 3",), ())
+    assert ([page.place for page in interpret(text).place.pages], interpret(text).subject) == ([("Chapter 3",)], ())
 
 
 def test_a_page_may_be_named_by_its_title(interpret):
-    assert interpret("give me the gist of the physics chapter").places == ("page /physics",)
+    assert interpret("give me the gist of the physics chapter").place.pages[0].path == "01-physics.md"
 
 
 def test_a_comparison_has_two_sides(interpret):
@@ -105,6 +104,7 @@ def test_what_is_asked_is_told_from_what_is_pasted(text, asked):
         ("wat is moravecs paradocks", "what is moravecs paradox"),
         ("centrel patern genrator", "central pattern generator"),
         ("how to use a hashmpa", "how to use a hashmap"),
+        ("what is a colr", "what is a color"),
         ("what colour is it", "what color is it"),
         ("a trail of `patern` in my_patern", "a trail of `patern` in my_patern"),
         ("donde esta el generador centrale para arrancarlo despacio", None),

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.answering.shelf import Shelf
-from tests.fakes.models import ScriptedGenerator, spans_shown
 
 BELT = "https://book.example/belt/?from=search#top"
 
@@ -32,14 +31,8 @@ def test_a_selection_does_not_make_another_subject_answerable(shelf):
 
 
 @pytest.mark.parametrize("question", ["Summarise this page", "What is this chapter about?", "tl;dr"])
-def test_the_page_is_summarised_from_its_start(shelf, question):
-    answer = shelf.ask(question, page_url=BELT)
-    assert paths(answer) == {"02-belt.md"}
-    assert answer.claims[0].text == "The belt carries parts to the oven."
-
-
-def test_a_summary_leaves_out_objectives_and_quizzes(shelf):
-    assert "State the rating" not in shelf.ask("Summarise chapter 1").answer
+def test_this_page_is_the_one_being_read(shelf, question):
+    assert paths(shelf.ask(question, page_url=BELT)) == {"02-belt.md"}
 
 
 def test_the_page_being_read_is_favoured_but_not_imposed(shelf):
@@ -66,14 +59,6 @@ def test_pointing_at_nothing_is_not_found(shelf, question):
     assert shelf.ask(question).status == "not_found"
 
 
-def test_say_that_more_simply_gives_the_model_the_same_passages_and_the_last_answer(shelf):
-    generator = ScriptedGenerator()
-    answer = shelf.ask("Why does a belt wander?", "Say that more simply", "even simpler please", generator=generator)
-    assert (answer.status, paths(answer)) == ("answered", {"02-belt.md"})
-    assert "A belt wanders when its rollers are skewed." in spans_shown(generator.prompts[-1]).values()
-    assert '"earlier": [{"question": "Why does a belt wander?"' in generator.prompts[-1].messages[-1].text
-
-
 def test_with_no_model_the_same_words_are_quoted_again(shelf):
     assert "rollers are skewed" in shelf.ask("Why does a belt wander?", "Say that more simply").answer
 
@@ -87,8 +72,8 @@ def test_thanks_is_not_a_request_to_repeat(shelf):
     assert shelf.ask("Why does a belt wander?", "thanks a lot!").status == "not_found"
 
 
-def test_a_question_about_the_whole_book_is_answered_from_its_first_page(shelf):
-    assert shelf.ask("What topics does this book cover?").claims[0].text == "The arm lifts parts onto the belt."
+def test_a_question_about_the_whole_book_gets_its_chapters(shelf):
+    assert shelf.ask("What topics does this book cover?").claims[0].text == "- Chapter 1: The Arm"
 
 
 def test_words_that_only_look_like_pointing_are_searched_for(tmp_path):

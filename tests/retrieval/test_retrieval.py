@@ -1,5 +1,6 @@
 import pytest
 
+from askbook.adapters.providers.cohere import RERANK_SCALE
 from askbook.models.vectors import Hit, Reranked, Sparse
 from askbook.serving.assistant import Assistant
 from askbook.serving.requests import AskRequest
@@ -56,3 +57,23 @@ def test_a_modest_cosine_that_stands_out_is_an_answer(shelf, provider, reranker,
 
     assistant = Assistant(ports.replace(index=OneStandsOut()))
     assert assistant.ask(AskRequest(question="What makes the conveyor band drift?")).status == status
+
+
+class Scoring(OverlapReranker):
+    """A provider that gives one passage its score, and the rest none."""
+
+    scale = RERANK_SCALE
+
+    def __init__(self, best):
+        super().__init__("cohere")
+        self.best = best
+
+    def rerank(self, query, documents, timeout):
+        return Reranked([self.best * ("rollers" in document) for document in documents])
+
+
+@pytest.mark.parametrize(("best", "outcome"), [(0.75, ("quoted", False)), (0.2, ("quoted", True)), (0, ("not_found", False))])
+def test_one_passage_s_score_makes_a_quote_sure_or_the_closest_or_leaves_a_refusal(shelf, best, outcome):
+    ports = shelf.ports(cache_hours=0).replace(reranker=Scoring(best))
+    answer = Assistant(ports).ask(AskRequest(question="What makes the belt drift?"))
+    assert (answer.status, answer.closest) == outcome

@@ -1,7 +1,7 @@
 import pytest
 
 from askbook.languages.study import read_request
-from tests.answering.study.course import SITE
+from tests.answering.keyless.course import SITE
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,11 @@
 """A short course with summaries, definitions, review questions and a page of exercises."""
 
 from tests.answering.shelf import Shelf
-from tests.fakes.models import spans_shown
 
 SITE = "https://book.example/"
-BACKLASH = "Backlash is the gap between the teeth of two meshing gears."
-TORQUE = "Torque is a turning force that a motor applies to its shaft."
-RATIO = "A gearbox multiplies the output torque by its reduction ratio."
-GREASE = "Grease keeps the teeth of a gear train from wearing out early."
-CONFIG = 'hints_only = ["04-homework.md"]\ninstructions = "Say cog for gear."\n'
+CONFIG = 'hints_only = ["04-homework.md"]'
 PAGES = {
-    "01-gears.md": f"""# Chapter 1: Gears
+    "01-gears.md": """# Chapter 1: Gears
 
 Gears carry motion from one shaft of a machine to another. Okay, enough of that!
 
@@ -20,15 +15,17 @@ Gears carry motion from one shaft of a machine to another. Okay, enough of that!
 
 ## 1.1 Meshing
 
-{BACKLASH} A pinion is the smaller wheel of a pair that mesh together.
+Backlash is the gap between the teeth of two meshing gears. A pinion is the smaller wheel of a pair that mesh together.
 
 ## 1.2 Reduction
 
-{TORQUE} {RATIO}
+Torque is a turning force that a motor applies to its shaft.
+A gearbox multiplies the output torque by its reduction ratio.
 
 ## 1.3 Lubrication
 
-{GREASE} An idler is a wheel that reverses rotation without changing speed.
+Grease keeps the teeth of a gear train from wearing out early.
+An idler is a wheel that reverses rotation without changing speed.
 """,
     "02-sensors.md": """# Chapter 2: Sensors
 
@@ -71,6 +68,8 @@ shakes while it walks over rough ground. In the next chapter we'll wire them up.
     "03-wiring.md": "# Chapter 3: Wiring\n\nTwisted cables pick up less electrical noise than straight ones.\n",
     "04-homework.md": """# Homework
 
+The homework is due on Friday at noon.
+
 ## Exercises
 
 Exercise 1.1: A motor gives a torque of 2 N m to a gearbox with a reduction ratio of 30. Find the output torque.
@@ -93,18 +92,6 @@ Answer: 60 N m needs 30.
 
 def publish_course(folder):
     return Shelf(folder, PAGES)
-
-
-def number_of(prompt, sentence):
-    return next(number for number, text in spans_shown(prompt).items() if text == sentence)
-
-
-def writing(*claims):
-    """A reply of claims, each given as its text and the sentence that it cites."""
-    return lambda prompt: {
-        "answerable": True,
-        "claims": [{"text": text, "spans": [number_of(prompt, cited)]} for text, cited in claims],
-    }
 
 
 def texts(answer):

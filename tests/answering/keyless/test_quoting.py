@@ -1,3 +1,5 @@
+import pytest
+
 from tests.answering.shelf import PAGES, Shelf
 
 
@@ -67,3 +69,50 @@ def test_the_book_s_copy_of_an_error_is_not_quoted_back(tmp_path):
     error = "error[E0072]: recursive type has infinite size"
     page = f"# Boxes\n\n```\n{error}\n```\n\nA recursive type needs a box to have a size.\n"
     assert quotes(Shelf(tmp_path, {"boxes.md": page}).ask(error)) == ["A recursive type needs a box to have a size."]
+
+
+def test_both_halves_of_a_double_question_are_quoted(shelf):
+    answer = shelf.ask("What rating has the wrist fuse, and why does a belt wander?").answer
+    assert ("3 A" in answer, "rollers are skewed" in answer) == (True, True)
+
+
+def test_a_formula_comes_with_its_sentence(tmp_path):
+    history = "Heron's method is named after a Greek engineer. " + "Scribes knew it long before that. " * 12
+    formula = "Each step gives\n\n$$\nx' = (x + a/x)/2\n$$"
+    page = f"# Roots\n\n## Heron's method\n\n{history}\n\n{formula}\n\nwhere $a$ is the square.\n"
+    answer = Shelf(tmp_path, {"roots.md": page}).ask("What is the formula for Heron's method?").answer
+    assert (formula in answer, "where $a$ is the square." in answer) == (True, True)
+
+
+def test_a_fix_comes_with_all_its_steps_and_no_other_fault_s(tmp_path):
+    steps = "1. Verify:\n\n```sh\nwhich lathe\n```\n\n2. Install it:\n\n```sh\nget lathe\n```\n\n3. Open a new shell"
+    page = f"# Faults\n\n## Lathe not found\n\nSolution:\n\n{steps}\n\n## Noise\n\nSolution: Oil the chuck.\n"
+    answer = Shelf(tmp_path, {"faults.md": page}).ask("How do I fix lathe not found?").answer
+    assert [words in answer for words in ("which lathe", "get lathe", "new shell", "Oil")] == [True, True, True, False]
+
+
+@pytest.mark.parametrize(("selected", "own", "other"), [("n += 1", "raises", "lowers"), ("n -= 1", "lowers", "raises")])
+def test_a_selected_listing_gets_its_own_paragraph(tmp_path, selected, own, other):
+    listings = (f"The next line {verb} it.\n\n```\nn {sign}= 1\n```" for verb, sign in [("raises", "+"), ("lowers", "-")])
+    shelf = Shelf(tmp_path, {"count.md": "# Counting\n\n" + "\n\n".join(listings)})
+    answer = shelf.ask("What does this do?", selected_text=selected).answer
+    assert (selected in answer, own in answer, other in answer) == (True, True, False)
+
+
+def test_a_selected_bullet_is_quoted_alone_under_its_lead(tmp_path):
+    page = "# Flags\n\nThe flags are:\n\n- `-q` hides warnings\n- `-v` shows each step\n\nLogs go to a file.\n"
+    answer = Shelf(tmp_path, {"flags.md": page}).ask("What does this do?", selected_text="-v shows each step")
+    assert quotes(answer) == ["The flags are:", "- `-v` shows each step"]
+
+
+@pytest.mark.parametrize(("operator", "code"), [("??", "a ?? b"), ("?.", "a?.b"), ("...", "f(...b)"), ("!!", "a !! b")])
+def test_an_operator_that_looks_like_punctuation_is_found(tmp_path, operator, code):
+    pages = {"signs.md": f"# Signs\n\nWrite `{code}` to be brief.\n", "loops.md": "# Loops\n\nA loop repeats.\n"}
+    shelf = Shelf(tmp_path, pages)
+    assert quotes(shelf.ask(f"What does {operator} do?")) == [f"Write `{code}` to be brief."]
+    assert quotes(shelf.ask("what is a loop ?: thanks")) == ["A loop repeats."]
+
+
+@pytest.mark.parametrize(("text", "word"), [("你好", "本书"), ("مرحبا", "الكتاب"), ("hola", "libro"), ("hi", "book")])
+def test_a_greeting_is_returned_in_its_language(shelf, text, word):
+    assert word in shelf.ask(text).notice

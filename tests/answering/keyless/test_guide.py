@@ -1,13 +1,11 @@
-from tests.answering.study.course import SITE, texts
-from tests.fakes.models import ScriptedGenerator
+from tests.answering.keyless.course import SITE, texts
 
 
-def test_the_chapters_are_listed_with_links_and_no_model(course):
-    generator = ScriptedGenerator()
-    answer = course.ask("List the chapters", generator=generator, page_url=f"{SITE}wiring")
+def test_the_chapters_are_listed_with_links(course):
+    answer = course.ask("List the chapters", page_url=f"{SITE}wiring")
     assert texts(answer) == ["- Chapter 1: Gears", "- Chapter 2: Sensors", "- Chapter 3: Wiring"]
     assert answer.citations[0].url.partition("#")[0] == f"{SITE}gears"
-    assert (answer.task, generator.prompts) == ("answer", [])
+    assert answer.task == "answer"
 
 
 def test_the_contents_keep_to_the_scope(course):
@@ -37,4 +35,4 @@ def test_what_to_read_first_comes_from_prerequisites_and_links(course):
 def test_with_neither_it_is_the_page_before(course):
     answer = course.ask("what should I read before twisted cables")
     assert texts(answer) == ["- Chapter 2: Sensors"]
-    assert "names no prerequisites" in answer.notice
+    assert "No prerequisites" in answer.notice

@@ -13,7 +13,7 @@ from tests.retrieval.test_interpreting import TRACEBACK
 
 class LocalShelf(Shelf):
     def __init__(self, folder, pages=PAGES):
-        self._ports = Wiring(Settings(home=folder / "home", cache_hours=0, verifier="off"))
+        self._ports = Wiring(Settings(home=folder / "home", cache_hours=0))
         super().__init__(folder, pages)
 
     def ports(self, generator=None, **settings):
@@ -33,7 +33,6 @@ def book(tmp_path_factory):
         (["What is velocity?", "Explain work"], "Work is the energy"),
         (["what even is ownership"], "Ownership is a set of rules"),
         (["wat is ownershipp"], "Ownership is a set of rules"),
-        (["Summarise chapter three"], "The language is checked"),
         (["What does `&&` do?"], "The `&&` operator"),
         (["what does // do"], "The `//` operator"),
         (["..= meaning"], "The `..=` syntax"),
@@ -100,25 +99,3 @@ def test_a_long_selected_listing_is_told_from_a_similar_one(book, listing, secti
 
 def test_a_footnote_is_cited_under_its_own_section(book):
     assert book.ask("which word was borrowed from law?").citations[0].section[-1] == "Getting started"
-
-
-def test_an_extractor_that_fails_costs_no_answer(book, monkeypatch):
-    class Offline:
-        name = "offline"
-
-        def extract(self, question, passages):
-            raise Unavailable("no network")
-
-    monkeypatch.setattr(book, "_ports", book.ports().replace(extractor=Offline()))
-    assert book.ask("What is velocity?").answer.startswith("Velocity is the rate")
-
-
-def test_the_extractor_is_off_unless_asked_for_and_then_doubts_a_near_miss(book, monkeypatch):
-    assert book.ports().extractor is None
-    extractor = Wiring(Settings(extractor=True)).extractor
-    passages = ["The fuse, which is blue, has a rating of 3 A.", "Keep a spare fuse near the arm."]
-    (found, *_), (doubted, *_) = extractor.extract("What is the rating of the fuse?", passages)
-    assert passages[0][found.start : found.end] == "3 A"
-    assert found.margin > 0 > doubted.margin
-    monkeypatch.setattr(book, "_ports", book.ports().replace(extractor=extractor))
-    assert "Nodes are started by a launch file." in book.ask("What starts nodes?").claims[0].text

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.answering.study.course import publish_course
+from tests.answering.keyless.course import publish_course
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,43 @@
+import pytest
+
+from tests.answering.keyless.course import SITE, texts
+
+HOMEWORK = f"{SITE}homework"
+EXERCISE = "A motor gives a torque of 2 N m to a gearbox with a reduction ratio of 30. Find the output torque."
+
+
+@pytest.mark.parametrize(
+    ("question", "fields"),
+    [
+        ("Give me a hint for exercise 1.1", {}),
+        ("hint for exercise 4.2", {}),
+        (EXERCISE, {}),
+        ("hint", {"selected_text": EXERCISE, "page_url": HOMEWORK}),
+        (f"{EXERCISE} Any hints?", {}),
+        ("What is the solution to exercise 1.1?", {"page_url": HOMEWORK}),
+        ("Solve question 1.1 for me", {"page_url": HOMEWORK}),
+    ],
+)
+def test_a_hint_is_the_sections_to_reread(course, question, fields):
+    answer = course.ask(question, **fields)
+    assert (answer.task, texts(answer)[0]) == ("hint", "- Chapter 1, Section 1.2 - Reduction")
+    assert answer.related[0].url.startswith(f"{SITE}gears#")
+    assert "04-homework.md" not in {citation.path for citation in answer.citations}
+    assert "60 N" not in answer.model_dump_json()
+
+
+@pytest.mark.parametrize("question", ["Give me a hint", "hint for exercise 7.7"])
+def test_a_hint_on_no_known_exercise_asks_which(course, question):
+    answer = course.ask(question, page_url=HOMEWORK)
+    assert (answer.status, answer.notice[:18]) == ("not_found", "Say which exercise")
+
+
+def test_what_stands_before_the_first_exercise_is_answered(course):
+    answer = course.ask("When is the homework due?", page_url=HOMEWORK)
+    assert (answer.task, texts(answer)) == ("answer", ["The homework is due on Friday at noon."])
+
+
+@pytest.mark.parametrize("again", ["another hint", "Another hint, please"])
+def test_asking_again_stays_with_the_exercise(course, again):
+    answer = course.ask("hint for exercise 1.2", again, task="hint")
+    assert texts(answer)[0] == "- Chapter 1, Section 1.3 - Lubrication"
