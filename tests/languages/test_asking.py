@@ -18,7 +18,7 @@ from askbook.languages.asking import asking_in, courtesy_in
     ],
 )
 def test_a_message_that_is_only_a_courtesy_is_known_in_any_language(text, kind):
-    assert courtesy_in(text) == kind
+    assert courtesy_in(text)[0] == kind
 
 
 @pytest.mark.parametrize(

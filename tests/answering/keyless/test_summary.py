@@ -65,7 +65,7 @@ def test_a_title_tells_apart_two_chapters_with_one_number(tmp_path):
     assert unclear.notice.startswith("Several places have that name. This is the first, in Module 1.")
 
 
-@pytest.mark.parametrize(("label", "word"), [("Resumir esta página", "esquema"), ("总结本页", "提纲")])
+@pytest.mark.parametrize(("label", "word"), [("Resume esta página", "esquema"), ("总结本页", "提纲")])
 def test_a_button_in_another_language_means_the_open_page_and_gets_a_notice_in_it(shelf, label, word):
     answer = shelf.ask(label, task="summary", page_url=f"{SITE}belt")
     assert (texts(answer)[0], word in answer.notice) == ("- 2.1 Power", True)
