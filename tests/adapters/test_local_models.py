@@ -65,4 +65,7 @@ def test_cached_models_need_no_network(embedder):
 
 def test_no_network_and_no_cache_is_said_plainly(tmp_path):
     stderr = load_without_a_hub(HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path)).stderr
-    assert "no network connection to Hugging Face, and no cached copy of the model sentence-transformers/all-MiniLM-L6-v2" in stderr
+    assert (
+        "no network connection to Hugging Face, and no cached copy of the model sentence-transformers/all-MiniLM-L6-v2"
+        in stderr
+    )

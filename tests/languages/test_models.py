@@ -82,6 +82,6 @@ def test_a_stack_with_one_key_imports_one_sdk(monkeypatch):
     script = (
         "import sys; from askbook.wiring import providers, wiring_for; ports = wiring_for(None);"
         "providers.preload(ports.settings, ports.keys); ports.embedder, ports.reranker, ports.generators;"
-        "print(*sys.modules.keys() & {'cohere', 'google.genai', 'openai', 'onnxruntime'})"
+        "print(*sys.modules.keys() & {'cohere', 'google.genai', 'openai', 'ctranslate2'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["google.genai"]

@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from askbook.models.answers import Question
-from askbook.retrieval.ranking import Candidate, varied
 from askbook.answering.citations import sections_of
 from askbook.answering.keyless.suggesting import suggestions
+from askbook.models.answers import Question
+from askbook.retrieval.ranking import Candidate, varied
 from tests.fakes.models import HashEmbedder, OverlapReranker
 from tests.retrieval.course import retriever_of
 

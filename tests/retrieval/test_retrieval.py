@@ -72,7 +72,9 @@ class Scoring(OverlapReranker):
         return Reranked([self.best * ("rollers" in document) for document in documents])
 
 
-@pytest.mark.parametrize(("best", "outcome"), [(0.75, ("quoted", False)), (0.2, ("quoted", True)), (0, ("not_found", False))])
+@pytest.mark.parametrize(
+    ("best", "outcome"), [(0.75, ("quoted", False)), (0.2, ("quoted", True)), (0, ("not_found", False))]
+)
 def test_one_passage_s_score_makes_a_quote_sure_or_the_closest_or_leaves_a_refusal(shelf, best, outcome):
     ports = shelf.ports(cache_hours=0).replace(reranker=Scoring(best))
     answer = Assistant(ports).ask(AskRequest(question="What makes the belt drift?"))

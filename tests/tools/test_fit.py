@@ -52,7 +52,7 @@ def test_a_fit_has_the_shipped_tables_and_answers_a_set_that_it_left_out(course)
     }
     fits = fit({name: [searched(case, retriever) for case in listed] for name, listed in sets.items()}, {})
     shipped = json.loads(FILE.read_text())[retriever.embedder.name]
-    assert fits[ALL_SETS].keys() == {table for table in shipped if "extractor" not in table}
+    assert fits[ALL_SETS].keys() == shipped.keys()
     assert fits["physics"] != fits[ALL_SETS]
     without = replace(retriever, trial_weights=Weights(fits["physics"]))
     case = sets["physics"][0]
@@ -60,10 +60,9 @@ def test_a_fit_has_the_shipped_tables_and_answers_a_set_that_it_left_out(course)
 
 
 def test_a_books_models_are_not_those_of_a_request_whose_deadline_will_pass(tmp_path, monkeypatch):
-    models = SimpleNamespace(embedder=HashEmbedder(), reranker=OverlapReranker(), extractor=SimpleNamespace(name="x"))
+    models = SimpleNamespace(embedder=HashEmbedder(), reranker=OverlapReranker())
     monkeypatch.setattr("tools.fit.sets._models", lambda _: models)
-    monkeypatch.setattr("askbook.wiring.local_extractor", lambda *_: models.extractor)
     (book := tmp_path / "book").mkdir()
     (book / "nodes.md").write_text("# Nodes\n\nA node is a process that does one job.\n")
-    retriever = open_book(Part("nodes", "nodes", book, ()), tmp_path / "work", extractor=True)
+    retriever = open_book(Part("nodes", "nodes", book, ()), tmp_path / "work")
     assert {name: getattr(retriever, name) for name in vars(models)} == vars(models)

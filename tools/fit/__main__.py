@@ -50,9 +50,7 @@ def main() -> None:
     arguments.work.mkdir(parents=True, exist_ok=True)
     outputs = Outputs(arguments.work / "outputs.sqlite")
     parts = (multilingual_parts if arguments.multilingual else english_parts)(arguments.folder)
-    books: list[tuple[Part, Retriever]] = [
-        (p, remembering(open_book(p, arguments.work), outputs)) for p in parts
-    ]
+    books: list[tuple[Part, Retriever]] = [(p, remembering(open_book(p, arguments.work), outputs)) for p in parts]
 
     sets: dict[str, list[Searched]] = defaultdict(list)
     for part, retriever in books:

@@ -9,7 +9,6 @@ from typing import Protocol, TypedDict, Unpack
 
 from askbook.models.book import Chunk
 from askbook.models.editions import Edition
-from askbook.models.extraction import Extractor
 from askbook.models.prompts import Json, OnText, Prompt, Reply
 from askbook.models.providers import EmbedderSpec, Price, Scale
 from askbook.models.vectors import Embedded, Engine, Hit, InputType, Point, Ranges, Reranked, Search
@@ -155,7 +154,6 @@ class Overrides(TypedDict, total=False):
     embedder: Embedder
     reranker: Reranker | None
     generators: tuple[Generator, ...]
-    extractor: Extractor | None
     verifier: Verifier | None
     index: Index
     blobs: Blobs
@@ -192,8 +190,6 @@ class Ports(Protocol):
     def reranker(self) -> Reranker | None: ...
     @property
     def generators(self) -> tuple[Generator, ...]: ...
-    @property
-    def extractor(self) -> Extractor | None: ...
     @property
     def verifier(self) -> Verifier | None: ...
     @property

@@ -93,7 +93,9 @@ def test_a_fix_comes_with_all_its_steps_and_no_other_fault_s(tmp_path):
 
 @pytest.mark.parametrize(("selected", "own", "other"), [("n += 1", "raises", "lowers"), ("n -= 1", "lowers", "raises")])
 def test_a_selected_listing_gets_its_own_paragraph(tmp_path, selected, own, other):
-    listings = (f"The next line {verb} it.\n\n```\nn {sign}= 1\n```" for verb, sign in [("raises", "+"), ("lowers", "-")])
+    listings = (
+        f"The next line {verb} it.\n\n```\nn {sign}= 1\n```" for verb, sign in [("raises", "+"), ("lowers", "-")]
+    )
     shelf = Shelf(tmp_path, {"count.md": "# Counting\n\n" + "\n\n".join(listings)})
     answer = shelf.ask("What does this do?", selected_text=selected).answer
     assert (selected in answer, own in answer, other in answer) == (True, True, False)

@@ -18,7 +18,6 @@ def as_cards(quiz: Draft) -> str:
 
 
 def _front(item: QuizItem) -> str:
-    """A gap is better recalled than recognised, but "which of these…" needs its choices."""
     return "<br>".join(map(_as_html, [item.question, *item.choices]))
 
 

@@ -11,7 +11,7 @@ from askbook.errors import AskbookError
 from askbook.text.fragments import without_directive
 
 if TYPE_CHECKING:
-    from askbook.models.answers import Citation, Draft, QuizItem
+    from askbook.models.answers import Answer, Citation, Draft, QuizItem
 
 _LETTERS = "abcdefgh"
 _LEAVE = ("/quit", "/exit")
@@ -49,9 +49,18 @@ def command(
     from askbook.cli.target import assistant_for, from_arguments
     from askbook.serving.requests import AskRequest
 
-    question = f"Ask me {count or (50 if cards else 5)} questions on {' '.join(about) or 'the whole book'}"
-    request = from_arguments(AskRequest, question=question, task="quiz", book=book, scope=scope)
-    quiz = assistant_for(stack).ask(request)
+    wanted, assistant = count or (50 if cards else 5), assistant_for(stack)
+
+    def ask(number: int, session_id: str | None) -> "Answer":
+        question = f"Ask me {number} questions on {' '.join(about) or 'the whole book'}"
+        fields = {"question": question, "task": "quiz", "book": book, "scope": scope, "session_id": session_id}
+        return assistant.ask(from_arguments(AskRequest, **fields))
+
+    # A language model writes only a dozen items a request, and other ones when asked again in the session.
+    quiz, had = ask(wanted, None), 0
+    while quiz.status == "answered" and had < len(quiz.quiz) < wanted:
+        had = len(quiz.quiz)
+        quiz = _extended(quiz, ask(wanted - had, quiz.session_id), wanted)
     if not quiz.quiz and (cards or not as_json):
         raise AskbookError(quiz.notice or quiz.answer)
     if quiz.notice:
@@ -66,6 +75,15 @@ def command(
         echo_json(quiz)
     elif not cards:
         play(quiz)
+
+
+def _extended(quiz: "Answer", more: "Answer", most: int) -> "Answer":
+    """With the new items of `more`, whose citations are numbered after the quiz's own."""
+    shift, asked = len(quiz.citations), {item.question for item in quiz.quiz}
+    new = [item for item in more.quiz if item.question not in asked][: most - len(quiz.quiz)]
+    items = [item.model_copy(update={"citations": tuple(n + shift for n in item.citations)}) for item in new]
+    citations = [cited.model_copy(update={"n": cited.n + shift}) for cited in more.citations if new]
+    return quiz.model_copy(update={"quiz": (*quiz.quiz, *items), "citations": (*quiz.citations, *citations)})
 
 
 def play(quiz: "Draft") -> None:

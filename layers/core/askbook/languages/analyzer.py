@@ -185,7 +185,10 @@ class Analyzer:
 
 
 class _FirstAnalyzer(Analyzer):
-    """Version 1 read every book as English, and knew no operators."""
+    """Version 1 read every book as English, and knew no operators.
+
+    It stays because such editions store keyword vectors made with it, and a function that answers cannot index again.
+    """
 
     version = 1
 

@@ -102,12 +102,6 @@ EXERCISE_NAMED = re.compile(
     r"(?i)(?:th(?:is|e) )?\b(?:exercise|problem|question|ex|q)\.? ?#?(?P<number>\d+(?:[.\-–]\d+)*)?"
     r"(?:(?(number)\b|$)(?: (?:of|in|from|on) (?P<place>.+))?)"
 )
-BLANK = re.compile(r"_{3,}")
-# A question about the prompt's own text, or a choice that depends on the order of the others.
-UNFAIR = re.compile(
-    r"(?i)\b(?:(?:all|none|both) of (?:the above|these)|spans? \[?\d+|th(?:e|is) passage"
-    r"|in th(?:e|is) (?:text|section|chapter)(?=[?,]))\b"
-)
 # A question that leans on an earlier one.
 LEANS = re.compile(r"(?i)^(?:and|but|so|what about|how about)\b|\b(?:it|its|they|them|this|that|these|those)\b")
 

@@ -1,11 +1,10 @@
-"""The one search behind /ask, /search, the agent's tool and MCP."""
+"""The search behind an answer with no model, /search and MCP: interpret, look up or search, rank, judge relevance."""
 
 from dataclasses import dataclass, field, replace
 
 from askbook.languages import Lexicon
 from askbook.models.answers import Question, ScoredPassage
 from askbook.models.book import Chunk
-from askbook.models.extraction import Extractor
 from askbook.models.outline import Outline
 from askbook.ports import Embedder, Reranker
 from askbook.quotas import is_paid
@@ -66,7 +65,6 @@ class Retriever:
     lexicon: Lexicon
     embedder: Embedder
     reranker: Reranker | None
-    extractor: Extractor | None = None
     outline: Outline = field(default_factory=Outline)
     exercises: SetExercises = field(default_factory=SetExercises)
     trial_weights: Weights | None = None

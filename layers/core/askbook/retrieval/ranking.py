@@ -42,14 +42,13 @@ class Candidate:
 class Ranking:
     """`asked` is the question as the models see it: with its context only if it follows up on that.
 
-    `cosine` is the highest, on the common scale. `sides` are the best chunks for each side of a comparison.
+    `cosine` is the highest, on the common scale.
     """
 
     candidates: tuple[Candidate, ...]
     asked: str
     setup: Setup = frozenset()
     cosine: float | None = None
-    sides: tuple[Chunk, ...] = ()
 
 
 def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranking:
@@ -99,7 +98,6 @@ def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranki
         asked=query.with_context if hits.follows_up else query.text,
         setup=frozenset({"embedder"} if "cosine" in lists else ()),
         cosine=_with_lead([scale.strength(hit.score) for hit in hits.lists.get("cosine", [])[:2]]),
-        sides=hits.sides,
     )
 
 

@@ -27,18 +27,17 @@ class Hits:
 
     A question is searched for both with and without its context and what was pasted. The "other" lists are for the
     reading that was not chosen. `nearby` are the best chunks in the places named or on the page being read, and
-    `sides` those for each side of a comparison.
+    for each side of a comparison.
     """
 
     lists: dict[str, list[Hit]]
     nearby: tuple[Chunk, ...]
-    sides: tuple[Chunk, ...]
     follows_up: bool
 
     @property
     def chunks(self) -> list[Chunk]:
         listed = (hit.chunk for hits in self.lists.values() for hit in hits)
-        return list({chunk.chunk_id: chunk for chunk in (*listed, *self.nearby, *self.sides)}.values())
+        return list({chunk.chunk_id: chunk for chunk in (*listed, *self.nearby)}.values())
 
 
 def search(query: Query, selected: Sequence[Chunk], lexicon: Lexicon, index: BookIndex, embedder: Embedder) -> Hits:
@@ -63,8 +62,7 @@ def search(query: Query, selected: Sequence[Chunk], lexicon: Lexicon, index: Boo
     follows_up = bool(query.context) and (is_selected or _follows_up(query, lists, lexicon, embedder.scale))
     if follows_up:
         lists = {name: lists[name.removeprefix("other ") if " " in name else f"other {name}"] for name in lists}
-    rest = [tuple(hit.chunk for hit in hits) for hits in found[len(main) :]]
-    return Hits(lists, sum(rest[: len(nearby)], ()), sum(rest[len(nearby) :], ()), follows_up)
+    return Hits(lists, tuple(hit.chunk for hits in found[len(main) :] for hit in hits), follows_up)
 
 
 def scaled(hits: Sequence[Hit]) -> dict[str, float]:

@@ -12,11 +12,6 @@ class AnsweringSettings(Group):
 
     chunk_tokens: int = Field(200, ge=32, description="The most tokens in a chunk; capped by the embedder's limit.")
     chunk_overlap: int = Field(0, ge=0, description="Tokens of whole sentences that a chunk repeats from the last.")
-    extractor: bool = Field(
-        False,
-        description="With the local English models, also read the best passages with a question-answering model "
-        "(330 MB). Quotes are a little better, and slower.",
-    )
     refusal_threshold: float | None = Field(
         None,
         ge=0,

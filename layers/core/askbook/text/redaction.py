@@ -9,7 +9,9 @@ import re
 _LETTER = r"A-Za-z\u00c0-\u052f"
 _LOCAL = rf"[{_LETTER}\d_.!#$%&'*+/?^`{{|}}~-]"
 _LABEL = rf"[{_LETTER}\d-]{{1,63}}"
-_EMAIL = re.compile(rf"{_LOCAL}{{1,64}}(?:@|%40| ?[(\[](?i:at)[)\]] ?)(?:{_LABEL}\.){{1,8}}[{_LETTER}]{{2,}}")
+# Looking for this first is far quicker than trying the whole pattern at every letter.
+_AT = re.compile(r"@|%40| ?[(\[](?i:at)[)\]] ?")
+_EMAIL = re.compile(rf"{_LOCAL}{{1,64}}(?:{_AT.pattern})(?:{_LABEL}\.){{1,8}}[{_LETTER}]{{2,}}")
 
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)", re.S)
 _PREFIXED_KEY = re.compile(
@@ -60,7 +62,7 @@ def redact(text: str) -> str:
     """The text with `[email]`, `[key]`, `[address]` and `[phone]` in place of such things."""
     text = _PRIVATE_KEY.sub("[key]", text)
     text = _URL_LOGIN.sub("[key]", text)
-    text = _EMAIL.sub("[email]", text)
+    text = _EMAIL.sub("[email]", text) if _AT.search(text) else text
     text = _PREFIXED_KEY.sub("[key]", text)
     text = _NAMED_SECRET.sub(r"\1[key]", text)
     text = _TOLD_SECRET.sub(r"\1[key]", text)

@@ -9,13 +9,11 @@ from typing import Any, TypeVar, Unpack, cast
 from askbook.adapters.keys import Key
 from askbook.errors import SettingsError
 from askbook.models.editions import Edition
-from askbook.models.extraction import Extractor
 from askbook.models.providers import EmbedderSpec
 from askbook.models.verdicts import Verifier
 from askbook.ports import Blobs, Embedder, Fetcher, Generator, Index, Overrides, Reranker, State
 from askbook.settings import Settings, load_settings
 from askbook.wiring import providers, stores
-from askbook.wiring.extractor import local_extractor
 from askbook.wiring.stores import aws_control, bucket, open_stack
 
 __all__ = ["Wiring", "aws_control", "bucket", "open_stack", "wiring_for"]
@@ -94,12 +92,6 @@ class Wiring:
             return self._overrides["generators"]
         builders = providers.generators(self.settings, self.keys)
         return tuple(self._once(f"{name} generator", build) for name, build in builders.items())
-
-    @property
-    def extractor(self) -> Extractor | None:
-        if "extractor" in self._overrides:
-            return self._overrides["extractor"]
-        return local_extractor(self.settings, self.embedder, self.reranker)
 
     @property
     def verifier(self) -> Verifier | None:

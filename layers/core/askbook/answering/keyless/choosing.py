@@ -45,7 +45,9 @@ def choose_excerpts(options: Sequence[Option], query: Query, retriever: Retrieve
             added += 1
     runs = _runs(chosen)
     passages = [run[-1].chunk.chunk_id for run in runs]
-    first, *rest = (each for run in sorted(runs, key=lambda run: passages.index(run[-1].chunk.chunk_id)) for each in run)
+    first, *rest = (
+        each for run in sorted(runs, key=lambda run: passages.index(run[-1].chunk.chunk_id)) for each in run
+    )
     # The date or weight asked for may stand only in the heading.
     heading = first.chunk.section[-1]
     is_needed = textbook.FACT_HEADING.search(heading) and heading not in first.quote and not first.lead
