@@ -73,7 +73,7 @@ class Scoring(OverlapReranker):
 
 
 @pytest.mark.parametrize(
-    ("best", "outcome"), [(0.75, ("quoted", False)), (0.2, ("quoted", True)), (0, ("not_found", False))]
+    ("best", "outcome"), [(0.95, ("quoted", False)), (0.5, ("quoted", True)), (0, ("not_found", False))]
 )
 def test_one_passage_s_score_makes_a_quote_sure_or_the_closest_or_leaves_a_refusal(shelf, best, outcome):
     ports = shelf.ports(cache_hours=0).replace(reranker=Scoring(best))

@@ -118,3 +118,7 @@ def test_an_operator_that_looks_like_punctuation_is_found(tmp_path, operator, co
 @pytest.mark.parametrize(("text", "word"), [("你好", "本书"), ("مرحبا", "الكتاب"), ("hola", "libro"), ("hi", "book")])
 def test_a_greeting_is_returned_in_its_language(shelf, text, word):
     assert word in shelf.ask(text).notice
+
+
+def test_the_explain_button_in_another_language_is_about_the_selection(shelf):
+    assert "10 ms" in shelf.ask("解释一下这段。", task="answer", selected_text="It blows within 10 ms.").answer

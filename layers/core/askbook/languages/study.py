@@ -60,7 +60,7 @@ _REQUESTS: dict[Request, tuple[str, ...]] = {
         rf"(?:hazme preguntas|interroge-moi|teste-moi|frag mich ab|考考我|测验我){_ON_ABROAD}{_REST}",
     ),
     "hint": (
-        rf"(?:{_GIVE})?{_A}{_HINT}(?: please| pls)?{_ON}{_REST}",
+        rf"(?:{_GIVE})?{_A}{_HINT}(?:,? please|,? pls)?{_ON}{_REST}",
         rf"(?P<rest>.+?)[.?!,;] +(?:{_POLITE}{_GIVE})?{_A}{_HINT}(?: only| please| pls)?\W*",
         r"i(?:.?m| am) (?:still )?stuck (?:on|with|at) (?P<rest>(?:this |the )?(?:exercise|problem|question)\b.*)",
         rf"(?:dame una pista|donne-moi un indice|gib mir einen hinweis|给我一?个?提示){_ON_ABROAD}{_REST}",
@@ -88,7 +88,7 @@ _PATTERNS = [
 ]
 _COUNT = re.compile(r"(?i)(?:with )?\b(\d{1,3})[ -](?:\w+[ -]){0,2}?(?:questions?|(?:flash ?)?cards)\b(?: on| about)?")
 
-_BUTTONS = ("summarise", "quizMe", "giveHint", "anotherHint")
+_BUTTONS = ("summarise", "quizMe", "giveHint", "anotherHint", "explain")
 
 WHOLE_BOOK = re.compile(r"(?i)(?:the |this )?(?:whole |entire )?(?:(?:text)?book|course)\W*|everything\W*")
 THIS_PLACE = re.compile(
@@ -106,20 +106,16 @@ EXERCISE_NAMED = re.compile(
 LEANS = re.compile(r"(?i)^(?:and|but|so|what about|how about)\b|\b(?:it|its|they|them|this|that|these|those)\b")
 
 
-def what_is(term: str, language: str) -> str:
-    return f"What is meant by {term}?" if language == "en" else f"{term}?"
-
-
-def is_button_label(text: str) -> bool:
-    """Whether it is what one of the widget's buttons sends, in any of its languages. That names no topic."""
-    return text.strip() in _button_labels()
+def button_language(text: str) -> str | None:
+    """The language in which the text is the label of one of the widget's buttons, if it is one. It names no topic."""
+    return _button_labels().get(text.strip())
 
 
 @cache
-def _button_labels() -> frozenset[str]:
-    files = (Path(__file__).parents[1] / "widget" / "locales").glob("*.json")
-    locales = [json.loads(file.read_text(encoding="utf-8")) for file in files]
-    return frozenset(strings[key] for strings in locales for key in _BUTTONS if key in strings)
+def _button_labels() -> dict[str, str]:
+    files = sorted((Path(__file__).parents[1] / "widget" / "locales").glob("*.json"))
+    locales = {file.stem: json.loads(file.read_text(encoding="utf-8")) for file in files}
+    return {strings[key]: code for code, strings in locales.items() for key in _BUTTONS if key in strings}
 
 
 def part_named(question: str) -> str:

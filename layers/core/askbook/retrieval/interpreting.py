@@ -8,6 +8,7 @@ from typing import Literal
 from askbook.languages import Lexicon
 from askbook.languages.notices import reader_language
 from askbook.languages.places import places_in_english
+from askbook.languages.study import button_language
 from askbook.models.answers import Question
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.vectors import Search, Sparse
@@ -110,7 +111,9 @@ def interpret(question: Question, vocabulary: Vocabulary, outline: Outline) -> Q
         text = rest = before.rest if before.place and subject_words(before.rest, lexicon) else rest
     addresses, unnamed = _addresses(rest if place else text, lexicon)
     words = subject_words(unnamed, lexicon)
-    if not (words or place or addresses or small_talk):
+    if button := button_language(question.text):
+        words = []
+    elif not (words or place or addresses or small_talk):
         words = _listed_subject(text, vocabulary)
     if not place and not addresses:
         if here and not question.selected_text and phrasing.this_page.search(text):
@@ -142,7 +145,7 @@ def interpret(question: Question, vocabulary: Vocabulary, outline: Outline) -> Q
         page=page,
         item=item[1] if item and not message.pasted else None,
         small_talk=small_talk,
-        language=reader_language(question.text, lexicon),
+        language=button or reader_language(question.text, lexicon),
     )
 
 

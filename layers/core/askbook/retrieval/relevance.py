@@ -20,7 +20,7 @@ SURE, REFUSED = 0.8, 0.3
 # Far below that, so that a language model sees every question that it has a chance with.
 OFF_TOPIC = 0.1
 
-_BEST, _MOST_BEHIND = 3, 1.5
+_BEST, _MOST_BEHIND = 3, 1
 # A book of this many chunks has every word that is usual in its subject.
 _FULL_BOOK = 500
 _LONG_QUESTION = 200

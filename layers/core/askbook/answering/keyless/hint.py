@@ -53,7 +53,7 @@ def _stuck_on(question: Question) -> str:
     for text, selection in [(question.text, question.selected_text), *turns]:
         asked = study.read_request(text)
         words = asked.rest if asked.request in ("hint", "solution") else text
-        names_nothing = study.THIS_PLACE.fullmatch(words) or study.MORE.fullmatch(words) or study.is_button_label(words)
+        names_nothing = study.THIS_PLACE.fullmatch(words) or study.MORE.fullmatch(words) or study.button_language(text)
         if selection or not names_nothing:
             return selection or words
     return ""

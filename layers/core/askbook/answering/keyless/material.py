@@ -29,10 +29,8 @@ class Entry(NamedTuple):
 
 
 def words_of(question: Question) -> str:
-    """What a study request is about. A button's label in a language with no word lists is about the open page."""
-    asked = study.read_request(question.text)
-    is_label = question.task and not asked.request and study.is_button_label(question.text)
-    return "" if is_label else asked.rest
+    """What a study request is about."""
+    return "" if study.button_language(question.text) else study.read_request(question.text).rest
 
 
 def place_asked(words: str, query: Query, toolkit: Toolkit) -> Place | None:

@@ -15,10 +15,9 @@ from askbook.text.wording import share_found
 
 # How many passages are cut up, and how many excerpts a local reranker reads. Its time sets both.
 _PASSAGES, _RERANKED = 5, 20
-# A passage this much less likely than the best is not quoted.
-_UNLIKELY = math.log(1 / 100)
+# A passage or excerpt this much less likely than the best is not quoted.
+_UNLIKELY, _UNLIKELY_EXCERPT = math.log(1 / 100), math.log(1 / 100)
 _SHORT_QUESTION = 3
-_UNLIKELY_EXCERPT = math.log(1 / 1e9)
 
 
 @dataclass(frozen=True)
