@@ -70,7 +70,7 @@ def test_no_caption_is_lost_in_silence(text, cause):
     [
         ("So\nN2 + 3 H2 --> 2 NH3\n4 -> 5", ["So N2 + 3 H2 --> 2 NH3 4 -> 5"]),
         ("A <i.new.loud>valve</i>, <lang fr>oui</lang> &lt;b&gt;", ["A valve, oui <b>"]),
-        ("<v Ada>Ready?</v>\n<v.loud Bo Li>Yes.\nGo.", ["Ada: Ready?", "Bo Li: Yes. Go."]),
+        ("<v Ada>Ready?</v>\n<v.loud\u00a0Bo Li>Yes.\nGo.", ["Ada: Ready?", "Bo Li: Yes. Go."]),
         ("<ruby>水<rt>みず</rt>車<rt>ぐるま</ruby>", ["水車"]),
         ("{\\pos(1,2)}<I>Open</I><br>it {x}", ["Open it {x}"]),
         ("Before a gap\n\nand after it", ["Before a gap and after it"]),

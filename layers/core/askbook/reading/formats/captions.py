@@ -25,13 +25,13 @@ _TIMING = re.compile(rf"\s*{_CLOCK}\s*[-–—]+ ?>\s*{_CLOCK}(?=\s|$)")
 _FAULTY_TIMING = re.compile(r"\s*-?\d{1,4}:[\w:., ]{1,20}[-–—]*>|.{0,30}-->\s*\d+:\d")
 # Only the formats' own tags, so that "a<b and c>d" stays. SubRip files also carry SubStation's codes, in braces.
 _TAGS = re.compile(
-    r"(?i)</?(?:[bius]|c|v|em|strong|ruby|rb|rt)(?:\.[^\s<>]{0,200})?>|</?(?:lang|font|span)(?:[. ][^<>]{0,200})?>"
+    r"(?i)</?(?:[bius]|c|v|em|strong|ruby|rb|rt)(?:\.[^\s<>]{0,200})?>|</?(?:lang|font|span)(?:[.\s][^<>]{0,200})?>"
     r"|<\d[\d:.]{4,15}>|\{\\[a-z\d][^{}]{0,200}\}|\{/?[biu]\}|&lrm;|&rlm;"
 )
 # A line of spaces belongs to its WebVTT cue, unless a comment or a named cue follows it.
 _WEBVTT_GAP = r"\n{2,}|\n[ \t]+\n(?=NOTE\s|.+\n[\d:.]+ -->)"
 _BREAKS = re.compile(r"<br ?/?>|\\[Nh](?![a-z])")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]{0,200})?[ \t]([^<>]{1,200})>|</v>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]{0,200})?\s([^<>]{1,200})>|</v>")
 _PRONUNCIATION = re.compile(r"<rt(?:\.[^\s<>]{0,200})?>.{0,200}?(?:</rt>|(?=</ruby>))")
 _SENTENCE_END = re.compile(r"""[.!?。！？]["'”’)\]]*$""")
 
