@@ -8,7 +8,7 @@ import json
 import posixpath
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from askbook.models.book import Block, Skipped
@@ -32,6 +32,7 @@ _EXAM = _any_of(
     r"""exams? examination mid_terms? prelims? examen(?:es|s)? klausur(?:en)? pru?e?fung esame экзамен
     \w*(?:试卷|試題|試験問題) امتحان"""
 )
+_DRAFT = _any_of(r"drafts? wip unpublished unreleased borrador brouillon entwurf черновик 草稿")
 # Words that mark a file wherever they stand in its name.
 _ALWAYS = {
     "solutions": _any_of(
@@ -39,13 +40,13 @@ _ALWAYS = {
         (?:model|worked)_(?:answers|solutions)
         (?:instructor|teacher)s?_(?:s_)?(?:only|copy|version|edition|guide|manual|notes)"""
     ),
-    "a draft": _any_of(r"drafts? wip unpublished unreleased borrador brouillon entwurf черновик 草稿"),
     "marks": _any_of(r"grade_(?:book|sheet)s? mark_(?:book|sheet)s? calificaciones notenliste \w*成[绩績]\w*"),
     "a list of people": _any_of(r"rosters? (?:class|student)_lists? \w*名[单簿]"),
     "private": _any_of(r"confidential do_not_(?:share|post|publish|distribute) not_for_students (?:staff|tas?)_only"),
 }
 # Words with other meanings ("z-scores", "t-test", "private methods"), which mark a file only if it names no subject.
 _ALONE = {
+    "a draft": _DRAFT,
     "solutions": _any_of("keys? sol ans"),
     "an exam": _any_of(r"tests? quiz(?:zes)? \A(?:\w+_\d+_)?final"),
     "marks": _any_of("grades marks scores noten оценки"),
@@ -69,7 +70,7 @@ _ABOUT_AN_EXAM = _any_of(
 _LESSON = _any_of("lectures? lec slides lessons?")
 _NOTICE = re.compile(
     r"\b(?:DRAFT|CONFIDENTIAL|(?i:not for students|(?:instructors?|teachers?|staff|TAs?|graders?)(?: use)? only"
-    r"|do not (?:share|show|give|distribute|release|post)\b.{0,20}\bstudents))\b"
+    r"|do not (?:share|show|give|distribute|release|post)\b.{0,20}\bstudents))\b|(?i:[(\[]draft\b)"
 )
 _EXAM_COVER = re.compile(
     r"\bdo not (?:open|turn)\b.{0,40}\buntil\b|\btime allowed\b"
@@ -77,17 +78,18 @@ _EXAM_COVER = re.compile(
     re.I,
 )
 _SOLUTION_LABEL = re.compile(r"^(?:worked |model )?(?:solution|answer|ans)\b[ \d.]*(?:[:.—–]|$)", re.I | re.M)
-_EMAIL_OR_ID = re.compile(r"\w@[\w-]+\.\w|(?<![\w.])[A-Za-z]{0,3}\d{6,10}(?![\w.])")
-_PEOPLE_COLUMN = _any_of(
-    r"""students? (?:sur|user|(?:first|last|family|given)_)names? net_id
-    nombre apellidos? alumnos? 姓名 学号 фио"""
+_PERSON = r"[A-ZÀ-ÞА-Я][^\W\d_]{1,20}(?:[-'’][^\W\d_]{1,20})?(?:,? [A-ZÀ-ÞА-Я][^\W\d_]{0,20}\.?){1,2}"
+_EMAIL_OR_ID = r"[\w.+-]{1,40}@[\w.-]{1,60}|[A-Za-z]{0,3}\d{6,10}\b"
+_MARK = r"\d{1,3}(?:[./]\d+)?%?(?![\w-])|[A-F][+-]?(?!\w)"
+# A person with their marks, address or ID: "Ada Obi | 91 | B+", "Ada Obi scored 91".
+_RECORD = re.compile(rf"\b({_PERSON})(?: (?:scored|got))?(?:[ \t|,:;(<–—-]{{1,9}}(?:{_EMAIL_OR_ID}|{_MARK})){{1,40}}")
+_STUDENT_COLUMN = _any_of(
+    r"""students?(?:_(?:name|id|no|number|e_mail))? (?:sur|user|(?:first|last|family|given)_)name net_id apellidos?
+    alumnos? nachname matrikelnummer 姓名 学号 фио"""
 )
-_NAME_COLUMN = _any_of("name nom e_mail id")
-_MARK_COLUMN = _any_of(
-    r"grades? marks? scores? total points hw home_work quiz exam mid_term final not[ae]s? \w*成[绩績] оценка"
-)
-_STAFF = _any_of(r"office role instructors? tas? staff assistants? authors? contributors? maintainers?")
-_MARK_AT_END = re.compile(r"[\s|,:](?:\d{1,3}(?:[./]\d+)?%?|[A-F][+-]?)[\s|.]*$")
+_NAME_COLUMN = _any_of("(?:full_)?name nom nombre e_mail id")
+_MARK_COLUMN = _any_of(r"grades? marks? scores? hw home_work quiz exam mid_term final notas? \w*成[绩績] оценка")
+_STAFF = _any_of(r"office role instructors? tas? staff assistants? authors? contributors? maintainers? contacts?")
 
 
 def held_back(pages: Sequence[ParsedPage], loose: Collection[str], settings: ReadingSettings) -> dict[str, Skipped]:
@@ -145,8 +147,10 @@ def _kind_of_path(path: str) -> str:
             continue
         if kind := _kind_of_name(words, is_about_exam):
             return kind
-        ending = (_FILLER.sub("", words).split() or [""])[-1]
-        if _SOLUTIONS.fullmatch(ending) and not _LESSON.search(words):
+        telling = _FILLER.sub("", words).split() or [""]
+        if _DRAFT.fullmatch(telling[0]) or _DRAFT.fullmatch(telling[-1]):
+            return "a draft"
+        if _SOLUTIONS.fullmatch(telling[-1]) and not _LESSON.search(words):
             return "solutions"
         if _EXAM.search(words) and not is_about_exam and not _LESSON.search(words):
             return "an exam"
@@ -204,13 +208,19 @@ def _has_solutions(page: ParsedPage) -> bool:
 
 
 def _lists_people(page: ParsedPage) -> bool:
-    """Whether most of the page is rows about people. A chapter's example table is a small part of it."""
-    body = [block for block in page.blocks if block.kind != "heading"]
-    listed = sum(len(block.text) for block in body if _is_table_of_people(block))
-    lines = [line for block in body if block.kind != "table" for line in block.text.split("\n")]
-    opening = _words(" ".join([page.path, *(block.text.partition("\n")[0][:200] for block in page.blocks[:3])]))
-    rows = list(_rows_of_people(lines, opening))
-    return 2 * (listed + sum(map(len, rows)) * (len(rows) > 2)) > sum(len(block.text) for block in body)
+    """Whether much of the page is rows about people. A chapter's example table is a small part of it."""
+    body = [block for block in page.blocks if block.kind not in ("heading", "code", "math")]
+    size = sum(len(block.text) for block in body)
+    if 2 * sum(len(block.text) for block in body if _is_table_of_people(block)) > size:
+        return True
+    # A table whose first row is a record has no header to go by.
+    texts = (block.text for block in body if block.kind != "table" or _RECORD.search(block.text.partition("\n")[0]))
+    records = [record for text in texts for record in _RECORD.finditer(text)]
+    if len(records) < 3 or 5 * sum(len(record[0]) for record in records) < 2 * size:
+        return False
+    # "Final Project 30" has the shape of a record too.
+    is_coursework = any(_COURSEWORK.search(_words(record[1])) for record in records[:10])
+    return not is_coursework and not _STAFF.search(_words(f"{page.path} {page.title}"))
 
 
 def _is_table_of_people(block: Block) -> bool:
@@ -218,26 +228,13 @@ def _is_table_of_people(block: Block) -> bool:
         return False
     header, _, *rows = block.text.split("\n")
     columns = [_words(cell) for cell in header.split("|")]
-    if _STAFF.search(" ".join(columns)):
-        return False
-    if any(_PEOPLE_COLUMN.search(column) and len(column.split()) < 3 for column in columns):
+    if any(map(_STUDENT_COLUMN.fullmatch, columns)):
         return True
-    has_marks = any(map(_NAME_COLUMN.fullmatch, columns)) and any(map(_MARK_COLUMN.search, columns))
-    # "Name | Points" may list the course's assignments.
-    people = [row for row in rows if "@" in row or (has_marks and not _COURSEWORK.search(_words(row)))]
-    return 2 * sum(has_marks or bool(_EMAIL_OR_ID.search(row)) for row in people) > len(rows)
-
-
-def _rows_of_people(lines: Sequence[str], opening: str) -> Iterator[str]:
-    """Lines with a name and an address or ID; or a name and a mark, if the page's `opening` speaks of marks."""
-    if _STAFF.search(opening):
-        return
-    has_marks = bool(re.search(r"\b(?:grades?|marks?|scores?|results)\b", opening))
-    for line in lines:
-        words = re.findall(r"(?<![\w@.-])[^\W\d_]{2,}(?![\w.-]*@)", line[:200])
-        is_name = (
-            bool(words) and all(word[0].isupper() for word in words) and not _COURSEWORK.search(_words(line[:200]))
-        )
-        is_marked = has_marks and is_name and _MARK_AT_END.search(line[-20:])
-        if is_marked or (_EMAIL_OR_ID.search(line[:200]) and (is_name or (not words and "@" in line))):
-            yield line
+    if not any(map(_NAME_COLUMN.fullmatch, columns)) or any(map(_STAFF.search, columns)):
+        return False
+    # "Name | Score" may list the course's assignments.
+    if any(_COURSEWORK.search(_words(row)) for row in rows) and "@" not in block.text:
+        return False
+    sign = _EMAIL_OR_ID if "id" in columns else "@"
+    people = sum(bool(re.search(sign, row) or _RECORD.search(row)) for row in rows)
+    return any(map(_MARK_COLUMN.search, columns)) or 2 * people > len(rows)

@@ -26,11 +26,6 @@ _WHITE = re.compile(r"white|#f{3}|#f{6}|rgb\(255,255,255\)")
 # Themes open these with a control that may be anywhere on the page, or show them only on wider screens.
 _SHOWN_BY_THEME = re.compile(r"\btab(?!le)|panel|collaps|accordion|toggle|spoiler|\b(sm|md|lg|xl)[:-]", re.IGNORECASE)
 _OPENED_BY_CONTROL = re.compile(r"solution|answer|hint", re.IGNORECASE)
-_CONTROL_NEARBY = etree.XPath(
-    "boolean((preceding-sibling::*[position() < 3] | preceding-sibling::*[1]/*[last()] | following-sibling::*[1])"
-    "[self::button or self::label or self::input or @onclick or @role='button' or @href='#'"
-    " or starts-with(@href, 'javascript:')] | parent::*[@onclick])"
-)
 _TARGETS = etree.XPath(
     "//@aria-controls | //@data-target | //@data-bs-target | //@onclick | //@href[starts-with(., '#')]"
 )
@@ -48,7 +43,7 @@ def remove_hidden(document: Document, root: Element) -> None:
         return set(re.findall(r"[\w-]+", " ".join(_TARGETS(document.root))))  # type: ignore[arg-type]
 
     def can_be_opened(element: Element) -> bool:
-        return element.get("id") in targets() or bool(_CONTROL_NEARBY(element))
+        return element.get("id") in targets() or _has_control_beside(element)
 
     hidden = [element for element in _hidden_by_style_sheet(document, root) if not can_be_opened(element)]
     # A slide show or a paged site hides all but one part of itself, for a script to show in turn.
@@ -81,6 +76,20 @@ def style_sheet(files: Files, path: str) -> str:
 
 def _names(element: Element) -> str:
     return " ".join(element.get(name, "") for name in ("role", "class", "id"))
+
+
+def _has_control_beside(element: Element) -> bool:
+    """Just before or after it, at the end of the paragraph before it, or around it."""
+    before = list(islice(element.itersiblings("*", preceding=True), 2))
+    near = [*before, *islice(element.itersiblings("*"), 1), *islice(element.iterancestors(), 1)]
+    near += [part for previous in before[:1] for part in islice(previous.iterchildren("*", reversed=True), 1)]
+    return any(map(_is_control, near))
+
+
+def _is_control(element: Element) -> bool:
+    is_script_link = element.get("href") == "#" or element.get("href", "").startswith("javascript:")
+    is_button = element.tag in ("button", "label", "input") or element.get("role") == "button"
+    return is_button or is_script_link or "onclick" in element.attrib
 
 
 def _is_decoration(element: Element) -> bool:
