@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from askbook.publishing.pipeline import publish
 from askbook.settings import Settings
 from askbook.wiring import Wiring
+from tests.fakes.judge import is_for_judge
 from tests.fakes.models import HashEmbedder, OverlapReranker, ScriptedGenerator
 
 BASE_URL = "https://book.example/"
@@ -74,7 +75,13 @@ def paid_ports(*script, **settings):
 def paid_calls(ports):
     """How many queries were embedded, reranked and answered."""
     embeds = sum(kind == "search_query" for kind, _ in ports.embedder.batches)
-    return embeds, len(ports.reranker.queries), len(ports.generators[0].prompts)
+    return embeds, len(ports.reranker.queries), len(written(ports))
+
+
+def written(ports):
+    """The prompts that the writer was sent, without the judge's."""
+    prompts = ports.generators[0].prompts
+    return [prompt for prompt in prompts if not is_for_judge(getattr(prompt.messages[-1], "text", ""))]
 
 
 def at_once(count, work):

@@ -33,7 +33,7 @@ def test_the_same_words_in_another_context_are_another_question(serve, context):
     api = serve(ports)
     api.ask(FUSE)
     api.ask(FUSE, **context)
-    assert len(ports.generators[0].prompts) > 1
+    assert paid_calls(ports)[2] > 1
 
 
 def test_a_follow_up_neither_reads_nor_fills_the_cache(serve):
@@ -43,7 +43,7 @@ def test_a_follow_up_neither_reads_nor_fills_the_cache(serve):
     api.ask(FUSE, session_id=session_id)
     api.ask(PID, session_id=session_id)
     api.ask(PID)
-    assert len(ports.generators[0].prompts) == 4
+    assert paid_calls(ports)[2] == 4
 
 
 def test_a_question_after_an_expired_session_is_a_first_question(serve):

@@ -11,7 +11,7 @@ from askbook.cli.display import show_answer, wrapped
 from askbook.cli.main import main
 from askbook.errors import Rejected
 from askbook.models.answers import NOT_FOUND, Answer
-from tests.api.stage import BREAD, FUSE, PID, keyless_ports, paid_ports, publish_book, write_book
+from tests.api.stage import BREAD, FUSE, PID, keyless_ports, paid_ports, publish_book, write_book, written
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_chat_remembers_until_it_is_told_to_start_afresh(askbook):
     ports = published(paid_ports())
     result = askbook(ports, "chat", typed=f"{PID}\n\nHow do I tune it?\n/new\n{FUSE}\n/quit\n{BREAD}\n")
     assert (result.exit_code, result.stdout.count("[1] Source:")) == (0, 3)
-    assert [PID in prompt.messages[-1].text for prompt in ports.generators[0].prompts] == [True, True, False]
+    assert [PID in prompt.messages[-1].text for prompt in written(ports)] == [True, True, False]
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])

@@ -23,15 +23,15 @@ def test_an_answer_logs_one_line_without_the_readers_words_or_address(capsys):
     answer, (line,) = json.loads(reply["body"]), logged(capsys)
     assert (line["status"], line["answer_id"], line["edition"]) == ("answered", answer["answer_id"], answer["edition"])
     assert set(line["milliseconds"]) == {"total", "state", "embed", "search", "rerank", "generate"}
-    assert (line["output_tokens"], line["valid_citations"]) == (50, 0.5)
-    assert line["cost"] == pytest.approx((1000 * 0.30 + 50 * 2.50 + (line["input_tokens"] - 1000) * 0.10) / 1e6)
+    assert (line["output_tokens"], line["valid_citations"]) == (50 + 20, 0.5)
+    assert line["cost"] == pytest.approx((1200 * 0.30 + 70 * 2.50 + (line["input_tokens"] - 1200) * 0.10) / 1e6)
     for private in ("wrist", "192.0.2.1", answer["session_id"]):
         assert private not in json.dumps(line)
 
 
 def test_prompts_and_replies_are_logged_when_asked(capsys):
     handler_for(paid_ports(ONE_OF_TWO, log_prompts=True))(event("POST", "/ask", {"question": FUSE}), None)
-    (exchange,) = logged(capsys)[0]["exchanges"]
+    exchange, _judged = logged(capsys)[0]["exchanges"]
     assert FUSE in exchange["messages"][-1]["text"]
     assert json.loads(exchange["reply"]["text"]) == ONE_OF_TWO
 
@@ -43,7 +43,7 @@ def test_an_answer_emits_metrics_at_the_set_price(capsys):
     (declared,) = metrics["_aws"]["CloudWatchMetrics"]
     assert (declared["Namespace"], declared["Dimensions"]) == ("askbook", [["service"]])
     assert {"Latency", "EmbedTime", "SearchTime", "RerankTime", "GenerateTime"} <= set(metrics)
-    expected = {"Answered": [1], "NotFound": [0], "Degraded": [0], "ValidCitations": [50], "Cost": [0.0015]}
+    expected = {"Answered": [1], "NotFound": [0], "Degraded": [0], "ValidCitations": [50], "Cost": [0.0019]}
     assert {name: metrics[name] for name in expected} == expected
 
 

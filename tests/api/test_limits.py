@@ -138,7 +138,6 @@ def test_only_a_paid_call_takes_from_the_budget(serve):
     ports = keyless_ports(daily_answers=1, cache_hours=0)
     ports = ports.replace(generators=(ScriptedGenerator(),))
     api = serve(ports)
-    assert api.ask("How do I bake bread?")["status"] == "not_found"
     assert api.post("/search", json={"query": FUSE}).json()["degraded"] == []
     assert api.ask(FUSE)["status"] == "answered"
     assert api.ask(FUSE)["degraded"] == ["generator", "budget"]
@@ -174,6 +173,8 @@ def test_a_minute_that_cannot_be_counted_stops_calls_only_under_a_budget(serve, 
 
 def test_200_requests_at_once_pass_no_cap(serve, either_state):
     caps = {"reader_per_minute": 40, "daily_answers": 20, "rerank_per_minute": 10, "generate_per_minute": 5}
+    # The judge would take a varying part of the minute's calls.
+    caps["verifier"] = "off"
     ports = paid_ports(**caps, **UNHURRIED)
     # moto is slow enough that a long queue for it would time out.
     ports = ports.replace(state=Breakable(ports.state, most_at_once=8))

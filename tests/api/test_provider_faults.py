@@ -120,7 +120,7 @@ def test_the_second_generator_stands_in_for_the_first(keyed, fakes, monkeypatch,
         api = keyed()
         fakes.gemini.inject("server_error", after=after)
         assert outcome(api.ask(FUSE, mode=mode)) == ("answered", [])
-        assert len(openai.calls()) == 1
+        assert len(openai.calls()) == 2  # It writes, and then judges.
 
 
 def test_a_retired_model_is_named_in_the_log_with_its_setting(keyed, fakes, capsys):

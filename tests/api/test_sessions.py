@@ -4,7 +4,7 @@ import uuid
 
 from askbook.errors import Unavailable
 from askbook.serving import live as editions
-from tests.api.stage import FUSE, PID, Breakable, at_once, keyless_ports, paid_ports, publish_book
+from tests.api.stage import FUSE, PID, Breakable, at_once, keyless_ports, paid_ports, publish_book, written
 
 
 def questions_in(api, session_id):
@@ -85,7 +85,7 @@ def test_with_the_session_store_down_the_answer_has_no_history_and_the_session_s
     ports.state.fault = sessions_down
     for answer in (api.ask(PID, session_id=session_id), api.ask("What is URDF?")):
         assert (answer["status"], answer["degraded"]) == ("answered", ["sessions"])
-    assert not any(FUSE in prompt.messages[-1].text for prompt in ports.generators[0].prompts[1:])
+    assert not any(FUSE in prompt.messages[-1].text for prompt in written(ports)[1:])
     assert api.get(f"/sessions/{session_id}").status_code == api.delete(f"/sessions/{session_id}").status_code == 503
     ports.state.fault = None
     assert questions_in(api, session_id) == [FUSE]
@@ -98,7 +98,7 @@ def test_an_earlier_answer_does_not_carry_removed_text_to_the_model(serve, monke
     session_id = api.ask(FUSE)["session_id"]
     publish_book(ports, fuse="2 A")
     api.ask("When does the wrist fuse blow?", session_id=session_id)
-    shown = ports.generators[0].prompts[-1].messages[-1].text
+    shown = written(ports)[-1].messages[-1].text
     assert FUSE in shown
     assert "3 A" not in shown
 

@@ -10,7 +10,7 @@ from askbook.errors import Unavailable
 from askbook.serving.question_log import read_log
 from askbook.settings import Settings
 from askbook.wiring import Wiring
-from tests.api.stage import BREAD, FUSE, RATING, STALL, event, events_in, keyless_ports, publish_book, says
+from tests.api.stage import BREAD, FUSE, RATING, STALL, event, events_in, keyless_ports, paid_ports, publish_book, says
 from tests.fakes.judge import OverlapVerifier
 from tests.fakes.openai import FakeOpenAI
 from tests.fakes.replies import Search
@@ -97,7 +97,7 @@ def test_the_answer_withdraws_the_claims_of_a_reply_that_breaks_off(fakes, serve
 
     fakes.gemini.script = [broken]
     events = list(serve(checking_ports()).events(FUSE))
-    assert names(events) == ["sources", "claim", "answer"]
+    assert names(events) == ["sources", "claim", "sources", "answer"]
     assert (events[-1][1]["status"], events[-1][1]["degraded"]) == ("quoted", ["generator"])
 
 
@@ -117,7 +117,7 @@ def test_a_reader_who_leaves_stops_the_model_and_leaves_no_turn(model, serve):
 def test_quoted_cached_and_refused_answers_have_the_same_shape(fakes, serve):
     cached = serve(Wiring(Settings()))
     assert [names(cached.events(FUSE)) for _ in range(2)] == [["sources", "claim", "answer"]] * 2
-    assert len(fakes.gemini.calls()) == 1
+    assert len(fakes.gemini.calls()) == 2
     keyless = serve(keyless_ports().replace(generators=()))
     assert names(keyless.events(BREAD)) == ["sources", "answer"]
 
@@ -127,12 +127,12 @@ def test_a_request_that_fails_before_any_event_gets_its_own_status(api):
     assert (reply.status_code, reply.json()["error"]["code"]) == (404, "not_found")
 
 
-def test_a_failure_after_the_first_event_is_an_error_event(api, monkeypatch):
+def test_a_failure_after_the_first_event_is_an_error_event(serve, monkeypatch):
     def fail(*_):
         raise Unavailable("The store at a private address is down.")
 
     monkeypatch.setattr("askbook.answering.tutor.teaching.write", fail)
-    assert list(api.events(FUSE))[1:] == [
+    assert list(serve(paid_ports()).events(FUSE))[1:] == [
         ("error", {"error": {"code": "unavailable", "message": "Service temporarily unavailable"}})
     ]
 

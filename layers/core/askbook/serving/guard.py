@@ -2,10 +2,10 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from queue import SimpleQueue
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from askbook.answering.toolkit import Toolkit
 from askbook.errors import AskbookError, BadReply, QuotaSpent, RateLimited, ServiceError
@@ -155,6 +155,13 @@ class _Guarded(Generic[M]):
     def __init__(self, model: M, guard: Guard) -> None:
         self.provider, self.name, self.price = model.provider, model.name, model.price
         self._model, self._guard, self._context = model, guard, guard.context
+        self._results: dict[Hashable, Any] = {}
+
+    def once(self, asked: Hashable, call: Callable[[], T]) -> T:
+        """A request may search for the same words twice, as when it falls back on quotes, and should pay once."""
+        if asked not in self._results:
+            self._results[asked] = call()
+        return cast(T, self._results[asked])
 
     def call(self, part: str, step: Step, work: Callable[[float], T], amount: int = 1) -> T:
         """A model that has failed once is not called again in this request."""
@@ -183,7 +190,7 @@ class GuardedEmbedder(_Guarded[Embedder]):
                 )
             return embedded
 
-        return self.call("embedder", "embed", work, len(texts))
+        return self.once((input_type, *texts), partial(self.call, "embedder", "embed", work, len(texts)))
 
 
 class GuardedReranker(_Guarded[Reranker]):
@@ -200,7 +207,7 @@ class GuardedReranker(_Guarded[Reranker]):
                 raise BadReply(f"{self.name} did not score every passage.")
             return reranked
 
-        return self.call("reranker", "rerank", work)
+        return self.once((query, *documents), partial(self.call, "reranker", "rerank", work))
 
 
 class GuardedGenerator:
