@@ -70,7 +70,7 @@ def test_a_new_edition_leaves_no_trace_of_the_old_answer(serve, monkeypatch):
     assert "3 A" not in str(answer)
 
 
-@pytest.mark.parametrize("change", [{"refusal_threshold": 0.01}, {"cache_hours": 0}])
+@pytest.mark.parametrize("change", [{"verifier": "off"}, {"cache_hours": 0}])
 def test_a_changed_setting_takes_effect_at_once(serve, change):
     serve(paid_ports()).ask(FUSE)
     changed = paid_ports(**change)
