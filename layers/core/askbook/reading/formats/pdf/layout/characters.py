@@ -70,7 +70,8 @@ class Characters:
                 yield index, code, is_unicode, run
 
     def _place(self, drawn: Sequence[tuple[int, int, bool, PageObject | None]]) -> None:
-        raw, x, y, box = self._text.raw, ctypes.c_double(), ctypes.c_double(), api.FS_RECTF()
+        raw, box = self._text.raw, api.FS_RECTF()
+        x, y, x1, x2, y1, y2 = (ctypes.c_double() for _ in range(6))
         styled, follows_space = None, False
         font, size, turn = Font(), 1.0, None
         # TeX's bitmap fonts put Western accented letters where Unicode has them, but Cyrillic ones go there too.
@@ -90,7 +91,8 @@ class Characters:
             right, _ = frame.point(box.left, box.bottom) if turn in (2, 3) else frame.point(box.right, box.top)
             top, bottom = baseline - 0.7 * size, baseline + 0.1 * size
             if not text.isalnum() or text in ACCENTS:
-                ink = frame.box(*self._text.get_charbox(index))
+                api.FPDFText_GetCharBox(raw, index, x1, x2, y1, y2)
+                ink = frame.box(x1.value, y1.value, x2.value, y2.value)
                 top, bottom = ink.top, ink.bottom
                 left, right = (ink.left, ink.right) if is_accent(text) else (left, right)
             item = Word(text, left, max(left, right), baseline, top, bottom, size, font, index, follows_space)

@@ -34,6 +34,8 @@ class Frame:
 
     def box(self, x1: float, y1: float, x2: float, y2: float) -> Box:
         (x1, y1), (x2, y2) = self.point(x1, y1), self.point(x2, y2)
+        if x1 <= x2 and y2 <= y1:
+            return Box(x1, y2, x2, y1)
         return Box(min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2))
 
 

@@ -108,7 +108,8 @@ class _Page:
         distances = {
             word: (word.top - box.bottom if side > 0 else box.top - word.bottom)
             for word in self.words
-            if box.left < word.x < box.right and side * (word.middle - (box.bottom if side > 0 else box.top)) > 0
+            if box.left < (word.left + word.right) / 2 < box.right
+            and side * (word.middle - (box.bottom if side > 0 else box.top)) > 0
         }
         nearest = min(distances, key=distances.__getitem__, default=None)
         if nearest is None or distances[nearest] > reach * nearest.size:

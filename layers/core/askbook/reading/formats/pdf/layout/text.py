@@ -74,6 +74,8 @@ def _is_spaced(last: Word, word: Word, size: float) -> bool:
         return False
     if word.text in "([" and (last.font.is_italic or last.font.is_math) and last.text.isalpha() and len(last.text) == 1:
         return gap > 0.24
+    if gap > 0.2:
+        return True
     is_sign = any(item.text in _OPERATORS or TEX_FUNCTION.fullmatch(item.text) for item in (last, word))
     if is_sign or last.text[-1] == "," or (word.is_tex and len(last.text) > 1 and last.text.isalpha()):
         return gap > 0.06
