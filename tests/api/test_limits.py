@@ -1,3 +1,5 @@
+import json
+import socket
 from collections import Counter
 
 import pytest
@@ -108,6 +110,17 @@ def test_a_request_that_was_forwarded_to_loopback_has_the_limits(serve, headers)
     api = serve(ports)
     assert "budget" in post(api, headers).json()["degraded"]
     assert post(api, {"Origin": "http://localhost:3000"}).json()["degraded"] == []
+
+
+def test_a_proxy_that_adds_no_header_is_known_by_its_protocol(serve):
+    ports = paid_ports()
+    assert quotas.take(ports.state, "answers", quotas.DAY, 500, 500)
+    url, body = serve(ports).base_url, json.dumps({"question": FUSE})
+    with socket.create_connection((url.host, url.port)) as connection:
+        connection.sendall(
+            f"POST /ask HTTP/1.0\r\nHost: {url.host}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        assert b'"budget"' in connection.makefile("rb").read()
 
 
 def test_no_browser_or_address_can_spend_half_of_the_day():

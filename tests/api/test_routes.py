@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from askbook.api.server import Reply, listen
+from askbook.api.server import HttpReply, listen
 from askbook.errors import SettingsError
 from askbook.serving.question_log import read_log
 from askbook.widget.assets import asset
@@ -111,7 +111,9 @@ def test_head_is_get_without_the_body(api):
 
 def test_the_fallback_gets_what_the_api_does_not_take(serve):
     def page(request):
-        return None if request.path == "/absent" else Reply(200, {"Content-Type": "text/plain"}, request.path.encode())
+        return (
+            None if request.path == "/absent" else HttpReply(200, {"Content-Type": "text/plain"}, request.path.encode())
+        )
 
     api = serve(keyless_ports(), fallback=page)
     for path in ("/", "/search", "/sessions/intro.html", "/docs/a b"):

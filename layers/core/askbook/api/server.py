@@ -35,7 +35,7 @@ Receive = Callable[[], Awaitable[Scope]]
 Send = Callable[[Json], Awaitable[None]]
 
 
-class Reply(NamedTuple):
+class HttpReply(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes
@@ -51,7 +51,7 @@ class PageRequest(NamedTuple):
     assistant: Callable[[], Assistant]
 
 
-Fallback = Callable[[PageRequest], Reply | None]
+Fallback = Callable[[PageRequest], HttpReply | None]
 
 
 class App:
@@ -66,10 +66,10 @@ class App:
         if scope["type"] != "http":
             return
         event, loop = _event(scope, await _read_body(receive)), asyncio.get_running_loop()
-        parts: asyncio.Queue[Reply | None] = asyncio.Queue()
+        parts: asyncio.Queue[HttpReply | None] = asyncio.Queue()
 
         def send_now(headers: Mapping[str, str], text: str) -> None:
-            loop.call_soon_threadsafe(parts.put_nowait, Reply(200, headers, text.encode()))
+            loop.call_soon_threadsafe(parts.put_nowait, HttpReply(200, headers, text.encode()))
 
         stream = EventStream(send_now)
         watcher = asyncio.create_task(_cancel_on_disconnect(receive, stream))
@@ -80,7 +80,7 @@ class App:
         finally:
             watcher.cancel()
 
-    def _reply(self, event: Json, stream: EventStream) -> Reply:
+    def _reply(self, event: Json, stream: EventStream) -> HttpReply:
         http = event["requestContext"]["http"]
         if self._fallback is None or http["method"] not in ("GET", "HEAD"):
             return self._from_api(event, stream)
@@ -92,13 +92,13 @@ class App:
         reply = self._from_api(event, stream)
         return (self._fallback(request) or reply) if reply.status in (404, 422) else reply
 
-    def _from_api(self, event: Json, stream: EventStream) -> Reply:
+    def _from_api(self, event: Json, stream: EventStream) -> HttpReply:
         try:
             reply = self.gateway(event, stream=stream)
         except Cancelled:
-            return Reply(499, {}, b"")
+            return HttpReply(499, {}, b"")
         content = base64.b64decode(reply["body"]) if reply["isBase64Encoded"] else reply["body"].encode()
-        return Reply(int(reply["statusCode"]), reply["headers"], content)
+        return HttpReply(int(reply["statusCode"]), reply["headers"], content)
 
 
 def make_app(ports: Ports, host: str = "127.0.0.1", fallback: Fallback | None = None) -> App:
@@ -189,7 +189,7 @@ async def _cancel_on_disconnect(receive: Receive, stream: EventStream) -> None:
     stream.cancelled.set()
 
 
-async def _send_reply(send: Send, parts: "asyncio.Queue[Reply | None]", last: Awaitable[Reply]) -> None:
+async def _send_reply(send: Send, parts: "asyncio.Queue[HttpReply | None]", last: Awaitable[HttpReply]) -> None:
     """Send the parts of a stream as they come, and then the rest. Most replies have no parts."""
     if (part := await parts.get()) is None:
         status, headers, body = await last
@@ -203,7 +203,7 @@ async def _send_reply(send: Send, parts: "asyncio.Queue[Reply | None]", last: Aw
         try:
             part = await asyncio.wait_for(parts.get(), _SILENT_SECONDS)
         except TimeoutError:
-            part = Reply(200, {}, b":\n\n")  # A comment, so that a proxy does not give up on a slow model.
+            part = HttpReply(200, {}, b":\n\n")  # A comment, so that a proxy does not give up on a slow model.
     await send({"type": "http.response.body", "body": (await last).body})
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from askbook.api.server import Reply
+from askbook.api.server import HttpReply
 from askbook.errors import SourceError
 from askbook.models.book import Book, Page
 from askbook.preview.chapters import Chapter, chapters_of
@@ -79,7 +79,7 @@ class Preview:
         is_own = path in ("/", self._base) or path.startswith(FILES)
         return is_own or key_of(path) in self._plain or self._site_file(path) is not None
 
-    def reply(self, path: str, shown: Shown = _EVERYTHING) -> Reply | None:
+    def reply(self, path: str, shown: Shown = _EVERYTHING) -> HttpReply | None:
         try:
             if path.startswith(FILES):
                 return self._original(path.removeprefix(FILES), shown)
@@ -88,7 +88,7 @@ class Preview:
             # The file was changed or deleted after it was listed.
             return None
 
-    def missing(self, shown: Shown = _EVERYTHING) -> Reply:
+    def missing(self, shown: Shown = _EVERYTHING) -> HttpReply:
         own = self.reply(f"{self._base}404.html", shown) if "404.html" in self._served else None
         return (own or page_reply(missing_page(self._plain_pages(shown))))._replace(status=404)
 
@@ -98,7 +98,7 @@ class Preview:
     def _site_file(self, path: str) -> str | None:
         return find_file(self._served, path[len(self._base) :]) if f"{path}/".startswith(self._base) else None
 
-    def _from_site(self, path: str, shown: Shown) -> Reply | None:
+    def _from_site(self, path: str, shown: Shown) -> HttpReply | None:
         if (found := self._site_file(path)) is None:
             return None
         if found in shown.replaced and self._formats.get(found) == "html":
@@ -116,7 +116,7 @@ class Preview:
     def _plain_pages(self, shown: Shown) -> list[Page]:
         return shown.pages(page for pages in self._plain.values() for page in pages)
 
-    def _plain_page(self, path: str, shown: Shown) -> Reply | None:
+    def _plain_page(self, path: str, shown: Shown) -> HttpReply | None:
         chapters = self._chapters(key_of(path), shown) if key_of(path) in self._plain else ()
         return page_reply(plain_page(chapters, self._plain_pages(shown))) if chapters else None
 
@@ -137,7 +137,7 @@ class Preview:
         is_page = self._formats.get(path) == "pdf" and any(page.path == path for page in self.book.pages)
         return is_page and path not in shown.hidden_files
 
-    def _original(self, path: str, shown: Shown) -> Reply | None:
+    def _original(self, path: str, shown: Shown) -> HttpReply | None:
         """A PDF of the book, or a picture that a released chapter of an EPUB shows."""
         if self._may_give_pdf(path, shown):
             return file_reply(path, self._files.read(path))
@@ -147,7 +147,7 @@ class Preview:
                 return file_reply(path, chapter.pictures[path]())
         return None
 
-    def _home(self, path: str, shown: Shown) -> Reply | None:
+    def _home(self, path: str, shown: Shown) -> HttpReply | None:
         if path not in ("/", self._base):
             return None
         if path != self._base and self._from_site(self._base, shown):

@@ -4,7 +4,7 @@ import mimetypes
 import re
 from urllib.parse import quote
 
-from askbook.api.server import Reply
+from askbook.api.server import HttpReply
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.kinds import format_of
 
@@ -15,18 +15,18 @@ FILES = "/_askbook/files/"
 _OPENING = re.compile(r"(?:\s|<!--.*?-->|<\?xml[^>]*>|<(?:!doctype|html|head)\b[^>]*>)*", re.IGNORECASE | re.DOTALL)
 
 
-def page_reply(html: str) -> Reply:
+def page_reply(html: str) -> HttpReply:
     """The widget goes first, so that it wins over a line for the deployed API that the site may have."""
     opening = _OPENING.match(html)
     at = opening.end() if opening else 0
     return html_reply(f"{html[:at]}{WIDGET}{html[at:]}")
 
 
-def html_reply(html: str) -> Reply:
+def html_reply(html: str) -> HttpReply:
     return _reply("text/html; charset=utf-8", html.encode())
 
 
-def file_reply(path: str, content: bytes) -> Reply:
+def file_reply(path: str, content: bytes) -> HttpReply:
     if format_of(path) == "html":
         return page_reply(decode_text(content))
     kind = mimetypes.guess_type(path)[0] or "application/octet-stream"
@@ -39,10 +39,10 @@ def is_asset(path: str) -> bool:
     return bool(re.match(r"(image|video|audio|font)/|.*/(css|javascript|wasm)$", kind))
 
 
-def redirect(path: str) -> Reply:
+def redirect(path: str) -> HttpReply:
     """`path` is not yet percent-encoded."""
-    return Reply(302, {"Location": quote(path)}, b"")
+    return HttpReply(302, {"Location": quote(path)}, b"")
 
 
-def _reply(content_type: str, body: bytes) -> Reply:
-    return Reply(200, {"Content-Type": content_type, "Cache-Control": "private, no-cache"}, body)
+def _reply(content_type: str, body: bytes) -> HttpReply:
+    return HttpReply(200, {"Content-Type": content_type, "Cache-Control": "private, no-cache"}, body)

@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import unquote
 
-from askbook.api.server import PageRequest, Reply
+from askbook.api.server import HttpReply, PageRequest
 from askbook.errors import AskbookError, ReaderLimited, Unauthorized
 from askbook.preview.book import Preview
 from askbook.preview.plain import bare_page, notice_page, sign_in_page
@@ -45,7 +45,7 @@ class PreviewServer:
     def report(self, problem: str) -> None:
         self._state = replace(self._state, problem=problem)
 
-    def __call__(self, request: PageRequest) -> Reply | None:
+    def __call__(self, request: PageRequest) -> HttpReply | None:
         state, path = self._state, request.path
         if path == _SCRIPT:
             return file_reply(path, Path(__file__).with_name("live.js").read_bytes())
@@ -82,7 +82,7 @@ class PreviewServer:
         return state.preview.shown_by(assistant.pinned(self._book, reader))
 
 
-def without_pages(book: str | None) -> Callable[[PageRequest], Reply | None]:
+def without_pages(book: str | None) -> Callable[[PageRequest], HttpReply | None]:
     """For a book whose pages are elsewhere. It shows none of the book's text, so the widget does the signing in."""
     page = page_reply(bare_page())
     page = page._replace(body=page.body.replace(WIDGET.encode(), _widget(book, None).encode()))
@@ -103,11 +103,11 @@ def _credential(request: PageRequest) -> str | None:
     return next((unquote(value) for name, _, value in cookies if name == _COOKIE), None)
 
 
-def _refusal(error: AskbookError, was_tried: bool) -> Reply:
+def _refusal(error: AskbookError, was_tried: bool) -> HttpReply:
     if not isinstance(error, Unauthorized):
         return html_reply(notice_page(str(error)))._replace(status=429 if isinstance(error, ReaderLimited) else 503)
     wanted = " or ".join({"code": "class code", "token": "token"}[method] for method in error.methods).capitalize()
     reply = html_reply(sign_in_page(wanted, str(error) if was_tried else ""))
     # A wrong code that stayed in the cookie would use up the reader's guesses.
     forget = {"Set-Cookie": f"{_COOKIE}=; Max-Age=0; Path=/", "WWW-Authenticate": "Bearer"}
-    return Reply(401, {**reply.headers, **forget}, reply.body)
+    return HttpReply(401, {**reply.headers, **forget}, reply.body)
