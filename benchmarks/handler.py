@@ -1,6 +1,6 @@
 """askbook's own time in the warm query handler: `python -m benchmarks.handler`.
 
-The time inside the models and the index is taken off. State is SQLite and its time is left in, so this errs high.
+The time inside the models and the index is taken off. State is SQLite, and its time is left in.
 """
 
 import io
@@ -76,7 +76,8 @@ def main() -> int:
                 sys.exit(f"{question!r} did not take the whole path: {answer}")
             session_id = answer["session_id"]
     walls, cpus = walls[1:], cpus[1:]
-    print(f"{len(walls)} warm answers: median {percentile(walls, 50):.1f} ms; CPU p95 {percentile(cpus, 95):.1f} ms")
+    print(f"{len(walls)} warm answers: median {percentile(walls, 50):.1f} ms")
+    print(f"CPU time: median {percentile(cpus, 50):.1f} ms, p95 {percentile(cpus, 95):.1f} ms")
     slow = percentile(walls, 95)
     return verdict((f"own time p95 {slow:.1f} ms", f"under {_TARGET_MS}", slow < _TARGET_MS))
 

@@ -13,7 +13,7 @@ from askbook.serving.live import load_models
 from tests.adapters.samples import QUESTION, after_search, cited, first_round, prompt
 
 
-def test_a_prompt_goes_out_with_its_system_text_examples_and_schema(use, gemini):
+def test_a_prompt_goes_out_with_its_system_text_and_schema(use, gemini):
     reply = use(gemini).generators[0].generate(prompt(), 10)
     body = gemini.requests[0].body
     assert body["systemInstruction"]["parts"] == [{"text": prompt().system}]
@@ -70,7 +70,7 @@ def test_a_forced_call_is_replayed_with_its_signature(use, gemini, tool_use):
     generator = use(gemini).generators[0]
     searched = generator.generate(first_round(), 10)
     assert [(call.name, call.arguments) for call in searched.calls] == [
-        ("retrieve_documents", {"query": QUESTION.text})
+        ("retrieve_documents", {"query": QUESTION["question"]})
     ]
     assert cited(generator.generate(after_search(searched, tool_use), 10)) == [[1]]
     assert gemini.requests[1].body["toolConfig"]["functionCallingConfig"]["mode"] == tool_use.upper()

@@ -11,7 +11,7 @@ from tests.fakes.openai import REASONING_MODEL
 def test_a_prompt_gets_a_structured_reply(use, openai):
     reply = use(openai).generators[0].generate(prompt(), 10)
     body = openai.requests[0].body
-    assert [message["role"] for message in body["messages"][:3]] == ["system", "user", "assistant"]
+    assert [message["role"] for message in body["messages"]] == ["system", "user"]
     assert body["response_format"]["json_schema"]["schema"] == prompt().schema
     assert (body["temperature"], cited(reply)) == (0.2, [[1]])
     assert reply.input_tokens > reply.output_tokens > 0
@@ -20,7 +20,7 @@ def test_a_prompt_gets_a_structured_reply(use, openai):
 def test_the_agents_call_is_forced_and_then_answered(use, openai):
     generator = use(openai).generators[0]
     searched = generator.generate(first_round(), 10)
-    assert [call.arguments for call in searched.calls] == [{"query": QUESTION.text}]
+    assert [call.arguments for call in searched.calls] == [{"query": QUESTION["question"]}]
     assert cited(generator.generate(after_search(searched), 10)) == [[1]]
     assert openai.connections == 1
 
@@ -85,7 +85,7 @@ def test_a_streamed_reply_grows_to_the_whole_one(use, openai):
     reply, whole = generator.generate(prompt(), 10, seen.append), generator.generate(prompt(), 10)
     assert len(seen) > 2
     assert (seen[-1], reply.text, reply.output_tokens) == (whole.text, whole.text, whole.output_tokens)
-    assert generator.generate(first_round(), 10, seen.append).calls[0].arguments == {"query": QUESTION.text}
+    assert generator.generate(first_round(), 10, seen.append).calls[0].arguments == {"query": QUESTION["question"]}
 
 
 def test_a_reasoning_model_is_told_not_to_reason_when_it_has_tools(use, openai):

@@ -125,6 +125,6 @@ def test_the_daily_budget_holds_across_instances(stack, author, live):
     with ThreadPoolExecutor(2) as readers:
         answers = list(readers.map(author.ask, [f"What is the wrist fuse rated, reader {n}?" for n in range(8)]))
     assert len(stack.functions["QueryFunction"].workers) == 2
-    assert len(stack.gemini.calls()) == 3
+    assert len(stack.gemini.calls()) == 3 * 2, "a writer and a judge for each"
     outcomes = sorted((answer["status"], answer["degraded"][-1:]) for answer in answers)
     assert outcomes == [("answered", [])] * 3 + [("quoted", ["budget"])] * 5

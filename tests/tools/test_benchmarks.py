@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pytest
-import yaml
 
 from benchmarks.serving_rig import EXAMPLE_QUESTIONS, first_questions
 from tests.aws.books import pdf
@@ -22,13 +21,12 @@ The wrist fuse is rated 3 A, and it sits behind the cover of the hand.
 
 The drive belt is made of rubber, and it must be replaced once in every year.
 """
-QUESTIONS = """
-- {question: What is the wrist fuse rated?, contains: 3 A, page: wrist.md, evidence: The wrist fuse is rated 3 A}
-- {question: What is the drive belt made of?, contains: rubber, page: wrist.md, evidence: made of rubber}
-- {question: Where does the wrist fuse sit?, contains: cover, page: wrist.md, evidence: behind the cover}
-- {question: hi, out_of_scope: true}
-"""
-BOOK = "--book questions/tiny/book --questions questions.yaml"
+CASES = [
+    {"question": "What is the wrist fuse rated?", "page": "wrist.md", "evidence": "The wrist fuse is rated 3 A"},
+    {"question": "What is the drive belt made of?", "page": "wrist.md", "evidence": "made of rubber"},
+    {"question": "Where does the wrist fuse sit?", "page": "wrist.md", "evidence": "behind the cover"},
+]
+BOOK = "--book questions/tiny/book --questions questions/tiny/questions.jsonl"
 ARGUMENTS = {
     "cold_start": "--source --rounds 1",
     "cost": BOOK,
@@ -71,8 +69,7 @@ def test_a_benchmark_runs(name, tmp_path):
         pytest.importorskip(NEEDS[name])
     files = {
         "questions/tiny/book/wrist.md": PAGE.encode(),
-        "questions.yaml": QUESTIONS.encode(),
-        "questions/tiny/questions.jsonl": json.dumps(yaml.safe_load(QUESTIONS)[0]).encode(),
+        "questions/tiny/questions.jsonl": "\n".join(map(json.dumps, CASES)).encode(),
         "books/tiny/wrist.html": f"<main><h1>Wrist</h1><p>{PAGE}</p></main>".encode(),
         "manual.pdf": pdf("The wrist fuse is rated 3 A, and it sits behind the cover of the hand."),
     }
