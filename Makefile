@@ -61,7 +61,7 @@ widget:
 	npm --prefix tools/widget run build
 
 test-sites: install-dev
-	$(BIN)/pytest -rs -m 'sites or not sites' tests/widget/test_sites.py
+	$(BIN)/pytest -rs -m 'sites or not sites' tests/widget/test_site*.py
 
 # The libraries that askbook is compared with bring PyTorch, so they get an environment of their own.
 $(VENV)-bench/installed: pyproject.toml constraints.txt

@@ -6,7 +6,12 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, sync_playwright
 
+# Each test opens a window, whose address bar and spare renderer would cost more than the test.
+_COSTLY = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,SpareRendererForSitePerProcess"
+# The flag replaces Playwright's own, so this repeats the features that would hold back input or use the network.
+_INTRUSIVE = "PaintHolding,HttpsUpgrades,MediaRouter,DialMediaRouteProvider,OptimizationHints,Translate"
 _QUIET = [
+    f"--disable-features={_COSTLY},{_INTRUSIVE}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",

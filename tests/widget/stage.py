@@ -13,21 +13,26 @@ from urllib.parse import parse_qsl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from askbook.models.answers import NOT_FOUND, Answer, Citation, Claim, Related
+from askbook.models.answers import NOT_FOUND, Answer, Citation, Claim, QuizItem, Related
 from askbook.models.events import ClaimEvent, SourcesEvent
 from askbook.widget.assets import asset
 
 LABEL = "Source: Chapter 3, Section 3.1 - Forward Kinematics"
 SENTENCE = "Given every joint angle, the pose of the hand follows."
+PHONE = {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True}
 
 
 def citation(n=1, quote=SENTENCE, url="/kinematics#forward", label=LABEL):
     return Citation(n=n, label=label, quote=quote, url=url, path="k.md", title="K", section=("K",), chunk_id="c")
 
 
+def claim(text, citations=(1,), support="supported", **fields):
+    return Claim(text=text, citations=citations, support=support, uncertain=support == "doubtful", **fields)
+
+
 def answer(*claims, citations=None, status="answered", **fields):
     """A claim is a Claim, or a text that cites the first citation."""
-    claims = [Claim(text=claim, citations=(1,)) if isinstance(claim, str) else claim for claim in claims]
+    claims = [claim(each) if isinstance(each, str) else each for each in claims]
     fields = {"answer": "not for the widget", "answer_id": "a1", "session_id": "s1", "edition": "e", **fields}
     cited = [citation()] if citations is None else citations
     return 200, Answer(status=status, claims=claims, citations=cited, **fields).model_dump(mode="json"), {}
@@ -45,6 +50,30 @@ def error(status, message="No.", headers=None):
     return status, {"error": {"code": "code", "message": message}}, headers or {}
 
 
+LIDAR = citation(2, "A lidar measures distance with light.", "/sensors#lidar", "Source: Lidar")
+QUIZ = answer(
+    task="quiz",
+    citations=[citation(), LIDAR],
+    quiz=[
+        QuizItem(question="What fixes the pose?", choices=("Mass", "Angles $q$"), answer="Angles $q$", citations=(1,)),
+        QuizItem(question='=A _____ <b>"measures"</b>\tdistance.', answer="lidar", citations=(2,)),
+    ],
+)
+
+
+LONG = "a_very_long_name_" * 8
+CODE = f"```python\n{LONG}\n```"
+EVERYTHING = answer(
+    claim(f"Call `{LONG}` with $x^2$.", (1, 2), "doubtful"),
+    claim("Yours is 1.5.", support="unchecked", kind="worked"),
+    "- One\n  - Two",
+    claim(CODE, (2,)),
+    f"| | {LONG} |\n|---|---|\n| a | b |",
+    f"$$\n{'x + ' * 40}1\n$$",
+    citations=[citation(), citation(2, CODE, label="Source: Code")],
+)
+
+
 class Stream:
     """A reply of server-sent events, each sent when the test says so."""
 
@@ -58,8 +87,8 @@ class Stream:
     def sources(self, *labels):
         self.send("sources", SourcesEvent(sources=sections(*labels)).model_dump(mode="json"))
 
-    def claim(self, text):
-        event = ClaimEvent(claim=Claim(text=text, citations=(1,)), citations=(citation(),))
+    def claim(self, text, cited=None, **fields):
+        event = ClaimEvent(claim=claim(text, **fields), citations=(cited or citation(),))
         self.send("claim", event.model_dump(mode="json"))
 
     def end(self):
@@ -84,7 +113,8 @@ class Api:
         self.replies, self.requests, self.broken = [], [], set()
         self.sign_in, self.accepted = [], set()
         self.health = {"book": "default", "edition": "e", "published_at": "2020-01-01T00:00:00Z"}
-        self.outline = {"starters": [], "pages": []}
+        self.outline = {"starters": [], "pages": [], "has_model": True}
+        self.book_at = lambda page_url: self.health["book"]
         self.folder = None
         self.gate = threading.Event()
         self.gate.set()
@@ -119,12 +149,13 @@ class Api:
             return 200, found.body, {"Content-Type": found.content_type}
         if self.folder and (file := _file_at(self.folder / request.path.lstrip("/"))):
             return 200, file.read_bytes(), {"Content-Type": mimetypes.guess_type(file)[0] or "text/plain"}
+        health = {**self.health, "book": self.book_at(request.query.get("page_url", ""))}
         if name == "health":
-            return 200, self.health, {}
+            return 200, health, {}
         if self.sign_in and request.credential not in self.accepted:
             return 401, {"error": {"code": "unauthorized", "message": "Sign in.", "sign_in": self.sign_in}}, {}
         if name == "outline":
-            return 200, {**self.health, **self.outline}, {}
+            return 200, {**health, **self.outline}, {}
         if name == "ask":
             self.gate.wait(20)
             return self.replies.pop(0) if self.replies else answer("Joint angles fix the pose of the hand.")
@@ -226,6 +257,16 @@ class Reader:
     def asked(self):
         return self.api.sent("POST", "/ask")
 
+    def choose_scope(self, *labels):
+        self.open()
+        self.page.get_by_role("button", name="Answer from:").click()
+        for label in labels:
+            self.panel.locator("label", has_text=label).click()
+
+    def scope_of_next_question(self):
+        self.ask()
+        return self.asked()[-1].get("scope")
+
     def wait_until(self, condition):
         for _ in range(250):
             if condition():
@@ -238,9 +279,22 @@ def skip_unless_in_ci(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-def violations(page):
-    """What axe-core finds wrong with the page's accessibility."""
-    return [(found["id"], found["nodes"][0]["html"]) for found in Axe().run(page).response["violations"]]
+def on(*generators):
+    """Run a test on these generators' builds. All but Docusaurus are left to `make test-sites`."""
+    cases = [pytest.param(name, marks=() if name == "docusaurus" else pytest.mark.sites) for name in generators]
+    return pytest.mark.parametrize("generator", cases)
+
+
+def violations(page, within=None):
+    """What axe-core finds against WCAG 2.2 AA and its own best practices, in the page or `within` a selector."""
+    tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+    if not page.evaluate("Boolean(window.axe)"):
+        page.evaluate(Axe().axe_script)
+    options = {"runOnly": tags, "rules": {"target-size": {"enabled": True}}, "resultTypes": ["violations"]}
+    results = page.evaluate(
+        "async ([within, options]) => (await axe.run(within ?? document, options)).violations", [within, options]
+    )
+    return [(found["id"], found["nodes"][0]["html"]) for found in results]
 
 
 def lit_text(page):

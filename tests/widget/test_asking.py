@@ -1,5 +1,7 @@
 """Opening the panel, asking, and what happens when asking fails."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -20,11 +22,17 @@ def test_enter_sends_the_question_with_the_page_and_then_the_session(reader):
     reader.ask(question="First?")
     reader.ask(question="Second?")
     page_url = f"{reader.site.url}/docs/arms"
-    assert reader.asked() == [
-        {"question": "First?", "page_url": page_url},
-        {"question": "Second?", "page_url": page_url, "session_id": "s1"},
-    ]
     expect(reader.box).to_have_value("")
+    reader.button("New chat").click()
+    reader.page.reload()
+    reader.ask(question="Third?")
+    always = {"page_url": page_url, "browser_id": reader.asked()[0]["browser_id"]}
+    assert re.fullmatch(r"[\w-]{16,64}", always["browser_id"])
+    assert reader.asked() == [
+        {"question": "First?", **always},
+        {"question": "Second?", "session_id": "s1", **always},
+        {"question": "Third?", **always},
+    ]
     assert reader.page.context.cookies() == []
 
 
@@ -75,7 +83,7 @@ def test_selected_text_can_be_asked_about(reader):
     reader.ask(question="")
     reader.ask(question="And then?")
     first, second = reader.asked()
-    assert (first["question"], first["selected_text"]) == ("Explain this.", SENTENCE)
+    assert (first["question"], first["task"], first["selected_text"]) == ("Explain this.", "answer", SENTENCE)
     assert "selected_text" not in second
 
 
@@ -148,6 +156,19 @@ def test_a_refusal_links_near_sections_and_a_rejection_gives_its_reason(reader):
     reader.button("Edit the question").click()
     expect(reader.box).to_have_value("Crop yields?")
     expect(reader.ask(error(422, "The question has no words."))).to_contain_text("The question has no words.")
+
+
+def test_a_refusal_shows_the_contact_and_links_only_a_safe_address(reader):
+    for contact, words, hrefs in [
+        ("mailto:ta@example.edu?subject=Hi", "ta@example.edu", ["mailto:ta@example.edu?subject=Hi"]),
+        ("ta@example.edu", "ta@example.edu", ["mailto:ta@example.edu"]),
+        ("https://forum.example/a", "https://forum.example/a", ["https://forum.example/a"]),
+        ("javascript:void(0)//@a", "javascript:void(0)//@a", []),
+        ("<b>Room 4</b>, on Fridays", "<b>Room 4</b>, on Fridays", []),
+    ]:
+        shown = reader.ask(not_found(contact=contact)).locator(".contact")
+        expect(shown).to_have_text(f"You can also ask: {words}")
+        assert shown.locator("a").evaluate_all("links => links.map(link => link.href)") == hrefs
 
 
 def test_a_refusal_with_a_notice_shows_both(reader):

@@ -76,7 +76,7 @@ def test_new_chat_while_offline_deletes_the_session_once_the_connection_is_back(
     expect(reader.page.locator(".turn")).to_have_count(0)
     reader.page.context.set_offline(False)
     reader.wait_until(lambda: reader.api.sent("DELETE", "/sessions/s1"))
-    reader.page.wait_for_function("localStorage.length == 0")
+    reader.page.wait_for_function("!JSON.stringify(localStorage).includes('s1')")
 
 
 def test_a_half_typed_question_outlasts_a_citation_and_escape_still_closes(reader):

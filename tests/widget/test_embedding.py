@@ -1,23 +1,12 @@
-"""The widget as a guest on someone's site: its settings, theme and accessibility."""
+"""The widget as a guest on someone's site: its settings, theme and styles."""
 
 import pytest
 from playwright.sync_api import expect
 
-from askbook.models.answers import Claim
 from askbook.widget.assets import asset
-from tests.widget.stage import LABEL, SENTENCE, answer, citation, error, not_found, violations
+from tests.widget.stage import EVERYTHING, LONG, answer
 
 PHONE = {"width": 340, "height": 640}
-LONG = "a_very_long_name_" * 8
-CODE = f"```python\n{LONG}\n```"
-EVERYTHING = answer(
-    Claim(text=f"Call `{LONG}` with $x^2$.", citations=(1,), uncertain=True),
-    "- One\n  - Two",
-    Claim(text=CODE, citations=(2,)),
-    f"| | {LONG} |\n|---|---|\n| a | b |",
-    f"$$\n{'x + ' * 40}1\n$$",
-    citations=[citation(), citation(2, CODE, label="Source: Code")],
-)
 
 
 def test_data_attributes_set_title_accent_position_starters_and_shortcut(reader):
@@ -112,22 +101,3 @@ def test_on_a_phone_it_fills_the_screen_and_nothing_spills(reader):
     assert reader.panel.bounding_box() == {"x": 0, "y": 0, **PHONE}
     assert reader.panel.evaluate("panel => panel.matches(':modal')")
     assert reader.page.locator(".scroller").evaluate("area => area.scrollWidth - area.clientWidth") == 0
-    assert violations(reader.page) == []
-
-
-@pytest.mark.parametrize(("theme", "accent"), [("light", "#25c2a0"), ("dark", "navy")])
-def test_axe_finds_no_violation_in_any_state(reader, theme, accent):
-    reader.visit(attributes=f'data-theme="{theme}" data-accent="{accent}" data-starters="Why?"')
-    reader.page.get_by_text(SENTENCE).select_text()
-    expect(reader.button("Ask about this")).to_be_visible()
-    assert violations(reader.page) == []
-    reader.button("Ask about this").click()
-    assert violations(reader.page) == []
-    # Axe judges the contrast only of what is in view.
-    reader.panel.evaluate("panel => panel.style.height = '2400px'")
-    reader.page.set_viewport_size({"width": 1280, "height": 2500})
-    reader.ask(EVERYTHING)
-    reader.button("Not helpful").click()
-    for reply in (answer(SENTENCE, status="quoted", degraded=["generator"]), not_found(LABEL), error(429), error(503)):
-        reader.ask(reply)
-    assert violations(reader.page) == []

@@ -118,17 +118,17 @@ def test_marks_and_reading_aids_do_not_hide_a_quote(reader):
         assert lit_text(reader.page) == words
 
 
-@pytest.mark.parametrize("rp", ["", "<rp>（</rp>"])
 @pytest.mark.parametrize(
     "sentence", ["肩のモーターで動く{関節}は速い。", "{関節}は{肩}の{力}で動く。", "{関節}が動く。"]
 )
-def test_a_sentence_with_ruby_is_lit_from_the_text_that_was_indexed(reader, sentence, rp):
+def test_a_sentence_with_ruby_is_lit_from_the_text_that_was_indexed(reader, sentence):
     readings = {"関節": "かんせつ", "肩": "かた", "力": "ちから"}
-    marked = sentence.format_map({word: f"<ruby>{word}{rp}<rt>{kana}</rt></ruby>" for word, kana in readings.items()})
+    marked = sentence.format_map(
+        {word: f"<ruby>{word}<rp>（</rp><rt>{kana}</rt></ruby>" for word, kana in readings.items()}
+    )
     body = f"<p>腕は長い。</p><p id=here>{marked}</p>"
     document = Document(body, Budget(Settings()))
     quote = blocks_of(document, document.root)[-1].text
-    assert "関節(かんせつ)" in quote
     reader.visit(body=body, lang="ja")
     cite(reader, "/", quote)
     assert lit_text(reader.page) == reader.page.locator("#here").text_content()

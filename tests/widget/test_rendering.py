@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from askbook.models.answers import Claim
 from askbook.text.markup import inline_parts
-from tests.widget.stage import LABEL, SENTENCE, answer, citation, error, not_found
+from tests.widget.stage import LABEL, SENTENCE, answer, citation, claim, error, not_found
 
 PROBE = '<i id="probe">x</i>'
 
@@ -32,6 +32,29 @@ def test_only_a_doubtful_claim_is_marked_and_a_missing_check_is_named(reader):
     expect(turn.locator(".badge")).to_have_text(["uncertain"])
     expect(turn.locator(".uncertain")).to_have_text(["It takes 9 A."])
     expect(turn).to_contain_text("Check it in the book")
+
+
+def test_a_claim_that_nothing_checked_never_looks_checked(reader):
+    turn = reader.ask(answer("Sure.", claim("Son 9 A.", support="unchecked")))
+    expect(turn.locator(".badge")).to_have_text(["not checked"])
+    expect(turn.locator(".uncertain")).to_have_text(["Son 9 A."])
+    expect(turn.locator(".note")).to_contain_text("could not be checked against its quote")
+
+
+def test_worked_claims_stand_apart_and_name_the_sections_of_their_method(reader):
+    labels = "Source: Chapter 4, Section 4.5 - Scores", "Source: Averages - The median"
+    cited = [citation(n, label=label) for n, label in enumerate(labels, 1)]
+    claims = "Subtract the mean.", claim("Yours is 1.5.", kind="worked"), claim("So 7.", (1, 2), kind="worked")
+    worked = reader.ask(answer(*claims, citations=cited)).locator(".worked")
+    expect(worked.locator(".caption")).to_have_text("Worked from Section 4.5, Averages - The median")
+    expect(worked).to_contain_text("Yours is 1.5.")
+    expect(worked).not_to_contain_text("Subtract")
+
+
+def test_only_the_closest_passage_says_that_it_may_not_answer(reader):
+    warning = "This may not answer your question"
+    expect(reader.ask(answer(SENTENCE, status="quoted"))).not_to_contain_text(warning)
+    expect(reader.ask(answer(SENTENCE, status="quoted", closest=True))).to_contain_text(warning)
 
 
 def test_code_keeps_its_spaces_and_can_be_copied(reader):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.widget.stage import answer, violations
+from tests.widget.stage import answer
 
 
 @pytest.fixture
@@ -12,18 +12,6 @@ def course(reader):
         ("wheels", "Module 1", "Chapter 1"), ("arms", "Module 1", "Chapter 2"), ("maps", "Module 2", "Chapter 3")
     )
     return reader
-
-
-def choose(reader, *labels):
-    reader.open()
-    reader.page.get_by_role("button", name="Answer from:").click()
-    for label in labels:
-        reader.page.locator("label", has_text=label).click()
-
-
-def scope_of_next_question(reader):
-    reader.ask()
-    return reader.asked()[-1].get("scope")
 
 
 def test_the_book_is_named_on_every_route(reader):
@@ -42,46 +30,35 @@ def test_the_book_is_named_on_every_route(reader):
 
 def test_a_book_of_one_page_offers_no_scope(reader):
     reader.api.list_pages(("only",))
-    assert scope_of_next_question(reader) is None
+    assert reader.scope_of_next_question() is None
     expect(reader.page.get_by_role("button", name="Answer from:")).to_be_hidden()
 
 
 def test_chapters_are_chosen_singly_or_by_module_and_the_choice_lasts(course):
-    choose(course, "These chapters", "Module 1")
-    assert violations(course.page) == []
+    course.choose_scope("These chapters", "Module 1")
     course.button("Done").click()
     expect(course.button("Answer from: 2 chapters")).to_be_focused()
-    assert scope_of_next_question(course) == {"within": ["wheels.md", "arms.md"]}
-    choose(course, "Chapter 1: Wheels")
+    assert course.scope_of_next_question() == {"within": ["wheels.md", "arms.md"]}
+    course.choose_scope("Chapter 1: Wheels")
     course.visit("/maps")
-    assert scope_of_next_question(course) == {"within": ["arms.md"]}
-    choose(course, "The whole book")
-    assert scope_of_next_question(course) is None
-
-
-def test_where_i_have_read_moves_forward_with_the_reader_and_not_back(course):
-    course.visit("/wheels")
-    choose(course, "Up to where I have read")
-    assert scope_of_next_question(course) == {"up_to": "wheels.md"}
-    for page in ("/arms", "/wheels"):
-        course.visit(page)
-        assert scope_of_next_question(course) == {"up_to": "arms.md"}
-    expect(course.button("Answer from: Up to Arms")).to_be_visible()
+    assert course.scope_of_next_question() == {"within": ["arms.md"]}
+    course.choose_scope("The whole book")
+    assert course.scope_of_next_question() is None
 
 
 def test_a_chosen_scope_is_never_silently_dropped_but_lost_pages_are(course):
-    choose(course, "These chapters", "Chapter 2", "Chapter 3")
+    course.choose_scope("These chapters", "Chapter 2", "Chapter 3")
     course.api.broken.add("/outline")
     course.page.reload()
     expect(course.ask()).to_contain_text("temporarily unavailable")
     assert course.asked() == []
     course.api.broken.clear()
     course.api.list_pages(("wheels",), ("maps",))
-    assert scope_of_next_question(course) == {"within": ["maps.md"]}
+    assert course.scope_of_next_question() == {"within": ["maps.md"]}
 
 
 def test_the_tag_sets_the_first_scope(course):
     course.visit("/arms", attributes='data-within="a/ | b.md" data-up-to="here"')
-    assert scope_of_next_question(course) == {"within": ["a/", "b.md"], "up_to": "arms.md"}
+    assert course.scope_of_next_question() == {"within": ["a/", "b.md"], "up_to": "arms.md"}
     course.visit("/not-in-the-book", attributes='data-up-to="here"')
-    assert scope_of_next_question(course) is None
+    assert course.scope_of_next_question() is None

@@ -72,13 +72,25 @@ def test_an_enrolled_reader_signs_in_narrows_the_scope_and_studies(serve, reader
         reader.page.get_by_label("Class code").fill("robots-2027")
         reader.button("Sign in").click()
         reader.button("Summarise this page").click()
-        expect(reader.panel).to_contain_text("Forward kinematics computes the pose")
-        reader.button("Answer from: The whole book").click()
-        reader.page.get_by_label("These chapters").check()
-        reader.page.get_by_label("Chapter 1").check()
-        reader.ask(question="Quiz me")
-        reader.page.locator(".choice").first.click()
-        expect(reader.page.locator(".quiz .label")).to_contain_text("Chapter 1")
+        expect(reader.panel.locator(".answer")).to_contain_text("Inverse Kinematics")
+        # The chapter has no review questions, and with no model none is made up.
+        reader.button("Quiz me").click()
+        expect(reader.panel.locator(".notice")).to_contain_text("model")
+        expect(reader.button("Quiz me")).to_be_hidden()
+        reader.choose_scope("These chapters", "Chapter 4")
+        expect(reader.ask(question="What is integral windup?").locator(".label").first).to_contain_text("Chapter 4")
+        expect(reader.ask(question=QUESTION)).not_to_contain_text("Section 3.3")
+
+
+def test_two_books_that_only_their_addresses_tell_apart_have_a_chat_each(serve, reader):
+    for name in ("arms", "eyes"):
+        arguments = ["ingest", str(BOOK), "--book", name, "--base-url", f"{reader.site.url}/{name}/"]
+        assert CliRunner().invoke(main, arguments, catch_exceptions=False).exit_code == 0
+    with serve() as url:
+        for name, asked in (("arms", ["arms?"]), ("eyes", ["eyes?"]), ("arms", ["arms?", "arms?"])):
+            reader.visit(f"/{name}/kinematics", script=f"{url}/widget.js")
+            reader.ask(question=f"{name}?")
+            expect(reader.panel.locator(".turn:has(.answer) .question")).to_have_text(asked)
 
 
 def test_a_missing_source_is_explained_and_nothing_is_stored(tmp_path, home):

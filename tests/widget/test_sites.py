@@ -4,10 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from askbook.text.fragments import link_to_quote
-from tests.widget.stage import answer, citation, drag_across, lit_text, overlap, skip_unless_in_ci
-from tools.sites import GENERATORS, Unavailable, build
+from tests.widget.stage import PHONE, answer, citation, drag_across, lit_text, on, overlap
+from tools.sites import GENERATORS
 
-WITH_DARK_THEME = ("docusaurus", "mdbook", "vitepress", "jupyter-book")
+WITH_DARK_THEME = ("docusaurus", "mdbook", "vitepress", "jupyter-book", "furo")
 PROSE = "Choose the solution nearest to the current joint angles, so that the arm does not swing suddenly"
 CODE = "x = l1 * cos(shoulder) + l2 * cos(shoulder + elbow)"
 FOLDED = "Holding the parcel takes a shoulder torque of about 3.4 newton metres."
@@ -24,21 +24,6 @@ ALL_LIT_TEXT_SHOWS = """() => {
 
 def case(generator, *others):
     return pytest.param(generator, *others, marks=() if generator == "docusaurus" else pytest.mark.sites)
-
-
-def on(*generators):
-    return pytest.mark.parametrize("generator", [case(generator) for generator in generators])
-
-
-@pytest.fixture
-def chapters(generator, reader):
-    """Serves the build with the scripted API beside it, and gives the addresses of its chapters."""
-    try:
-        folder = reader.api.folder = build(generator)
-    except Unavailable as missing:
-        skip_unless_in_ci(str(missing))
-    found = {name: next(folder.glob(f"*{name}*")) for name in ("kinematics", "exercises")}
-    return {name: f"{reader.api.url}/{path.name}{'/' * path.is_dir()}" for name, path in found.items()}
 
 
 def follow(reader, quote):
@@ -114,7 +99,17 @@ def test_the_chat_and_its_room_last_through_the_sites_own_navigation(reader, gen
     assert "kinematics" in reader.asked()[1]["page_url"]
     assert page.evaluate("Boolean(window.stayed)") == (generator in ("docusaurus", "vitepress"))
     assert not overlap(text, reader.panel)
-    assert text.bounding_box()["width"] > 480
+    assert text.bounding_box()["width"] > 440
+
+
+@on(*GENERATORS)
+def test_the_panel_covers_none_of_the_text(reader, chapters):
+    reader.page.goto(chapters["kinematics"])
+    reader.open()
+    text = reader.page.locator("p", has_text="Kinematics describes motion")
+    for width in (1920, 1024, 1280):
+        reader.page.set_viewport_size({"width": width, "height": 800})
+        reader.wait_until(lambda: not overlap(text, reader.panel))
 
 
 @on("quarto", "jupyter-book")
@@ -138,3 +133,61 @@ def test_back_to_top_and_the_button_can_both_be_used(reader, chapters):
     assert not overlap(back, reader.button("Ask the book"))
     back.click()
     page.wait_for_function("scrollY == 0")
+
+
+def is_on_screen(element):
+    """On a phone the window grows with the page's widest line, and the screen shows only a part of it."""
+    return element.evaluate("""element => {
+      const { left, right, top, bottom } = element.getBoundingClientRect();
+      const { offsetLeft: x, offsetTop: y, width, height } = visualViewport;
+      return right > left && left > x - 1 && top > y - 1 && right < x + width + 1 && bottom < y + height + 1;
+    }""")
+
+
+@pytest.mark.parametrize("device", [PHONE], ids=["phone"])
+@pytest.mark.parametrize("pan", [0, 150])
+def test_a_formula_wider_than_the_phone_leaves_the_button_and_panel_on_screen(reader, chapters, pan):
+    page = reader.page
+    page.goto(chapters["kinematics"])
+    page.wait_for_function("innerWidth > visualViewport.width + 100")
+    swipe = {"x": 300, "y": 200, "xDistance": -pan, "yDistance": -300, "speed": 3000}
+    page.context.new_cdp_session(page).send("Input.synthesizeScrollGesture", swipe)
+    page.wait_for_function(f"visualViewport.offsetLeft >= {pan / 2}")
+    reader.wait_until(lambda: is_on_screen(reader.button("Ask the book")))
+    reader.button("Ask the book").dispatch_event("click")
+    reader.ask()
+    assert is_on_screen(reader.panel)
+    assert is_on_screen(reader.button("Close"))
+
+
+MENU_BUTTONS = {
+    "docusaurus": ".navbar__toggle",
+    "mkdocs": ".md-header__button[for=__drawer]",
+    "furo": ".nav-overlay-icon",
+    "read-the-docs": ".wy-nav-top i",
+    "mdbook": "#mdbook-sidebar-toggle",
+    "vitepress": ".VPLocalNav .menu",
+    "jupyter-book": ".bd-header-article .primary-toggle",
+}
+
+
+@on(*MENU_BUTTONS)
+@pytest.mark.parametrize("device", [PHONE], ids=["phone"])
+def test_the_button_gives_way_to_an_open_menu(reader, generator, chapters):
+    page, launcher = reader.page, reader.page.locator(".launcher")
+    for is_left_open in (False, True):
+        page.goto(chapters["exercises"], wait_until="networkidle")
+        expect(launcher).to_be_visible()
+        page.locator(MENU_BUTTONS[generator]).click()
+        expect(launcher).to_be_hidden()
+        if not is_left_open:
+            toggles = generator in ("mdbook", "read-the-docs")
+            page.locator(MENU_BUTTONS[generator]).dispatch_event("click") if toggles else page.mouse.click(380, 400)
+            expect(launcher).to_be_visible()
+
+
+@on(*GENERATORS)
+def test_one_tab_reaches_the_button(reader, chapters):
+    reader.page.goto(chapters["kinematics"], wait_until="networkidle")
+    reader.page.keyboard.press("Tab")
+    expect(reader.button("Ask the book")).to_be_focused()

@@ -34,15 +34,17 @@ def test_sections_then_claims_are_shown_and_the_answer_may_withdraw_them(reader,
     expect(reader.button("Stop")).to_be_hidden()
 
 
-def test_stop_ends_the_request_and_leaves_no_half_answer(reader, stream):
-    stream.claim("Half.")
-    expect(reader.panel).to_contain_text("Half.")
-    with reader.page.expect_event("requestfailed", lambda request: request.url.endswith("/ask")):
-        reader.button("Stop").click()
+def test_a_question_that_was_stopped_before_any_claim_is_not_shown_twice(reader, stream):
+    reader.wait_until(reader.asked)
+    reader.button("Stop").click()
     expect(reader.page.locator(".turn")).to_have_text("Why?You stopped this answer.Try again")
-    expect(reader.box).to_be_focused()
     expect(reader.ask(question="Why?")).to_contain_text("Joint angles fix")
     expect(reader.page.locator(".turn")).to_have_count(1)
+
+
+def test_a_claim_that_nothing_checked_is_marked_as_it_arrives(reader, stream):
+    stream.claim("Quizá.", support="unchecked")
+    expect(reader.panel.locator(".partial .badge")).to_have_text("not checked")
 
 
 @pytest.mark.parametrize(("code", "words"), [("unavailable", "temporarily unavailable"), (None, "not be reached")])

@@ -5,18 +5,8 @@ import csv
 from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 
-from askbook.models.answers import Claim, QuizItem
-from tests.widget.stage import LABEL, SENTENCE, answer, citation, not_found, sections, violations
-
-LIDAR = citation(2, "A lidar measures distance with light.", "/sensors#lidar", "Source: Lidar")
-QUIZ = answer(
-    task="quiz",
-    citations=[citation(), LIDAR],
-    quiz=[
-        QuizItem(question="What fixes the pose?", choices=("Mass", "Angles $q$"), answer="Angles $q$", citations=(1,)),
-        QuizItem(question='=A _____ <b>"measures"</b>\tdistance.', answer="lidar", citations=(2,)),
-    ],
-)
+from askbook.models.answers import Claim
+from tests.widget.stage import LABEL, QUIZ, SENTENCE, answer, citation, claim, not_found, sections
 
 
 def saved(reader, button):
@@ -43,11 +33,16 @@ def test_an_empty_chat_offers_a_summary_a_quiz_and_the_books_starters(reader):
     expect(reader.page.locator(".question")).to_have_text(label)
     expect(reader.page.locator(".answer")).to_be_visible()
     [sent] = reader.asked()
-    assert (sent["question"], sent["task"], sent["scope"]) == (
-        "Summarise this page",
-        "summary",
-        {"within": ["arms.md"]},
-    )
+    assert (sent["question"], sent["task"], sent["scope"]) == ("Resume esta página", "summary", {"within": ["arms.md"]})
+
+
+def test_with_no_model_a_button_that_the_author_renamed_sends_the_words_that_the_server_knows(reader):
+    reader.api.outline["has_model"] = False
+    reader.visit(attributes="""data-strings='{"quizMe": "Grill me"}'""")
+    reader.open()
+    reader.button("Grill me").click()
+    expect(reader.page.locator(".turn:has(.answer) .question")).to_have_text("Grill me")
+    assert [(sent["question"], sent["task"]) for sent in reader.asked()] == [("Quiz me", "quiz")]
 
 
 def test_places_to_read_are_one_list_of_links(reader):
@@ -64,6 +59,8 @@ def test_a_hint_names_each_section_once_and_offers_another(reader):
     reader.button("Another hint, please").click()
     expect(reader.page.locator(".answer")).to_have_count(2)
     assert reader.asked()[1]["task"] == "hint"
+    turn = reader.ask(answer("- Torque", status="quoted", task="hint"))
+    expect(turn.get_by_role("button", name="Another hint")).to_have_count(0)
 
 
 def test_a_quiz_by_keyboard_shows_the_deciding_sentence_and_repeats_what_was_missed(reader):
@@ -79,7 +76,6 @@ def test_a_quiz_by_keyboard_shows_the_deciding_sentence_and_repeats_what_was_mis
     expect(quiz).to_contain_text("Not quite.")
     expect(quiz.locator("blockquote")).to_have_text(SENTENCE)
     expect(quiz.get_by_role("link", name=LABEL)).to_have_attribute("href", f"{reader.site.url}/kinematics#forward")
-    assert violations(reader.page) == []
     reader.page.keyboard.press("Enter")
     type_answer(reader, " LIDAR.")
     expect(quiz).to_contain_text("Right.")
@@ -106,6 +102,16 @@ def test_a_quiz_outlasts_the_page_and_the_chat_and_the_reader_marks_other_wordin
     expect(reader.button("Continue the quiz")).to_be_hidden()
 
 
+def test_a_quiz_item_that_nothing_checked_is_marked_also_on_its_card(reader):
+    first, second = QUIZ[1]["quiz"]
+    turn = reader.ask((200, {**QUIZ[1], "quiz": [{**first, "support": "unchecked"}, second]}, {}))
+    expect(turn.locator(".badge")).to_have_text("not checked")
+    turn.locator(".choice").first.click()
+    expect(turn).to_contain_text("could not be checked against its quote")
+    reader.button("End the quiz").click()
+    assert ["(not checked)" in row for row in saved(reader, "Save as flashcards").splitlines()[2:]] == [True, False]
+
+
 def test_a_quiz_that_could_not_load_can_be_tried_again(reader):
     reader.api.broken.add("/widget/study.js")
     expect(reader.ask(QUIZ)).to_contain_text("could not be reached")
@@ -130,11 +136,13 @@ def test_cards_are_one_row_each_with_their_source_and_text_stays_text(reader):
 def test_the_chat_is_saved_as_markdown_with_links_and_no_markup_of_the_readers(reader):
     doubtful = Claim(text="Use <i>it</i> as `a<b`, [see](/x).", citations=(1,), uncertain=True)
     reader.ask(answer(doubtful, "```c\nint a;\n```"), "Is *p <b>?")
+    reader.ask(answer(claim("It is 3.", support="unchecked", kind="worked"), closest=True), "Mine?")
     reader.ask(not_found(), "Pizza?")
     page = MarkdownIt().render(saved(reader, "Save the chat as Markdown"))
     link = f'<a href="{reader.site.url}/kinematics#forward">'
     assert "<h2>Is *p &lt;b&gt;?</h2>" in page
     assert f"Use &lt;i&gt;it&lt;/i&gt; as <code>a&lt;b</code>, [see](/x). {link}[1]</a> (uncertain)" in page
+    assert f"may not answer your question</p>\n<p>It is 3. {link}[1]</a> (Worked from [1]) (not checked)" in page
     assert '<code class="language-c">int a;\n</code>' in page
     assert f"{link}{LABEL}</a></p>\n<blockquote>\n<p>{SENTENCE}" in page
     assert page.endswith("<h2>Pizza?</h2>\n<p>Information not found in the book.</p>\n")

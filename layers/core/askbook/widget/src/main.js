@@ -8,7 +8,7 @@ import { serveAssetsFrom } from "./common/assets.js";
 import { h, styleSheet } from "./common/dom.js";
 import { followLanguage } from "./common/strings.js";
 import { readConfig } from "./config.js";
-import { takeLinkedQuestion } from "./page/question-link.js";
+import { followViewport } from "./page/layout.js";
 import { createSelectionOffer } from "./page/selection.js";
 import { followTheme } from "./page/theme.js";
 import { watchPage } from "./page/watch.js";
@@ -33,12 +33,14 @@ async function mount(config, credentials) {
   const api = createApi(config, credentials);
   const panel = createPanel({ config, credentials, api, book: createBook(api, config) });
   root.append(panel.launcher, createSelectionOffer(panel.open), panel.dialog);
-  // The site sees these keys as pressed outside any text box, and would turn the page or start its search.
+  // The shadow root hides the text box from the site, which would take typing for its own shortcuts.
   for (const type of ["keydown", "keypress", "keyup"]) panel.dialog.addEventListener(type, (e) => e.stopPropagation());
   keepOnPage(host);
   followTheme(root, config);
+  const fitViewport = followViewport(root);
   panel.restore();
   watchPage(() => {
+    fitViewport();
     panel.pageChanged();
     const question = takeLinkedQuestion();
     if (question !== null) ask(panel, question);
@@ -49,6 +51,21 @@ async function mount(config, credentials) {
 function ask(panel, question, { selected_text: text, task, scope } = {}) {
   panel.open();
   if (question.trim()) panel.ask({ question: question.trim(), selection: text ? { text } : undefined, task, scope });
+}
+
+// A link can carry a question, as `?askbook=…` or `#askbook=…`. Gives it, or null, and removes it from the address so
+// that a reload does not ask it again.
+function takeLinkedQuestion() {
+  for (const part of ["search", "hash"]) {
+    const url = new URL(location.href);
+    const pairs = url[part].slice(1).split("&");
+    const pair = pairs.find((each) => each.startsWith("askbook="));
+    if (!pair) continue;
+    url[part] = pairs.filter((each) => each !== pair).join("&");
+    history.replaceState(history.state, "", url);
+    return new URLSearchParams(pair).get("askbook").trim();
+  }
+  return null;
 }
 
 // What a page's own script can call. It works at once, also before the widget is drawn.
@@ -64,12 +81,12 @@ function start(config) {
   dispatchEvent(new Event("askbook:ready"));
 }
 
-// Some sites navigate by replacing the body, or all that is in it.
+// The widget comes first in the body, so that one Tab reaches it. It is put back when a site replaces the body.
 function keepOnPage(host) {
   const observer = new MutationObserver(attach);
   function attach() {
     if (host.isConnected || !document.body) return;
-    document.body.append(host);
+    document.body.prepend(host);
     observer.observe(document.body, { childList: true });
   }
   observer.observe(document.documentElement, { childList: true });

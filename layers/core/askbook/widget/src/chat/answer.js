@@ -1,14 +1,17 @@
 // Draws an answer from its claims and citations, or as much of it as has been streamed.
 
 import { button, h, icon } from "../common/dom.js";
-import { t, taskTurn } from "../common/strings.js";
+import { t } from "../common/strings.js";
 import { joinBlocks, parseBlocks } from "../markdown/parse.js";
 import { directionOf, renderBlocks, renderInline, renderMarkdown } from "../markdown/render.js";
 import { renderFeedback } from "./feedback.js";
 import { renderNotes, renderNotFound } from "./notices.js";
-import { groupConsecutive, renderLabel, renderSectionLinks, renderSources, sectionName } from "./sources.js";
+import { groupConsecutive, renderLabel, renderSectionLinks, renderSources, sectionName, shortName } from "./sources.js";
+import { taskTurn } from "./tasks.js";
 
 const SECTIONS_NAMED = 3;
+// The values of a claim's `support` that are marked. Each is also the key of its badge, and with "Note" of its note.
+const WARNINGS = ["doubtful", "unchecked"];
 
 export function renderAnswer({ answer, helpful }, actions) {
   const isRefusal = answer.status === "not_found" && !answer.small_talk;
@@ -23,13 +26,16 @@ export function renderAnswer({ answer, helpful }, actions) {
 }
 
 // The final answer replaces all of this, and may leave out a claim that is shown here.
-export function renderPartial({ sources, claims, citations }, { link }) {
+// With an `ending`, which says why, no more is coming.
+export function renderPartial({ sources, claims, citations }, { link }, ending) {
+  const written = claims.length > 0 && renderWritten(withCitations({ claims, citations }), link);
+  if (ending) return h("div", { class: "unfinished" }, written, ending);
   const names = [...new Set(sources.map(({ label }) => sectionName(label)))].slice(0, SECTIONS_NAMED);
   const reading = names.map((name) => h("li", {}, h("bdi", {}, renderInline(name))));
   return h(
     "div",
     { class: "partial", "aria-busy": "true" },
-    claims.length > 0 && h("div", { class: "content" }, renderClaims(withCitations({ claims, citations }), link, true)),
+    written,
     h("p", { class: "waiting" }, t(claims.length ? "writing" : names.length ? "reading" : "searching")),
     !claims.length && names.length > 0 && h("ul", { class: "reading" }, reading),
   );
@@ -39,16 +45,18 @@ function renderContent(answer, actions) {
   const uncited = answer.related.filter(({ label }) => !answer.citations.some((citation) => citation.label === label));
   return [
     answer.task === "hint" && answer.status !== "not_found" && h("p", { class: "caption" }, t("hint")),
+    answer.closest && h("p", { class: "caption caution" }, icon("warning"), t("closest")),
     answer.notice && h("div", { class: "content" }, renderMarkdown(answer.notice)),
     answer.quiz.length ? actions.renderQuiz() : answer.claims.length > 0 && renderFound(answer, actions.link),
     renderSectionLinks(uncited, actions.link),
   ];
 }
 
-function withCitations({ claims, citations }) {
+// A quoted answer is the book's own words, which need no check.
+function withCitations({ claims, citations, status }) {
   return claims.map((claim) => ({
     ...claim,
-    uncertain: claim.uncertain || claim.support === "doubtful",
+    warning: claim.uncertain ? "doubtful" : status !== "quoted" && WARNINGS.find((each) => each === claim.support),
     citations: citations.filter(({ n }) => claim.citations.includes(n)),
   }));
 }
@@ -60,11 +68,28 @@ function renderFound(answer, link) {
   const isShown = (citation) =>
     claims.some((claim) => (isPlace(claim) ? claim.citations[0] === citation : quoted && claim.text.includes(citation.quote)));
   const sources = answer.citations.filter((citation) => !isShown(citation));
-  return [
-    quoted ? renderQuotations(claims, link) : h("div", { class: "content" }, renderClaims(claims, link, true)),
-    claims.some((claim) => claim.uncertain) && h("p", { class: "note caution" }, icon("warning"), t("doubtfulNote")),
-    renderSources(sources, link),
-  ];
+  return [quoted ? renderQuotations(claims, link) : renderWritten(claims, link), renderSources(sources, link)];
+}
+
+// Claims that a model wrote, with a note for each kind of badge among them.
+function renderWritten(claims, link) {
+  const parts = groupConsecutive(claims, (claim) => claim.kind === "worked").map((group) => {
+    const content = h("div", { class: "content" }, renderClaims(group, link, true));
+    return group[0].kind === "worked" ? h("div", { class: "worked" }, renderWorkedFrom(group, link), content) : content;
+  });
+  const warnings = WARNINGS.filter((warning) => claims.some((claim) => claim.warning === warning));
+  return [parts, warnings.map((warning) => h("p", { class: "note caution" }, icon("warning"), t(`${warning}Note`)))];
+}
+
+function renderWorkedFrom(claims, link) {
+  const cited = claims.flatMap((claim) => claim.citations);
+  const places = [...new Set(cited.map(({ label }) => shortName(label)))];
+  const links = places.map((name, index) => {
+    const citation = cited.find(({ label }) => shortName(label) === name);
+    return [index > 0 && ", ", link(citation, {}, h("bdi", {}, renderInline(name)))];
+  });
+  const [before, after] = t("worked").split("{place}");
+  return h("p", { class: "caption" }, h("span", {}, before, links, after));
 }
 
 // A list item that only names a section to read, as in a table of contents. It is drawn as a link.
@@ -77,19 +102,21 @@ function renderClaims(claims, link, flow) {
   const blocks = claims.flatMap((claim) => {
     const own = parseBlocks(claim.text);
     const lines = own.flatMap((block) => block.lines);
-    if (isPlace(claim)) lines[0].link = (words) => link(claim.citations[0].url, {}, words);
+    if (isPlace(claim)) lines[0].link = (words) => link(claim.citations[0], {}, words);
     else if (lines.length) lines.at(-1).marks = renderMarks(claim, link);
-    for (const line of lines) line.uncertain = claim.uncertain;
+    for (const line of lines) line.uncertain = Boolean(claim.warning);
     return own;
   });
   return renderBlocks(joinBlocks(blocks, flow));
 }
 
-function renderMarks({ citations, uncertain }, link) {
-  const numbers = citations.map(({ n, label, quote, url }) =>
-    link(url, { class: "number", "aria-label": `[${n}] ${label}`, title: `${quote}\n\n${label}` }, n),
-  );
-  return h("span", { class: "marks" }, "\u2060", numbers, uncertain && h("span", { class: "badge" }, t("doubtful")));
+function renderMarks({ citations, warning }, link) {
+  const numbers = citations.map((citation) => {
+    const { n, label, quote } = citation;
+    return link(citation, { class: "number", "aria-label": `[${n}] ${label}`, title: `${quote}\n\n${label}` }, n);
+  });
+  // The word joiner keeps the marks on the line of the last word.
+  return h("span", { class: "marks" }, "\u2060", numbers, warning && h("span", { class: "badge" }, t(warning)));
 }
 
 function renderQuotations(claims, link) {
@@ -109,7 +136,8 @@ function renderQuotations(claims, link) {
 // The style sheet shows these under the last turn only.
 function renderSuggestions({ suggestions, task, status }, { ask }) {
   const offers = suggestions.map((question) => renderQuestionButton(question, () => ask({ question })));
-  if (task === "hint" && status !== "not_found") {
+  // Only a model writes hints. Without one, or after the last step, asking again would give the same sections.
+  if (task === "hint" && status === "answered") {
     offers.unshift(renderQuestionButton(t("anotherHint"), () => ask(taskTurn(task, "anotherHint"))));
   }
   return offers.length > 0 && h("div", { class: "suggestions", role: "group", "aria-label": t("suggestions") }, offers);

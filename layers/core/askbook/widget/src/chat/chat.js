@@ -3,31 +3,41 @@
 import { createConversation } from "../client/conversation.js";
 import { createScope } from "../client/scope.js";
 import { fillWith, h, iconButton, setLabel } from "../common/dom.js";
+import { tab } from "../common/storage.js";
 import { localize, t } from "../common/strings.js";
 import { directionOf } from "../markdown/render.js";
+import { createAnnouncer } from "./announcer.js";
 import { renderAnswer, renderPartial } from "./answer.js";
 import { createComposer, renderSelection } from "./composer.js";
 import { renderFailure, renderOldEdition } from "./notices.js";
 import { createScopePicker } from "./scope-picker.js";
 import { createStudy } from "./study.js";
+import { createTaskButtons, taskTurn } from "./tasks.js";
 import { renderWelcome } from "./welcome.js";
 
 const touchScreen = matchMedia("(pointer: coarse)");
 
-export function createChat({ config, api, book, credentials }, link) {
+export function createChat(services, link) {
+  const { config, book, credentials } = services;
   const scope = createScope(book, config);
-  const conversation = createConversation(api, scope, config);
-  const study = createStudy(config, link);
+  const conversation = createConversation(services, scope);
+  const study = createStudy(services, link);
   const picker = createScopePicker(book, scope);
-  const composer = createComposer(`draft:${config.api}`, { onAsk: ask, onStop: conversation.stop }, picker.toggle);
+  const tasks = createTaskButtons(book, ask);
+  const announcer = createAnnouncer();
+  const composer = createComposer(() => book.tabKey("draft"), { onAsk, onStop: conversation.stop }, tasks.element, picker.toggle);
   const saveButton = iconButton("download", "", () => study.saveChat(conversation.turns()).catch(console.warn));
   const welcome = h("div", { class: "welcome" });
-  const log = h("div", { role: "log" });
-  const scroller = h("div", { class: "scroller" }, welcome, log);
+  const log = h("div", { role: "log", "aria-live": "off" });
+  const scroller = h("div", { class: "scroller", onscroll: rememberScroll }, welcome, log);
   const elements = new WeakMap();
-  const isWaiting = () => conversation.turns().some((turn) => !turn.answer && !turn.failure);
   let drawn = false;
   let welcomeState;
+
+  // A selection that is sent with no words is explained, or gets a hint where the author asks for hints.
+  function onAsk(question, selection) {
+    ask({ ...(question ? { question } : taskTurn(config.task === "hint" ? "hint" : "answer", "explain")), selection });
+  }
 
   // A question that cannot be sent now is left in the box.
   function ask(turn) {
@@ -36,16 +46,23 @@ export function createChat({ config, api, book, credentials }, link) {
     send(turn);
   }
 
-  async function send(turn) {
-    if (isWaiting()) return;
+  function send(turn) {
+    if (conversation.isWaiting()) return;
     picker.close();
-    const answered = conversation.ask(turn, () => drawReply(turn));
+    getAnswer(turn);
     showLast(turn);
-    await answered;
-    if (turn.answer) book.see(turn.answer);
+    announcer.say(t("searching"));
+  }
+
+  async function getAnswer(turn) {
+    await conversation.ask(turn, () => drawReply(turn));
     if (!conversation.turns().includes(turn)) return;
-    // The reader may have gone on typing, or gone back to the page.
+    if (turn.answer) book.see(turn.answer);
+    if (!drawn) return;
+    // The focus is left alone if the reader has gone on typing, or gone back to the page.
     drawReply(turn, composer.isEmpty() && (composer.form.matches(":focus-within") || log.matches(":focus-within")));
+    const count = turn.answer?.quiz.length;
+    announcer.sayReply(elements.get(turn).lastChild, count ? t("quizPlace", { number: 1, count }) : "");
     if (turn.answer) book.loadOutline().then(refresh);
   }
 
@@ -54,7 +71,8 @@ export function createChat({ config, api, book, credentials }, link) {
     for (const element of [...log.children]) if (!kept.includes(element) || element === elements.get(turn)) element.remove();
     log.append(renderTurn(turn));
     refresh();
-    scrollToLast();
+    scrollToTurn();
+    rememberScroll();
     // On a touch screen, focusing the box would raise the keyboard over the answer.
     if (touchScreen.matches) log.lastChild.focus({ preventScroll: true });
     else composer.focus();
@@ -92,7 +110,9 @@ export function createChat({ config, api, book, credentials }, link) {
   function renderReply(turn, takeFocus) {
     const actions = actionsFor(turn, takeFocus);
     if (turn.answer) return renderAnswer(turn, actions);
-    return turn.failure ? renderFailure(turn.failure, actions) : renderPartial(turn.partial, actions);
+    if (!turn.failure) return renderPartial(turn.partial, actions);
+    const failure = renderFailure(turn.failure, actions);
+    return turn.partial?.claims.length ? renderPartial(turn.partial, actions, failure) : failure;
   }
 
   // Brings everything but the replies up to date.
@@ -101,7 +121,8 @@ export function createChat({ config, api, book, credentials }, link) {
     const turns = conversation.turns();
     welcome.hidden = turns.length > 0;
     saveButton.hidden = !turns.some((turn) => turn.answer);
-    composer.setWaiting(isWaiting());
+    composer.setWaiting(conversation.isWaiting());
+    tasks.refresh(turns, conversation.isWaiting());
     picker.refresh();
     if (!turns.length) drawWelcome();
     for (const turn of turns) {
@@ -112,12 +133,11 @@ export function createChat({ config, api, book, credentials }, link) {
     }
   }
 
-  // Only when it would differ, since redrawing takes the focus and whatever has been typed.
+  // Draws only when the result would differ, since redrawing takes the focus and a half-typed class code.
   function drawWelcome() {
     const isLocked = [401, 429].includes(book.failure?.status);
     const quiz = study.unfinishedQuiz();
-    const page = book.thisPage()?.path ?? !book.outline;
-    const state = JSON.stringify(isLocked ? book.failure : [page, book.outline?.starters ?? [], Boolean(quiz)]);
+    const state = JSON.stringify(isLocked ? book.failure : [book.outline?.starters ?? [], book.outline?.logs_questions === false, Boolean(quiz)]);
     if (state === welcomeState) return;
     welcomeState = state;
     const hadFocus = welcome.matches(":focus-within");
@@ -135,7 +155,7 @@ export function createChat({ config, api, book, credentials }, link) {
     drawReply(turn, true);
   }
 
-  // Goes on with whatever the lack of a code or token held up.
+  // Repeats the question, or the request for the outline, that was refused for lack of a code or token.
   async function signedIn() {
     if (!drawn) return;
     const last = conversation.turns().at(-1);
@@ -145,9 +165,22 @@ export function createChat({ config, api, book, credentials }, link) {
     refresh();
   }
 
-  // An answer is read from its start.
-  function scrollToLast() {
-    scroller.scrollTop = log.lastChild?.offsetTop ?? 0;
+  // By default to the start of the last turn, where its answer is read from.
+  function scrollToTurn({ fromEnd, offset } = { fromEnd: 1, offset: 0 }) {
+    scroller.scrollTop = ([...log.children].at(-fromEnd)?.offsetTop ?? 0) + offset;
+  }
+
+  // Counted from the end, since the oldest turns of a long chat are not stored.
+  function rememberScroll() {
+    if (!scroller.clientHeight) return;
+    const turns = [...log.children];
+    const index = Math.max(0, turns.findLastIndex((turn) => turn.offsetTop <= scroller.scrollTop + 1));
+    const place = turns[index] && { fromEnd: turns.length - index, offset: scroller.scrollTop - turns[index].offsetTop };
+    tab.set(book.tabKey("scroll"), place);
+  }
+
+  function restoreScroll() {
+    scrollToTurn(tab.get(book.tabKey("scroll")) ?? undefined);
   }
 
   // Drawing waits for the panel to open, since a stored answer may need math.
@@ -157,23 +190,28 @@ export function createChat({ config, api, book, credentials }, link) {
     log.replaceChildren(...conversation.turns().map(renderTurn));
     composer.restore();
     refresh();
-    scrollToLast();
+    restoreScroll();
   }
 
   function load() {
     conversation.load();
+    const last = conversation.turns().at(-1);
+    if (last?.resumes && !last.answer && !last.failure?.stopped) getAnswer(last);
     if (drawn) draw();
   }
 
   async function shown() {
     if (conversation.hasExpired()) load();
-    if (!drawn) draw();
-    // One after the other, so that a cold start is paid once.
+    if (drawn) restoreScroll();
+    else draw();
+    // The outline is fetched after the check and not beside it, so that a cold start is paid once.
     await book.check();
     await pageChanged();
   }
 
   async function pageChanged() {
+    refresh();
+    await book.identified();
     await book.loadOutline();
     refresh();
   }
@@ -186,16 +224,18 @@ export function createChat({ config, api, book, credentials }, link) {
   }
 
   credentials.watch(signedIn);
+  book.watch(load);
   localize(() => {
     log.setAttribute("aria-label", t("conversation"));
     setLabel(saveButton, t("saveChat"));
     if (drawn) draw();
   });
   return {
-    elements: [scroller, picker.sheet, composer.form],
+    elements: [scroller, picker.sheet, composer.form, announcer.element],
     ask,
     focus: composer.focus,
     load,
+    onLeave: conversation.resumeOnNextPage,
     pageChanged,
     saveButton,
     shown,

@@ -6,21 +6,24 @@ import { localize, t } from "../common/strings.js";
 import { directionOf, renderInline } from "../markdown/render.js";
 
 const QUESTION_LIMIT = 2000;
+const DOUBLE_CLICK_MS = 500;
 
-export function createComposer(key, { onAsk, onStop }, footer) {
+// `draftKey()` says where the draft is stored. `onAsk(text, selection)` gets no text if only a selection was sent.
+export function createComposer(draftKey, { onAsk, onStop }, header, footer) {
   const box = h("textarea", { rows: 1, enterkeyhint: "send", "aria-describedby": "selection" });
-  const send = h("button", { class: "send" }, icon("send"));
-  const stop = button("send stop", () => (onStop(), focus()), icon("stop"));
+  const send = h("button", { class: "send", onclick: (event) => (clickedAt = event.timeStamp) }, icon("send"));
+  const stop = button("send stop", onStopClick, icon("stop"));
   const remove = iconButton("close", "", () => fill(box.value));
   const quote = h("div", { id: "selection" });
   const attached = h("div", { class: "attached" }, quote, remove);
   const problem = h("p", { class: "problem", role: "alert" });
   const field = h("div", { class: "field" }, box, send, stop);
-  const form = h("form", { class: "composer", onsubmit }, attached, field, problem, footer);
+  const form = h("form", { class: "composer", onsubmit }, header, attached, field, problem, footer);
   let waiting = false;
-  let selection;
+  let clickedAt = -Infinity;
+  let selection, key, editedOn;
 
-  const question = () => box.value.trim() || (selection ? t("explain") : "");
+  const question = () => box.value.trim();
   const isTooLong = () => [...question()].length > QUESTION_LIMIT;
 
   function refresh() {
@@ -28,14 +31,24 @@ export function createComposer(key, { onAsk, onStop }, footer) {
     box.placeholder = t(selection ? "placeholderSelection" : "placeholder");
     // An empty box takes the panel's direction, for its placeholder.
     box.dir = box.value ? directionOf(box.value) : "";
-    send.disabled = waiting || !question() || isTooLong();
+    send.disabled = waiting || !(question() || selection) || isTooLong();
     [send.hidden, stop.hidden] = [waiting, !waiting];
-    problem.textContent = isTooLong() ? t("tooLong", { limit: QUESTION_LIMIT }) : "";
+    const warning = isTooLong() ? t("tooLong", { limit: QUESTION_LIMIT }) : "";
+    // Setting the same text again would repeat the alert at each key.
+    if (problem.textContent !== warning) problem.textContent = warning;
     box.style.height = "";
     if (box.value && box.scrollHeight) box.style.height = `${box.scrollHeight}px`;
   }
 
+  // Stop takes the place of Send, so the second half of a double click lands on it.
+  function onStopClick(event) {
+    if (event.detail < 2 && event.timeStamp - clickedAt > DOUBLE_CLICK_MS) onStop();
+    focus();
+  }
+
   function onEdit() {
+    key = draftKey();
+    editedOn = location.pathname;
     tab.set(key, (box.value || selection) && { text: box.value, selection });
     refresh();
   }
@@ -43,9 +56,9 @@ export function createComposer(key, { onAsk, onStop }, footer) {
   function onsubmit(event) {
     event.preventDefault();
     if (send.disabled) return;
-    const turn = { question: question(), selection };
+    const asked = [question(), selection];
     fill("");
-    onAsk(turn);
+    onAsk(...asked);
   }
 
   function set(text, selected) {
@@ -65,9 +78,15 @@ export function createComposer(key, { onAsk, onStop }, footer) {
     box.focus({ preventScroll: true });
   }
 
+  // If this page turns out to be in another book, what the reader has typed on it moves to that book's draft.
   function restore() {
-    const draft = tab.get(key);
+    if (editedOn === location.pathname && key !== draftKey() && (box.value || selection)) {
+      tab.set(key, null);
+      return onEdit();
+    }
+    const draft = tab.get(draftKey());
     set(draft?.text ?? "", draft?.selection);
+    editedOn = undefined;
   }
 
   function setWaiting(value) {

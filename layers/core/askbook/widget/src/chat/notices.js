@@ -43,16 +43,27 @@ function renderCodeForm(wrongCode, onCode) {
   return h("form", { class: "sign-in", onsubmit }, row, wrongCode && h("p", { class: "problem" }, t("wrongCode")));
 }
 
-export function renderNotFound({ related, notice: why }, { link, reword }) {
+export function renderNotFound({ related, contact, notice: why }, { link, reword }) {
   const near = related.length > 0 && [h("p", {}, t("nearest")), renderSectionLinks(related, link)];
-  return notice("neutral", "search", t("notFound"), why && h("p", { dir: "auto" }, why), near, button("action", reword, t("edit")));
+  const details = [why && h("p", { dir: "auto" }, why), near, contact && renderContact(contact)];
+  return notice("neutral", "search", t("notFound"), details, button("action", reword, t("edit")));
 }
 
-export function renderNotes({ status, degraded }, { retry }) {
+// The author's `contact` is a link only if all of it is a web, e-mail or telephone address.
+function renderContact(contact) {
+  const href = /^[^\s:/@]+@[^\s:/@]+$/.test(contact) ? `mailto:${contact}` : contact;
+  const isAddress = /^(https?:\/\/|mailto:|tel:)\S+$/i.test(href);
+  const name = contact.replace(/^(?:mailto|tel):([^?]+).*/i, "$1");
+  const shown = isAddress ? h("a", { href, target: "_blank", rel: "noopener" }, name) : contact;
+  return h("p", { class: "contact" }, t("contact"), " ", h("bdi", {}, shown));
+}
+
+export function renderNotes({ status, claims, degraded }, { retry }) {
   const note = (key, action) => h("p", { class: "note" }, h("span", {}, t(key), " ", action));
   if (degraded.includes("budget")) return status === "quoted" && note("budgetSpent");
   if (status === "quoted" && degraded.includes("generator")) return note("notWritten", button("link", retry, t("retry")));
-  return [degraded.includes("verifier") && note("notChecked"), degraded.includes("sessions") && note("noHistory")];
+  const hasOwnNote = claims.some((claim) => claim.support === "unchecked");
+  return [degraded.includes("verifier") && !hasOwnNote && note("notChecked"), degraded.includes("sessions") && note("noHistory")];
 }
 
 export function renderOldEdition({ retry }) {

@@ -3,10 +3,10 @@
 import { button, fillWith, h, icon, iconButton, isComposing, setLabel } from "../common/dom.js";
 import { tab } from "../common/storage.js";
 import { localize, t } from "../common/strings.js";
-import { coversQuote } from "../page/highlight.js";
+import { coversQuote, stopScrolling } from "../page/highlight.js";
 import { createLayout } from "../page/layout.js";
 import { createLinks } from "../page/links.js";
-import { readSelection } from "../page/selected-text.js";
+import { readSelection } from "../page/selection.js";
 import { createChat } from "./chat.js";
 
 const phone = matchMedia("(max-width: 560px), (max-height: 440px)");
@@ -16,7 +16,7 @@ const SITE_CONTROLS = 'input, textarea, select, [contenteditable], dialog, [role
 
 export function createPanel(services) {
   const { config, book } = services;
-  const links = createLinks(book, makeWayForBook);
+  const links = createLinks(book, { makeWay: makeWayForBook, onLeave: () => chat.onLeave() });
   const chat = createChat(services, links.link);
   const layout = createLayout(config.position);
   const launcher = createLauncher(config, () => open());
@@ -25,6 +25,7 @@ export function createPanel(services) {
   const closeButton = iconButton("close", "", close);
   const header = h("div", { class: "header" }, icon("book"), title, chat.saveButton, newChat, closeButton);
   const dialog = h("dialog", { class: "panel", "aria-labelledby": "title" }, header, chat.elements);
+  const host = () => dialog.getRootNode().host;
   let path = location.pathname;
   let opener;
 
@@ -40,6 +41,8 @@ export function createPanel(services) {
   }
 
   function open(selection) {
+    // Or a citation that is still settling would close the panel again.
+    stopScrolling();
     if (!dialog.open) {
       opener = document.activeElement;
       show();
@@ -49,6 +52,7 @@ export function createPanel(services) {
 
   function hide() {
     dialog.close();
+    if (host().previousElementSibling) document.body.prepend(host());
     launcher.hidden = false;
     tab.set("open", false);
     arrange();
@@ -57,7 +61,7 @@ export function createPanel(services) {
   function close() {
     if (!dialog.open) return;
     hide();
-    const fromPage = opener?.isConnected && opener !== document.body && opener !== dialog.getRootNode().host;
+    const fromPage = opener?.isConnected && opener !== document.body && opener !== host();
     (fromPage ? opener : launcher).focus({ preventScroll: true });
   }
 
@@ -65,7 +69,7 @@ export function createPanel(services) {
     const isDocked = config.layout === "beside" && wide.matches && !phone.matches;
     dialog.classList.toggle("docked", isDocked);
     layout.reserve(dialog.open && isDocked ? dialog.offsetWidth : 0);
-    if (!dialog.open) layout.avoidButtons(launcher);
+    if (!dialog.open) layout.placeLauncher(launcher);
   }
 
   function pageChanged() {
@@ -82,8 +86,11 @@ export function createPanel(services) {
   function restore() {
     chat.load();
     const wanted = tab.get("open") && !phone.matches;
-    if (wanted && !dialog.open) show();
-    else if (!wanted && dialog.open) hide();
+    if (wanted && !dialog.open) {
+      // Last in the page, or the browser would match a link's text directive in the chat's own copy of the quote.
+      document.body.append(host());
+      show();
+    } else if (!wanted && dialog.open) hide();
     else arrange();
     links.arrive();
   }
@@ -98,7 +105,7 @@ export function createPanel(services) {
   // After a citation is followed the focus is on the page, where Escape may be meant for the site's own search or menu.
   function onPageKey(event) {
     if (event.key === "Escape" && !event.composedPath()[0].closest?.(SITE_CONTROLS) && dialog.open) {
-      if (event.target !== dialog.getRootNode().host) hide();
+      if (event.target !== host()) hide();
     }
   }
 
@@ -118,10 +125,6 @@ export function createPanel(services) {
     dialog.close();
     show();
   });
-  // A phone's keyboard covers the page without making it shorter.
-  visualViewport?.addEventListener("resize", () => {
-    dialog.style.setProperty("--visible-height", `${visualViewport.height * visualViewport.scale}px`);
-  });
 
   return { ask: chat.ask, close, dialog, launcher, open, pageChanged, restore };
 }
@@ -138,7 +141,7 @@ function createLauncher({ shortcut }, onclick) {
   return launcher;
 }
 
-// In an editor on the page, the same keys mean italics. On a Russian or Arabic keyboard only the key's place tells.
+// An editor on the page keeps Ctrl+I for italics. A Russian or Arabic keyboard types no "i", so the key's position counts.
 function isShortcut(event, key) {
   const held = (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey;
   const typed = /^[ -~]+$/.test(event.key) ? event.key : event.code?.replace("Key", "");

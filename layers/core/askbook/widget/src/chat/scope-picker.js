@@ -1,4 +1,4 @@
-// One quiet line under the question box that names the scope, and the list of choices that it unfolds.
+// The line under the question box that names the scope, and the list of choices that it unfolds.
 
 import { button, fillWith, h, icon } from "../common/dom.js";
 import { t } from "../common/strings.js";
@@ -15,20 +15,20 @@ export function createScopePicker(book, scope) {
     toggle.hidden = !(book.outline?.pages.length > 1);
     toggle.setAttribute("aria-expanded", !sheet.hidden);
     if (toggle.hidden) return;
-    const { within = [], upTo } = scope.choice();
+    const { thisPage, within = [], upTo } = scope.choice();
     const titleOf = (path) => pages().find((page) => page.path === path)?.title ?? path;
     const names = [
       within.length > 1 ? t("scopeCount", { count: within.length }) : within.length && titleOf(within[0]),
       upTo && t("scopeUpTo", { title: titleOf(upTo) }),
     ].filter(Boolean);
     toggle.classList.toggle("narrowed", names.length > 0);
-    const name = h("bdi", {}, renderInline(names.join(", ") || t("scopeAll")));
+    const name = h("bdi", {}, renderInline(thisPage ? t("scopePage") : names.join(", ") || t("scopeAll")));
     fillWith(toggle, h("span", {}, t("scope"), " ", name), icon("down"));
   }
 
   function open() {
-    const { within = [], upTo } = scope.choice();
-    const kind = within.length ? "within" : upTo ? "upTo" : "all";
+    const { thisPage, within = [], upTo } = scope.choice();
+    const kind = thisPage ? "thisPage" : within.length ? "within" : upTo ? "upTo" : "all";
     const radio = (value, label) => option("radio", "kind", value, value === kind, label);
     const last = pages().find(({ path }) => path === upTo) ?? book.thisPage() ?? pages()[0];
     const choices = pages().map((page) => h("option", { value: page.path, selected: page === last && "" }, nameOf(page)));
@@ -39,6 +39,7 @@ export function createScopePicker(book, scope) {
         {},
         h("legend", {}, t("scope")),
         radio("all", t("scopeAll")),
+        book.thisPage() && radio("thisPage", t("scopePage")),
         radio("upTo", t("scopeRead")),
         h("select", { name: "upTo", "aria-label": t("scopeRead") }, choices),
         radio("within", t("scopeChapters")),
@@ -76,7 +77,8 @@ export function createScopePicker(book, scope) {
     if (target.name === "part") for (const box of pagesOfPart(target)) box.checked = target.checked;
     const form = new FormData(sheet);
     const kind = form.get("kind");
-    scope.choose({ all: {}, upTo: { upTo: form.get("upTo") }, within: { within: form.getAll("page") } }[kind]);
+    const values = { thisPage: true, upTo: form.get("upTo"), within: form.getAll("page") };
+    scope.choose({ [kind]: values[kind] });
     showKind(kind);
   }
 

@@ -4,23 +4,30 @@ import { h } from "../common/dom.js";
 import { t } from "../common/strings.js";
 import { directionOf, renderInline, renderMarkdown } from "../markdown/render.js";
 
-// More than these would crowd out the answer, so they are folded.
+// A longer list of sources would crowd out the answer, so it is folded.
 const UNFOLDED = 3;
 
 export function sectionName(label) {
   return label.replace(/^Source: /, "");
 }
 
-export function renderLabel({ url, label }, link) {
+// "Section 4.5" for "Source: Chapter 4, Section 4.5 - Tuning". A place with no number keeps its whole name.
+export function shortName(label) {
+  const number = sectionName(label).split(" - ")[0].split(", ").at(-1);
+  return /\p{N}/u.test(number) ? number : sectionName(label);
+}
+
+export function renderLabel(citation, link) {
+  const { label } = citation;
   const name = sectionName(label);
   const words = h("bdi", { dir: directionOf(name) }, renderInline(name));
-  return link(url, { class: "label" }, name !== label && `${t("source")} `, words);
+  return link(citation, { class: "label" }, name !== label && `${t("source")} `, words);
 }
 
 export function renderSectionLinks(sections, link) {
   const items = sections.map(({ label, url }) => {
     const name = sectionName(label);
-    return h("li", {}, link(url, { dir: directionOf(name) }, renderInline(name)));
+    return h("li", {}, link({ url }, { dir: directionOf(name) }, renderInline(name)));
   });
   return items.length > 0 && h("ul", { class: "sections" }, items);
 }
@@ -34,7 +41,7 @@ export function renderSources(citations, link) {
       renderLabel(group[0], link),
       group.map(({ n, quote, url }) => {
         const words = h("blockquote", { class: "content" }, renderMarkdown(quote, { plain: true }));
-        return link(url, { class: "source" }, h("span", { class: "number" }, n), words);
+        return link({ url, quote }, { class: "source" }, h("span", { class: "number" }, n), words);
       }),
     ),
   );

@@ -8,9 +8,9 @@ import { parseBlocks, parseInline } from "../markdown/parse.js";
 import { directionOf, renderInline, renderMarkdown } from "../markdown/render.js";
 import { renderLabel, renderSectionLinks } from "./sources.js";
 
-export function createStudy(config, link) {
-  const key = `quiz:${config.api}${config.book ?? ""}`;
-  // A cached or self-hosted widget.js may meet a later study.js, so nothing may be removed from this.
+export function createStudy({ book, config }, link) {
+  const keyOf = (id) => `quiz:${config.api}${config.book ?? (id === "default" ? "" : id)}`;
+  // A cached or self-hosted widget.js may load a later study.js, so nothing may be removed from this kit.
   const kit = { directionOf, link, parseBlocks, parseInline, renderInline, renderLabel, renderMarkdown, renderSectionLinks, t };
   const load = lazyModule("study.js", (study) => {
     addStyles(study.styles);
@@ -24,7 +24,7 @@ export function createStudy(config, link) {
     function save(progress, isFinished) {
       turn.progress = progress;
       const answer = { ...turn.answer, session_id: undefined };
-      browser.set(key, !isFinished && { question: t("resumeQuiz"), task: "quiz", answer, progress });
+      browser.set(keyOf(answer.book), !isFinished && { question: t("resumeQuiz"), task: "quiz", answer, progress });
       onProgress();
     }
 
@@ -37,6 +37,6 @@ export function createStudy(config, link) {
   return {
     renderQuiz,
     saveChat: (turns) => load().then((study) => study.saveChat(turns)),
-    unfinishedQuiz: () => browser.get(key),
+    unfinishedQuiz: () => book.outline && browser.get(keyOf(book.outline.book)),
   };
 }

@@ -1,7 +1,7 @@
 // The calls to askbook's HTTP API.
 // A call rejects with a plain { status, message, wait, signIn, wrongCode }, which can be stored. Status 0: no reply.
 
-import { readEvents } from "./events.js";
+import { browser } from "../common/storage.js";
 
 const TIMEOUT_MS = 32000;
 // A model on the author's own machine can be slow, and the reader has a Stop button.
@@ -11,10 +11,11 @@ const EVENT_STREAM = "text/event-stream";
 const STATUSES = { unauthorized: 401, not_found: 404, invalid_request: 422, rate_limited: 429 };
 
 export function createApi(config, credentials) {
-  const place = () => ({ book: config.book, page_url: config.pageUrl ?? location.origin + location.pathname });
+  const pageUrl = () => config.pageUrl ?? location.origin + location.pathname;
+  const place = () => ({ book: config.book, page_url: pageUrl() });
 
   function send(method, path, { query = {}, body, accept = "application/json", signal }, credential) {
-    // A header can hold nothing else, so no such code can be right.
+    // fetch throws on a header that is not ASCII, and no class code has other characters.
     if (/[^ -~]/.test(credential ?? "")) return new Response(null, { status: 401 });
     const url = new URL(path, config.api);
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
@@ -58,7 +59,7 @@ export function createApi(config, credentials) {
     };
     try {
       keepWaiting();
-      const body = { ...place(), mode: config.mode, ...question };
+      const body = { book: config.book, mode: config.mode, browser_id: browserId(), ...question };
       const response = await call("POST", "ask", { body, accept: EVENT_STREAM, signal: controller.signal });
       if (!response.headers.get("Content-Type")?.startsWith(EVENT_STREAM)) return asAnswer(await jsonOf(response));
       for await (const { name, data } of readEvents(response, keepWaiting)) {
@@ -76,11 +77,36 @@ export function createApi(config, credentials) {
 
   return {
     ask,
+    pageUrl,
     feedback: (vote) => call("POST", "feedback", { body: vote }),
     forget: (session, book) => call("DELETE", `sessions/${encodeURIComponent(session)}`, { query: { book } }),
     health: () => send("GET", "health", { query: place() }).then(jsonOf),
     outline: () => call("GET", "outline", { query: place() }).then(jsonOf),
   };
+}
+
+// Reads server-sent events, since EventSource cannot POST or send a header.
+// Yields { name, data }. `onData` is called whenever bytes arrive, also for a keep-alive comment.
+async function* readEvents(response, onData) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    onData();
+    const events = (unfinished + read.value).split(/\r?\n\r?\n/);
+    unfinished = events.pop();
+    for (const event of events) {
+      const lines = event.split(/\r?\n/);
+      const field = (name) => lines.filter((line) => line.startsWith(name)).map((line) => line.slice(name.length));
+      const data = field("data:").join("\n");
+      if (data) yield { name: field("event:")[0]?.trim(), data: JSON.parse(data) };
+    }
+  }
+}
+
+// A random id by which the server gives each browser behind one address its share of the day's budget.
+function browserId() {
+  if (!browser.get("browser")) browser.set("browser", crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  return browser.get("browser");
 }
 
 function jsonOf(response) {

@@ -1,41 +1,54 @@
 // The turns of a chat, kept across pages for as long as the server keeps the session.
-// A turn is { question, sentAs, selection, task, scope, answer, failure, helpful, progress }.
-// With no answer and no failure it is waiting, and `partial` holds what has been streamed so far.
+// A turn is { question, label, selection, task, scope, request, answer, failure, helpful, progress }.
+// With no answer and no failure it is waiting. `partial` holds what has been streamed, until the answer replaces it.
 
 import { browser, tab } from "../common/storage.js";
+import { stockWords } from "../common/strings.js";
 
 const FORMAT = 2;
 const IDLE_MS = 30 * 60 * 1000;
 const KEPT_TURNS = 30;
 
-export function createConversation(api, scope, config) {
-  const key = `chat:${config.api}${config.book ?? ""}`;
-  const blank = () => ({ format: FORMAT, turns: [], usedAt: Date.now() });
+export function createConversation({ api, book, config }, scope) {
+  const blank = () => ({ format: FORMAT, turns: [], usedAt: Date.now(), key: book.tabKey("chat") });
   const isStale = (chat) => !(Date.now() - chat.usedAt < IDLE_MS);
-  const save = () => tab.set(key, chat.turns.length && { ...chat, turns: chat.turns.slice(-KEPT_TURNS) });
+  const waiting = () => chat.turns.find((turn) => !turn.answer && !turn.failure);
   const deletions = createDeletions(api, `delete:${config.api}`);
   let chat = blank();
-  let request;
+  let controller, unsent;
 
+  function save(saved = chat) {
+    if (!saved.isDeleted) tab.set(saved.key, saved.turns.length && { ...saved, turns: saved.turns.slice(-KEPT_TURNS) });
+  }
+
+  // Loads the chat of this page's book. A question that was waiting to learn its book moves into that chat.
   function load() {
-    const stored = tab.get(key) ?? chat;
-    chat = stored.format === FORMAT && !isStale(stored) ? stored : blank();
+    if (unsent) {
+      chat.turns = chat.turns.filter((turn) => turn !== unsent);
+      save();
+    }
+    const key = book.tabKey("chat");
+    const stored = tab.get(key);
+    chat = stored?.format === FORMAT && !isStale(stored) ? { ...stored, key } : blank();
     // A reload or navigation cut off any request that was still waiting.
     for (const turn of chat.turns) if (!turn.answer) turn.failure ??= { interrupted: true };
+    if (unsent) chat.turns.push(unsent);
     save();
   }
 
   // An answer that is on its way is left to arrive, since only it names the session to delete.
   function clear() {
     if (chat.session) deletions.add(chat.session, chat.book);
+    chat.isDeleted = true;
+    unsent = undefined;
     chat = blank();
     save();
   }
 
-  // Puts the turn last, as the server does. A question that never got an answer is not shown twice.
+  // Puts the turn last, as the server does. A question that got no reply at all is not shown twice.
   function add(turn) {
-    const isReplaced = (other) => other === turn || (other.failure && other.question === turn.question);
-    chat.turns = [...chat.turns.filter((other) => !isReplaced(other)), turn];
+    const isEmpty = (other) => other.failure && !other.partial?.claims.length;
+    chat.turns = [...chat.turns.filter((other) => other !== turn && !(isEmpty(other) && other.question === turn.question)), turn];
     touch();
   }
 
@@ -44,41 +57,65 @@ export function createConversation(api, scope, config) {
     save();
   }
 
+  // Loading a page cuts the request off. This marks the waiting turn, so that the next page asks it again.
+  function resumeOnNextPage() {
+    if (waiting()) waiting().resumes = true;
+    save();
+  }
+
+  async function requestFor(turn) {
+    return {
+      // With no model, the server would take an author's own label for a topic.
+      question: turn.label && !book.outline?.has_model ? stockWords(turn.label) : turn.question,
+      selected_text: turn.selection?.text,
+      task: turn.task ?? config.task,
+      // Asked again from another page, a question is still about its own page.
+      page_url: turn.request?.page_url ?? api.pageUrl(),
+      scope: turn.scope ?? (await scope.forRequest()),
+    };
+  }
+
   async function ask(turn, onProgress) {
-    const asked = chat;
     const retry = chat.turns.includes(turn) || undefined;
-    const partial = { sources: [], claims: [], citations: [] };
-    const controller = (request = new AbortController());
-    Object.assign(turn, { answer: undefined, failure: undefined, helpful: undefined, progress: undefined, partial });
+    const streamed = { sources: [], claims: [], citations: [] };
+    const { resumes, partial: earlier } = turn;
+    const own = (controller = new AbortController());
+    for (const field of ["answer", "failure", "helpful", "progress", "resumes"]) delete turn[field];
+    turn.partial = earlier ?? streamed;
     add(turn);
+    unsent = turn;
+    await Promise.race([book.identified(), new Promise((resolve) => (own.signal.onabort = resolve))]);
+    if (unsent === turn) unsent = undefined;
+    const asked = chat;
+    if (!asked.turns.includes(turn)) return;
 
     function onEvent(name, data) {
-      if (name === "sources") partial.sources = data.sources;
+      if (name === "sources") streamed.sources = data.sources;
       if (name === "claim") {
-        partial.claims.push(data.claim);
-        partial.citations.push(...data.citations.filter(({ n }) => !partial.citations.some((old) => old.n === n)));
+        streamed.claims.push(data.claim);
+        streamed.citations.push(...data.citations.filter(({ n }) => !streamed.citations.some((old) => old.n === n)));
       }
+      // Claims that were kept from an earlier try stay until this one has as many.
+      if (streamed.claims.length >= turn.partial.claims.length) turn.partial = streamed;
+      save(asked);
       onProgress();
     }
 
     try {
-      const question = {
-        question: turn.sentAs ?? turn.question,
-        selected_text: turn.selection?.text,
-        task: turn.task ?? config.task,
-        scope: turn.scope ?? (await scope.forRequest()),
-        session_id: asked.session,
-        retry,
-      };
-      turn.answer = await api.ask(question, controller, onEvent);
+      turn.request = (resumes && turn.request) || (await requestFor(turn));
+      save(asked);
+      turn.answer = await api.ask({ ...turn.request, session_id: asked.session, retry }, own, onEvent);
+      delete turn.partial;
       Object.assign(asked, { session: turn.answer.session_id, book: turn.answer.book ?? config.book });
       // "New chat" came first, so the server has remembered a turn that the reader has deleted.
-      if (asked !== chat) deletions.add(asked.session, asked.book);
+      if (asked.isDeleted) deletions.add(asked.session, asked.book);
     } catch (failure) {
-      turn.failure = controller.signal.reason === "stopped" ? { stopped: true } : failure;
+      const isStopped = own.signal.reason === "stopped";
+      turn.failure = isStopped ? { stopped: true } : failure;
+      // A stream that failed withdraws its claims. One that the reader ended, by Stop or by a citation, keeps them.
+      if (!isStopped && !turn.resumes) turn.partial = earlier;
     }
-    delete turn.partial;
-    save();
+    save(asked);
   }
 
   async function rate(turn, helpful, comment) {
@@ -93,9 +130,11 @@ export function createConversation(api, scope, config) {
     clear,
     load,
     rate,
+    resumeOnNextPage,
     touch,
     hasExpired: () => isStale(chat),
-    stop: () => request?.abort("stopped"),
+    isWaiting: () => Boolean(waiting()),
+    stop: () => controller?.abort("stopped"),
     turns: () => chat.turns,
   };
 }
@@ -116,7 +155,7 @@ function createDeletions(api, key) {
   }
 
   addEventListener("online", () => pending().forEach(send));
-  // After the page's own scripts have had the chance to give a token.
+  // Deferred, so that the page's own scripts can first give a token.
   setTimeout(() => pending().forEach(send));
   return { add };
 }

@@ -25,7 +25,7 @@ export function createCredentials(config) {
     return true;
   }
 
-  // Not twice in a row, so that a page that keeps answering with a bad token cannot start a loop.
+  // Asks the page for a new token, but not twice in a row, or a page that keeps giving bad tokens would start a loop.
   function askPage() {
     askedPage = !askedPage;
     if (askedPage) setTimeout(() => dispatchEvent(new Event("askbook:unauthorized")));

@@ -1,22 +1,19 @@
-// The part of the book that answers may come from. A choice is {}, { within: [path] } or { upTo: path }.
+// The part of the book that answers may come from. A choice is {}, { thisPage }, { within: [path] } or { upTo: path }.
 // The tag's attributes hold until the reader makes a choice, which then lasts between visits.
 
 import { browser } from "../common/storage.js";
 
 export function createScope(book, config) {
   const key = () => `scope:${config.api}:${book.outline?.book}`;
-  const position = (path) => book.outline.pages.findIndex((page) => page.path === path);
+  const exists = (path) => book.outline.pages.some((page) => page.path === path);
 
   function choice() {
     const chosen = book.outline && browser.get(key());
     const here = book.thisPage()?.path;
     if (!chosen) return { within: config.within, upTo: config.upTo === "here" ? here : config.upTo };
+    if (chosen.thisPage) return here ? { thisPage: true, within: [here] } : {};
     // A later edition may have lost some of the chosen pages.
-    const within = chosen.within?.filter((path) => position(path) >= 0);
-    if (!chosen.upTo) return { within };
-    // "Where I have read" moves forward with the reader, but not back when they reread.
-    if (position(here) > position(chosen.upTo)) choose(Object.assign(chosen, { upTo: here }));
-    return position(chosen.upTo) < 0 ? {} : chosen;
+    return { within: chosen.within?.filter(exists), upTo: exists(chosen.upTo) ? chosen.upTo : undefined };
   }
 
   function choose(chosen) {

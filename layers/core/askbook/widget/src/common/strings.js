@@ -1,4 +1,4 @@
-// The widget's own words: English, under those of the page's language, under the author's.
+// The widget's own words. The author's wording overrides the translation, which overrides English.
 
 import { assetUrl } from "./assets.js";
 import english from "../../locales/en.json";
@@ -8,6 +8,7 @@ const RIGHT_TO_LEFT = ["ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "y
 const PATIENCE_MS = 4000;
 const listeners = [];
 let strings = english;
+let stock = english;
 let language = "en";
 
 // Fills each {name} in the string from `values`.
@@ -15,9 +16,9 @@ export function t(key, values = {}) {
   return strings[key].replace(/\{(\w+)\}/g, (placeholder, name) => values[name] ?? placeholder);
 }
 
-// The server reads a request for a task best in English. Other words would be taken for its topic.
-export function taskTurn(task, key) {
-  return { task, question: t(key), sentAs: english[key] };
+// The string as the widget ships it in this language, whatever the author's wording.
+export function stockWords(key) {
+  return stock[key];
 }
 
 export function currentLanguage() {
@@ -43,8 +44,9 @@ export function followLanguage(root, config) {
     const translation = TRANSLATED.includes(base) && (await fetchJson(assetUrl(`${base}.json`)));
     const own = await wording;
     if (tag !== wanted) return;
-    const layers = [translation, config.title && { title: config.title }, own, own[base], own[tag]];
-    strings = Object.assign({ ...english }, ...layers.map(knownStrings));
+    stock = { ...english, ...knownStrings(translation) };
+    const layers = [config.title && { title: config.title }, own, own[base], own[tag]];
+    strings = Object.assign({ ...stock }, ...layers.map(knownStrings));
     // The author may have brought a whole language that the widget lacks.
     const isOwn = (own[tag] ?? own[base] ?? (config.lang && own))?.placeholder;
     language = /^[a-z]{2,3}$/.test(base) && (translation || isOwn) ? base : "en";

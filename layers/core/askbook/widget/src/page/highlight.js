@@ -3,29 +3,33 @@
 import { isThisPage } from "../common/addresses.js";
 import { adopt, styleSheet } from "../common/dom.js";
 import { findQuote } from "./find.js";
+import { READER_INPUT } from "./place.js";
 
 const HIGHLIGHT = "askbook-quote";
-const LIT = "{ background-color: #ffe680; color: #1a1a1a }";
-const UNLIT = "{ background-color: transparent; color: currentColor }";
+const LIT = { backgroundColor: "#ffe680", color: "#1a1a1a" };
 // Room for a site's fixed header, and for the launcher.
 const MARGIN = 80;
 const CHECK_MS = 300;
 const SETTLING_MS = 3000;
 const WATCH_MS = 60000;
-const READER_INPUT = ["pointerdown", "wheel", "keydown"];
-const highlightSheet = styleSheet("");
-let watcher;
+// The browser's own light is turned off: it may be on the same words in another section, or on an earlier citation.
+const highlightSheet = styleSheet(
+  `::highlight(${HIGHLIGHT}) { background-color: ${LIT.backgroundColor}; color: ${LIT.color} }` +
+    "::target-text { background-color: transparent; color: currentColor }",
+);
+let watcher, mayScroll;
+let litFormulas = [];
 
 // Says whether the words are on the page now. A site may draw them late or redraw its code and math, so they are looked
 // for again while they are missing. The page is scrolled to them until it settles or the reader takes over.
-export function keepLit(url, onShown) {
+export function keepLit(url, quote, onShown) {
   let range, words, foundAt;
-  let mayScroll = true;
+  mayScroll = true;
 
   function check() {
     if (!isThisPage(url)) return watcher.abort();
     if (range?.toString() !== words || !words) {
-      range = light(url);
+      range = light(url, quote);
       words = range?.toString();
       foundAt = performance.now();
     }
@@ -40,19 +44,33 @@ export function keepLit(url, onShown) {
   const timer = setInterval(check, CHECK_MS);
   own.signal.addEventListener("abort", () => clearInterval(timer));
   setTimeout(() => own.abort(), WATCH_MS);
-  for (const type of READER_INPUT) addEventListener(type, () => (mayScroll = false), { capture: true, signal: own.signal });
+  for (const type of READER_INPUT) addEventListener(type, stopScrolling, { capture: true, signal: own.signal });
   check();
   return Boolean(range);
 }
 
-function light(url) {
+export function stopScrolling() {
+  mayScroll = false;
+}
+
+export function unlight() {
+  watcher?.abort();
+  clearLight();
+}
+
+function clearLight() {
   CSS.highlights?.delete(HIGHLIGHT);
-  const found = CSS.highlights && findQuote(url);
+  for (const animation of litFormulas.splice(0)) animation.cancel();
+}
+
+function light(url, quote) {
+  clearLight();
+  const found = CSS.highlights && findQuote(url, quote);
   if (!found) return undefined;
-  // The browser lights the first such words on the page, even outside the cited section.
-  highlightSheet.replaceSync(`::highlight(${HIGHLIGHT}) ${LIT} ::target-text ${found.isFirst ? LIT : UNLIT}`);
   adopt(document, highlightSheet);
   CSS.highlights.set(HIGHLIGHT, new Highlight(found.range));
+  // A highlight colours only text, and a formula may be drawn as SVG. A finished animation leaves its attributes alone.
+  litFormulas = found.formulas.map((formula) => formula.animate([LIT, LIT], { fill: "forwards" }));
   return found.range;
 }
 
@@ -73,8 +91,10 @@ export function coversQuote(cover) {
 
 function reveal(range) {
   const around = ancestors(range.startContainer);
-  const isHidden = !hasArea(range);
-  for (const element of around) {
+  // A quote may start in the summary of a <details>, or above it, and end in the folded part.
+  const folds = [...document.querySelectorAll("details")].filter((details) => range.intersectsNode(details));
+  const isHidden = !range.endContainer.parentElement.getClientRects().length;
+  for (const element of new Set([...around, ...folds])) {
     // A click, since some sites fold their <details> by script and ignore `open`.
     const isFolded = element.localName === "details" && (!element.open || isHidden);
     if (isFolded) element.querySelector("summary")?.click();
@@ -84,8 +104,8 @@ function reveal(range) {
   if (isInView(range)) return;
   around.find((element) => element.getClientRects().length)?.scrollIntoView({ block: "center", behavior: "instant" });
   // The element may be a listing that is taller than the window.
-  const { top, height } = range.getBoundingClientRect();
-  const wanted = Math.max(MARGIN + 1, (innerHeight - height) / 2);
+  const { top, height } = boxInView(range);
+  const wanted = Math.max(MARGIN + 1, (visualViewport.height - height) / 2);
   if (height && !isInView(range)) scrollBy({ top: top - wanted, behavior: "instant" });
 }
 
@@ -98,10 +118,16 @@ function hasArea(range) {
   return range.getClientRects().length > 0;
 }
 
-// All of it, or as much as the window can hold.
+// Whether all of the range is in view, or as much of it as the window can hold.
 function isInView(range) {
+  const { top, bottom, height } = boxInView(range);
+  return height > 0 && top >= MARGIN && (bottom <= visualViewport.height - MARGIN || top < MARGIN + 2);
+}
+
+// Measured from the top of what the reader sees. On a phone, a wide page has a window that is larger than the screen.
+function boxInView(range) {
   const { top, bottom, height } = range.getBoundingClientRect();
-  return height > 0 && top >= MARGIN && (bottom <= innerHeight - MARGIN || top < MARGIN + 2);
+  return { top: top - visualViewport.offsetTop, bottom: bottom - visualViewport.offsetTop, height };
 }
 
 // Sites pair tabs with their panels by position: ARIA tabs, or those of MkDocs Material.

@@ -1,10 +1,11 @@
-// Offers "Ask about this" beside text that the reader selects on the page.
+// Reads the text that the reader selects on the page, and offers "Ask about this" beside it.
 
 import { button, icon } from "../common/dom.js";
 import { localize, t } from "../common/strings.js";
-import { readSelection } from "./selected-text.js";
+import { FORMULA, symbolsOf, texOf } from "./formulas.js";
 
 const OFFER_GAP = 8;
+const SELECTION_LIMIT = 5000;
 
 export function createSelectionOffer(onAsk) {
   const offer = button("offer", accept);
@@ -18,7 +19,7 @@ export function createSelectionOffer(onAsk) {
     onAsk(accepted);
   }
 
-  // At the last line that is in the window: the selection may go on below it.
+  // Puts the offer at the last selected line that is in the window.
   function place() {
     const pieces = selection && getSelection().rangeCount ? [...getSelection().getRangeAt(0).getClientRects()] : [];
     const last = pieces.findLast(({ top, bottom, width }) => width && bottom > 0 && top < innerHeight);
@@ -26,9 +27,10 @@ export function createSelectionOffer(onAsk) {
     if (offer.hidden) return;
     // Below the selection, since a phone puts its own menu above.
     const { offsetWidth: width, offsetHeight: height } = offer;
-    const within = (value, most) => `${Math.max(OFFER_GAP, Math.min(value, most - OFFER_GAP))}px`;
-    offer.style.left = within(last.right - width / 2, document.documentElement.clientWidth - width);
-    offer.style.top = within(last.bottom + OFFER_GAP, innerHeight - height);
+    const view = visualViewport;
+    const within = (value, start, room) => `${Math.max(start + OFFER_GAP, Math.min(value, start + room - OFFER_GAP))}px`;
+    offer.style.left = within(last.right - width / 2, view.offsetLeft, view.width - width);
+    offer.style.top = within(last.bottom + OFFER_GAP, view.offsetTop, view.height - height);
   }
 
   // A button that appeared under the mouse during a drag would end the selection there.
@@ -51,4 +53,42 @@ export function createSelectionOffer(onAsk) {
   }
   document.addEventListener("scroll", () => selection && place(), { capture: true, passive: true });
   return offer;
+}
+
+// Gives { text, isCode }, or undefined. A formula is read as its TeX, as in the index, and not as the glyphs that draw it.
+export function readSelection() {
+  const selection = getSelection();
+  // A selection in a text box or in the widget's shadow root has a collapsed range.
+  if (!selection.rangeCount || selection.anchorNode.getRootNode() !== document) return undefined;
+  const range = selection.getRangeAt(0);
+  if (range.collapsed) return undefined;
+  const around = range.commonAncestorContainer;
+  const element = around.closest ? around : around.parentElement;
+  const enclosing = element.closest(".katex, mjx-container, [id$=-Frame]") ?? element.closest(FORMULA);
+  const needsWalk = [...element.querySelectorAll(`${FORMULA}, rt`)].some((node) => range.intersectsNode(node));
+  const whole = enclosing?.matches(FORMULA) ? enclosing : needsWalk && element;
+  const text = (whole ? textOf(whole, range) : selection.toString()).trim();
+  if (!text) return undefined;
+  return { text: [...text].slice(0, SELECTION_LIMIT).join(""), isCode: Boolean(element.closest("pre, code")) };
+}
+
+// A formula counts whole, however little of it the mouse crossed.
+function textOf(node, range) {
+  if (!range.intersectsNode(node)) return "";
+  if (node.nodeType === Node.TEXT_NODE) {
+    const start = node === range.startContainer ? range.startOffset : 0;
+    const text = node.data.slice(start, node === range.endContainer ? range.endOffset : undefined);
+    return node.parentElement.closest("pre") ? text : text.replace(/\s+/g, " ");
+  }
+  if (node.nodeType !== Node.ELEMENT_NODE || node.localName === "rt") return "";
+  if (node.localName === "br") return "\n";
+  const { display } = getComputedStyle(node);
+  if (display === "none") return "";
+  const text = node.matches(FORMULA) ? formulaText(node) : [...node.childNodes].map((child) => textOf(child, range)).join("");
+  return /^(inline|ruby|contents|math)/.test(display) || text.endsWith("\n") ? text : `${text}\n`;
+}
+
+function formulaText(formula) {
+  const tex = texOf(formula)?.trim();
+  return tex ? `$${tex}$` : symbolsOf(formula);
 }

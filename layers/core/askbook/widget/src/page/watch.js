@@ -13,7 +13,7 @@ export function watchPage(onChange) {
   }
 
   new MutationObserver(schedule).observe(document.documentElement, { childList: true, subtree: true });
-  for (const type of ["click", "hashchange", "load", "popstate", "resize", "scrollend"]) {
+  for (const type of ["click", "hashchange", "load", "popstate", "resize", "scrollend", "transitionend"]) {
     addEventListener(type, schedule, { capture: true, passive: true });
   }
   schedule();

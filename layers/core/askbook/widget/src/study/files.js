@@ -18,12 +18,13 @@ export function cardsOf({ quiz, citations }, kit) {
       return `<blockquote>${htmlOf(quote, kit)}</blockquote>${name}`;
     });
     const front = htmlOf(item.question, kit) + (choices && `<ul>${choices}</ul>`);
-    return `${front}\t${htmlOf(item.answer, kit)}${sources.join("")}`;
+    const caveat = item.support === "unchecked" ? `<div>(${escapeHtml(kit.t("unchecked"))})</div>` : "";
+    return `${front}\t${htmlOf(item.answer, kit)}${caveat}${sources.join("")}`;
   });
   return ["#separator:tab", "#html:true", ...cards, ""].join("\n");
 }
 
-// Every field starts with a tag, so a spreadsheet never takes one for a formula, nor Anki for a comment.
+// Every field starts with a tag, so that a spreadsheet cannot read it as a formula, or Anki as a comment.
 function htmlOf(markdown, kit) {
   const inline = (text) =>
     kit.parseInline(text).map(([kind, content]) => {
@@ -54,19 +55,25 @@ export function markdownOf(turns, kit) {
   return `${[`# ${escapeMarkdown(kit.t("title"))}`, ...parts].filter(Boolean).join("\n\n")}\n`;
 }
 
-function replyOf({ status, notice, small_talk, claims, citations, quiz, related }, { t }) {
+function replyOf({ status, notice, small_talk, closest, claims, citations, quiz, related }, { t }) {
   const linkTo = (text, url) => (webUrl(url) ? `[${text}](<${webUrl(url).href}>)` : text);
   const marks = (claim) => cited(claim, citations).map(({ n, url }) => linkTo(`\\[${n}\\]`, url)).join(" ");
   // A mark on the last line of a listing, formula or table would break it.
   const marked = (text, after) => `${withoutHtml(text)}${/(```|~~~|\$\$|\|)\s*$/.test(text) ? "\n\n" : " "}${after}`;
-  const written = claims.map((claim) => marked(claim.text, marks(claim) + (claim.uncertain ? ` (${t("doubtful")})` : "")));
+  const caveats = (claim) => [
+    claim.kind === "worked" && t("worked", { place: cited(claim, citations).map(({ n }) => `\\[${n}\\]`).join(" ") }),
+    claim.uncertain ? t("doubtful") : claim.support === "unchecked" && status !== "quoted" && t("unchecked"),
+  ];
+  const endOf = (claim) => [marks(claim), ...caveats(claim).filter(Boolean).map((caveat) => `(${caveat})`)].join(" ");
+  const written = claims.map((claim) => marked(claim.text, endOf(claim)));
   const asked = quiz.flatMap((item) => [
     withoutHtml(item.question),
     (item.choices ?? []).map((choice) => `- ${withoutHtml(choice)}`).join("\n"),
-    marked(`${t("quizAnswer")} ${item.answer}`, marks(item)),
+    marked(`${t("quizAnswer")} ${item.answer}`, endOf(item)),
   ]);
   return [
     status === "not_found" && !small_talk && t("notFound"),
+    closest && t("closest"),
     notice && withoutHtml(notice),
     ...(quiz.length ? asked : written),
     ...citations.map(({ n, label, url, quote }) => `\\[${n}\\] ${linkTo(escapeMarkdown(label), url)}\n\n${quoted(withoutHtml(quote))}`),

@@ -31,13 +31,14 @@ export function runQuiz(kit, element, answer, stored, save, takeFocus) {
     const done = items.length - progress.queue.length;
     const isRepeat = progress.missed.includes(progress.queue[0]);
     const place = isRepeat ? t("quizAgain") : t("quizPlace", { number: progress.queue[0] + 1, count: items.length });
+    const badge = item.support === "unchecked" && h("span", { class: "badge" }, t("unchecked"));
     const question = h(
       "div",
       { id: `asked-${answer.answer_id}`, class: "content asked", tabindex: -1, "data-focus": isOpen && item.choices.length > 0 },
       renderMarkdown(item.question),
     );
     return [
-      h("div", { class: "place" }, place, h("progress", { max: items.length, value: done, "aria-label": t("quizProgress") })),
+      h("div", { class: "place" }, place, badge, h("progress", { max: items.length, value: done, "aria-label": t("quizProgress") })),
       question,
       item.choices.length ? renderChoices(item, question.id, isOpen) : isOpen && renderBox(item, question.id),
       !isOpen && renderVerdict(item),
@@ -86,6 +87,7 @@ export function runQuiz(kit, element, answer, stored, save, takeFocus) {
     return [
       !item.choices.length && given && h("p", { class: "note" }, t("quizYourAnswer"), ": ", h("bdi", {}, given)),
       verdict,
+      item.support === "unchecked" && h("p", { class: "note caution" }, icon("warning"), t("uncheckedNote")),
       item.citations.map((citation) =>
         h(
           "figure",
