@@ -180,7 +180,7 @@ def test_a_local_verifier_that_cannot_be_loaded_fails_and_the_judge_needs_no_che
         raise Rejected("There is no cached copy of the model.")
 
     monkeypatch.setattr("askbook.adapters.providers.local.verifier.load_tokenizer", offline)
-    monkeypatch.setenv("ASKBOOK_VERIFIER", "auto")
+    monkeypatch.setenv("ASKBOOK_VERIFIER", "local")
     assert doctor().said["verifier"] == "failed: There is no cached copy of the model."
     monkeypatch.setenv("ASKBOOK_VERIFIER", "judge")
     assert "verifier" not in doctor().said
@@ -199,5 +199,5 @@ def test_a_provider_s_keys_are_really_fetched(doctor, monkeypatch, variable, pat
         monkeypatch.setenv("ASKBOOK_TOKEN_ISSUER", issuer.url)
         monkeypatch.setenv("ASKBOOK_TOKEN_AUDIENCE", "askbook")
         monkeypatch.setenv(variable, issuer.url + path)
-        found = doctor()["sign-in"]
+        found = doctor().said["sign-in"]
     assert (said in found, found.startswith("ok")) == (True, path == "/")

@@ -3,6 +3,7 @@
 Every implementation is thread safe, retries nothing, and raises only `askbook.errors`. Timeouts are in seconds.
 """
 
+import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypedDict, Unpack
@@ -115,6 +116,11 @@ Key = tuple[str, str]
 class Record:
     value: Json
     revision: int
+
+
+def new_revision() -> int:
+    """Random, so that a record that was deleted and made again never matches a revision read before."""
+    return secrets.randbits(52) + 1
 
 
 class State(Protocol):

@@ -12,8 +12,7 @@ from pydantic_core import from_json
 
 from askbook.api.errors import Refusal, cause_of, error_response
 from askbook.api.origins import PREFLIGHT, may_be_forwarded, origin_headers
-from askbook.api.routes import Caller, Resolver, is_open, make_resolver
-from askbook.api.streaming import EventStream
+from askbook.api.routes import Caller, EventStream, Resolver, is_open, make_resolver
 from askbook.api.telemetry import Telemetry
 from askbook.errors import AskbookError
 from askbook.models.prompts import Json

@@ -8,7 +8,8 @@ from aws_lambda_powertools.event_handler.openapi.types import OpenAPIResponse
 from pydantic import BaseModel
 
 from askbook.api.errors import ErrorReply
-from askbook.api.streaming import EVENT_STREAM
+
+EVENT_STREAM = "text/event-stream"
 
 _SCHEMAS = "#/components/schemas/"
 _MEANINGS = {

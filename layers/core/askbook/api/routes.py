@@ -1,19 +1,21 @@
 """The routes. Each validates, makes one call and returns a typed result."""
 
 import re
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any
 
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
 from aws_lambda_powertools.event_handler.openapi.params import Path, Query
+from pydantic import BaseModel
 
 from askbook.api.assets import asset_response
 from askbook.api.errors import Refusal
-from askbook.api.openapi import description_of, replies
-from askbook.api.streaming import EventStream, wants_events
+from askbook.api.openapi import EVENT_STREAM, description_of, replies
 from askbook.models.answers import Answer, SearchResult
+from askbook.models.events import Event
 from askbook.serving.access import Reader
 from askbook.serving.assistant import Assistant
 from askbook.serving.replies import BookList, BookOutline, Conversation, Health
@@ -27,6 +29,35 @@ _READ = (401, 404, 422, 429, 503)
 _POSTED = (400, 413, *_READ)
 # These give no text of a book or a reader. Every other route needs sign-in, if that is on.
 _OPEN = ("health", "openapi.json", "widget.js", "widget")
+# The second header keeps nginx from holding the events back.
+_STREAM_HEADERS = {"Content-Type": f"{EVENT_STREAM}; charset=utf-8", "X-Accel-Buffering": "no"}
+
+# Sends part of a reply at once. The headers count only the first time.
+SendNow = Callable[[Mapping[str, str], str], None]
+
+
+class EventStream:
+    """An answer's progress as server-sent events. With no `send`, as on Lambda, they are held until the reply."""
+
+    def __init__(self, send: SendNow | None = None) -> None:
+        self.cancelled = threading.Event()
+        self.headers = dict(_STREAM_HEADERS)
+        self.has_begun = False
+        self._send = send
+        self._held: list[str] = []
+
+    def listen(self, event: Event) -> None:
+        text = _frame(event.name, event.model_dump_json())
+        if self._send:
+            self._send(self.headers, text)
+            self.has_begun = True
+        else:
+            self._held.append(text)
+
+    def ending_with(self, name: str, value: BaseModel | str) -> Response[str]:
+        """What has not been sent yet, and the last event. A string is JSON already."""
+        last = _frame(name, value if isinstance(value, str) else value.model_dump_json())
+        return Response(200, None, "".join(self._held) + last, dict(_STREAM_HEADERS))
 
 
 @dataclass(frozen=True)
@@ -72,7 +103,7 @@ def make_resolver(assistant: Callable[[], Assistant]) -> Resolver:
 def _add_questions(app: Resolver, assistant: Callable[[], Assistant]) -> None:
     @app.post("/ask", summary="Answer from the book", operation_id="ask", responses=replies(Answer, *_POSTED))
     def ask(request: AskRequest) -> Response[str]:
-        stream, streaming = app.caller.stream, wants_events(app.current_event.headers)
+        stream, streaming = app.caller.stream, EVENT_STREAM in app.current_event.headers.get("accept", "").lower()
         answer = assistant().ask(request, app.caller.reader, stream.listen if streaming else None, stream.cancelled)
         if streaming:
             return stream.ending_with("answer", answer)
@@ -146,3 +177,8 @@ def _add_files(app: Resolver) -> None:
     @app.get("/widget/<name>", include_in_schema=False, enable_validation=False)
     def widget_file(name: str) -> Response[bytes | str]:
         return asset_response(name, app.current_event.headers)
+
+
+def _frame(name: str, data: str) -> str:
+    """JSON escapes line breaks, so nothing in the data can start another event."""
+    return f"event: {name}\ndata: {data}\n\n"

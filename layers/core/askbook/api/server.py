@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl
 import uvicorn
 
 from askbook.api.gateway import MAX_BODY, Gateway
-from askbook.api.streaming import EventStream
+from askbook.api.routes import EventStream
 from askbook.editions.books import book_to_publish
 from askbook.errors import AskbookError, Cancelled, EditionError, ServiceError, SettingsError
 from askbook.models.prompts import Json

@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from askbook.adapters.aws.clients import aws_client, aws_errors
-from askbook.adapters.records import new_revision
 from askbook.models.prompts import Json
-from askbook.ports import Key, Record
+from askbook.ports import Key, Record, new_revision
 
 _ALIVE = "(attribute_not_exists(expires_at) OR expires_at > :now)"
 

@@ -49,6 +49,10 @@ def disk_errors(place: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Rejected(
-            f"Cannot use {place}: {error.strerror or error}. Set ASKBOOK_HOME to a writable folder with free space."
-        ) from error
+        raise disk_failure(place, error) from error
+
+
+def disk_failure(place: Path, error: OSError) -> Rejected:
+    return Rejected(
+        f"Cannot use {place}: {error.strerror or error}. Set ASKBOOK_HOME to a writable folder with free space."
+    )

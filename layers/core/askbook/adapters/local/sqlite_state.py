@@ -11,12 +11,11 @@ from typing import Any
 
 from filelock import FileLock
 
-from askbook.adapters.local.disk import disk_errors
-from askbook.adapters.records import new_revision
+from askbook.adapters.local.disk import disk_failure
 from askbook.errors import Rejected, Unavailable
 from askbook.models.base import FORMAT, require_known_format
 from askbook.models.prompts import Json
-from askbook.ports import Key, Record
+from askbook.ports import Key, Record, new_revision
 
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
@@ -118,8 +117,9 @@ class SqliteState:
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
-            with disk_errors(self._path):
-                yield
+            yield
+        except OSError as error:
+            raise disk_failure(self._path, error) from error
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
