@@ -17,6 +17,16 @@ def edition(fuse):
 
 FIRST, SECOND = edition("3 A"), edition("5 A")
 
+# A second book, for the releases that have askbook.toml. Its date has no zone, which then meant UTC.
+DUE = "Homework 1 is due on 3 March."
+COURSE = {
+    "gears.md": "# Gears\n\nBacklash is the gap between the teeth of two meshing gears.\n",
+    "hw1.md": f"# Homework 1\n\n{DUE}\n\nProblem 1: Find the backlash of the gears.\n\nAns: It is one zebra.\n",
+    "later.md": "# Chapter 9: Cams\n\nA cam lifts its zebra once in each turn.\n",
+    "staff.md": "# Staff\n\nThe gears are kept by the zebra.\n",
+    "askbook.toml": 'exclude = ["staff.md"]\nhints_only = ["hw1.md"]\n[[release]]\npages = ["later.md"]\nfrom = 2999-02-01\n',
+}
+
 
 def write(folder, files):
     folder.mkdir(exist_ok=True)

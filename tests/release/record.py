@@ -1,11 +1,12 @@
-"""Writes `recorded/`: two small installations and the public interface, as commit 7cf8673 made them.
+"""Writes `recorded/COMMIT/`: a small home, a small stack and the public interface, as a released commit made them.
 
 Run it under that commit, with this project's environment:
 
-    git worktree add ../released 7cf8673
+    git worktree add ../released d2b9b51
     PYTHONPATH=../released/layers/core:../released .venv/bin/python tests/release/record.py
 
-The home uses the real local models. The stack runs on moto, with the fake Cohere, Gemini and Qdrant.
+The home uses the real local models. The stack runs on moto with the fake Cohere and Gemini, and keeps its index in its
+bucket. The stack of 7cf8673, which that commit's own copy of this script recorded, has the fake Qdrant server.
 """
 
 import base64
@@ -27,15 +28,16 @@ from zipfile import ZipFile
 
 import book
 import interface
-from askbook.answering.question_log import log_feedback  # Where that commit has it.
 
+from askbook.serving.question_log import log_feedback
 from askbook.settings import load_settings
 from askbook.wiring import Wiring
 from tools.aws.artifacts import from_source
 from tools.aws.bundles import ROOT
 from tools.aws.stack import local_stack
 
-RECORDED = Path(__file__).resolve().parent / "recorded"
+COMMIT = subprocess.check_output(["git", "-C", ROOT, "rev-parse", "HEAD"], text=True)[:7]
+RECORDED = Path(__file__).resolve().parent / "recorded" / COMMIT
 
 
 def record_home(folder):
@@ -53,6 +55,7 @@ def record_home(folder):
     ports = Wiring(load_settings(home=folder / "home"))
     assert log_feedback(ports.state, ports.settings, printed["ask"]["answer_id"], False, book.COMMENT)
     printed |= {"search": run("search", book.FUSE_QUESTION), "status": run("status"), "insights": run("insights")}
+    run("ingest", book.write(folder / "course", book.COURSE).name, "--book", "course")
     with closing(sqlite3.connect(folder / "home/state.sqlite")) as database:
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     shutil.copytree(folder / "home", RECORDED / "home", ignore=shutil.ignore_patterns("*.lock", "*-wal", "*-shm"))
@@ -64,7 +67,7 @@ def record_stack():
         code = from_source(template, function)
         return replace(code, path=[*code.path, ROOT / "layers/core"])
 
-    with local_stack(from_release, BaseUrl=book.BASE_URL) as stack:
+    with local_stack(from_release, keys=("COHERE_API_KEY", "GEMINI_API_KEY"), BaseUrl=book.BASE_URL) as stack:
         for files in (book.FIRST, book.SECOND):
             stack.upload("uploads/book.zip", zipped(files))
             assert stack.settle()["status"] == "SUCCEEDED"
@@ -72,6 +75,8 @@ def record_stack():
         stack.request("POST", "/ask", {"question": book.GAP_QUESTION})
         verdict = {"answer_id": answer["answer_id"], "helpful": False, "comment": book.COMMENT}
         assert stack.request("POST", "/feedback", verdict)["statusCode"] == 204
+        stack.upload("books/course.zip", zipped(book.COURSE))
+        assert stack.settle()["status"] == "SUCCEEDED"
         records = {
             "answer": answer,
             "table": stack.cloud.client("dynamodb").scan(TableName=stack.template.name("Table"))["Items"],
@@ -97,9 +102,6 @@ def zipped(files):
 
 
 def main():
-    head = subprocess.check_output(["git", "-C", ROOT, "rev-parse", "HEAD"], text=True)
-    if not head.startswith("7cf8673"):
-        sys.exit(__doc__)
     shutil.rmtree(RECORDED, ignore_errors=True)
     RECORDED.mkdir()
     started = time.time()

@@ -1,24 +1,32 @@
-"""The records of a stack that the release wrote, under today's functions and permissions. The tests run in order."""
+"""The records of a stack that each release wrote, under today's functions and permissions. The tests run in order."""
 
 import json
 
 import pytest
 
-from tests.aws.conftest import author, parameters, running_stack, stack  # noqa: F401
+from tests.aws.conftest import author, stack  # noqa: F401
 from tests.release import book, interface
-from tests.release.restore import recorded, restore_stack
+from tests.release.restore import FORMAT_1, RELEASES, recorded, restore_stack
+from tools.aws.stack import local_stack
 
 # ruff: noqa: F811
 
 
+@pytest.fixture(scope="module", params=RELEASES)
+def release(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def parameters():
-    return {"BaseUrl": book.BASE_URL}
+def running_stack(release):
+    keys = ("COHERE_API_KEY", "GEMINI_API_KEY", *(["QDRANT_URL"] if release == FORMAT_1 else []))
+    with local_stack(keys=keys, BaseUrl=book.BASE_URL) as running:
+        yield running
 
 
 @pytest.fixture(scope="module", autouse=True)
-def old_answer(running_stack):
-    return restore_stack(running_stack)
+def old_answer(release, running_stack):
+    return restore_stack(release, running_stack)
 
 
 def printed(author, *arguments):
@@ -27,9 +35,9 @@ def printed(author, *arguments):
     return json.loads(result.stdout)
 
 
-def test_the_released_routes_and_fields_are_still_there(stack):
+def test_the_released_routes_and_fields_are_still_there(stack, release):
     openapi = json.loads(stack.request("GET", "/openapi.json")["body"])
-    assert set(recorded("interface")["routes"]) - set(interface.routes(openapi)) == set()
+    assert set(recorded(release, "interface")["routes"]) - set(interface.routes(openapi)) == set()
     assert stack.request("GET", "/widget.js")["statusCode"] == 200
 
 
@@ -39,13 +47,21 @@ def test_the_log_keeps_its_questions_and_feedback(author):
     assert book.COMMENT in json.dumps(log)
 
 
-def test_it_answers_from_its_qdrant_server_and_carries_on_a_session(stack, author, old_answer):
+def test_it_answers_from_its_own_index_and_carries_on_a_session(release, stack, author, old_answer):
     answer = author.ask(book.FUSE_QUESTION, session_id=old_answer["session_id"])
     assert (answer["edition"], answer["session_id"]) == (old_answer["edition"], old_answer["session_id"])
     assert "5 A" in answer["answer"]
-    assert stack.qdrant.calls("/points/query")
+    assert bool(stack.qdrant.calls("/points/query")) == (release == FORMAT_1)
     session = json.loads(stack.request("GET", f"/sessions/{old_answer['session_id']}")["body"])
     assert [turn["question"] for turn in session["turns"]] == [book.FUSE_QUESTION] * 2
+
+
+def test_a_course_keeps_its_rules(stack, release):
+    if release == FORMAT_1:
+        pytest.skip("That release had no askbook.toml.")
+    found = stack.request("POST", "/search", {"query": "zebra cam gears homework", "book": "course", "k": 20})["body"]
+    assert book.DUE in found
+    assert "zebra" not in found
 
 
 def test_it_rolls_back_and_publishes_again_with_nothing_embedded(stack, author, tmp_path):

@@ -13,7 +13,7 @@ from askbook.adapters.index.edge.store import PREFIX
 from askbook.errors import CollectionMissing, PublishRefused, Rejected
 from askbook.models.vectors import Search
 from tests.adapters.samples import random_points
-from tests.release.restore import recorded, restore_home
+from tests.release.restore import FORMAT_1, recorded, restore_home
 
 POINTS = random_points(40)
 
@@ -90,12 +90,13 @@ def test_an_archive_that_this_version_of_edge_cannot_open_counts_as_missing(use,
         use().index.verify("book")
 
 
-def test_a_format_1_index_is_read_in_place_found_when_damaged_and_dropped(use, home):
-    restore_home(home)
-    index, live = use().index, recorded("printed")["status"]["live"]
+def test_a_format_1_index_is_moved_among_the_blobs_found_when_damaged_and_dropped(use, home):
+    restore_home(FORMAT_1, home)
+    index, live = use().index, recorded(FORMAT_1, "printed")["status"]["live"]
     assert live["collection"] in index.collections()
     assert index.verify(live["collection"]) == live["chunks"]
-    [file] = (home / "index" / live["collection"]).glob("*.npz")
+    assert not list((home / "index").rglob("*.npz"))
+    [file] = (home / "blobs/editions/indexes" / live["collection"]).glob("*.npz")
     whole = file.read_bytes()
     for broken in (b"", whole[:999], whole[:5000] + bytes([whole[5000] ^ 1]) + whole[5001:]):
         file.write_bytes(broken)

@@ -134,8 +134,11 @@ class Preview:
 
     def _may_give_pdf(self, path: str, shown: Shown) -> bool:
         """The file would give away whatever of its text is hidden."""
-        is_page = self._formats.get(path) == "pdf" and any(page.path == path for page in self.book.pages)
-        return is_page and path not in shown.hidden_files
+        if self._formats.get(path) != "pdf":
+            return False
+        is_page = any(page.path == path for page in self.book.pages)
+        has_invisible = any(part.path == path and "invisible" in part.what for part in self.book.left_out)
+        return is_page and not has_invisible and path not in shown.hidden_files
 
     def _original(self, path: str, shown: Shown) -> HttpReply | None:
         """A PDF of the book, or a picture that a released chapter of an EPUB shows."""

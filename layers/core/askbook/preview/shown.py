@@ -10,6 +10,7 @@ from askbook.editions.outline import load_omissions
 from askbook.editions.stored import chunks_of
 from askbook.editions.visibility import WHEN_ALL_IS_OPEN
 from askbook.models.book import Block, BlockKind, Chunk, Page, Rules
+from askbook.reading.sources.kinds import format_of
 from askbook.serving.live import OpenEdition
 from askbook.text.spans import SpanKind
 
@@ -49,15 +50,17 @@ def shown_by(live: OpenEdition, read_source: Callable[[], Sequence[Page]] | None
     source = {page.path: page for page in read_source()} if read_source else {}
     closed = {page.path for page in live.contents.unopened()}
     closed |= source.keys() - {page.path for page in visibility.outline.pages}
+    # A deck in HTML has its speaker notes in its markup.
+    decks = {path for path in omissions.with_notes if format_of(path) == "html"}
     replaced = {}
-    chunks = list(chunks_of(live.ports.blobs, live.edition.id)) if source or visibility.exercise_pages else []
+    chunks = list(chunks_of(live.ports.blobs, live.edition.id)) if source or visibility.exercise_pages or decks else []
     texts = zip(chunks, visibility.divide(chunks, WHEN_ALL_IS_OPEN), strict=True)
     for path, group in groupby(texts, key=lambda pair: pair[0].path):
         own = [chunk.model_copy(update={"text": text}) for chunk, (_, text, _) in group]
         if divided := visibility.exercise_pages.get(path):
             asked = [*(statement.text for statement in divided.statements), _HINTS_NOTE]
             replaced[path] = (*_blocks(own, live), *(Block(kind="paragraph", text=text) for text in asked))
-        elif path in source and not _has_words_of(source[path], own):
+        elif path in decks or (path in source and not _has_words_of(source[path], own)):
             replaced[path] = tuple(_blocks(own, live))
     return Shown(
         frozenset(closed),
