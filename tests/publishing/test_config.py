@@ -271,6 +271,32 @@ def test_a_rollback_to_before_a_rule_needs_reveal(ports, book, rule):
     assert publish(write(book, FILES), ports).status == "unchanged"
 
 
+@pytest.mark.parametrize(
+    "mark", ["---\naskbook: false\n---\n{}", "# Plans\n\nNone.\n\n<!-- askbook-ignore-start -->\n\n{}"]
+)
+def test_a_rollback_to_before_a_page_opted_out_needs_reveal(ports, book, mark):
+    publish(write(book, FILES), ports)
+    publish(write(book, FILES | {"staff/plans.md": mark.format(FILES["staff/plans.md"])}), ports)
+
+    with pytest.raises(PublishRefused, match=r"staff/plans\.md"):
+        rollback(Job(ports))
+
+
+def test_speaker_notes_and_held_back_files_are_let_in_with_reveal(ports, book):
+    files = FILES | {
+        "deck.md": f"---\nmarp: true\n---\n# Deck\n\n{prose(6)}\n\n<!-- Do not tell them yet. -->\n",
+        "hw1_solutions.md": "# Homework 1 solutions\n\nThe torque is nine.",
+    }
+    publish(write(book, files), ports)
+
+    for rule, text in (("speaker_notes = true", "tell them"), ('include = ["*", "hw1_solutions.md"]', "is nine")):
+        assert text not in live_text(ports)
+        with pytest.raises(PublishRefused, match="--reveal"):
+            publish(with_config(book, rule, files), ports)
+        publish(book, ports, reveal=True)
+        assert text in live_text(ports)
+
+
 def test_a_rollback_may_bring_back_a_deleted_page(ports, book):
     first = publish(with_config(book, TOML), ports)
     publish(with_config(book, TOML, {path: text for path, text in FILES.items() if path != "intro.md"}), ports)

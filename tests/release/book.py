@@ -24,7 +24,8 @@ COURSE = {
     "hw1.md": f"# Homework 1\n\n{DUE}\n\nProblem 1: Find the backlash of the gears.\n\nAns: It is one zebra.\n",
     "later.md": "# Chapter 9: Cams\n\nA cam lifts its zebra once in each turn.\n",
     "staff.md": "# Staff\n\nThe gears are kept by the zebra.\n",
-    "askbook.toml": 'exclude = ["staff.md"]\nhints_only = ["hw1.md"]\n[[release]]\npages = ["later.md"]\nfrom = 2999-02-01\n',
+    "askbook.toml": 'exclude = ["staff.md"]\nhints_only = ["hw1.md"]\n'
+    '[[release]]\npages = ["later.md"]\nfrom = 2999-02-01\n',
 }
 
 

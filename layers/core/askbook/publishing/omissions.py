@@ -1,7 +1,7 @@
 """Records what a publish leaves out of its source, so that a later one can recognise it under another name."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from askbook.errors import SourceError
@@ -19,6 +19,7 @@ _MOST_FILES, _MOST_BYTES = 500, 256 * MIB
 
 class Digests(Frozen):
     by_path: dict[str, str]
+    ignore_marks: dict[str, int]
 
 
 class DigestingFiles:
@@ -26,7 +27,7 @@ class DigestingFiles:
 
     def __init__(self, files: Files) -> None:
         self._files = files
-        self.digests = Digests(by_path={})
+        self.digests = Digests(by_path={}, ignore_marks={})
 
     @property
     def sizes(self) -> Mapping[str, int]:
@@ -39,6 +40,8 @@ class DigestingFiles:
     def read(self, path: str) -> bytes:
         data = self._files.read(path)
         self.digests.by_path[path] = hashlib.sha256(data).hexdigest()[:24]
+        if marks := data.count(b"askbook-ignore"):
+            self.digests.ignore_marks[path] = marks
         return data
 
 
@@ -52,12 +55,15 @@ def digests_of_hidden(files: Files, skipped: Iterable[Skipped], settings: Settin
     return digesting.digests
 
 
-def omissions_of(book: Book, digests: Mapping[str, str], settings: Settings) -> Omissions:
+def omissions_of(book: Book, batches: Sequence[Digests], settings: Settings) -> Omissions:
+    digests = {path: digest for batch in batches for path, digest in batch.by_path.items()}
     skipped = {file.path for file in book.skipped}
     return Omissions(
         rules=settings.rules,
         files={file.path: digests.get(file.path, "") for file in book.skipped if _is_hidden(file, settings)},
         read={path: digest for path, digest in digests.items() if path not in skipped},
+        skipped=tuple(file.path for file in book.skipped if not (file.failed or _is_hidden(file, settings))),
+        ignore_marks={path: count for batch in batches for path, count in batch.ignore_marks.items()},
         reads_notes=bool(settings.speaker_notes),
         with_notes=tuple(part.path for part in book.left_out if "speaker note" in part.what),
     )

@@ -36,6 +36,8 @@ _COMMON_NAMES = ("index.", "readme.", "_index.")
 _DATED = "Text is held back until a release date, by a [[release]] rule in askbook.toml."
 _HINTS = "Exercises and solutions are hidden by `hints_only` in askbook.toml."
 _LEFT_OUT = "These files were held back or excluded, under this name or another."
+_WITHDRAWN = "The source of the live edition has these files, and leaves them out."
+_MARKED = "Text was left out by `askbook-ignore`."
 _NOTES = "Speaker notes were left out, since `speaker_notes` was not set."
 
 
@@ -180,9 +182,11 @@ def _by_file(
     live: Exposure, new: Exposure, known: Omissions, by_rules: Sequence[Revealed] | None
 ) -> Iterator[tuple[str, str]]:
     """A page that has only sentences of the live edition reveals nothing, whichever file it comes from."""
+    suspects = []
     if by_rules is None:
         by_rules = list(_by_comparing_rules(live, new))
-    suspects = [
+        suspects = [(_WITHDRAWN, path) for path in live.omissions.skipped if path in new.pages]
+    suspects += [
         (_rule_text(found.rule), found.path)
         for found in by_rules
         if found.rule.setting in _SELECTORS or found.path not in live.pages
@@ -196,6 +200,8 @@ def _by_file(
         is_known = path in known.files or file in known.files or new.omissions.read.get(file) in digests or is_moved
         if is_known and path not in live.pages and path not in named:
             suspects.append((_LEFT_OUT, path))
+        if new.omissions.ignore_marks.get(file, 0) < live.omissions.ignore_marks.get(file, 0):
+            suspects.append((_MARKED, path))
         if new.omissions.reads_notes and known.with_notes and (path in known.with_notes or path not in live.pages):
             suspects.append((_NOTES, path))
     shown = live.shown(WHEN_ALL_IS_OPEN) if suspects else set()

@@ -68,8 +68,7 @@ def _compare_with_live(
 ) -> tuple[Notes, Omissions]:
     """Every reason to refuse is given at once, so that an author who overrides one has seen the others."""
     pointer, request, blobs = read_pointer(ports.state), run.request, ports.blobs
-    files = (stored.load(blobs, key, Digests) for key in blobs.sizes(run.key("digests/")))
-    digests = {path: digest for file in files for path, digest in file.by_path.items()}
+    digests = [stored.load(blobs, key, Digests) for key in blobs.sizes(run.key("digests/"))]
     own = omissions_of(draft.book, digests, ports.settings.with_config(config))
     if pointer is None or pointer.live is None:
         return notes, own
