@@ -9,10 +9,12 @@ from click.testing import CliRunner
 
 from askbook.cli.main import main
 from askbook.cli.progress import showing_progress
-from askbook.editions.books import checked_id
+from askbook.editions.books import checked_id, for_book
 from askbook.models.book import Passage
 from askbook.publishing.pipeline import publish
 from askbook.publishing.runs.job import Progress, Waiting
+from askbook.serving import cache, question_log
+from askbook.wiring import wiring_for
 from tests.fakes.cohere import FakeCohere
 from tests.fakes.qdrant import FakeQdrant
 from tests.fakes.services import use
@@ -57,7 +59,7 @@ def test_ingest_status_and_rollback(cohere, book):
 
 def test_books_are_published_listed_and_removed_by_id(cohere, book, tmp_path, monkeypatch):
     assert "no books" in askbook("books").stdout
-    (tmp_path / "arms.toml").write_text('title = "Arms"\nexclude = ["nothing/"]')
+    (tmp_path / "arms.toml").write_text('title = "Arms"\nversions = ["9"]')
     askbook("ingest", book, "--book", "arms", "--config", tmp_path / "arms.toml")
     assert "Warning: arms.toml, line 2" in askbook("status").stdout
     monkeypatch.setenv("ASKBOOK_BOOK", "legs")
@@ -71,15 +73,21 @@ def test_books_are_published_listed_and_removed_by_id(cohere, book, tmp_path, mo
     assert [(row["id"], row["title"]) for row in as_json("books")["books"]] == [("arms", "Arms"), ("legs", "Joint 0")]
 
     askbook("remove", exit_code=2)
-    askbook("remove", "--book", "arms")
+    assert "--yes" in askbook("remove", "--book", "arms", exit_code=2).stderr
+    log = for_book(wiring_for(None), "arms").state
+    log.put((question_log.GROUP, "1"), {"question": "Why?"})
+    log.put((cache.GROUP, "1"), {})
+    askbook("remove", "--book", "arms", "--yes")
+    assert [*log.scan(question_log.GROUP), *log.scan(cache.GROUP)] == []
     assert askbook("books").stdout.startswith("legs  Joint 0 (en, 4 pages")
-    assert "no book arms" in askbook("remove", "--book", "arms", exit_code=1).stderr
+    assert "no book arms" in askbook("remove", "--book", "arms", "--yes", exit_code=1).stderr
 
 
-def test_a_settings_file_beside_the_source_is_pointed_out(cohere, book):
+def test_a_settings_file_beside_the_source_is_pointed_out(cohere, book, caplog):
     (beside := book.parent / "askbook.toml").write_text('title = "Arms"')
 
-    assert "--config" in askbook("ingest", book).stderr
+    askbook("ingest", book)
+    assert "--config" in caplog.text
     assert askbook("ingest", book, "--config", beside).stderr == ""
 
 
@@ -176,6 +184,6 @@ def test_bars_are_drawn_only_on_a_terminal(capsys, monkeypatch, terminal):
 
 
 @pytest.mark.parametrize("command", ["inspect", "ingest"])
-def test_settings_beside_the_source_are_said_to_be_unused(cohere, tmp_path, command):
+def test_settings_beside_the_source_stop_it_if_they_hide_text(cohere, tmp_path, command):
     (tmp_path / "askbook.toml").write_text('exclude = ["joint000.md"]')
-    assert "is outside the source, so it is not used" in askbook(command, write_book(tmp_path / "build")).stderr
+    assert "--config" in askbook(command, write_book(tmp_path / "build"), exit_code=1).stderr

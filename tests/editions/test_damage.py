@@ -47,7 +47,7 @@ def test_one_changed_byte_is_found_and_the_next_publish_mends_it(ports, book, pa
 def test_rollback_rebuilds_a_damaged_edition_with_its_release_dates(ports, book, part):
     (book / "askbook.toml").write_text('[[release]]\npages = ["joint003.md"]\nfrom = 2999-01-01T00:00:00Z')
     publish(book, ports)
-    publish(write_book(book, limit="2 A"), ports, force=True)
+    publish(write_book(book, limit="2 A"), ports, reveal=True)
     damage_edition(ports, pointer(ports).previous, part)
 
     assert is_intact(ports, rollback(Job(ports)).live)

@@ -83,15 +83,16 @@ def test_another_embedder_embeds_everything_again(ports, book):
     assert (pointer(other).live.embedder, pointer(other).live.dimensions) == ("another-model", 16)
 
 
-def test_the_same_passage_on_two_pages_is_embedded_once_and_cited_twice(ports, tmp_path):
-    (tmp_path / "twins").mkdir()
-    for name in ("arm", "leg"):
-        (tmp_path / f"twins/{name}.md").write_text(f"# Safety\n\nCut the power.\n\n## The {name}\n\nLower the {name}.")
+def test_the_same_passage_in_two_places_is_embedded_once_and_cited_twice(ports, tmp_path):
+    (tmp_path / "twins.md").write_text(
+        "# Safety\n\n"
+        + "".join(f"## Note\n\nCut the power.\n\n## The {name}\n\nLower the {name}.\n\n" for name in ("arm", "leg"))
+    )
 
-    report = publish(tmp_path / "twins", ports)
+    report = publish(tmp_path / "twins.md", ports)
 
-    cited = [chunk.path for chunk in chunks_of(ports, pointer(ports).live) if "power" in chunk.text]
-    assert cited == ["arm.md", "leg.md"]
+    cited = [chunk.anchor for chunk in chunks_of(ports, pointer(ports).live) if "power" in chunk.text]
+    assert cited == ["note", "note-1"]
     assert (report.chunks, report.embedded, report.reused) == (4, 3, 1)
 
 

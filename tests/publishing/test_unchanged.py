@@ -19,7 +19,7 @@ def reads(source, ports, **options):
 
 def test_an_unchanged_source_is_not_read_again_and_gets_the_same_report(ports, book):
     (book / "lab.ipynb").write_text("{")
-    (book / "askbook.toml").write_text('exclude = ["nothing/"]')
+    (book / "askbook.toml").write_text('versions = ["9"]')
     first = publish(book, ports)
 
     again, was_read = reads(book, ports)
@@ -57,7 +57,7 @@ def test_a_file_that_is_no_page_or_a_setting_has_the_source_read_once_more(ports
     (book / "style.css").write_text("p {}")
 
     assert [reads(book, ports)[1] for _ in range(2)] == [True, False]
-    assert reads(book, make_ports(chunk_overlap=4))[1]
+    assert reads(book, make_ports(chunk_tokens=100))[1]
 
 
 def test_a_source_that_changes_between_batches_is_read_again(ports, book):

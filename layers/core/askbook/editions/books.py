@@ -85,7 +85,7 @@ def book_to_publish(ports: Ports, book: str | None = None) -> Ports:
 
 def register(ports: Ports) -> None:
     def add(books: set[str], book: str) -> set[str]:
-        # Their files would be the same ones on a disk that ignores case.
+        # Ids that differ only in case would share their files on a disk that ignores case.
         if twin := next(
             (other for other in books | {DEFAULT_BOOK} if other != book and other.lower() == book.lower()), None
         ):

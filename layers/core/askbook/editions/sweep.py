@@ -27,7 +27,7 @@ def sweep(ports: Ports) -> None:
     in_use = tuple(edition_prefix(edition.id) for edition in kept)
     keys = [*ports.blobs.sizes("runs/"), *ports.blobs.sizes("editions/")]
     ports.blobs.delete([key for key in keys if _is_past(key.split("/")[1], pointer) and not key.startswith(in_use)])
-    # A listing also deletes the partial files of writers that were killed, and nothing else lists this folder.
+    # On a laptop, listing a folder deletes the partial files of killed writers. Nothing else lists crawl/.
     ports.blobs.sizes("crawl/")
 
 

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from askbook.api.server import HttpReply
 from askbook.errors import SourceError
 from askbook.models.book import Book, Page
-from askbook.preview.chapters import Chapter, chapters_of
+from askbook.preview.chapters import Article, chapters_of
 from askbook.preview.epub import Epub
 from askbook.preview.plain import missing_page, plain_page
 from askbook.preview.replies import FILES, file_reply, page_reply, redirect
@@ -120,7 +120,7 @@ class Preview:
         chapters = self._chapters(key_of(path), shown) if key_of(path) in self._plain else ()
         return page_reply(plain_page(chapters, self._plain_pages(shown))) if chapters else None
 
-    def _chapters_at(self, key: str, shown: Shown) -> Sequence[Chapter]:
+    def _chapters_at(self, key: str, shown: Shown) -> Sequence[Article]:
         pages = shown.pages(self._plain[key])
         marked_up = [page for page in pages if page.path in self._epubs and page.path not in shown.replaced]
         own = self._epubs[marked_up[0].path].chapters(marked_up) if marked_up else []

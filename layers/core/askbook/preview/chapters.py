@@ -13,8 +13,8 @@ from askbook.preview.replies import FILES
 
 
 @dataclass(frozen=True)
-class Chapter:
-    """`pictures` reads each picture that `html` shows, by its path."""
+class Article:
+    """One chapter as it is shown. `pictures` reads each picture that `html` shows, by its path."""
 
     title: str
     url: str
@@ -22,7 +22,7 @@ class Chapter:
     pictures: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
 
 
-def chapters_of(page: Page, kind: str) -> Iterator[Chapter]:
+def chapters_of(page: Page, kind: str) -> Iterator[Article]:
     starts = chapter_starts(page.blocks) if kind == "pdf" else []
     seen: set[str | None] = set()
     for start, stop in pairwise([0, *starts, len(page.blocks)]):
@@ -32,7 +32,7 @@ def chapters_of(page: Page, kind: str) -> Iterator[Chapter]:
             # Every block of a PDF's page has that page as its anchor, and an id may be used once.
             html += block_html(block.model_copy(update={"anchor": None}) if block.anchor in seen else block)
             seen.add(block.anchor)
-        yield Chapter(blocks[0].text if start else page.title, page.url, html)
+        yield Article(blocks[0].text if start else page.title, page.url, html)
 
 
 def _original_link(page: Page, blocks: Sequence[Block]) -> str:

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from lxml import etree
 
 from askbook.models.book import Page
-from askbook.preview.chapters import Chapter
+from askbook.preview.chapters import Article
 from askbook.preview.replies import FILES, is_asset
 from askbook.reading.formats.html.clutter import remove_opted_out
 from askbook.reading.formats.html.tree import Document, Element
@@ -31,7 +31,7 @@ class Epub:
         self._archive = Archive(io.BytesIO(data), path, settings)
         self._path, self._settings = path, settings
 
-    def chapters(self, pages: Sequence[Page]) -> list[Chapter]:
+    def chapters(self, pages: Sequence[Page]) -> list[Article]:
         names = [page.path.removeprefix(f"{self._path}/") for page in pages]
         bodies = list(map(self._body, names))
         targets = _unique_ids(dict(zip(names, bodies, strict=True)))
@@ -50,7 +50,7 @@ class Epub:
                     pictures[f"{self._path}/{source}"] = partial(self._archive.read, source)
                     element.attrib.update({"src": quote(f"{FILES}{self._path}/{source}"), "loading": "lazy"})
             html = etree.tostring(body, method="html", encoding="unicode", with_tail=False)
-            chapters.append(Chapter(page.title, page.url, html, pictures))
+            chapters.append(Article(page.title, page.url, html, pictures))
         return chapters
 
     def _body(self, name: str) -> Element:

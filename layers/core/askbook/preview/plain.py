@@ -8,7 +8,7 @@ from string import Template
 from typing import NamedTuple
 
 from askbook.models.book import Page
-from askbook.preview.chapters import Chapter
+from askbook.preview.chapters import Article
 from askbook.preview.markup import inline_html
 
 
@@ -17,7 +17,7 @@ class _Entry(NamedTuple):
     href: str
 
 
-def plain_page(chapters: Sequence[Chapter], pages: Sequence[Page]) -> str:
+def plain_page(chapters: Sequence[Article], pages: Sequence[Page]) -> str:
     """The chapters that share one URL, with links to the rest of the book's `pages`."""
     url, is_whole = chapters[0].url, len(chapters) == 1
     own = [_Entry(one.title, url if is_whole else f"{url}#askbook-{number}") for number, one in enumerate(chapters)]

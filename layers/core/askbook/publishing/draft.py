@@ -14,7 +14,7 @@ from askbook.reading.plan import Plan
 
 
 @dataclass(frozen=True)
-class Draft:
+class EditionDraft:
     """An edition before it is embedded. The `book` holds every warning so far, and `doubts` stop a publish."""
 
     book: Book
@@ -27,14 +27,14 @@ class Draft:
     doubts: tuple[str, ...]
 
 
-def draft_edition(book: Book, plan: Plan, loaded: LoadedConfig, ports: Ports) -> Draft:
+def draft_edition(book: Book, plan: Plan, loaded: LoadedConfig, ports: Ports) -> EditionDraft:
     config = loaded.config
     language = book_language([page for page in book.pages if not page.locale] or book.pages, config.language)
     chunks = chunk_book(book.pages, ports.settings, ports.chunking_spec, language.code)
     outline = build_outline(chunks, apply_page_rules(book.pages, plan, config))
     doubts, harmless = unmatched_rules(book, plan, loaded)
     warnings = (*loaded.warnings, *harmless, *book.warnings, *filter(None, [language.warning]))
-    return Draft(
+    return EditionDraft(
         book=book.model_copy(update={"warnings": warnings}),
         chunks=chunks,
         outline=outline,

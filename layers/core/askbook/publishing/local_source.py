@@ -1,6 +1,7 @@
 """A folder, file or zip on this machine, and whether it has changed."""
 
 import hashlib
+import logging
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -42,11 +43,14 @@ def require_no_config_beside(source: str, config: object) -> None:
     """An author may well keep askbook.toml beside build/ or a PDF, and believe that it hides what it names."""
     beside, inside = Path(source).expanduser().parent / CONFIG_FILE, Path(source, CONFIG_FILE).expanduser()
     with suppress(OSError):
-        if config is None and not inside.is_file() and _HIDING_KEY.search(beside.read_bytes()):
+        if config is not None or inside.is_file():
+            return
+        if _HIDING_KEY.search(beside.read_bytes()):
             raise SettingsError(
                 f"{beside} hides text, but it is outside the source and would not be used. Give it with --config, or "
                 "give another file there if it is not this book's."
             )
+        logging.getLogger(__name__).warning("%s is outside the source and is not used. Give it with --config.", beside)
 
 
 def take_snapshot(path: str, settings: Settings) -> Snapshot:

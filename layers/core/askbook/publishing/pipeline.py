@@ -72,7 +72,7 @@ def _run(job: Job, request: Request, check: bool, path: str) -> Run:
 
 
 def _keep_live(job: Job, request: Request, live: Edition, notes: Notes) -> Run | None:
-    """It is still a request: it stops older runs, and ends a pause.
+    """Record a publish that changes nothing. It still takes a ticket, which stops older runs and ends a pause.
 
     None if the edition stopped being live before this took its ticket, since it may have been swept.
     """

@@ -29,7 +29,7 @@ class Source:
 
 
 def require_book(files: Files, request: Request, settings: Settings) -> None:
-    """Call before a run begins: a mistyped source must change nothing, but a run would stop any other under way."""
+    """Check the source before a run begins, since even a run on a mistyped path would stop one that is under way."""
     found = survey(files, settings.with_config(config_of(files, settings, request.config).config), request.base_url)
     require_pages(request.source, len(found.entries), found.skipped)
 

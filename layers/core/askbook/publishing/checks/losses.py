@@ -30,7 +30,7 @@ def _unreadable(comparison: Comparison, skipped: Sequence[Skipped]) -> Iterator[
 
 def _large_loss(comparison: Comparison) -> Iterator[str]:
     lost, before, after = comparison.lost.total(), comparison.live.sizes.total(), comparison.new.sizes.total()
-    # One page may go or be rewritten, or a book of three could never lose any. Not so if it is most of the book.
+    # Losing one page is allowed unless it is most of the book. Otherwise a book of three could never lose any.
     is_minor = lost * 2 <= before or (lost < _STUB_CHARACTERS and after * 3 > before)
     if lost <= _MOST_LOST * before or (len(comparison.lost) == 1 and is_minor):
         return

@@ -15,7 +15,7 @@ from askbook.publishing.checks.changes import BookText, compare
 from askbook.publishing.checks.contents import listed, require_pages
 from askbook.publishing.checks.losses import losses
 from askbook.publishing.checks.reveals import Exposure, check_reveals
-from askbook.publishing.draft import Draft, draft_edition
+from askbook.publishing.draft import EditionDraft, draft_edition
 from askbook.publishing.omissions import Digests, omissions_of
 from askbook.publishing.runs.history import Notes, write_notes
 from askbook.publishing.runs.job import Job, Progress
@@ -57,14 +57,14 @@ def chunk(job: Job, run: Run) -> Run:
         )
 
 
-def _draft(ports: Ports, run: Run, loaded: LoadedConfig) -> Draft:
+def _draft(ports: Ports, run: Run, loaded: LoadedConfig) -> EditionDraft:
     plan = stored.load(ports.blobs, run.plan_key, Plan)
     batches = (stored.load(ports.blobs, run.batch_key(batch), Batch) for batch in range(run.batches))
     return draft_edition(assemble(plan, batches, ports.settings.with_config(loaded.config)), plan, loaded, ports)
 
 
 def _compare_with_live(
-    ports: Ports, run: Run, draft: Draft, config: BookConfig, notes: Notes
+    ports: Ports, run: Run, draft: EditionDraft, config: BookConfig, notes: Notes
 ) -> tuple[Notes, Omissions]:
     """Every reason to refuse is given at once, so that an author who overrides one has seen the others."""
     pointer, request, blobs = read_pointer(ports.state), run.request, ports.blobs
@@ -98,7 +98,7 @@ def _compare_with_live(
     return notes.model_copy(update={"warnings": tuple(warnings), "changes": changes}), omissions
 
 
-def _digest(draft: Draft, config: BookConfig) -> str:
+def _digest(draft: EditionDraft, config: BookConfig) -> str:
     """Covers the links, labels and settings as well as the text."""
     digest = hashlib.sha256(f"{draft.language} {draft.multilingual} {ANALYSIS}".encode())
     for value in (config, draft.outline, *draft.chunks):

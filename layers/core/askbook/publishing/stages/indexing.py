@@ -30,7 +30,7 @@ def is_committed(ports: Ports, run: Run) -> bool:
 
 
 def build(job: Job, run: Run) -> Run:
-    """Always asks for another call, so that the checks get a whole deadline and can be retried alone.
+    """Fill the collection. The result always has `more`, so that the checks get their own call and deadline.
 
     The job's ports must have the edition's embedder, in case a cached vector is damaged.
     """

@@ -30,7 +30,7 @@ def while_newest(job: Job, run: Run) -> Iterator[None]:
     except Superseded:
         raise
     except AskbookError:
-        # A newer run sweeps this one's files away, and then the true cause is the newer run.
+        # The error may come from a newer run having deleted this run's files. If so, report that instead.
         stop_if_superseded(job, run)
         raise
 
