@@ -104,3 +104,10 @@ def test_a_file_beside_a_project_is_named_with_the_line_that_reads_it():
 def test_markdown_outside_a_project_needs_a_pattern_of_its_own(include, others):
     files = {"mkdocs.yml": "", **{f"{name}.md": markdown_page(name) for name in ("docs/a", "README", "syllabus")}}
     assert paths(read(files, include=include)) == ["docs/a.md", *others]
+
+
+def test_data_files_neither_fail_a_publish_nor_join_a_built_site():
+    site = {"a.html": '<div id="quarto-document-content"><h1>A</h1><p>Some text.', "x.csv": "a,b\n1,2", "y.csv": ""}
+    book = read(site)
+    assert (paths(book), [skip.failed for skip in book.skipped]) == (["a.html"], [False, False])
+    assert paths(read(site, include="*,x.csv")) == ["a.html", "x.csv"]

@@ -38,7 +38,7 @@ def test_excluded_sources_are_not_the_book():
 
 
 def test_every_other_file_of_text_is_listed():
-    others = ("notes.org", "lesson.wiki", "data.csv", "NOTES", "run.py", "book.xml")
+    others = ("notes.org", "lesson.wiki", "data.xls", "NOTES", "run.py", "book.xml")
     assert set(reasons(read({"a.md": markdown_page("A"), **dict.fromkeys(others, "Text.")}))) == set(others)
 
 

@@ -211,3 +211,7 @@ def test_text_after_the_end_tag_and_in_unclosed_tags_is_kept():
 def test_ruby_readings_do_not_cut_a_word():
     word = "<ruby>\n歯<rp>(</rp><rt>は</rt><rp>)</rp>\n</ruby><ruby><rb>車</rb><rt>ぐるま</rt></ruby>"
     assert of_html(f"<p>{word}が回る。</p>") == ["歯車が回る。"]
+
+
+def test_the_old_line_of_a_diff_is_kept():
+    assert of_html("<pre><del>- a</del>\n<ins>+ b</ins></pre>") == ["```\n- a\n+ b\n```"]

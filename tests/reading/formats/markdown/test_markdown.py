@@ -154,3 +154,7 @@ def test_a_picture_does_not_open_the_sentence_after_it(between):
 
 def test_a_picture_within_a_sentence_stays_in_it():
     assert of_markdown("Press ![the red button](a.png) twice.") == ["Press the red button twice."]
+
+
+def test_a_no_break_space_may_follow_the_marks_of_a_heading():
+    assert of_markdown("##\xa0Gears\n\nThey turn.") == ["Gears", "They turn."]

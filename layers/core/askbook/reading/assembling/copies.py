@@ -9,7 +9,7 @@ from itertools import islice, tee
 
 from askbook.reading.plan import ParsedPage
 from askbook.reading.routes import is_index, key_of
-from askbook.reading.sources.kinds import FORMATS
+from askbook.reading.sources.kinds import FORMATS, TABLE_FORMATS
 from askbook.reading.sources.selection import chosen_patterns, matches
 from askbook.settings.reading import ReadingSettings
 
@@ -27,7 +27,9 @@ def downloads(pages: Sequence[ParsedPage], settings: ReadingSettings) -> dict[st
         for page in pages
         if stems
         and page.format != "html"
-        and (_ASSET_FOLDER.search(page.path) or posixpath.splitext(page.path)[0] in stems)
+        and (
+            page.format in TABLE_FORMATS or _ASSET_FOLDER.search(page.path) or posixpath.splitext(page.path)[0] in stems
+        )
         and not matches(chosen_patterns(settings), page.path, "include")
     }
 

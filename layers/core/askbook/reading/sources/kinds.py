@@ -33,7 +33,9 @@ FORMATS = {
     "xlsx": Format((".xlsx", ".xlsm"), "askbook.reading.formats.sheets:read_xlsx", holds_pictures=True),
     "csv": Format((".csv", ".tsv"), "askbook.reading.formats.sheets:read_csv"),
 }
-_UNSUPPORTED = re.compile(r"\.(doc|odt|rtf|rst|adoc|asciidoc|tex|ppsx|odp|org|typ|ppt|mobi|azw3|djvu|chm|zip)")
+# As often a book's data as its text.
+TABLE_FORMATS = ("csv", "xlsx")
+_UNSUPPORTED = re.compile(r"\.(doc|xls|ods|odt|rtf|rst|adoc|asciidoc|tex|ppsx|odp|org|typ|ppt|mobi|azw3|djvu|chm|zip)")
 _MEDIA = re.compile(
     r"\.(a?png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|psd|woff2?|[ot]tf|eot|mp[34]|webm|mov|avi|wav|ogg|map|wasm"
     r"|gz|tar|xz|7z|bin|exe|so|pyc|stl|glb|onnx|pt|npy|sqlite3?|db|pack|m4[av]|mkv|flac|eps|emf|wmf|inv|doctree|pickle|pkl|npz|parquet|h5|o|class|jar|dll)"

@@ -14,7 +14,7 @@ from askbook.reading.projects.configuration import Project, config_text
 from askbook.reading.projects.finding import find_project
 from askbook.reading.routes import checked_base_url, file_of_route, key_of, natural_key, shown_path
 from askbook.reading.sources.files import Files
-from askbook.reading.sources.kinds import format_of, is_media, is_tool_path, is_web_asset, suffix_of
+from askbook.reading.sources.kinds import TABLE_FORMATS, format_of, is_media, is_tool_path, is_web_asset, suffix_of
 from askbook.reading.sources.limits import check_page_count, size_error
 from askbook.reading.sources.rules import matched_patterns
 from askbook.reading.sources.selection import (
@@ -117,7 +117,8 @@ class _Classifier:
         if not is_alone and (reason := reason_by_name(source, kind, underscores_hide)):
             return Skipped(path=path, reason=reason)
         if fault := size_error(self._files.sizes[path], kind, self._settings):
-            return Skipped(path=path, reason=fault, failed=True)
+            # A table that is empty or very large is a data file, not a damaged page.
+            return Skipped(path=path, reason=fault, failed=kind not in TABLE_FORMATS)
         return SourceFile(
             path=path,
             format=kind,

@@ -79,9 +79,10 @@ def remove_clutter(document: Document, root: Element, particular: str) -> None:
     for element in list(root.iter(*_EMBEDDED)):
         document.left_out["embedded frame or recording"] += 1
         erase(element)
-    # Without its line, struck-out text would read as the book's claim.
+    # Without its line, struck-out text would read as the book's claim. In code it is the old line of a diff.
     for element in list(root.iter("del", "s", "strike")):
-        document.leave_out(element, "struck-out word")
+        if next(element.iterancestors("pre", "code"), None) is None:
+            document.leave_out(element, "struck-out word")
     for ruby in list(root.iter("ruby")):
         _remove_readings(document, ruby)
     remove_hidden(document, root)

@@ -72,6 +72,8 @@ class Renderer:
             # MyST's comments.
             text = sub_outside_code(r"^ {0,3}%(?![%\d]).*\n?", lambda _: "", text)
         text = sub_outside_code(_TEMPLATE_COMMENT, lambda _: "", text)
+        # Where `#` is typed with the Option key, the space after it often comes out as a no-break space.
+        text = sub_outside_code("(?<=#)\xa0", lambda _: " ", text)
         suffix = suffix_of(chain[-1])
         context = Context(
             is_mdx=suffix == ".mdx" or self._tool == "docusaurus" or bool(_SIGNS_OF_MDX.search(text)),
