@@ -2,6 +2,7 @@ import pytest
 
 from askbook.errors import SourceError
 from askbook.publishing.pipeline import publish
+from askbook.reading.summary import reading_summary
 from tests.publishing.support import make_ports
 from tests.reading.books import markdown_page, paths, read, reasons
 
@@ -47,11 +48,10 @@ def test_font_licences_are_not_pages():
     assert paths(read({"a.md": markdown_page("A"), **licences})) == ["a.md"]
 
 
-def test_course_material_beside_a_published_book_is_announced_once(tmp_path):
-    ports = make_ports()
-    (tmp_path / "a.md").write_text(markdown_page("A"))
-    publish(str(tmp_path), ports)
-    (tmp_path / "talk.vtt").write_text("WEBVTT\n\n00:01.000 --> 00:04.000\nThe exam covers gearboxes.\n")
-    assert "talk.vtt" in " ".join(publish(str(tmp_path), ports).warnings)
-    (tmp_path / "b.md").write_text(markdown_page("B"))
-    assert "talk.vtt" not in " ".join(publish(str(tmp_path), ports).warnings)
+def test_a_publish_reports_what_it_did_not_read(tmp_path):
+    files = {"a.md": "# A\n\nGears turn.\n\n???\nWhisper.", "hw1-key.md": markdown_page("B"), "old.odt": "x"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    report = publish(str(tmp_path), make_ports())
+    summary = "\n".join(reading_summary(report.skipped, report.left_out))
+    assert all(line in summary for line in ("old.odt: .odt is not", "speaker note × 1: a.md", "hw1-key.md: its path"))

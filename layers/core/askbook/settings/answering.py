@@ -11,7 +11,6 @@ class AnsweringSettings(Group):
     """Chunks, answers and their checks"""
 
     chunk_tokens: int = Field(200, ge=32, description="The most tokens in a chunk; capped by the embedder's limit.")
-    chunk_overlap: int = Field(0, ge=0, description="Tokens of whole sentences that a chunk repeats from the last.")
     refusal_threshold: float | None = Field(
         None,
         ge=0,
