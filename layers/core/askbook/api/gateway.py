@@ -88,7 +88,8 @@ class Gateway:
         if is_open(request.path):
             return Reader(address)
         scheme, _, credential = request.headers.get("authorization", "").strip().partition(" ")
-        is_public = self._public or may_be_forwarded(request.headers, request.request_context.http.get("protocol", ""))
+        protocol = str(request.request_context.http.get("protocol", ""))
+        is_public = self._public or may_be_forwarded(request.headers, protocol)
         return self.assistant().sign_in(address, credential.strip() if scheme.lower() == "bearer" else None, is_public)
 
     def _resolve(self, event: Json, context: Any, caller: Caller) -> Json:

@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import chain
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -148,7 +147,7 @@ def _entry(settings: Settings, asked: Asked) -> LogEntry:
     question, view, answer, found, seconds, cost = asked
     is_gap = answer.status == "not_found" or answer.closest
     now = datetime.now(UTC).replace(microsecond=0)
-    nearest = found.nearest or next(chain(answer.related, answer.citations), None)
+    nearest = found.nearest or next(iter(answer.related or answer.citations), None)
     # With no model to offer citations, code chose them all, and all are valid.
     offered = found.claims.citations_offered
     return LogEntry.model_validate(
