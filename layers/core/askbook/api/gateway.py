@@ -52,7 +52,7 @@ class Gateway:
         return reply
 
     def assistant(self) -> Assistant:
-        """The same one for as long as the ports are, so that it remembers the edition and failing providers."""
+        """One Assistant is kept until the ports change, so that it remembers the edition and failing providers."""
         with self._lock:
             ports = self._open_ports()
             if self._current is None or self._current[0] is not ports:
@@ -115,7 +115,7 @@ class Gateway:
         response = error_response(error)
         if response.status_code >= 500:
             cause = without_keys(self._current[0].settings, cause_of(error)) if self._current else cause_of(error)
-            # The rest of a session's path is the only secret that guards it.
+            # Log only the path's first part, since a session's id lets anyone read that conversation.
             route = "/".join(request.path.split("/")[:2])
             self._telemetry.failure(f"{request.http_method} {route}", response.status_code, cause)
         return response

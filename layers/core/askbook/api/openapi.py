@@ -44,7 +44,7 @@ def description_of(app: APIGatewayHttpResolver) -> str:
     document = json.loads(app.get_openapi_json_schema(title="askbook", version="1", summary=summary))
     events = {"type": "string", "description": "The events `sources` and `claim`, and last `answer` or `error`."}
     document["paths"]["/ask"]["post"]["responses"]["200"]["content"][EVENT_STREAM] = {"schema": events}
-    # Sign-in is optional, which an empty requirement says.
+    # In OpenAPI, an empty requirement means that sign-in is optional.
     document["security"] = [{}, {"bearer": []}]
     document["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
     # Powertools describes its own error shape, which no route sends.

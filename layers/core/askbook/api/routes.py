@@ -27,9 +27,9 @@ PageUrl = Annotated[str | None, Query(max_length=2000)]
 
 _READ = (401, 404, 422, 429, 503)
 _POSTED = (400, 413, *_READ)
-# These give no text of a book or a reader. Every other route needs sign-in, if that is on.
+# These routes give no text of a book or a reader. Every other route needs sign-in, if that is on.
 _OPEN = ("health", "openapi.json", "widget.js", "widget")
-# The second header keeps nginx from holding the events back.
+# X-Accel-Buffering keeps nginx from holding the events back.
 _STREAM_HEADERS = {"Content-Type": f"{EVENT_STREAM}; charset=utf-8", "X-Accel-Buffering": "no"}
 
 # Sends part of a reply at once. The headers count only the first time.
@@ -55,7 +55,7 @@ class EventStream:
             self._held.append(text)
 
     def ending_with(self, name: str, value: BaseModel | str) -> Response[str]:
-        """What has not been sent yet, and the last event. A string is JSON already."""
+        """The reply's body: any held events, and then this last one. A `value` that is a string is JSON already."""
         last = _frame(name, value if isinstance(value, str) else value.model_dump_json())
         return Response(200, None, "".join(self._held) + last, dict(_STREAM_HEADERS))
 

@@ -142,9 +142,9 @@ def run(
     try:
         app.gateway.assistant().health()
     except (EditionError, ServiceError) as error:
-        # Both can be mended while the server runs.
+        # The author can publish, or mend a store, while the server runs, so start anyway.
         print(f"Warning: questions will get 503 for now. {error}", file=sys.stderr)
-    # All that is loaded stays, and searching it for garbage would stall a request now and then.
+    # The models and the edition are never garbage, and the collector would stall requests while it scanned them.
     gc.freeze()
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         port = listener.getsockname()[1]
@@ -171,7 +171,7 @@ def _keep_closing(gateway: Gateway, stopped: threading.Event) -> None:
 
 
 async def _read_body(receive: Receive) -> bytes:
-    """Stops once the body is too large or too slow; what has come by then is refused for what it is."""
+    """Stops once the body is too large or too slow. The gateway then refuses it as too large or as cut-off JSON."""
     body = bytearray()
     with suppress(TimeoutError):
         async with asyncio.timeout(_BODY_SECONDS):

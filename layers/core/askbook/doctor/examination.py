@@ -6,8 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from askbook.doctor import deployment, providers
-from askbook.doctor.environment import check_variables
+from askbook.doctor import configuration, providers
 from askbook.doctor.findings import CheckWarning, Finding, NotChecked, finding
 from askbook.doctor.index import check_index
 from askbook.editions.books import book_of, for_book, list_books
@@ -36,7 +35,7 @@ def examine(stack_name: str | None) -> Iterator[Finding]:
         return
     examination = Examination(ports, stack_name)
     if stack is None:
-        yield finding("settings", partial(check_variables, os.environ))
+        yield finding("settings", partial(configuration.check_variables, os.environ))
     yield from examination.findings()
     if stack:
         yield finding("api", lambda: _check_api(stack.api_url, partial(stack.call, "GET", "/health")))
@@ -72,13 +71,13 @@ class Examination:
             yield found
 
     def key_checks(self) -> Iterator[Check]:
-        """Those that need no store, and so can be made before a deploy."""
+        """The checks that need no store, and so can be made before a deploy."""
         if self._settings.secrets:
-            yield "secrets", partial(deployment.check_secrets, self._ports)
+            yield "secrets", partial(configuration.check_secrets, self._ports)
         yield "embedder", self._embedder
         yield "reranker", lambda: providers.check_reranker(self._ports.reranker)
         yield from self._generators()
-        yield "sign-in", partial(deployment.check_sign_in, self._ports)
+        yield "sign-in", partial(configuration.check_sign_in, self._ports)
 
     def _checks(self) -> Iterator[Check]:
         yield from self.key_checks()
@@ -91,14 +90,14 @@ class Examination:
                 yield "origins", partial(_of_book, ports, self._origins)
 
     def _books(self) -> list[Ports]:
-        """Those that are live, or else the default one, whose checks then say what is missing."""
+        """The live books, or else the default book, whose checks then say what is missing."""
         with suppress(AskbookError):
             if live := list_books(self._ports):
                 return [for_book(self._ports, book) for book in live]
         return [self._ports]
 
     def _origins(self, ports: Ports) -> str:
-        return deployment.check_origins(self._settings, self._page_urls.get(book_of(ports)))
+        return configuration.check_origins(self._settings, self._page_urls.get(book_of(ports)))
 
     def _embedder(self) -> str:
         embedder = self._ports.embedder
@@ -122,7 +121,7 @@ class Examination:
             yield "generator", partial(_raise, NotChecked(reason))
         for part, generator in zip(("generator", "fallback"), generators, strict=False):
             yield part, partial(providers.check_generator, generator, self._settings.model_timeout)
-        # Only the local one: the judge is the generator, which has just been checked.
+        # Check only a local verifier. The judge is the generator, which has just been checked.
         if generators and verifier:
             yield "verifier", partial(providers.check_verifier, verifier)
 

@@ -82,7 +82,7 @@ def load_lexicon(ports: Ports, edition: Edition) -> Lexicon:
 
 
 def load_models(ports: Ports) -> None:
-    """Import each SDK, and download and open each local model, side by side. No deadline allows for this."""
+    """Import each SDK, and download and open each local model, side by side. Too slow to count in a deadline."""
     models: tuple[object, ...] = (ports.embedder, ports.reranker, *ports.generators)
     with ThreadPoolExecutor() as threads:
         for loaded in [threads.submit(model.load) for model in models if isinstance(model, _Loadable)]:
@@ -104,7 +104,7 @@ class LiveEdition:
         self._loading = threading.Lock()
 
     def use(self, context: RequestContext, work: Callable[[OpenEdition], T]) -> tuple[OpenEdition, T]:
-        """Do the work on one edition, and do it all again if that edition was replaced and swept meanwhile."""
+        """Do the work on one edition, and do it all again if that edition was replaced and deleted meanwhile."""
         pinned = self.pin(context)
         try:
             return pinned, work(pinned)
@@ -142,7 +142,7 @@ class LiveEdition:
         except CollectionMissing:
             if afresh:
                 raise
-        # It may have been replaced and swept since the pointer was read.
+        # The edition may have been replaced and deleted since the pointer was read.
         return self.pin(context, afresh=True)
 
     def edition(self, context: RequestContext, afresh: bool = False) -> Edition:
@@ -209,7 +209,7 @@ class Shelf:
         return self._live.get(book) or self._live.setdefault(book, LiveEdition(for_book(self._ports, book)))
 
     def ids(self, context: RequestContext, likely: str | None = None) -> list[str]:
-        """As fresh as an edition's pointer. The `likely` book's pointer is read meanwhile, to save a round trip."""
+        """The books' ids, a second old at most. The `likely` book's pointer is read meanwhile, to save time."""
         now, (read_at, known) = time.monotonic(), self._ids
         if now - read_at < POINTER_SECONDS:
             return known

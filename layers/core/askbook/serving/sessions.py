@@ -113,7 +113,7 @@ def _add_turn(state: State, settings: Settings, session: Session, turn: SavedTur
             return
         newer = _load(state, session.id)
         if newer is None:
-            # The reader deleted it meanwhile, and it must stay deleted.
+            # The reader deleted the session meanwhile, and it must stay deleted.
             return
         session = newer
     raise Unavailable("Too many turns of one session came at once. Ask one question at a time.")

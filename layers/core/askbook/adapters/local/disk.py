@@ -29,7 +29,7 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 def remove_if_abandoned(partial: Path) -> None:
-    """A writer locks its partial file, and the lock dies with it."""
+    """A writer locks its partial file, so one that is not locked was left by a process that died."""
     with suppress(OSError):
         with partial.open("rb") as file:
             _lock(file)

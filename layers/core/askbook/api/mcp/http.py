@@ -34,7 +34,7 @@ async def _exchange(server: MCPServer[None], headers: Mapping[str, str], body: s
     async def send(message: Message) -> None:
         sent.append(message)
         if message.get("more_body"):
-            # A subscription would stay open for ever, and the tools never change.
+            # Hang up on a subscription, which would stay open for ever. The tools never change, so nothing is lost.
             incoming.put_nowait({"type": "http.disconnect"})
 
     async with server.session_manager.run():
