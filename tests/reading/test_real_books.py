@@ -75,3 +75,10 @@ def test_an_epub_of_mathml_has_its_formulas(shared):
     text = "\n".join(block.text for page in pages for block in page.blocks)
     assert "Alternative text" not in text
     assert r"\begin{matrix}" in text
+
+
+def test_a_course_folder_holds_back_its_solutions_and_tells_its_decks_apart(book):
+    course = book("../courses/environmental-systems/book")
+    held = [skip.path for skip in course.skipped if skip.held_back]
+    assert held == [f"assignments/hw{number}/vivek-solution.html" for number in (1, 2, 3)]
+    assert len({page.title for page in course.pages}) == 43

@@ -170,3 +170,8 @@ def test_footnotes_are_chunks_of_their_own_in_their_section():
 def test_a_tagged_formula_has_an_address():
     (chunk,) = chunks_of(block("math", "$$\nF = ma \\tag{2-14}\n$$"))
     assert "equation 2.14" in chunk.addresses
+
+
+def test_a_heading_that_states_a_figure_can_be_cited():
+    [chunk] = chunks_of(heading("Labs: 35%", 2), block("paragraph", "There are six."))
+    assert chunk.text == "Labs: 35%\n\nThere are six."

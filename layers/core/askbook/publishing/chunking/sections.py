@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from askbook.languages.places import place_label, places_in_english
+from askbook.languages.textbook import FACT_HEADING
 from askbook.models.book import Block, Page
 from askbook.text.addresses import NAMED_PLACE, page_address, place_address
 
@@ -48,7 +49,9 @@ def _outline(page: Page) -> Iterator[tuple[list[Block], tuple[Block, ...]]]:
             body += [block] if block.text.strip() else []
             continue
         if body:
-            yield trail, tuple(body)
+            # Only a chunk's text can be cited, so a heading such as "Midterm: 25%" is repeated in it.
+            fact = [Block(kind="paragraph", text=trail[-1].text)] if FACT_HEADING.search(trail[-1].text) else []
+            yield trail, (*fact, *body)
         elif written and block.level <= trail[-1].level:
             yield trail, (Block(kind="paragraph", text=trail[-1].text),)
         is_title = not written and block.text == page.title
