@@ -141,7 +141,8 @@ def _hidden_by_style_sheet(document: Document, root: Element) -> Iterator[Elemen
 @lru_cache(maxsize=8)
 def _hiding_selectors(css: str) -> tuple[str, ...]:
     """Selectors of a class or id that hide it on every screen, and that no other rule shows again."""
-    hiding, shown = {}, set()
+    hiding: dict[str, str] = {}
+    shown: set[str] = set()
     opened: list[str] = []
     for text, brace in _CSS_TOKEN.findall(re.sub(r"(?s)/\*.*?(?:\*/|\Z)|<!--|-->", "", css)):
         if brace == "{":
