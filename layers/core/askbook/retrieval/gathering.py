@@ -59,7 +59,10 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Retriever:
-    """`outline` holds only the pages in scope. `trial_weights` stand in for the shipped ones during a fit."""
+    """`outline` holds only the pages in scope. `trial_weights` stand in for the shipped ones during a fit.
+
+    `is_quick` is for an answer, which needs only the best passage: a local reranker then reads far fewer.
+    """
 
     index: BookIndex
     lexicon: Lexicon
@@ -68,6 +71,7 @@ class Retriever:
     outline: Outline = field(default_factory=Outline)
     exercises: SetExercises = field(default_factory=SetExercises)
     trial_weights: Weights | None = None
+    is_quick: bool = False
 
     @property
     def weights(self) -> Weights:
@@ -81,13 +85,14 @@ class Retriever:
         return _LOCAL_DEPTH // 2 if self.index.edition.multilingual else _LOCAL_DEPTH
 
     def retrieve(self, question: Question, k: int) -> Evidence:
+        """The best `k` passages."""
         return self.gather(question, self.interpret(question), k)
 
     def interpret(self, question: Question) -> Query:
         return interpret(question, Vocabulary(self.lexicon, self.index), self.outline)
 
     def gather(self, question: Question, query: Query, k: int) -> Evidence:
-        """The best `k` passages."""
+        """What the reader points at, or else what a search finds: within the place named, if it has anything."""
         pointed = pointed_at(question, query, self.lexicon, self.index)
         if pointed and pointed.is_whole_answer:
             in_order = tuple(Candidate(chunk, 1 / place, {}) for place, chunk in enumerate(pointed.chunks, start=1))
@@ -107,12 +112,13 @@ class Retriever:
 
     def weigh(self, query: Query, hits: Ranking, k: int, pointed: Pointed | None = None) -> Evidence:
         """Puts the hits in order, and judges their relevance."""
-        ranking = ranked(hits, self.depth + max(k - _USUAL_K, 0), self.reranker, self.weights)
+        # A second opinion is not worth a provider's fee and delay.
+        free = None if self.reranker and is_paid(self.reranker) else self.reranker
+        is_quick = self.is_quick and free is not None
+        ranking = ranked(hits, self.depth + max(k - _USUAL_K, 0), self.reranker, self.weights, is_quick)
         degraded = "embedder" not in ranking.setup or bool(self.reranker and "reranker" not in ranking.setup)
         if not ranking.candidates:
             return Evidence(query, ranking, 0.0, degraded=not ranking.setup)
-        # A second opinion is not worth a provider's fee and delay.
-        free = None if self.reranker and is_paid(self.reranker) else self.reranker
         found = signals(query, ranking, self.lexicon, free, self.index.edition.multilingual)
         relevance = self.weights.probability("relevance", ranking.setup, found)
         if query.small_talk or not (query.subject or query.place or query.addresses or ranking.asked != query.text):

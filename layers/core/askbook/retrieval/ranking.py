@@ -12,7 +12,6 @@ from askbook.languages import Lexicon
 from askbook.models.book import Chunk
 from askbook.models.providers import Scale
 from askbook.ports import Reranker
-from askbook.quotas import is_paid
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import document_terms, is_exercise, names_opened
 from askbook.retrieval.searching import Hits, scaled
@@ -23,7 +22,7 @@ _USUAL_LEAD = 0.75
 # The page being read wins if its passage is at least this likely, against the best.
 _CLOSE_CALL = math.log(1 / 4)
 _SAME_PAGE_AGAIN = math.log(3 / 4)
-_HAS_A_CHANCE, _FEWEST_RERANKED = math.log(1 / 100), 3
+_HAS_A_CHANCE, _FEWEST_RERANKED = math.log(1 / 50), 3
 
 
 @dataclass(frozen=True)
@@ -111,13 +110,19 @@ def _with_lead(cosines: Sequence[float]) -> float | None:
     return cosines[0] + max(cosines[0] - cosines[-1] - _USUAL_LEAD, 0) if cosines else None
 
 
-def ranked(ranking: Ranking, depth: int, reranker: Reranker | None, weights: Weights) -> Ranking:
-    """Best first. At most the first `depth` are reranked, and they stay ahead of the rest."""
+def ranked(
+    ranking: Ranking, depth: int, reranker: Reranker | None, weights: Weights, is_quick: bool = False
+) -> Ranking:
+    """Best first. The first `depth` are reranked, and stay ahead of the rest.
+
+    When only the best passage matters, `is_quick` spares the reranker those that have little chance of being it.
+    """
     setup = ranking.setup
     fused = _scored(ranking.candidates, setup, weights)
-    if reranker and not is_paid(reranker):
-        # A local reranker's time is most of an answer's, so it reads only the passages that have a chance.
-        depth = min(depth, max(sum(found.score - fused[0].score > _HAS_A_CHANCE for found in fused), _FEWEST_RERANKED))
+    if is_quick:
+        depth = min(
+            depth // 2, max(sum(found.score - fused[0].score > _HAS_A_CHANCE for found in fused), _FEWEST_RERANKED)
+        )
     head, tail = fused[:depth], fused[depth:]
     if strengths := rerank_strengths(reranker, ranking.asked, [found.chunk.document for found in head]):
         setup |= {"reranker"}

@@ -7,7 +7,7 @@ from askbook.answering.citations import cited_draft, refusal, related
 from askbook.answering.keyless.choosing import choose_excerpts
 from askbook.answering.keyless.excerpts import Excerpt, as_claims
 from askbook.answering.keyless.pointed import pointed_excerpts
-from askbook.answering.keyless.scoring import scored_excerpts
+from askbook.answering.keyless.scoring import PASSAGES, scored_excerpts
 from askbook.answering.toolkit import Toolkit
 from askbook.languages.notices import language_notice, notice
 from askbook.models.answers import Diagnostics, Question, Result, Turn
@@ -15,8 +15,6 @@ from askbook.retrieval.gathering import Evidence
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import phrasing_of
 from askbook.retrieval.relevance import REFUSED, SURE
-
-_PASSAGES = 6
 
 
 def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
@@ -40,8 +38,8 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
 
 def _quoted(question: Question, query: Query, toolkit: Toolkit) -> tuple[Evidence, Sequence[Excerpt]]:
     """No excerpts mean a refusal."""
-    retriever = toolkit.retriever
-    evidence = retriever.gather(question, query, _PASSAGES)
+    retriever = replace(toolkit.retriever, is_quick=True)
+    evidence = retriever.gather(question, query, PASSAGES)
     least = REFUSED if toolkit.refusal_threshold is None else toolkit.refusal_threshold
     if not evidence.candidates or evidence.relevance < least:
         return evidence, ()

@@ -13,10 +13,10 @@ from askbook.retrieval.ranking import Candidate, rerank_strengths
 from askbook.retrieval.weights import Features, Setup, Weights
 from askbook.text.wording import share_found
 
-# How many passages are cut up, and how many excerpts a local reranker reads. Its time sets both.
-_PASSAGES, _RERANKED = 5, 20
+# How many passages are cut up, and the most excerpts that the reranker reads. A local one's time sets both.
+PASSAGES, _RERANKED = 5, 6
 # A passage or excerpt this much less likely than the best is not quoted.
-_UNLIKELY, _UNLIKELY_EXCERPT = math.log(1 / 100), math.log(1 / 100)
+_UNLIKELY, _UNLIKELY_EXCERPT = math.log(1 / 100), math.log(1 / 20)
 _SHORT_QUESTION = 3
 
 
@@ -45,7 +45,7 @@ def described(evidence: Evidence, lexicon: Lexicon) -> list[Option]:
     """With the features that need no model, in reading order within each passage."""
     query, candidates = evidence.query, evidence.candidates
     informative = [found for found in candidates if not is_exercise(found.chunk, query.text, lexicon)]
-    best = (candidates if query.place or query.addresses or evidence.pointed else informative or candidates)[:_PASSAGES]
+    best = (candidates if query.place or query.addresses or evidence.pointed else informative or candidates)[:PASSAGES]
     likely = [found for found in best if found.score - best[0].score > _UNLIKELY]
     options = [option for found in likely for option in _options(found, evidence, lexicon)]
     # The reader has seen their own error. What the book says about it is the answer.
