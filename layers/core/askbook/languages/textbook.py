@@ -18,7 +18,7 @@ _OBJECTIVES = r"(?:learning|chapter|module|lesson) (?:objectives?|outcomes?|goal
 OBJECTIVES_HEADING = _pattern(rf"\b(?:{_OBJECTIVES})|^(?:objetivos|objectifs|lernziele)\b|学习目标|学習目標")
 # A heading that gives a figure of its own, such as "Midterm: 25%" or "Report: due 5 May".
 FACT_HEADING = re.compile(r"[^\W\d]\)?(?:: .*(?<![\w.])\d+(?: ?%|, |:\d\d| [A-Z][a-z]{2,8}\b)|.* \(\d+ ?%\))")
-NUMBERED_HEADING = _pattern(r"(?:[\d.]+ )?[^\W\d]+ \d")
+NUMBERED_HEADING = _pattern(r"(?:[\d.]+ )?(?P<word>[^\W\d]+) \d")
 _SELF_TESTS = r"quiz(?:zes)?|self[- ](?:check|assessment|test)|(?:check|test) your"
 _AIMS_AND_READING = rf"{_OBJECTIVES}|further reading|^references$|bibliography|see also|next steps"
 EXERCISES_HEADING = _pattern(

@@ -114,6 +114,8 @@ def mentioned(text: str, outline: Outline, here: OutlinePage | None = None, lexi
         is_vague = bool(lexicon) and all(each.is_section and each.has_namesakes for each in chosen)
         if chosen and (is_inner or not (is_vague or (outer and chosen[0].is_section))):
             place = _joined(chosen if is_inner or not place else [place, *chosen], outline)
+            # A homework's rubric repeats its headings, which does not make "hw3 problem 2" unclear.
+            place = replace(place, has_namesakes=outer.has_namesakes) if outer and is_inner else place
             used.append(one)
     missing = [text[one.start : one.end] for one in said if one.word in names.series and not any(one.options)]
     for one in sorted(used, key=lambda one: -one.start):

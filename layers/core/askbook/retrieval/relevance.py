@@ -16,7 +16,7 @@ from askbook.retrieval.weights import Features
 
 # The fit shifts each relevance model, so that the same thresholds serve them all. Between the first two, a quote is
 # offered only as the closest passage.
-SURE, REFUSED = 0.8, 0.3
+SURE, REFUSED = 0.8, 0.4
 # Far below that, so that a language model sees every question that it has a chance with.
 OFF_TOPIC = 0.1
 

@@ -61,7 +61,7 @@ def _members(asked: study.Asked, query: Query, toolkit: Toolkit) -> list[materia
     for page in query.place.pages if query.place and kind else ():
         found: list[tuple[material.Entry, Place]] = []
         for heading, (text, section) in zip(page.headings, sections_of(page), strict=True):
-            is_member = textbook.NUMBERED_HEADING.match(text) and kind[0] in terms(text)[:3]
+            is_member = (numbered := textbook.NUMBERED_HEADING.match(text)) and terms(numbered["word"])[:1] == kind
             if is_member and not (found and found[-1][1].holds(heading.position)):
                 found.append((material.Entry(heading.position, text, text, heading.url), section))
         if found:

@@ -1,6 +1,7 @@
 """Gives a hint on an exercise: the sections to reread. The exercise is only searched with, and never quoted."""
 
 import re
+from dataclasses import replace
 
 from askbook.answering.citations import cited_draft, sections_of
 from askbook.answering.keyless.exercises import exercises_in
@@ -8,6 +9,7 @@ from askbook.answering.keyless.material import links_to_sections, read, result, 
 from askbook.answering.toolkit import Toolkit
 from askbook.languages import study, textbook
 from askbook.models.answers import Question, Result
+from askbook.models.outline import Outline
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.places import Place
 
@@ -36,15 +38,26 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
         return result("hint", None, query, "which_exercise")
     # An exercise of the book is on the book's subject, however little it reads like a question.
     is_the_books = exercise or is_set_exercise(question, query, toolkit)
-    found = search_topic(exercise or words, question, toolkit, least=0.0 if is_the_books else None)
-    own = named.place if named.place and named.place.is_section else Place((), ())
-    for_hints = {page.path for page in toolkit.outline.pages if page.hints_only}
-    chunks = [chunk for chunk in found if teaches(chunk) and not own.holds(chunk.position)]
-    links = links_to_sections([chunk for chunk in chunks if chunk.path not in for_hints])[:_SECTIONS]
+    teaching = _without_exercises(named.place, toolkit)
+    found = search_topic(exercise or words, question, teaching, least=0.0 if is_the_books else None)
+    links = links_to_sections(list(filter(teaches, found)))[:_SECTIONS]
     if not links:
         return result("hint", None, query)
     related = sections_of(link.quotes[0].chunk for link in links)
     return result("hint", cited_draft("quoted", links).model_copy(update={"related": related}), query, "reread")
+
+
+def _without_exercises(named: Place | None, toolkit: Toolkit) -> Toolkit:
+    """An exercise's best match is itself. With no outline, the places that its text names do not steer the search."""
+    pages = [
+        page for page in toolkit.outline.pages if not (page.hints_only or textbook.NOT_TEACHING.search(page.title))
+    ]
+    index = toolkit.retriever.index.narrowed(page.positions for page in pages)
+    if named and named.is_section:
+        index = index.narrowed(
+            [range(named.ranges[0].start), range(named.ranges[-1].stop, toolkit.outline.pages[-1].stop)]
+        )
+    return replace(toolkit, retriever=replace(toolkit.retriever, index=index, outline=Outline()))
 
 
 def _stuck_on(question: Question) -> str:

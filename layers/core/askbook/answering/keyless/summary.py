@@ -25,12 +25,15 @@ _LATE = 0.7
 def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
     words = words_of(question)
     place = place_asked(words, query, toolkit)
-    if place is None and (query.missing or study.THIS_PLACE.fullmatch(words)):
+    if not place.pages if place else query.missing or study.THIS_PLACE.fullmatch(words):
         return result("summary", None, query, "no_place")
     if place is None:
         # A topic has no summary of its own, so it gets the quotes that a question about it would.
         found = answer.reply(question, query, toolkit)
         return found.model_copy(update={"draft": found.draft.model_copy(update={"task": "summary"})})
+    if all(page.title.startswith(f"{place.pages[0].title} ") for page in place.pages[1:]) and not place.is_section:
+        # "Homework 2" also names "Homework 2 Rubric".
+        place = Place.of(place.pages[:1])
     for key, find in ("summary", _authors_summary), ("objectives", _objectives):
         if excerpts := within(find(place, toolkit), _MOST_CHARACTERS):
             return result("summary", cited_draft("quoted", as_claims(excerpts)), query, key)
