@@ -5,6 +5,7 @@ import pytest
 from askbook.languages import analyzer_for, build_lexicon
 from askbook.models.answers import Question, Turn
 from askbook.models.book import Chunk
+from askbook.retrieval import interpreting
 from askbook.retrieval.pasted import split_message
 from askbook.retrieval.spelling import corrected
 from tests.retrieval.course import retriever_of
@@ -18,7 +19,7 @@ ModuleNotFoundError: No module named 'rclpy'"""
 @pytest.fixture(scope="module")
 def interpret(course):
     retriever = retriever_of(course)
-    return lambda text, **fields: retriever.interpret(Question(text=text, **fields))
+    return lambda text, **fields: interpreting.interpret(Question(text=text, **fields), retriever)
 
 
 @pytest.mark.parametrize(
@@ -119,5 +120,5 @@ def test_typos_are_mended_against_the_book(typed, meant):
 
 def test_a_typo_is_not_mended_to_a_word_that_is_out_of_scope(course):
     question = Question(text="what is ownershp")
-    assert retriever_of(course).interpret(question).text == "what is ownership"
-    assert retriever_of(course, only="01-physics.md").interpret(question).text == "what is ownershp"
+    assert interpreting.interpret(question, retriever_of(course)).text == "what is ownership"
+    assert interpreting.interpret(question, retriever_of(course, only="01-physics.md")).text == "what is ownershp"

@@ -12,8 +12,9 @@ from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import SEARCH_DEPTH
 from askbook.evaluation.matching import holds, says
 from askbook.models.book import Chunk
-from askbook.retrieval.gathering import Evidence, Retriever
-from askbook.retrieval.interpreting import Query
+from askbook.retrieval.evidence import Evidence, depth_for, weigh
+from askbook.retrieval.gathering import Retriever
+from askbook.retrieval.interpreting import Query, interpret
 from askbook.retrieval.pointing import pointed_at
 from askbook.retrieval.ranking import Ranking, described, ranked
 from askbook.retrieval.searching import search
@@ -39,13 +40,13 @@ class Searched:
         retriever = replace(self.retriever, trial_weights=weights)
         if "reranker" not in setup:
             retriever = replace(retriever, reranker=None)
-        return retriever.weigh(self.query, self.hits, SEARCH_DEPTH)
+        return weigh(self.query, self.hits, SEARCH_DEPTH, retriever)
 
 
 def searched(case: Case, retriever: Retriever) -> Searched | None:
     """None for a question that only points at a place, since no weight decides its answer."""
     question = unanswered(case)
-    query, lexicon = retriever.interpret(question), retriever.lexicon
+    query, lexicon = interpret(question, retriever), retriever.lexicon
     if pointed_at(question, query, lexicon, retriever.index) or not query.subject:
         return None
     index = retriever.index.narrowed(query.place.ranges) if query.place else retriever.index
@@ -59,7 +60,7 @@ def passage_example(asked: Searched, weights: Weights, setup: Setup) -> Example 
         return None
     candidates = asked.hits.candidates
     if "reranker" in setup:
-        in_order = ranked(asked.hits, asked.retriever.depth, asked.retriever.reranker, weights).candidates
+        in_order = ranked(asked.hits, depth_for(asked.retriever), asked.retriever.reranker, weights).candidates
         candidates = tuple(found for found in in_order if "rerank" in found.features)
     options = [_within(setup, found.features) for found in candidates]
     return Example(options, [_passage_answers(asked.case, found.chunk) for found in candidates])

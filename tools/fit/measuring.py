@@ -12,7 +12,9 @@ from askbook.evaluation.bench import as_question
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import SEARCH_DEPTH, is_right, mark_search
 from askbook.models.answers import Draft, Question, Turn
-from askbook.retrieval.gathering import Evidence, Retriever
+from askbook.retrieval.evidence import Evidence
+from askbook.retrieval.gathering import Retriever
+from askbook.retrieval.interpreting import interpret
 
 MEASURES = ("found", "right", "not refused", "sure", "refused other-document", "refused or marked near-miss")
 
@@ -50,7 +52,7 @@ def unanswered(case: Case) -> Question:
 def answer(case: Case, retriever: Retriever) -> tuple[Evidence, Draft]:
     question = unanswered(case)
     # Only a question with no subject of its own, such as "why?", looks at the last answer.
-    if question.history and not retriever.interpret(question).subject:
+    if question.history and not interpret(question, retriever).subject:
         before = case.model_copy(update={"question": case.recent_history[-1], "history": case.recent_history[:-1]})
         last = question.history[-1].model_copy(update={"chunk_ids": cited_chunks(answer(before, retriever)[1])})
         question = as_question(case, [*question.history[:-1], last])

@@ -47,6 +47,7 @@ class Analyzer:
         self.stop_words = frozenset(fold(language.stop_words).split())
         self.terms_of_word = lru_cache(maxsize=50_000)(self._terms_of_word)
         self._remembered_terms = lru_cache(maxsize=4096)(self._terms)
+        self._remembered_spans = lru_cache(maxsize=1024)(lambda passage: cut_spans(passage, self._split_sentences))
         self._stemming = threading.Lock()
 
     def normalize(self, text: str) -> str:
@@ -99,7 +100,7 @@ class Analyzer:
 
     def spans(self, passage: str) -> list[Span]:
         """Sentences, list items, table headers and rows, code blocks and formulas, in order."""
-        return cut_spans(passage, self._split_sentences)
+        return list(self._remembered_spans(passage))
 
     def count_tokens(self, text: str) -> int:
         """As this language's embedders do. Texts joined by white space count as the sum of their counts."""

@@ -13,6 +13,7 @@ from askbook.models.answers import Question
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.vectors import Search, Sparse
 from askbook.retrieval.book_index import BookIndex
+from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.pasted import split_message
 from askbook.retrieval.phrasing import SmallTalk, phrasing_of, small_talk_in, subject_words, terms_of
 from askbook.retrieval.places import Mention, Place, mentioned, opened_by, page_at, spelt_out
@@ -90,8 +91,9 @@ class Vocabulary:
         return bool(terms.indices and self.index.search([Search(terms, 1)])[0])
 
 
-def interpret(question: Question, vocabulary: Vocabulary, outline: Outline) -> Query:
-    lexicon = vocabulary.lexicon
+def interpret(question: Question, retriever: Retriever) -> Query:
+    lexicon, outline = retriever.lexicon, retriever.outline
+    vocabulary = Vocabulary(lexicon, retriever.index)
     phrasing = phrasing_of(lexicon)
     message = split_message(question.text, lexicon.analyzer)
     text = _BLANK.sub(phrasing.blank, message.asked).strip() or message.asked

@@ -4,7 +4,7 @@ The words come from the outline's own titles, file names and headings, so no lis
 """
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -101,7 +101,7 @@ def mentioned(text: str, outline: Outline, here: OutlinePage | None = None, lexi
     text = _ORDINAL.sub(r" \2 \1 ", text)
     if not _NAME.search(text):
         return Mention(None, text)
-    names = _Names(outline, lexicon)
+    names = _names_of(outline, lexicon)
     said = names.said_in(text)[:_MOST_NAMES]
     place: Place | None = None
     used: list[_Said] = []
@@ -264,6 +264,18 @@ class _Names:
                 break
             end = more.end()
         return numbers, end
+
+
+_recent: deque[tuple[tuple[OutlinePage, ...], Lexicon | None, _Names]] = deque(maxlen=4)
+
+
+def _names_of(outline: Outline, lexicon: Lexicon | None) -> _Names:
+    """Kept for the last few outlines. Comparing an edition's pages is quick, where hashing them would not be."""
+    for pages, used, names in tuple(_recent):
+        if used is lexicon and pages == outline.pages:
+            return names
+    _recent.append((outline.pages, lexicon, names := _Names(outline, lexicon)))
+    return names
 
 
 def _numbers_pages(word: str, pages: dict[str, list[OutlinePage]], outline: Outline, lexicon: Lexicon) -> bool:

@@ -22,7 +22,7 @@ _USUAL_LEAD = 0.75
 # The page being read wins if its passage is at least this likely, against the best.
 _CLOSE_CALL = math.log(1 / 4)
 _SAME_PAGE_AGAIN = math.log(3 / 4)
-_HAS_A_CHANCE, _FEWEST_RERANKED = math.log(1 / 50), 3
+_HAS_A_CHANCE, _FEWEST_RERANKED, _QUICK_DEPTH = math.log(1 / 50), 3, 8
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def ranked(
     fused = _scored(ranking.candidates, setup, weights)
     if is_quick:
         depth = min(
-            depth // 2, max(sum(found.score - fused[0].score > _HAS_A_CHANCE for found in fused), _FEWEST_RERANKED)
+            _QUICK_DEPTH, max(sum(found.score - fused[0].score > _HAS_A_CHANCE for found in fused), _FEWEST_RERANKED)
         )
     head, tail = fused[:depth], fused[depth:]
     if strengths := rerank_strengths(reranker, ranking.asked, [found.chunk.document for found in head]):

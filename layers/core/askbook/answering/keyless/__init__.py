@@ -14,7 +14,7 @@ from askbook.languages import study
 from askbook.languages.asking import courtesy_in
 from askbook.languages.notices import notice
 from askbook.models.answers import Question, Related, Result
-from askbook.retrieval.interpreting import Query
+from askbook.retrieval.interpreting import Query, interpret
 
 _TASKS: dict[str, Callable[[Question, Query, Toolkit], Result]] = {
     "answer": answer.reply,
@@ -26,7 +26,7 @@ _TASKS: dict[str, Callable[[Question, Query, Toolkit], Result]] = {
 
 
 def respond(question: Question, toolkit: Toolkit) -> Result:
-    query = toolkit.retriever.interpret(question)
+    query = interpret(question, toolkit.retriever)
     task = _task_of(question, query, toolkit)
     if task == "answer" and query.small_talk:
         languages = courtesy_in(question.text)[1]

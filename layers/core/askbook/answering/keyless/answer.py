@@ -11,8 +11,8 @@ from askbook.answering.keyless.scoring import PASSAGES, scored_excerpts
 from askbook.answering.toolkit import Toolkit
 from askbook.languages.notices import language_notice, notice
 from askbook.models.answers import Diagnostics, Question, Result, Turn
-from askbook.retrieval.gathering import Evidence
-from askbook.retrieval.interpreting import Query
+from askbook.retrieval.evidence import Evidence, gather
+from askbook.retrieval.interpreting import Query, interpret
 from askbook.retrieval.phrasing import phrasing_of
 from askbook.retrieval.relevance import REFUSED, SURE
 
@@ -39,7 +39,7 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
 def _quoted(question: Question, query: Query, toolkit: Toolkit) -> tuple[Evidence, Sequence[Excerpt]]:
     """No excerpts mean a refusal."""
     retriever = replace(toolkit.retriever, is_quick=True)
-    evidence = retriever.gather(question, query, PASSAGES)
+    evidence = gather(question, query, PASSAGES, retriever)
     least = REFUSED if toolkit.refusal_threshold is None else toolkit.refusal_threshold
     if not evidence.candidates or evidence.relevance < least:
         return evidence, ()
@@ -60,7 +60,7 @@ def _in_two_parts(question: Question, query: Query, toolkit: Toolkit) -> tuple[E
     second = question.model_copy(update={"text": parts[1], "history": history})
     answers = []
     for part in first, second:
-        asked = toolkit.retriever.interpret(part)
+        asked = interpret(part, toolkit.retriever)
         answers.append(_quoted(part, asked, toolkit) if asked.subject else None)
         if not answers[-1] or not answers[-1][1]:
             return None

@@ -10,7 +10,7 @@ from askbook.answering.toolkit import Toolkit
 from askbook.languages import study, textbook
 from askbook.models.answers import Question, Result
 from askbook.models.outline import Outline
-from askbook.retrieval.interpreting import Query
+from askbook.retrieval.interpreting import Query, interpret
 from askbook.retrieval.places import Place
 
 _SECTIONS = 3
@@ -31,7 +31,7 @@ def is_set_exercise(question: Question, query: Query, toolkit: Toolkit) -> bool:
 
 def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
     words = _stuck_on(question)
-    named = toolkit.retriever.interpret(Question(text=words[:2000] or "?", page_url=question.page_url))
+    named = interpret(Question(text=words[:2000] or "?", page_url=question.page_url), toolkit.retriever)
     is_only_a_name = not study.EXERCISE_NAMED.sub("", named.rest).strip(" ?.,:") or not named.subject
     exercise = _exercise(words, named, toolkit) if is_only_a_name or len(named.words) < 5 else None
     if not exercise and is_only_a_name:

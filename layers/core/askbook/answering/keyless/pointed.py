@@ -8,7 +8,8 @@ from itertools import takewhile
 from askbook.answering.keyless.excerpts import Excerpt, excerpts_in, within
 from askbook.models.answers import Question
 from askbook.models.book import Chunk
-from askbook.retrieval.gathering import Evidence, Retriever
+from askbook.retrieval.evidence import Evidence
+from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.phrasing import phrasing_of
 from askbook.retrieval.pointing import item_in
 from askbook.text.addresses import NAMED_PLACE, place_address

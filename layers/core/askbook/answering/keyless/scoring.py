@@ -7,7 +7,8 @@ from itertools import groupby
 
 from askbook.answering.keyless.excerpts import Excerpt, informative_excerpts
 from askbook.languages import Lexicon
-from askbook.retrieval.gathering import Evidence, Retriever
+from askbook.retrieval.evidence import Evidence
+from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.phrasing import is_exercise, names_opened, phrasing_of
 from askbook.retrieval.ranking import Candidate, rerank_strengths
 from askbook.retrieval.weights import Features, Setup, Weights

@@ -25,7 +25,8 @@ _LATE = 0.7
 def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
     words = words_of(question)
     place = place_asked(words, query, toolkit)
-    if not place.pages if place else query.missing or study.THIS_PLACE.fullmatch(words):
+    is_topic = place is None and not query.missing and not study.THIS_PLACE.fullmatch(words)
+    if not is_topic and not (place and place.pages):
         return result("summary", None, query, "no_place")
     if place is None:
         # A topic has no summary of its own, so it gets the quotes that a question about it would.
