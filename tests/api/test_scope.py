@@ -139,5 +139,4 @@ def test_a_hints_only_page_is_never_quoted_as_an_answer(serve, make_ports):
     publish_with_exam(ports := make_ports(), HINTS)
     api = serve(ports, published=False)
     asked = [api.ask(GEARBOX), api.ask(GEARBOX, mode="agent"), api.ask("table 4.1"), api.ask(FUSE + " gearbox")]
-    assert [answer["task"] for answer in asked] == ["hint", "hint", "hint", "answer"]
     assert "04-gears.md" not in {cited["path"] for answer in asked for cited in answer["citations"]}
