@@ -85,6 +85,11 @@ def test_a_later_claim_may_use_an_earlier_result():
     )
 
 
+def test_the_first_claim_may_give_a_result_that_a_later_one_works_out():
+    claims = [worked("Your z-score is 1.5 and your mean 12.3.", 3, "12/8"), worked("74/6 = 12.3", 1, "74/6")]
+    assert supports(claims, Tutor()) == ["supported"] * 2
+
+
 def test_the_judge_is_called_once_with_the_question_the_neighbours_and_the_sums():
     judge = Tutor()
     supports([claim(MYTH, 4), worked("It is 1.5.", 3, "(82-70)/8"), claim(f"- {MYTH}", 4)], judge)

@@ -102,7 +102,7 @@ class Checker:
         return tuple(sorted({number for number in spans if type(number) is int and number in self.spans.quotes}))
 
     def cleaned(self, text: str) -> str:
-        return cleaned(text, "\n".join(quote.text for quote in self.spans.quotes.values()))
+        return cleaned(text, "\n".join([quote.text for quote in self.spans.quotes.values()]))
 
     def quotes(self, numbers: Sequence[int]) -> tuple[Quote, ...]:
         return tuple(dict.fromkeys(self.spans.quotes[number] for number in numbers))
@@ -111,6 +111,8 @@ class Checker:
         """With one call to the judge for them all."""
         verdicts = iter(self._verdicts([claim for claim in claims if isinstance(claim, Assertion)]))
         known = values_in(_texts_in([self.message.get(name) for name in ("question", "selection", "earlier", "today")]))
+        # The first claim may give a result that a later one works out.
+        known |= values_in(_results_stated(claim) for claim in claims if isinstance(claim, Assertion) and claim.sums)
         rulings = []
         for claim in claims:
             ruling = claim if isinstance(claim, Ruling) else self._settle(claim, next(verdicts), known)
@@ -139,11 +141,11 @@ class Checker:
         spans = self.existing(verdict.spans if verdict else ()) or assertion.cited
         if not spans:
             return Ruling(assertion, reason="It cites no span that was shown.")
-        near = {self.spans.quotes[other].chunk for number in spans for other in self.spans.around(number, NEIGHBOURS)}
-        source = [f"{chunk.label}\n{chunk.document}" for chunk in near]
-        if has_new_address(assertion.text, "\n".join(source)):
+        near = (self.spans.quotes[other].chunk for number in spans for other in self.spans.around(number, NEIGHBOURS))
+        source = "\n".join(f"{one.label}\n{one.document}" for one in {one.chunk_id: one for one in near}.values())
+        if has_new_address(assertion.text, source):
             return Ruling(assertion, reason="It has a web address that its spans do not give.")
-        strays = _stray_numbers(assertion, known | values_in(source))
+        strays = _stray_numbers(assertion, known) and _stray_numbers(assertion, known | values_in([source]))
         if strays and not all(_stated(assertion)):
             return _wrong_sum(assertion)
         if strays and self.is_graded:
@@ -159,6 +161,11 @@ def _stated(assertion: Assertion) -> list[bool]:
     """For each sum, whether the claim states its result."""
     numbers = list(numbers_in(without_item_mark(assertion.text)))
     return [any(number.states(one.result) for number in numbers) for one in assertion.sums]
+
+
+def _results_stated(assertion: Assertion) -> str:
+    numbers = numbers_in(without_item_mark(assertion.text))
+    return "; ".join(number.text for number in numbers if any(number.states(one.result) for one in assertion.sums))
 
 
 def _stray_numbers(assertion: Assertion, known: set[float]) -> list[Number]:
