@@ -8,6 +8,7 @@ import pytest
 from tests.aws.books import book, zipped
 from tests.aws.support import holding
 from tools.aws.functions import Result
+from tools.aws.gateway import http_event
 
 
 @pytest.fixture(scope="module")
@@ -122,8 +123,13 @@ def test_an_unreadable_message_alone_becomes_a_dead_letter(stack, author, live):
 
 
 def test_the_daily_budget_holds_across_instances(stack, author, live):
+    def ask(reader):
+        event = http_event("POST", "/ask", {"question": f"What is the wrist fuse rated, reader {reader}?"})
+        event["requestContext"]["http"]["sourceIp"] = f"192.0.2.{reader + 1}"  # No one address may spend it all.
+        return json.loads(stack.functions["QueryFunction"].invoke(event).payload["body"])
+
     with ThreadPoolExecutor(2) as readers:
-        answers = list(readers.map(author.ask, [f"What is the wrist fuse rated, reader {n}?" for n in range(8)]))
+        answers = list(readers.map(ask, range(8)))
     assert len(stack.functions["QueryFunction"].workers) == 2
     assert len(stack.gemini.calls()) == 3 * 2, "a writer and a judge for each"
     outcomes = sorted((answer["status"], answer["degraded"][-1:]) for answer in answers)

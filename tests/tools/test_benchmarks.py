@@ -36,7 +36,7 @@ ARGUMENTS = {
     "insights": "--questions 50",
     "keyless": BOOK,
     "links": "questions/tiny/book --quotes 2",
-    "load": "--readers 2 --seconds 2 --fakes",
+    "load": "--readers 2 --seconds 4 --fakes",
     "pdf": "manual.pdf",
     "publishing": f"{BOOK} --only again",
     "quality": BOOK,
