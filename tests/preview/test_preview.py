@@ -93,9 +93,7 @@ def test_a_file_is_served_as_it_was_when_the_source_was_opened(site, tmp_path):
 
 def test_the_widget_precedes_the_sites_own_and_leaves_the_doctype_first(tmp_path):
     own = '<script src="https://api.example/widget.js" defer></script>'
-    old = "<!-- <head> --><!DOCTYPE html><meta charset=iso-8859-1><header>Café, thé et crème brûlée</header>".encode(
-        "latin-1"
-    )
+    old = "<!-- <head> --><!DOCTYPE html><meta charset=utf-16><header>Café</header>".encode("utf-16")
     preview = preview_of(tmp_path, {"404.html": html("Page Not Found"), "a.html": html("Arms", own), "b.html": old})
     assert preview.reply("/").headers["Location"] == "/a.html"
     assert b"<head>" + WIDGET + own.encode() in preview.reply("/a.html").body

@@ -60,8 +60,7 @@ def _serve_files(
     from askbook.editions.books import book_of, book_to_publish
     from askbook.evaluation.gate import check_edition
     from askbook.preview.book import Preview
-    from askbook.preview.following import Edits
-    from askbook.preview.republishing import Republisher
+    from askbook.preview.following import Edits, Republisher
     from askbook.preview.server import PreviewServer
     from askbook.publishing import pipeline
     from askbook.publishing.config import source_settings

@@ -1,18 +1,25 @@
-"""Notices edits to a source."""
+"""Notices edits to a source, publishes it again, and tells the preview how that went."""
 
+import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
 import watchfiles
 
+from askbook.errors import AskbookError, PublishRefused
+from askbook.models.book import Skipped
+from askbook.preview.book import Preview
+from askbook.preview.server import PreviewServer
+from askbook.publishing.runs.history import Report
 from askbook.reading.sources.kinds import is_tool_name
 
 # An editor saves in several steps, and a site's generator writes many files, so wait until it has been quiet.
 _QUIET_MS = 300
 _LONGEST_WAIT_MS = 10_000
 _TICK_MS = 500
+logger = logging.getLogger(__name__)
 
 
 class Edits:
@@ -85,3 +92,42 @@ class Edits:
             is_replaced = False
             if is_folder and ((watchfiles.Change.deleted, str(path)) in changes or path.stat().st_ino != inode):
                 return
+
+
+class Republisher:
+    """`publish` takes the base URL. `is_forced` says that it would go ahead without a file that cannot be read."""
+
+    def __init__(
+        self,
+        server: PreviewServer,
+        open_preview: Callable[[], Preview],
+        publish: Callable[[str], Report],
+        first: Report,
+        is_forced: bool,
+        warn: Callable[[str], None],
+    ) -> None:
+        self._server, self._open_preview, self._publish = server, open_preview, publish
+        self._is_forced, self._warn = is_forced, warn
+        self._never_read = {file.path for file in first.skipped if file.failed}
+
+    def __call__(self) -> None:
+        """Unless the publish succeeds, readers keep the last edition and its pages."""
+        try:
+            preview = self._open_preview()
+            if self._is_forced and (problem := self._unreadable(preview.book.skipped)):
+                raise PublishRefused(problem)
+            preview.load()
+            report = self._publish(preview.base_url)
+        except Exception as error:
+            if not isinstance(error, AskbookError):
+                logger.exception("The edit could not be published.")
+            problem = f"The edit was not published, so the last good edition still answers.\n{error}"
+            self._server.report(problem)
+            self._warn(problem)
+            return
+        preview.edition = report.edition
+        self._server.show(preview, self._unreadable(report.skipped))
+
+    def _unreadable(self, skipped: Iterable[Skipped]) -> str:
+        broken = (file for file in skipped if file.failed and file.path not in self._never_read)
+        return "\n".join(f"{file.path} could not be read: {file.reason}" for file in broken)

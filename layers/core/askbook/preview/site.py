@@ -115,7 +115,7 @@ class SiteFiles:
                 and key_of(linked_file(path, address, self._base)) in self._unlinked
             )
             if is_withheld and next(link.iterancestors("p"), None) is None:
-                link.clear(keep_tail=True)
+                link.clear(keep_tail=True)  # type: ignore[call-arg]
                 link.set("style", "display: none")
         if path in self._with_ignored_parts:
             remove_opted_out(document, self._shown.rules.ignore_selector)

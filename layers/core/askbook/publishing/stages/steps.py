@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from askbook.editions.pointer import read_pointer, require_newest
-from askbook.editions.sweep import sweep
-from askbook.editions.vector_sweep import sweep_vectors
+from askbook.editions.sweep import sweep, sweep_vectors
 from askbook.errors import AskbookError, BadReply, RateLimited, ServiceError, Superseded, Unavailable
 from askbook.models.editions import edition_prefix
 from askbook.ports import Ports
