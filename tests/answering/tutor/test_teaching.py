@@ -214,6 +214,11 @@ def test_the_due_date_of_a_hints_only_page_is_answered(lessons):
     assert (answer.task, answer.answer) == ("answer", "On 4 March. [1]")
 
 
+def test_a_readers_own_sum_is_worked_though_the_question_names_a_hints_only_page(lessons):
+    model = Tutor(reply(claim("That is 20 days from then.", "is due on", kind="worked", calc=["24-4"])))
+    assert lessons.ask("How late is hw1 on the 24th?", generator=model).claims[0].support == "supported"
+
+
 def test_a_hint_on_an_open_page_is_written_without_its_solution(tmp_path):
     shelf, model = Shelf(tmp_path, LESSONS | {"askbook.toml": ""}), Tutor(HINT)
     answer = shelf.ask("Give me a hint", generator=model, task="hint", page_url="https://book.example/homework/hw1")

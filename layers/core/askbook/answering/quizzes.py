@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from zlib import crc32
+from hashlib import sha256
 
 from askbook.answering.citations import Quote, Supported, cited_draft
 from askbook.languages import Analyzer
@@ -22,7 +22,7 @@ class Item:
 
 def shuffled(choices: Sequence[str], question: str) -> tuple[str, ...]:
     """In an order that is the same each time and says nothing about which is right."""
-    return tuple(sorted(choices, key=lambda choice: crc32(f"{choice}{question}".encode()) % 1009))
+    return tuple(sorted(choices, key=lambda choice: sha256(f"{choice}{question}".encode()).digest()))
 
 
 def gives_away(question: str, answer: str, analyzer: Analyzer) -> bool:

@@ -47,7 +47,7 @@ def exercises_for(question: Question, here: OutlinePage | None, toolkit: Toolkit
         return Exercises()
     own = f"{question.selected_text or ''} {question.text}"
     said = own if values_in([own]) and not wants_hint else f"{_stuck_on(question, wants_hint)} {own}"
-    named = mentioned(said, toolkit.outline, here, retriever.lexicon).place
+    named, rest, _ = mentioned(said, toolkit.outline, here, retriever.lexicon)
     pages = named.pages if named else [here] if here else []
     exercises, positions = retriever.exercises, dict[str, int]()
     is_set = any(_is_same(said, one, exercises) for one in exercises.like(said, _MOST_SHOWN))
@@ -56,17 +56,19 @@ def exercises_for(question: Question, here: OutlinePage | None, toolkit: Toolkit
     similar = [one for one in exercises.like(said, _MOST_SHOWN) if exercises.likeness(said, one) >= _RELATED]
     same = [one for one in similar if _is_same(said, one, exercises)]
     on_page = exercises.on(pages)
-    # In "homework 3 problem 2", the exercise's number comes last.
-    by_number = [one for number in _NUMBER.findall(said)[::-1] for one in on_page if one.number == number]
+    numbers = _NUMBER.findall(rest)
+    by_number = [one for number in reversed(numbers) for one in on_page if one.number == number]
     meant = same or by_number or (on_page if len(on_page) == 1 else [])
+    # "I hand in hw 2 late, and would have had 90" names the page, but its number is the reader's own.
+    is_named = bool(named and on_page) and bool(by_number or not numbers)
     shown = list(dict.fromkeys([*meant, *similar, *on_page]))[:_MOST_SHOWN]
     if positions and not meant:
         return Exercises()
     return Exercises(
         statements=tuple(f"{one.page.title}: {one.text[:_STATEMENT_CHARACTERS]}" for one in shown),
-        topic=meant[0].text if meant and (wants_hint or same or named) else "",
+        topic=meant[0].text if meant and (wants_hint or same or is_named) else "",
         is_asked=bool(same) and question.task not in ("summary", "quiz"),
-        is_graded=bool(same or (named and on_page) or (wants_hint and meant)),
+        is_graded=bool(same or is_named or (wants_hint and meant)),
         solved_in=range(positions[meant[0].text], pages[0].stop) if positions else range(0),
     )
 
