@@ -56,14 +56,6 @@ def test_it_answers_from_its_own_index_and_carries_on_a_session(release, stack, 
     assert [turn["question"] for turn in session["turns"]] == [book.FUSE_QUESTION] * 2
 
 
-def test_a_course_keeps_its_rules(stack, release):
-    if release == FORMAT_1:
-        pytest.skip("That release had no askbook.toml.")
-    found = stack.request("POST", "/search", {"query": "zebra cam gears homework", "book": "course", "k": 20})["body"]
-    assert book.DUE in found
-    assert "zebra" not in found
-
-
 def test_it_rolls_back_and_publishes_again_with_nothing_embedded(stack, author, tmp_path):
     previous = author.status()["previous"]["id"]
     assert printed(author, "rollback")["live"]["id"] == previous
@@ -73,3 +65,17 @@ def test_it_rolls_back_and_publishes_again_with_nothing_embedded(stack, author, 
     assert (report["status"], report["embedded"]) == ("published", 0)
     assert "5 A" in author.ask_afresh()["answer"]
     assert {call.body["input_type"] for call in stack.cohere.calls("/v2/embed")} == {"search_query"}
+
+
+def test_a_course_keeps_its_rules_until_they_are_lifted_with_reveal(stack, author, release, tmp_path):
+    if release == FORMAT_1:
+        pytest.skip("That release had no askbook.toml.")
+    found = stack.request("POST", "/search", {"query": "zebra cam gears homework", "book": "course", "k": 20})["body"]
+    assert book.DUE in found
+    assert "zebra" not in found
+
+    bare = book.write(tmp_path / "course", {name: text for name, text in book.COURSE.items() if name.endswith(".md")})
+    refused = author.command("publish", bare, "--book", "course", "--force")
+    assert refused.exit_code == 1
+    assert all(words in refused.output for words in ("hw1.md", "later.md", "staff.md", "--reveal"))
+    assert printed(author, "publish", bare, "--book", "course", "--reveal")["pages"] == 4
