@@ -72,6 +72,18 @@ def test_glossaries_and_marked_definitions_give_their_terms(tmp_path, page):
     assert items_of(tmp_path, page) == [("What is meant by “Rank”?", RANK), ("What is meant by “Norm”?", NORM)]
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "# Macros\n\n## In function definitions\n\nFilename: main.c\n",
+        "# Macros\n\nWhich file is read first?\n\nLong files are hard to edit.\n\nSolution: Split them.\n",
+        "# Glossary\n\n```\nint x\n\nerror: no semicolon\n```\n",
+    ],
+)
+def test_text_that_only_looks_like_an_item_is_none(tmp_path, page):
+    assert items_of(tmp_path, page) == []
+
+
 def test_asking_again_gives_other_items(course):
     first, second = (course.ask(*["Ask me 1 question on chapter 2"] * times).quiz for times in (1, 2))
     assert len(first) == len(second) == 1

@@ -12,7 +12,7 @@ SUMMARY_HEADING = _pattern(
 )
 GLOSSARY_HEADING = _pattern(
     r"\b(?:glossary|glosario|glossaire|glossar|glossário|глоссарий)\b|术语|用語集"
-    r"|(?:\b(?:key (?:terms|concepts)|definitions|terminology|vocabulary)|^[\d. ]*terms):?$"
+    r"|\bkey terms\b|^[\d. ]*(?:(?:key|important|basic|terms and) )?(?:definitions|terminology|vocabulary|terms):?$"
 )
 _OBJECTIVES = r"(?:learning|chapter|module|lesson) (?:objectives?|outcomes?|goals?)|^objectives$|what you.{0,5} learn"
 OBJECTIVES_HEADING = _pattern(rf"\b(?:{_OBJECTIVES})|^(?:objetivos|objectifs|lernziele)\b|学习目标|学習目標")

@@ -29,16 +29,17 @@ class Weights:
     tables: Mapping[str, Features]
     is_measured: bool = True
 
-    def score(self, decision: Decision, setup: Setup, features: Features) -> float:
+    def scores(self, decision: Decision, setup: Setup, options: Sequence[Features]) -> list[float]:
         table = self.tables[table_name(decision, setup)]
-        return table.get("bias", 0) + sum(table.get(name, 0) * value for name, value in features.items())
+        bias, weight = table.get("bias", 0), table.get
+        return [bias + sum([weight(name, 0) * value for name, value in each.items() if value]) for each in options]
 
     def probability(self, decision: Decision, setup: Setup, features: Features) -> float:
-        return (1 + math.tanh(self.score(decision, setup, features) / 2)) / 2
+        return (1 + math.tanh(self.scores(decision, setup, [features])[0] / 2)) / 2
 
     def log_probabilities(self, decision: Decision, setup: Setup, options: Sequence[Features]) -> list[float]:
         """Of each option being the best."""
-        scores = [self.score(decision, setup, features) for features in options]
+        scores = self.scores(decision, setup, options)
         best = max(scores, default=0)
         total = best + math.log(sum(math.exp(score - best) for score in scores) or 1)
         return [score - total for score in scores]

@@ -50,7 +50,9 @@ def choose_excerpts(options: Sequence[Option], query: Query, retriever: Retrieve
     )
     # The date or weight asked for may stand only in the heading.
     heading = first.chunk.section[-1]
-    is_needed = textbook.FACT_HEADING.search(heading) and heading not in first.quote and not first.lead
+    is_needed = (
+        textbook.FACT_HEADING.search(heading) and not first.lead and all(heading not in each.quote for each in chosen)
+    )
     return [replace(first, lead=heading) if is_needed else first, *rest]
 
 

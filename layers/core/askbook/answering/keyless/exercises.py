@@ -12,13 +12,15 @@ from askbook.languages.phrasing import QUESTION_MARKS
 from askbook.models.book import Chunk
 from askbook.text.spans import ITEM_MARK
 
+NOT_PROSE = ("```", "$$", "|")
 _CHOICE = re.compile(r"\s*(?:- )?\(?[A-Ha-h][.)] +(?P<text>.+)|\s+(?:-|\d+\.) (?P<nested>.+)")
 _LETTER = re.compile(r"\(?([A-Ha-h])(?:[.)](?: |$)|$)")
 _BARE_NUMBER = re.compile(r"(?P<number>\d+)[.)] +")
 # Markdown joins the lines of a paragraph, so a question, its choices and its answer may arrive as one line.
 _JOINED_ANSWER = re.compile(r" (?=(?:Correct [Aa]nswer|Answer|Solution)(?: \d+)?: )")
 _JOINED_CHOICES = re.compile(r"(?:^|[?:？] )(?=\(?[Aa][.)] .+ \(?[Bb][.)] )")
-_NEXT_CHOICE = re.compile(r" (?=\(?[B-Hb-h][.)] )")
+_NEXTNOT_PROSE = ("```", "$$", "|")
+_CHOICE = re.compile(r" (?=\(?[B-Hb-h][.)] )")
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,16 @@ class _Line(NamedTuple):
 
 @dataclass
 class _Entry:
-    """A question or an answer. A `worded` label is one such as "Answer 2", and not a bare "2."."""
+    """A question or an answer. A `worded` label is one such as "Answer 2", and not a bare "2.".
+
+    `follows` is set if nothing stands between it and the entry before.
+    """
 
     kind: Literal["question", "answer"]
     number: str
     worded: bool
     chunk: Chunk
+    follows: bool
     lines: list[_Line] = field(default_factory=list)
 
 
@@ -62,7 +68,8 @@ def exercises_in(chunks: Sequence[Chunk], analyzer: Analyzer) -> list[Exercise]:
                 found.append(_question(entry))
                 continue
             waiting = [at for at, each in enumerate(found) if each.number == entry.number and not each.solution]
-            if entry.worded and before and before.kind == "question" and entry.number in ("", before.number):
+            is_next = entry.worded and entry.follows and before and before.kind == "question"
+            if is_next and before and entry.number in ("", before.number):
                 waiting = [len(found) - 1]
             elif not entry.number:
                 continue
@@ -70,6 +77,12 @@ def exercises_in(chunks: Sequence[Chunk], analyzer: Analyzer) -> list[Exercise]:
             if len(waiting) == 1 and entry.lines:
                 found[waiting[0]] = _answered(found[waiting[0]], entry.lines)
     return [exercise for exercise in found if exercise.text]
+
+
+def blocks_of(chunk: Chunk, analyzer: Analyzer) -> list[str]:
+    """Its paragraphs, lists, listings, tables and formulas."""
+    groups = (list(group) for _, group in groupby(analyzer.spans(chunk.text), key=lambda span: span.block))
+    return [chunk.text[spans[0].start : spans[-1].end] for spans in groups]
 
 
 def _entries(lines: Sequence[_Line]) -> list[_Entry]:
@@ -91,7 +104,9 @@ def _started_by(line: _Line, current: _Entry | None, earlier: Sequence[_Entry]) 
     def entry(kind: Literal["question", "answer"], label: re.Match[str] | None, worded: bool) -> _Entry:
         rest = text[label.end() :] if label else text
         number = label and label["number"]
-        return _Entry(kind, number or "", worded, line.chunk, [_Line(line.chunk, rest)] if rest else [])
+        return _Entry(
+            kind, number or "", worded, line.chunk, current is not None, [_Line(line.chunk, rest)] if rest else []
+        )
 
     is_in_answers = bool(textbook.ANSWERS_HEADING.search(line.chunk.section[-1]))
     if label := textbook.ANSWER_LABEL.match(text):
@@ -128,11 +143,15 @@ def _ends_at(number: int, current: _Entry, earlier: Sequence[_Entry]) -> bool:
 
 
 def _goes_on(entry: _Entry, line: _Line) -> bool:
-    """A labelled number holds all up to the next label. Any other entry ends at a new paragraph of prose."""
-    if not entry.lines or (entry.worded and entry.number) or entry.lines[-1].text.endswith((":", "：")):
+    """A labelled question or number holds all up to the next label. Any other entry ends at a new paragraph of prose."""
+    if (
+        not entry.lines
+        or (entry.worded and (entry.number or entry.kind == "question"))
+        or entry.lines[-1].text.endswith((":", "："))
+    ):
         return True
     is_own_section = textbook.ANSWER_LABEL.fullmatch(line.chunk.section[-1])
-    is_block = line.text.startswith(("```", "$$", "|", " ")) or ITEM_MARK.match(line.text) or _CHOICE.match(line.text)
+    is_block = line.text.startswith((*NOT_PROSE, " ")) or ITEM_MARK.match(line.text) or _CHOICE.match(line.text)
     return bool(is_own_section or is_block)
 
 
@@ -170,10 +189,8 @@ def _lines(chunks: Sequence[Chunk], analyzer: Analyzer) -> Iterator[_Line]:
     for chunk in chunks:
         yield from (_Line(chunk, text, True) for text in chunk.section[len(chunk.section) - chunk.opens :])
         texts: list[str] = []
-        for _, group in groupby(analyzer.spans(chunk.text), key=lambda span: span.block):
-            spans = list(group)
-            block = chunk.text[spans[0].start : spans[-1].end]
-            texts += block.split("\n") if spans[0].kind in ("sentence", "item") else [block]
+        for block in blocks_of(chunk, analyzer):
+            texts += [block] if block.startswith(NOT_PROSE) else block.split("\n")
         repeats = bool(texts) and (texts == [chunk.section[-1]] if chunk.opens else before.endswith(texts[0]))
         yield from (_Line(chunk, part) for text in texts[repeats:] for part in _unjoined(text))
         before = chunk.text

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from askbook.answering.citations import Quote
-from askbook.answering.keyless.exercises import exercises_in
+from askbook.answering.keyless.exercises import NOT_PROSE, blocks_of, exercises_in
 from askbook.answering.keyless.material import around, place_asked, read, result, search_topic, words_of
 from askbook.answering.quizzes import Item, quiz_draft
 from askbook.answering.toolkit import Toolkit
@@ -37,6 +37,9 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
     key = None
     if place:
         items = _items_of(place, toolkit)
+        if not items and not (this or query.place):
+            # A title is also a topic, which a glossary elsewhere may define.
+            items = _on_topic(words, read(place.ranges, toolkit, 1), toolkit)
         if not items and len(place.pages) == 1:
             chapter = around(place.pages[0], "Chapter", toolkit.outline)
             items, key = _items_of(chapter, toolkit) if chapter.ranges != place.ranges else [], "wider_quiz"
@@ -92,14 +95,14 @@ def _answered_questions(chunks: Sequence[Chunk], analyzer: Analyzer) -> Iterator
 def _definitions(chunks: Sequence[Chunk], analyzer: Analyzer) -> Iterator[Item]:
     for chunk in chunks:
         for term, meaning in _defined_in(chunk, analyzer):
-            if not meaning.endswith((":", "：")):
+            if meaning and not meaning.endswith((":", "：")):
                 asked = notice("what_is", analyzer.language.code, term=term.strip())
                 yield Item(asked, meaning, (), (Quote(chunk, meaning),))
 
 
 def _defined_in(chunk: Chunk, analyzer: Analyzer) -> Iterator[tuple[str, str]]:
     """Each term and its meaning: in a glossary, or after a label such as "Definition 2.1 (Rank)"."""
-    heading, blocks = _HEADING_NUMBER.sub("", chunk.section[-1]), chunk.text.split("\n\n")
+    heading, blocks = _HEADING_NUMBER.sub("", chunk.section[-1]), blocks_of(chunk, analyzer) or [""]
     titled = textbook.DEFINITION_LABEL.fullmatch(heading + ": ")
     if titled and titled["term"] and chunk.opens:
         yield titled["term"], blocks[0]
@@ -112,13 +115,13 @@ def _defined_in(chunk: Chunk, analyzer: Analyzer) -> Iterator[tuple[str, str]]:
         return
     # A glossary may give each term a heading. A heading of one letter only sorts the terms.
     is_term = chunk.opens and len(heading) > 1 and not textbook.GLOSSARY_HEADING.search(heading)
-    if is_term and not (_ENTRY.match(blocks[0]) or leads_in(blocks[0]) or blocks[0].startswith(("- ", "|", "```"))):
+    if is_term and not (_ENTRY.match(blocks[0]) or leads_in(blocks[0]) or blocks[0].startswith(("- ", *NOT_PROSE))):
         yield heading, blocks[0]
         return
     rows = [cells_of(span.text) for span in analyzer.spans(chunk.text) if span.kind == "row"]
     yield from ((cells[0], cells[1]) for cells in rows if len(cells) > 1 and cells[0] and cells[1])
     for block in blocks:
-        if not block.startswith(("```", "$$", "|", " ")):
+        if not block.startswith(NOT_PROSE):
             entries = re.finditer(rf"(?m)^{_ENTRY.pattern}$", block)
             yield from ((entry["term"], entry["meaning"]) for entry in entries if _is_term(entry["term"]))
 
