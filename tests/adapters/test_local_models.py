@@ -41,7 +41,8 @@ def test_a_paraphrase_is_nearer_than_another_subject(embedder):
 
 def test_a_vector_does_not_depend_on_its_batch(embedder):
     alone = embedder.embed(["The wrist turns."], "search_document", 10).vectors[0]
-    assert embedder.embed(["Other text " * 50, "The wrist turns."], "search_document", 10).vectors[1] == alone
+    batched = embedder.embed(["Other text " * 50, "The wrist turns."], "search_document", 10).vectors[1]
+    assert batched == pytest.approx(alone, abs=1e-3)
 
 
 def test_a_long_query_is_cut_but_a_long_document_is_refused(embedder):

@@ -33,7 +33,7 @@ _MORE = re.compile(
 _OPENING_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*|[A-Z](?:\.\d{1,3})+)(?:[.:)]?[ _-]+|\.?$)")
 # Chinese and Japanese put the word after the number.
 _ORDINAL = re.compile(r"第 ?(\d+) ?(\w)")
-_SHORT_WORD = re.compile(r"(?<![\w`.-])[A-Za-z]{2,4}s?(?![\w`(-]|\.\w)")
+_SHORT_WORD = re.compile(r"(?<![\w`.-])[A-Za-z]{2,4}s?(?![^\W\d]|[`(-]|\.\w)")
 _MOST_NAMES = 8
 _ROMAN = {"I": 1, "V": 5, "X": 10}
 
@@ -132,7 +132,7 @@ def spelt_out(text: str, outline: Outline, is_word: Callable[[str], bool]) -> st
             numbers[word].add(number)
     series = [word for word in numbers if len(numbers[word]) > 2 and word != "section"]
     longer = {each: word for each in short for word in series if _abbreviates(each.lower().removesuffix("s"), word)}
-    return _SHORT_WORD.sub(lambda match: longer.get(match[0], match[0]), text)
+    return _SHORT_WORD.sub(lambda match: f"{longer[match[0]]} " if match[0] in longer else match[0], text)
 
 
 def page_at(url: str | None, outline: Outline) -> OutlinePage | None:

@@ -50,10 +50,9 @@ def choose_excerpts(options: Sequence[Option], query: Query, retriever: Retrieve
     )
     # The date or weight asked for may stand only in the heading.
     heading = first.chunk.section[-1]
-    is_needed = (
-        textbook.FACT_HEADING.search(heading) and not first.lead and all(heading not in each.quote for each in chosen)
-    )
-    return [replace(first, lead=heading) if is_needed else first, *rest]
+    if textbook.FACT_HEADING.search(heading) and heading not in first.quote and not first.lead:
+        return [replace(first, lead=heading), *(each for each in rest if each.quote != heading)]
+    return [first, *rest]
 
 
 def _adds_something(option: Option, chosen: Sequence[Excerpt], query: Query, lexicon: Lexicon) -> bool:

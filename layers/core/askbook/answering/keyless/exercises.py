@@ -19,8 +19,7 @@ _BARE_NUMBER = re.compile(r"(?P<number>\d+)[.)] +")
 # Markdown joins the lines of a paragraph, so a question, its choices and its answer may arrive as one line.
 _JOINED_ANSWER = re.compile(r" (?=(?:Correct [Aa]nswer|Answer|Solution)(?: \d+)?: )")
 _JOINED_CHOICES = re.compile(r"(?:^|[?:？] )(?=\(?[Aa][.)] .+ \(?[Bb][.)] )")
-_NEXTNOT_PROSE = ("```", "$$", "|")
-_CHOICE = re.compile(r" (?=\(?[B-Hb-h][.)] )")
+_NEXT_CHOICE = re.compile(r" (?=\(?[B-Hb-h][.)] )")
 
 
 @dataclass(frozen=True)
@@ -143,7 +142,7 @@ def _ends_at(number: int, current: _Entry, earlier: Sequence[_Entry]) -> bool:
 
 
 def _goes_on(entry: _Entry, line: _Line) -> bool:
-    """A labelled question or number holds all up to the next label. Any other entry ends at a new paragraph of prose."""
+    """An entry ends at a new paragraph of prose, unless it is a labelled question or a numbered answer."""
     if (
         not entry.lines
         or (entry.worded and (entry.number or entry.kind == "question"))
