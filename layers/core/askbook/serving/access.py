@@ -1,6 +1,7 @@
 """Who is asking, and whether they may. If a class code or token cannot be checked, the request is refused."""
 
 import hmac
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,10 +14,13 @@ if TYPE_CHECKING:
     from askbook.serving.limits import Limits
     from askbook.serving.tokens import TokenChecker
 
+# A book that was made for an LMS course is known by its id, so no lost record can open it to everyone.
+COURSE_BOOK = re.compile(r"course-[0-9a-f]{20}")
+
 
 @dataclass(frozen=True)
 class Reader:
-    """`id` is a hash of a token's subject, and `books` are those that the token names, if it names any.
+    """`id` is a hash of a token's subject. `books` and `teaches` are the token's claims; `books` may be absent.
 
     `is_public` is true if the request may come from someone other than the author, which turns the default limits on.
     """
@@ -26,9 +30,12 @@ class Reader:
     books: frozenset[str] | None = None
     has_code: bool = False
     is_public: bool = False
+    teaches: frozenset[str] = frozenset()
 
     def may_read(self, book: str) -> bool:
-        return self.books is None or book in self.books
+        if self == AUTHOR or book in self.teaches:
+            return True
+        return not COURSE_BOOK.fullmatch(book) if self.books is None else book in self.books
 
 
 # At the command line or in Python. Whoever can open the stores needs no sign-in, and has no limit of their own.
@@ -44,15 +51,17 @@ class SignIn:
         code, secret = self._ports.secret("access_code"), self._ports.secret("token_secret")
         ways = {"code": code, "token": secret or self._ports.settings.token_issuer}
         methods = tuple(method for method, is_set in ways.items() if is_set)
+        # askbook's own tokens count even when the API is open, since nothing else opens a course's book.
+        if credential and "." in credential and self._tokens.is_own(credential):
+            return self._tokens.reader(context, address, credential, secret, ("token",))
         if not methods:
             return Reader(address, is_public=is_public)
         if not credential:
             wanted = " or ".join({"code": "the class code", "token": "a token"}[method] for method in methods)
             raise Unauthorized(f"This book is for enrolled readers. Send {wanted} as `Authorization: Bearer`.", methods)
         # An author who has set up sign-in expects other people, however their requests arrive.
-        if "token" in methods and (tokens := self._tokens).is_token(credential):
-            reader_id, books = tokens.check(context, credential, secret, methods)
-            return Reader(address, reader_id, books, is_public=True)
+        if "token" in methods and self._tokens.is_token(credential):
+            return self._tokens.reader(context, address, credential, secret, methods)
         if not code:
             raise Unauthorized("That is not a token.", methods)
         is_right = hmac.compare_digest(code.encode(), credential.encode(errors="replace"))

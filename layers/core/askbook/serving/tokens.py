@@ -1,7 +1,8 @@
-"""JSON Web Tokens, signed by the author's own site or by an OpenID Connect provider."""
+"""JSON Web Tokens, signed by askbook, by the author's own site or by an OpenID Connect provider."""
 
 import hashlib
 import time
+from functools import partial
 
 import jwt
 from jwt.types import Options
@@ -9,6 +10,8 @@ from jwt.types import Options
 from askbook.errors import Unauthorized
 from askbook.models.prompts import Json
 from askbook.ports import State
+from askbook.serving import own_tokens
+from askbook.serving.access import Reader
 from askbook.serving.context import RequestContext
 from askbook.serving.issuer import IssuerKeys
 from askbook.settings import Settings
@@ -25,6 +28,8 @@ _CLOCK_SKEW = 60
 class TokenChecker:
     def __init__(self, settings: Settings, state: State) -> None:
         self._settings = settings
+        self._state = state
+        self._own_key: str | None = None
         self._keys = IssuerKeys(settings, state) if settings.token_issuer else None
 
     def is_token(self, credential: str) -> bool:
@@ -34,28 +39,39 @@ class TokenChecker:
             return False
         return True
 
-    def check(
-        self, context: RequestContext, token: str, secret: str | None, methods: tuple[str, ...]
-    ) -> tuple[str, frozenset[str] | None]:
-        """The reader's id, and the books that the token names. `methods` go into the Unauthorized that it may raise."""
+    def is_own(self, credential: str) -> bool:
+        if not self.is_token(credential):
+            return False
+        header = jwt.get_unverified_header(credential)
+        return (header.get("alg"), header.get("kid")) == (own_tokens.ALGORITHM, own_tokens.KEY_ID)
+
+    def reader(
+        self, context: RequestContext, address: str, token: str, secret: str | None, methods: tuple[str, ...]
+    ) -> Reader:
+        """The token's holder. `methods` go into the Unauthorized that this may raise."""
         try:
             signer, claims = self._verified(context, token, secret)
             # PyJWT allows the skew at both ends, but a token must not outlive its `exp`.
             if float(claims["exp"]) <= time.time():
                 raise jwt.ExpiredSignatureError
         except jwt.ExpiredSignatureError:
-            raise Unauthorized("The token has expired. Sign in again.", methods) from None
+            remedy = "Open this page again from your course, or a new link" if self.is_own(token) else "Sign in again"
+            raise Unauthorized(f"The token has expired. {remedy}.", methods) from None
         except jwt.PyJWTError as error:
             raise Unauthorized(f"The token is not accepted: {error}.", methods) from None
-        subject, books = claims["sub"], claims.get("books")
+        subject = claims["sub"]
         if type(subject) not in (str, int) or subject == "":
             raise Unauthorized("The token is not accepted: `sub` must name the reader.", methods)
-        if books is not None and not (isinstance(books, list) and all(isinstance(book, str) for book in books)):
-            raise Unauthorized("The token is not accepted: `books` must be a list of ids.", methods)
+        books, teaches = _book_ids(claims, "books", methods), _book_ids(claims, "teaches", methods)
         reader_id = hashlib.sha256(f"{signer} {subject}".encode(errors="surrogatepass")).hexdigest()
-        return reader_id, None if books is None else frozenset(books)
+        return Reader(address, reader_id, books, is_public=True, teaches=teaches or frozenset())
 
     def _verified(self, context: RequestContext, token: str, secret: str | None) -> tuple[str, Json]:
+        if self.is_own(token):
+            self._own_key = self._own_key or context.start("store of keys", partial(own_tokens.find_key, self._state))()
+            if self._own_key is None:
+                raise jwt.InvalidKeyError("another installation signed it")
+            return "askbook", jwt.decode(token, self._own_key, [own_tokens.ALGORITHM], _OPTIONS)
         header = jwt.get_unverified_header(token)
         algorithm = header.get("alg")
         if secret and algorithm == _SITE_ALGORITHM:
@@ -76,6 +92,14 @@ class TokenChecker:
             if not any(_has(claims, name, value) for value in allowed):
                 raise jwt.InvalidTokenError(f"this account's `{name}` is not one that may use this book")
         return "provider", claims
+
+
+def _book_ids(claims: Json, name: str, methods: tuple[str, ...]) -> frozenset[str] | None:
+    if (books := claims.get(name)) is None:
+        return None
+    if not (isinstance(books, list) and all(isinstance(book, str) for book in books)):
+        raise Unauthorized(f"The token is not accepted: `{name}` must be a list of ids.", methods)
+    return frozenset(books)
 
 
 def _has(claims: Json, name: str, wanted: str) -> bool:
