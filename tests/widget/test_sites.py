@@ -167,7 +167,8 @@ MENU_BUTTONS = {
     "read-the-docs": ".wy-nav-top i",
     "mdbook": "#mdbook-sidebar-toggle",
     "vitepress": ".VPLocalNav .menu",
-    "jupyter-book": ".bd-header-article .primary-toggle",
+    # The theme draws two of these, and wires up only the first, which is hidden.
+    "jupyter-book": ".primary-toggle",
 }
 
 
@@ -175,15 +176,16 @@ MENU_BUTTONS = {
 @pytest.mark.parametrize("device", [PHONE], ids=["phone"])
 def test_the_button_gives_way_to_an_open_menu(reader, generator, chapters):
     page, launcher = reader.page, reader.page.locator(".launcher")
-    for is_left_open in (False, True):
-        page.goto(chapters["exercises"], wait_until="networkidle")
-        expect(launcher).to_be_visible()
-        page.locator(MENU_BUTTONS[generator]).click()
-        expect(launcher).to_be_hidden()
-        if not is_left_open:
-            toggles = generator in ("mdbook", "read-the-docs")
-            page.locator(MENU_BUTTONS[generator]).dispatch_event("click") if toggles else page.mouse.click(380, 400)
-            expect(launcher).to_be_visible()
+    toggle = page.locator(MENU_BUTTONS[generator]).first
+    page.goto(chapters["exercises"], wait_until="networkidle")
+    expect(launcher).to_be_visible()
+    toggle.dispatch_event("click")
+    expect(launcher).to_be_hidden()
+    if generator in ("mdbook", "read-the-docs"):
+        toggle.dispatch_event("click")
+    else:
+        page.mouse.click(380, 400)
+    expect(launcher).to_be_visible()
 
 
 @on(*GENERATORS)
