@@ -190,6 +190,7 @@ def test_the_button_gives_way_to_an_open_menu(reader, generator, chapters):
 
 @on(*GENERATORS)
 def test_one_tab_reaches_the_button(reader, chapters):
-    reader.page.goto(chapters["kinematics"], wait_until="networkidle")
+    reader.page.goto(chapters["kinematics"])
+    expect(reader.button("Ask the book")).to_be_visible()
     reader.page.keyboard.press("Tab")
     expect(reader.button("Ask the book")).to_be_focused()
