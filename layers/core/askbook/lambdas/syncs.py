@@ -39,8 +39,8 @@ def require_whole_sync(ports: Ports, run: Run) -> None:
 
 def _names(plan: Plan, batches: Sequence[Batch]) -> set[str]:
     """Whatever a menu may call a file that is there: its path, its folder, its id or its route."""
-    skipped = [file for batch in batches for file in batch.skipped]
-    paths = {file.path for file in (*plan.entries, *plan.skipped, *skipped)}
+    skipped = [*plan.skipped, *(file for batch in batches for file in batch.skipped)]
+    paths = {file.path for file in plan.entries} | {file.path for file in skipped}
     folders = {path.rpartition("/")[0] for path in paths}
     return paths | folders | {name for batch in batches for page in batch.pages for name in (page.name, page.route)}
 
