@@ -3,6 +3,7 @@
 import hmac
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ class Reader:
     """`id` is a hash of a token's subject. `books` and `teaches` are the token's claims; `books` may be absent.
 
     `is_public` is true if the request may come from someone other than the author, which turns the default limits on.
+    With `as_of`, an instructor is viewing the book as a student would at that time, and nothing is logged.
     """
 
     address: str | None = None
@@ -31,6 +33,7 @@ class Reader:
     has_code: bool = False
     is_public: bool = False
     teaches: frozenset[str] = frozenset()
+    as_of: datetime | None = None
 
     def may_read(self, book: str) -> bool:
         if self == AUTHOR or book in self.teaches:

@@ -35,9 +35,9 @@ def signing_key(state: State) -> str:
     ).secret
 
 
-def mint(key: str, subject: str, seconds: int, books: Iterable[str], teaches: Iterable[str] = ()) -> str:
+def mint(key: str, subject: str, seconds: int, books: Iterable[str], teaches: Iterable[str] = (), **more: int) -> str:
     claims = {"sub": subject, "exp": int(time.time()) + seconds, "books": list(books), "teaches": list(teaches)}
-    return jwt.encode(claims, key, ALGORITHM, {"kid": KEY_ID})
+    return jwt.encode(claims | more, key, ALGORITHM, {"kid": KEY_ID})
 
 
 def signed_in_link(page: str, book: str, token: str) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from datetime import UTC, datetime
 from functools import partial
 
 import jwt
@@ -64,7 +65,8 @@ class TokenChecker:
             raise Unauthorized("The token is not accepted: `sub` must name the reader.", methods)
         books, teaches = _book_ids(claims, "books", methods), _book_ids(claims, "teaches", methods)
         reader_id = hashlib.sha256(f"{signer} {subject}".encode(errors="surrogatepass")).hexdigest()
-        return Reader(address, reader_id, books, is_public=True, teaches=teaches or frozenset())
+        as_of = datetime.fromtimestamp(claims["as_of"], UTC) if signer == "askbook" and "as_of" in claims else None
+        return Reader(address, reader_id, books, is_public=True, teaches=teaches or frozenset(), as_of=as_of)
 
     def _verified(self, context: RequestContext, token: str, secret: str | None) -> tuple[str, Json]:
         if self.is_own(token):

@@ -10,20 +10,20 @@ from askbook.serving.scope.view import View
 _LAST_DATE = datetime(9999, 12, 29, tzinfo=UTC)
 
 
-def scope_notice(view: View, question: str, given: str | None = None) -> str | None:
+def scope_notice(view: View, question: str, given: str | None = None, now: datetime | None = None) -> str | None:
     """`given` is the answer's own notice, which stands unless the question names a place that is out of view.
 
     A date is given only for a part that the reader names. One for a subject would tell them what the part holds.
     """
     if not (view.unopened or view.is_chosen):
         return given
-    language = reader_language(question, view.lexicon)
+    language, now = reader_language(question, view.lexicon), now or datetime.now(UTC)
     place = mentioned(question, view.whole, lexicon=view.lexicon).place
     if place and {page.path for page in place.pages}.isdisjoint(page.path for page in view.outline.pages):
         shared = [
             names[0] for names in zip(*(page.place for page in place.pages), strict=False) if len(set(names)) == 1
         ]
-        dates = [page.opens_at for page in place.pages if page.opens_at and page.opens_at > datetime.now(UTC)]
+        dates = [page.opens_at for page in place.pages if page.opens_at and page.opens_at > now]
         if len(dates) == len(place.pages):
             date = _written(min(dates), view.timezone, language)
             return (
