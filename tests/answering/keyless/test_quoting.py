@@ -121,4 +121,4 @@ def test_a_greeting_is_returned_in_its_language(shelf, text, word):
 
 
 def test_the_explain_button_in_another_language_is_about_the_selection(shelf):
-    assert "10 ms" in shelf.ask("解释一下这段。", task="answer", selected_text="It blows within 10 ms.").answer
+    assert "10 ms" in shelf.ask("解释一下。", task="answer", selected_text="It blows within 10 ms.").answer
