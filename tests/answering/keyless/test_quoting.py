@@ -84,10 +84,12 @@ def test_a_formula_comes_with_its_sentence(tmp_path):
     assert (formula in answer, "where $a$ is the square." in answer) == (True, True)
 
 
-def test_a_fix_comes_with_all_its_steps_and_no_other_fault_s(tmp_path):
+@pytest.mark.parametrize("question", ["How do I fix lathe not found?", "get lathe"])
+def test_a_fix_comes_with_all_its_steps_and_no_other_fault_s(tmp_path, question):
     steps = "1. Verify:\n\n```sh\nwhich lathe\n```\n\n2. Install it:\n\n```sh\nget lathe\n```\n\n3. Open a new shell"
     page = f"# Faults\n\n## Lathe not found\n\nSolution:\n\n{steps}\n\n## Noise\n\nSolution: Oil the chuck.\n"
-    answer = Shelf(tmp_path, {"faults.md": page}).ask("How do I fix lathe not found?").answer
+    answer = Shelf(tmp_path, {"faults.md": page}).ask(question).answer
+    assert answer.startswith("Solution:")
     assert [words in answer for words in ("which lathe", "get lathe", "new shell", "Oil")] == [True, True, True, False]
 
 

@@ -78,6 +78,17 @@ def test_the_books_own_name_does_not_make_another_subject_relevant(tmp_path):
     assert "lifetimes" in book.ask("when does rust verify lifetimes").answer
 
 
+def test_a_short_question_in_other_words_than_the_syllabus_gets_the_closest_passage(tmp_path):
+    marks = "| Component | Weight |\n|---|---|\n| Labs | 20% |\n| Homework | 25% |\n| Midterm | 20% |\n| Final | 35% |"
+    late = "You have three slip days for the semester. After those are used, work handed in late loses 15% per day."
+    book = LocalShelf(tmp_path, {**PAGES, "rules.md": f"# Syllabus\n\n## Grading\n\n{marks}\n\n## Deadlines\n\n{late}"})
+    for question, words in ("how much is the midterm worth", "| Midterm | 20% |"), ("what's the late policy", "15%"):
+        answer = book.ask(question)
+        assert (words in answer.answer, answer.closest) == (True, True)
+    for question in "how late is the supermarket open", "who won the final of the world cup":
+        assert book.ask(question).status == "not_found"
+
+
 def test_a_model_that_fails_leaves_the_refusal_that_there_is_with_none(book):
     generator = ScriptedGenerator(*[Unavailable("down")] * 4)
     assert book.ask("How do I tune a guitarr with a launch pedal?", generator=generator).status == "not_found"

@@ -10,7 +10,7 @@ from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.pointing import Pointed, pointed_at
 from askbook.retrieval.ranking import Candidate, Ranking, described, favouring, ranked, varied
-from askbook.retrieval.relevance import OFF_TOPIC, REFUSED, SURE, is_lookup, is_plainly_worded, signals
+from askbook.retrieval.relevance import OFF_TOPIC, REFUSED, SURE, is_lookup, is_plainly_worded, signals, stands_out
 from askbook.retrieval.searching import search
 from askbook.retrieval.weights import Features
 
@@ -90,6 +90,8 @@ def weigh(query: Query, hits: Ranking, k: int, retriever: Retriever, pointed: Po
         relevance = 0.0
     elif is_lookup(query, ranking, lexicon):
         relevance, found = 1.0, {}
+    elif stands_out(query, ranking, found):
+        relevance = max(relevance, REFUSED)
     is_certain = weights.is_measured and not degraded and not pointed and relevance < OFF_TOPIC
     best = favouring(query, pointed.chunks if pointed else (), varied(ranking.candidates, depth))[:k]
     is_off_topic = is_certain and is_plainly_worded(query, lexicon)

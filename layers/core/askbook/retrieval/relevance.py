@@ -17,12 +17,13 @@ from askbook.retrieval.weights import Features
 # The fit shifts each relevance model, so that the same thresholds serve them all. Between the first two, a quote is
 # offered only as the closest passage.
 SURE, REFUSED = 0.8, 0.4
-# Far below that, so that a language model sees every question that it has a chance with.
+# Below this, the author's report counts a plainly worded question as being about something else.
 OFF_TOPIC = 0.1
 
 _BEST, _MOST_BEHIND = 3, 1
 # A book of this many chunks has every word that is usual in its subject.
 _FULL_BOOK = 500
+_FEW_WORDS, _CLEAR_LEAD = 3, 0.5
 _LONG_QUESTION = 200
 _DEFINING = ("defines", "opens topic", "symbol")
 _IDENTIFIER = re.compile(r"_|::|[a-z]{2}[A-Z][a-z]")
@@ -54,6 +55,17 @@ def is_lookup(query: Query, ranking: Ranking, lexicon: Lexicon) -> bool:
     """Whether the question is about an operator alone, which the best passage names. The models cannot read one."""
     is_symbols = bool(query.words) and all(map(lexicon.analyzer.is_symbol, query.words))
     return is_symbols and bool(ranking.candidates[0].features["symbol"])
+
+
+def stands_out(query: Query, ranking: Ranking, found: Features) -> bool:
+    """Whether the reranker puts one passage far above all others, for a few plain words of which it has some.
+
+    The models score every passage low for "what's the late policy" if the book never says "policy".
+    """
+    scores = sorted((each.features["rerank"] for each in ranking.candidates if "rerank" in each.features), reverse=True)
+    is_plain = len(query.words) <= _FEW_WORDS and not (found.get("unknown jargon") or found.get("missing name"))
+    has_lead = len(scores) > 1 and scores[0] > max(scores[1] + _CLEAR_LEAD, -_CLEAR_LEAD)
+    return is_plain and has_lead and bool(found.get("coverage"))
 
 
 def is_plainly_worded(query: Query, lexicon: Lexicon) -> bool:

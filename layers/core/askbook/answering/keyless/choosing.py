@@ -107,15 +107,15 @@ def _rest_of_answer(last: Excerpt, query: Query, retriever: Retriever) -> list[E
 def _remedy(best: Excerpt, query: Query, retriever: Retriever) -> list[Excerpt]:
     """The fix that the book gives after a symptom, with all its steps. The reader already knows the symptom."""
     phrasing = phrasing_of(retriever.lexicon)
-    labels = (best.quote, best.lead, best.chunk.section[-1])
-    is_labelled = any(phrasing.symptom.match(label) or phrasing.remedy.match(label) for label in labels)
+    # If the best excerpt is a later step of a fix, the fix is quoted from its start.
+    earlier = [each for each in excerpts_of(best.chunk, retriever.lexicon.analyzer) if each.start <= best.start]
+    labels = [each for each in earlier if phrasing.remedy.match(each.quote)][-1:]
+    is_in_fix = labels and all(_is_step(each, labels[0]) for each in earlier if each.start > labels[0].start)
+    first = labels[0] if is_in_fix else best
+    is_symptom = any(map(phrasing.symptom.match, (best.quote, best.lead, best.chunk.section[-1])))
     is_trouble = query.error or phrasing.wants_fix.search(query.text)
-    if not (is_labelled or is_trouble or share_found(query.text, best.quote) >= _REPEATED):
+    if not (is_in_fix or is_symptom or is_trouble or share_found(query.text, best.quote) >= _REPEATED):
         return []
-    analyzer = retriever.lexicon.analyzer
-    # Later lines of a fix carry its label as their lead, and the fix is quoted from its start.
-    start = next(each for each in excerpts_of(best.chunk, analyzer) if each is best or each.block == best.block)
-    first = start if phrasing.remedy.match(best.lead) else best
     after = [first, *takewhile(lambda each: not phrasing.symptom.match(each.quote), _following(first, retriever))]
     for number, excerpt in enumerate(after):
         if (is_headed := phrasing.remedy.match(excerpt.chunk.section[-1])) or phrasing.remedy.match(excerpt.quote):

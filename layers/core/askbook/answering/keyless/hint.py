@@ -86,8 +86,8 @@ def _exercise(words: str, named: Query, toolkit: Toolkit) -> str | None:
     near += [(each.number, each.text) for each in exercises_in(chunks, retriever.lexicon.analyzer)]
     if number and not named.place and number not in dict(near):
         elsewhere = exercises_in(retriever.index.at_address(f"exercise {number}", 8), retriever.lexicon.analyzer)
-        near = [(each.number, each.text) for each in (*retriever.exercises.on(toolkit.outline.pages), *elsewhere)]
-        near = [each for each in near if each[0] == number]
+        near = [(number, each.text) for each in retriever.exercises.on(toolkit.outline.pages) if each.number == number]
+        near += [(number, each.text) for each in elsewhere if each.number == number]
         return near[0][1] if len(near) == 1 else None
     if matching := [text for own, text in near if own == number and number]:
         return matching[0]
