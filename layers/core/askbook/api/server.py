@@ -42,13 +42,17 @@ class HttpReply(NamedTuple):
 
 
 class PageRequest(NamedTuple):
-    """A GET or HEAD that may be for a page. If the API has that path too (`is_route`), only a real page should win."""
+    """A GET or HEAD that may be for a page. If the API has that path too (`is_route`), only a real page should win.
+
+    `from_api` gives the API's reply to the same request at another path.
+    """
 
     path: str
     headers: Mapping[str, str]
     address: str
     is_route: bool
     assistant: Callable[[], Assistant]
+    from_api: Callable[[str], HttpReply]
 
 
 Fallback = Callable[[PageRequest], HttpReply | None]
@@ -85,7 +89,14 @@ class App:
         if self._fallback is None or http["method"] not in ("GET", "HEAD"):
             return self._from_api(event, stream)
         is_route = "GET" in self.gateway.methods_at(http["path"])
-        request = PageRequest(http["path"], event["headers"], http["sourceIp"], is_route, self.gateway.assistant)
+
+        def from_api(path: str) -> HttpReply:
+            headers = event["headers"] | {"accept-encoding": "identity"}
+            return self._from_api(event | {"rawPath": path, "headers": headers}, stream)
+
+        request = PageRequest(
+            http["path"], event["headers"], http["sourceIp"], is_route, self.gateway.assistant, from_api
+        )
         # A book may have pages of its own at /health or under /sessions/. A browser that asks for HTML means those.
         if not is_route or "text/html" in request.headers.get("accept", ""):
             return self._fallback(request) or self._from_api(event, stream)

@@ -1,11 +1,21 @@
 """An edition's pages and headings in reading order, with the chunks that each covers."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
+from urllib.parse import unquote
 
 from askbook.models.base import Frozen
 from askbook.models.book import Chunk
+
+# Under this path of the API is each page of the live edition, by its own path.
+READ = "/read/"
+PART = re.compile(r"part\b", re.IGNORECASE)
+_READ_URL = re.compile(rf"(?:https?://[^/]*)?{READ}([^?#]+)")
+_SHEET = re.compile(r"#page=(\d{1,9})$")
+# A longer PDF is a book, in which "this page" means a chapter.
+_LONGEST_HANDOUT = 20
 
 
 class Heading(Frozen):
@@ -55,6 +65,40 @@ def build_outline(chunks: Iterable[Chunk], known: Iterable[OutlinePage]) -> Outl
         found = {"start": own[0].position, "stop": own[-1].position + 1, "headings": tuple(_headings(own))}
         pages.append(by_path[path].model_copy(update=found))
     return Outline(pages=tuple(pages))
+
+
+def chapters_of(page: OutlinePage) -> list[Heading]:
+    """The outermost headings, and within a part of the book the next ones too."""
+    chapters, in_part = [], False
+    for heading in page.headings:
+        if heading.level == 2:
+            in_part = bool(PART.match(heading.text))
+        if heading.level == 2 or (heading.level == 3 and in_part):
+            chapters.append(heading)
+    return chapters
+
+
+def sheet_number(url: str) -> int:
+    """The printed page of a PDF that the URL leads to, or else 0."""
+    return int(match[1]) if (match := _SHEET.search(url)) else 0
+
+
+def page_being_read(url: str | None, pages: Iterable[OutlinePage]) -> OutlinePage | None:
+    """The page that an address under `/read` shows. Of a long PDF, only the chapter that holds its `#page=`."""
+    if not (url and (address := _READ_URL.match(url))):
+        return None
+    path = unquote(address[1]).strip("/")
+    page = next((page for page in pages if path in (page.path, unquote(page.path).strip("/"))), None)
+    if page is None or not page.headings or sheet_number(page.headings[-1].url) <= _LONGEST_HANDOUT:
+        return page
+    chapters = chapters_of(page)
+    begun = [chapter for chapter in chapters if 0 < sheet_number(chapter.url) <= sheet_number(url)]
+    if not begun:
+        return page
+    start = begun[-1].position
+    stop = next((chapter.position for chapter in chapters if chapter.position > start), page.stop)
+    headings = tuple(heading for heading in page.headings if start <= heading.position < stop)
+    return page.model_copy(update={"title": begun[-1].text, "start": start, "stop": stop, "headings": headings})
 
 
 def _headings(chunks: Sequence[Chunk]) -> Iterator[Heading]:

@@ -6,7 +6,6 @@ from html import escape
 from itertools import pairwise
 from urllib.parse import quote
 
-from askbook.insights.chapters import chapter_starts
 from askbook.models.book import Block, Page
 from askbook.preview.markup import block_html
 from askbook.preview.replies import FILES
@@ -23,7 +22,7 @@ class Article:
 
 
 def chapters_of(page: Page, kind: str) -> Iterator[Article]:
-    starts = chapter_starts(page.blocks) if kind == "pdf" else []
+    starts = [at for at, block in enumerate(page.blocks) if block.level == 2] if kind == "pdf" else []
     seen: set[str | None] = set()
     for start, stop in pairwise([0, *starts, len(page.blocks)]):
         blocks = page.blocks[start:stop]

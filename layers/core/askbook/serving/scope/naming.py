@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from askbook.errors import RequestError
-from askbook.models.outline import Outline, OutlinePage
+from askbook.models.outline import Outline, OutlinePage, page_being_read
 from askbook.retrieval.places import find_place
 from askbook.retrieval.ranges import common
 from askbook.text.addresses import page_address
@@ -36,7 +36,7 @@ class PageNames:
         raise RequestError(f"No page or folder of the book is called {name[:200]!r}. GET /outline lists the pages.")
 
     def page_at(self, url: str) -> OutlinePage | None:
-        return self._by_url.get(route_of(url))
+        return page_being_read(url, self._pages) or self._by_url.get(route_of(url))
 
     def _matches(self, name: str) -> Iterator[list[OutlinePage]]:
         path, route = name.replace("\\", "/").removeprefix("./"), route_of(name.replace("\\", "/").removeprefix("./"))
