@@ -23,7 +23,7 @@ RINGS = [
     {"retrieval"},
     {"answering"},
     {"serving"},
-    {"evaluation"},
+    {"evaluation", "lti"},
     {"insights", "api"},
     {"preview", "adapters"},
     {"wiring"},

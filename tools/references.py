@@ -19,11 +19,18 @@ def cli_page() -> Iterator[str]:
     yield "`askbook`, or `python -m askbook`. With `--json` a command prints only JSON on stdout; progress and logs go"
     yield "to stderr. The exit status is 0 when done (a refusal to answer is done), 1 on failure and 2 on wrong usage."
     root = click.Context(main, info_name="askbook", terminal_width=100, **main.context_settings)
-    for name in main.list_commands(root):
-        command = main.get_command(root, name)
+    yield from _commands(main, root)
+
+
+def _commands(group: click.Group, parent: click.Context, prefix: str = "") -> Iterator[str]:
+    for name in group.list_commands(parent):
+        command = group.get_command(parent, name)
         assert command is not None
-        usage = command.get_help(click.Context(command, info_name=name, parent=root))
-        yield from ("", f"## {name}", "", "```text", usage, "```")
+        context = click.Context(command, info_name=name, parent=parent)
+        if isinstance(command, click.Group):
+            yield from _commands(command, context, f"{name} ")
+        else:
+            yield from ("", f"## {prefix}{name}", "", "```text", command.get_help(context), "```")
 
 
 def settings_page() -> Iterator[str]:

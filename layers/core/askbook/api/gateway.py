@@ -11,6 +11,7 @@ from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 from pydantic_core import from_json
 
 from askbook.api.errors import Refusal, cause_of, error_response
+from askbook.api.lti import add_lti_routes, error_page, is_lti
 from askbook.api.origins import PREFLIGHT, may_be_forwarded, origin_headers
 from askbook.api.routes import Caller, EventStream, Resolver, is_open, make_resolver
 from askbook.api.telemetry import Telemetry
@@ -79,13 +80,14 @@ class Gateway:
                 allow = ", ".join(methods)
                 raise Refusal(405, "method_not_allowed", f"This route takes {allow}.", {"Allow": allow})
             caller = Caller(self._reader(request), stream, is_trusted)
-            return self._resolve(_with_checked_body(event) if method == "POST" else event, context, caller)
+            takes_json = method == "POST" and not is_lti(request.path)
+            return self._resolve(_with_checked_body(event) if takes_json else event, context, caller)
         except Exception as error:
             return _plain(self._failed(error, request))
 
     def _reader(self, request: APIGatewayProxyEventV2) -> Reader:
         address = str(request.request_context.http.get("sourceIp", ""))
-        if is_open(request.path):
+        if is_open(request.path) or is_lti(request.path):
             return Reader(address)
         scheme, _, credential = request.headers.get("authorization", "").strip().partition(" ")
         protocol = str(request.request_context.http.get("protocol", ""))
@@ -107,6 +109,7 @@ class Gateway:
 
     def _new_resolver(self) -> Resolver:
         resolver = make_resolver(self.assistant)
+        add_lti_routes(resolver, self._open_ports)
         resolver.exception_handler(Exception)(lambda error: self._failed(error, resolver.current_event))
         resolver.not_found(lambda error: error_response(_no_route()))
         return resolver
@@ -118,7 +121,7 @@ class Gateway:
             # Log only the path's first part, since a session's id lets anyone read that conversation.
             route = "/".join(request.path.split("/")[:2])
             self._telemetry.failure(f"{request.http_method} {route}", response.status_code, cause)
-        return response
+        return error_page(error, response.status_code) if is_lti(request.path) else response
 
 
 def make_handler(open_ports: Callable[[], Ports]) -> Gateway:

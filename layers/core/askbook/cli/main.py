@@ -24,6 +24,7 @@ COMMANDS = (
     "remove",
     "eval",
     "publish",
+    "lti",
     "insights",
     "doctor",
     "mcp",

@@ -103,6 +103,9 @@ class SqliteState:
 
     def _connect(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)
+        # The file holds readers' questions and the key that signs tokens. SQLite gives its journal the same mode.
+        if not self._path.exists():
+            self._path.touch(0o600)
         # SQLite does not wait for another process that is switching the journal mode.
         with FileLock(self._path.with_suffix(".lock")):
             database = sqlite3.connect(self._path, self._busy_timeout, isolation_level=None, check_same_thread=False)

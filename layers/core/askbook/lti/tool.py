@@ -1,0 +1,245 @@
+"""askbook as an LTI tool: the login that an LMS begins, and the launch that ends it in one of askbook's own tokens.
+
+A login gives the browser a random proof, in a cookie and in the LMS's platform storage, and signs its hash into
+`state`. A launch must bring that proof back, so nobody can finish it in another browser. A login stores nothing.
+"""
+
+import hashlib
+import hmac
+import secrets
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlencode, urlsplit
+
+import jwt
+from cryptography.hazmat.primitives.asymmetric import rsa
+from jwt.algorithms import RSAAlgorithm
+
+from askbook import quotas
+from askbook.editions.books import for_book
+from askbook.editions.pointer import change_record, live_edition
+from askbook.errors import AskbookError, Unavailable
+from askbook.lti import messages, registry, replies
+from askbook.lti.messages import AGAIN, ALGORITHM, EXPIRED, LTI, TELL, Launch, Refused
+from askbook.lti.registry import Platform
+from askbook.lti.replies import Reply
+from askbook.models.base import Frozen, Stored
+from askbook.models.prompts import Json
+from askbook.ports import Ports
+from askbook.serving import own_tokens
+from askbook.serving.context import Breakers, RequestContext
+from askbook.serving.issuer import IssuerKeys
+
+SIGNED_IN_SECONDS = 4 * 3600
+_LOGIN_SECONDS = 600
+_LOGIN_FIELDS = ("iss", "client_id", "lti_deployment_id", "login_hint", "lti_message_hint")
+_USED = f"This launch has been used already. {AGAIN}"
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A browser's request. `address` is askbook's own origin, and `sender` that of the page that posted the form."""
+
+    address: str
+    fields: Mapping[str, str]
+    cookies: Mapping[str, str]
+    sender: str | None
+    is_framed: bool
+
+
+class _Login(Frozen):
+    """What `state` carries from a login to its launch."""
+
+    issuer: str
+    client_id: str
+    nonce: str
+    proof_hash: str
+    storage_target: str | None
+    exp: int
+
+    @property
+    def proof_name(self) -> str:
+        """Each login has its own, since one page may hold several frames."""
+        return f"askbook-lti-{self.nonce}"
+
+    def storage(self, platform: Platform) -> Json | None:
+        if not self.storage_target:
+            return None
+        origin = "{0.scheme}://{0.netloc}".format(urlsplit(platform.auth_url))
+        return {"target": self.storage_target, "origin": origin, "key": self.proof_name}
+
+
+class _ToolKey(Stored):
+    jwk: Json
+
+
+class Tool:
+    def __init__(self, ports: Ports) -> None:
+        self._ports = ports
+        self._state = ports.state
+        self._platform_keys: dict[str, IssuerKeys] = {}
+
+    def login(self, visit: Visit) -> Reply:
+        given = {name: value for name in _LOGIN_FIELDS if (value := visit.fields.get(name))}
+        if not given.keys() >= {"iss", "login_hint"}:
+            raise Refused("This address is for an LMS. Open askbook from the link in your course.")
+        platform, proof = self._platform_for_login(given), secrets.token_urlsafe()
+        login = _Login(
+            issuer=platform.issuer,
+            client_id=platform.client_id,
+            nonce=secrets.token_hex(16),
+            proof_hash=_hash(proof),
+            storage_target=visit.fields.get("lti_storage_target"),
+            exp=int(time.time()) + _LOGIN_SECONDS,
+        )
+        request = {
+            "scope": "openid",
+            "response_type": "id_token",
+            "response_mode": "form_post",
+            "prompt": "none",
+            "client_id": platform.client_id,
+            "redirect_uri": f"{visit.address}/lti/launch",
+            "state": jwt.encode(login.model_dump(), self._derived("state"), own_tokens.ALGORITHM),
+            "nonce": login.nonce,
+        } | {name: value for name, value in given.items() if name.endswith("_hint")}
+        url = f"{platform.auth_url}{'&' if '?' in platform.auth_url else '?'}{urlencode(request)}"
+        reply = replies.redirect(302, url)
+        if visit.is_framed or login.storage_target:
+            # Whether a new window is needed must be learnt now, since an LMS may take its hints only once.
+            reply = replies.step({"login": url, "proof": proof, "storage": login.storage(platform)}, "login", given)
+        cookie = f"{login.proof_name}={proof}; Max-Age={_LOGIN_SECONDS}; Path=/lti/"
+        reply.headers["Set-Cookie"] = f"{cookie}; HttpOnly; Secure; SameSite=None; Partitioned"
+        return reply
+
+    def launch(self, visit: Visit) -> Reply:
+        fields = visit.fields
+        if error := fields.get("error"):
+            raise Refused(f"The LMS did not sign you in ({error[:40]}). Sign in to it again, and open the link again.")
+        login = self._login_of(fields.get("state", ""))
+        platform, launch = self._verified(fields.get("id_token", ""), login)
+        used = (quotas.GROUP, f"launch {login.nonce}")
+        if self._state.get(used):
+            raise Refused(_USED)
+        # Only askbook's own page may post the proof. Another site could post its own, and sign a visitor in as itself.
+        posted = fields.get("proof") if visit.sender == visit.address else None
+        proof = visit.cookies.get(login.proof_name, posted)
+        if proof is None and login.storage_target:
+            again = {"state": fields["state"], "id_token": fields["id_token"], "proof": ""}
+            return replies.step({"storage": login.storage(platform)}, "launch", again)
+        if _hash(proof or "") != login.proof_hash:
+            raise Refused(
+                f"This launch was begun in another browser, or this one blocks cookies. {AGAIN} "
+                "If this page comes again, open the link in a new window."
+            )
+        if not self._state.replace(used, {}, None, login.exp + quotas.MINUTE):
+            raise Refused(_USED)
+        if launch.message_type == "LtiDeepLinkingRequest":
+            return self._give_link(launch, platform, visit.address)
+        return self._open_book(launch, platform)
+
+    def public_keys(self) -> Json:
+        public = {name: self._key[name] for name in ("kty", "kid", "n", "e")}
+        return {"keys": [public | {"alg": ALGORITHM, "use": "sig"}]}
+
+    def _platform_for_login(self, given: Mapping[str, str]) -> Platform:
+        found = registry.find_platforms(self._state, given["iss"], given.get("client_id"))
+        # The deployment is only a hint here. The launch's signed one is checked.
+        found = [each for each in found if each.deployment == given.get("lti_deployment_id")] or found
+        if not found:
+            raise _unregistered(given["iss"], given.get("client_id"), given.get("lti_deployment_id"))
+        if len({each.client_id for each in found}) > 1:
+            raise Refused(f"The LMS did not say which of its client ids this login is for. {TELL}")
+        return found[0]
+
+    def _login_of(self, state: str) -> _Login:
+        try:
+            return _Login.model_validate(jwt.decode(state, self._derived("state"), [own_tokens.ALGORITHM]))
+        except jwt.ExpiredSignatureError:
+            raise Refused(f"{EXPIRED} {AGAIN}") from None
+        except jwt.PyJWTError:
+            raise Refused(f"This launch did not begin here. {AGAIN}") from None
+
+    def _verified(self, id_token: str, login: _Login) -> tuple[Platform, Launch]:
+        try:
+            unverified = jwt.decode_complete(id_token, options={"verify_signature": False})
+        except jwt.PyJWTError:
+            raise Refused(f"This launch holds no token from the LMS. {AGAIN}") from None
+        identity = (login.issuer, login.client_id, str(unverified["payload"].get(f"{LTI}deployment_id", "")))
+        if not (found := registry.find_platforms(self._state, *identity)):
+            raise _unregistered(*identity)
+        launch = messages.read_launch(id_token, self._key_of(found[0], unverified["header"].get("kid")), found[0])
+        if launch.nonce != login.nonce:
+            raise Refused(f"This launch belongs to another login. {AGAIN}")
+        return found[0], launch
+
+    def _key_of(self, platform: Platform, key_id: object) -> Json:
+        url, settings = platform.keys_url, self._ports.settings
+        keys = self._platform_keys.setdefault(
+            url, IssuerKeys(settings.model_copy(update={"jwks_url": url}), self._state)
+        )
+        try:
+            key = keys.find(RequestContext(settings, Breakers()), key_id)
+        except AskbookError as error:
+            raise Unavailable(f"The LMS's keys cannot be read at {url}. Check it in `askbook lti list`.") from error
+        if key is None:
+            raise Refused(f"This launch was signed with a key that the LMS does not list. {TELL}")
+        return key
+
+    def _open_book(self, launch: Launch, platform: Platform) -> Reply:
+        course = registry.course_id(platform, launch.context.id)
+        link = registry.link_of(self._state, course)
+        teaches = [link.book] if launch.is_instructor and link.teach else []
+        is_empty = live_edition(for_book(self._ports, link.book).state) is None
+        if launch.is_instructor or is_empty:
+            title = (launch.context.title or "")[:200]
+            registry.note_course(self._state, registry.Course(id=course, title=title, issuer=platform.issuer))
+        if is_empty and not teaches:
+            advice = "Your instructor has not added any material. Try again later, or ask them."
+            return replies.notice(200, "This course has no book yet", advice, f"Its id in askbook is {course}.")
+        # Keyed, because some LMSs number their users, and a plain hash of a number is easily undone.
+        pseudonym = self._derived(f"reader {course} {launch.sub}")
+        token = own_tokens.mint(self._secret, pseudonym, SIGNED_IN_SECONDS, [link.book], teaches)
+        return replies.redirect(303, own_tokens.signed_in_link("/teach" if teaches else "/chat", link.book, token))
+
+    def _give_link(self, launch: Launch, platform: Platform, address: str) -> Reply:
+        if not launch.is_instructor or not (asked := launch.deep_linking):
+            raise Refused("Only an instructor can add askbook to a course. Ask yours to do so.")
+        claims = messages.deep_linking_response(launch, asked, platform, address)
+        signed = jwt.encode(claims, jwt.PyJWK(self._key).key, ALGORITHM, {"kid": self._key["kid"]})
+        return replies.step({}, asked.deep_link_return_url, {"JWT": signed})
+
+    def _derived(self, purpose: str) -> str:
+        """A value for one purpose, so that a `state` can never pass for a token."""
+        return hmac.new(self._secret.encode(), purpose.encode(errors="replace"), hashlib.sha256).hexdigest()
+
+    @cached_property
+    def _secret(self) -> str:
+        if secret := own_tokens.find_key(self._state):
+            return secret
+        raise Refused(f"No LMS is registered with askbook. {TELL}")
+
+    @cached_property
+    def _key(self) -> Json:
+        """Made on first use, since an LMS may ask for it before it gives out the ids that `lti add` needs."""
+
+        def kept_or_new(kept: Json | None) -> _ToolKey:
+            if kept:
+                return _ToolKey.model_validate(kept)
+            jwk = RSAAlgorithm.to_jwk(rsa.generate_private_key(65537, 2048), as_dict=True)
+            return _ToolKey(jwk=jwk | {"kid": secrets.token_hex(8)})
+
+        return change_record(self._state, (registry.GROUP, "tool key"), kept_or_new).jwk
+
+
+def _hash(proof: str) -> str:
+    return hashlib.sha256(proof.encode(errors="replace")).hexdigest()
+
+
+def _unregistered(issuer: str, client_id: str | None, deployment: str | None) -> Refused:
+    named = {"issuer": issuer, "client id": client_id, "deployment": deployment}
+    values = ", ".join(f"{name} {value[:100]}" for name, value in named.items() if value)
+    return Refused(
+        f"This LMS is not registered with askbook. {TELL} They will need these for `askbook lti add`: {values}"
+    )
