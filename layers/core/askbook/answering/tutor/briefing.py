@@ -117,7 +117,8 @@ def summary_brief(place: Place, language: str, toolkit: Toolkit) -> Brief:
 
 
 def selected_chunks(question: Question, toolkit: Toolkit) -> Sequence[Chunk]:
-    page, retriever = question.page_url and page_address(question.page_url), toolkit.retriever
+    here, retriever = page_at(question.page_url, toolkit.outline), toolkit.retriever
+    page = page_address(here.url) if here else None
     return locate(question.selected_text, page, retriever.lexicon, retriever.index) if question.selected_text else ()
 
 

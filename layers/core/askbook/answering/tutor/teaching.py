@@ -21,6 +21,7 @@ from askbook.answering.tutor.replies import MOST_ITEMS, SMALL_TALK, STUDY_TASKS,
 from askbook.answering.tutor.writing import SECONDS_A_ROUND, Attempt, WriterFailed, kept, write, write_as_agent
 from askbook.languages.notices import notice
 from askbook.models.answers import Diagnostics, Draft, Question, Result, TaskName
+from askbook.retrieval.places import page_at
 from askbook.retrieval.places import sections_of as headed_parts
 
 _LANGUAGE_CODE = re.compile("[a-z]{2,3}(?![a-z])")
@@ -40,7 +41,8 @@ def teach(question: Question, toolkit: Toolkit) -> Result:
     if question.task == "summary" and not question.selected_text:
         # Whoever presses the same button on the same page gets the same summary, so a class pays for it once.
         alone = question.model_copy(update={"history": ()})
-        page = (question.page_url or "").partition("#")[0]
+        here = page_at(question.page_url, toolkit.outline)
+        page = (here.path, here.start) if here else None
         return toolkit.remember(f"summary asked {question.text!r} on {page!r}", partial(_teach, alone, toolkit))
     return _teach(question, toolkit)
 
