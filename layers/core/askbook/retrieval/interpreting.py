@@ -101,8 +101,8 @@ def interpret(question: Question, retriever: Retriever) -> Query:
     if not message.error and not small_talk_in(text):
         text = corrected(text, lexicon, vocabulary.uses)
     small_talk = small_talk_in(text)
-    page = page_address(question.page_url) if question.page_url else None
     here = page_at(question.page_url, outline)
+    page = page_address(here.url if here else question.page_url) if question.page_url else None
     place, rest, missing = _mention(text, outline, here, lexicon)
     if not message.error:
         text = spelt_out(text, outline, lambda word: _is_a_word(word, lexicon))

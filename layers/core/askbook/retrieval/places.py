@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from askbook.languages import Lexicon
 from askbook.languages.places import places_in_english
-from askbook.models.outline import Outline, OutlinePage
+from askbook.models.outline import Outline, OutlinePage, page_being_read
 from askbook.models.vectors import Ranges
 from askbook.retrieval.ranges import common, merged
 from askbook.text.addresses import page_address
@@ -137,6 +137,8 @@ def spelt_out(text: str, outline: Outline, is_word: Callable[[str], bool]) -> st
 
 def page_at(url: str | None, outline: Outline) -> OutlinePage | None:
     """The page being read."""
+    if shown := page_being_read(url, outline.pages):
+        return shown
     address = page_address(url) if url else None
     return next((page for page in outline.pages if address and page_address(page.url) == address), None)
 
