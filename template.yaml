@@ -533,12 +533,15 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: makefile, ContextPath: layers, WorkingDirectory: .}
     Properties:
-      Description: Embeds the passages that the vector cache lacks
+      Description: Transcribes scans, and embeds the passages that the vector cache lacks
       CodeUri: functions/embed
-      Layers: [!Ref CohereLayer, !Ref GeminiLayer, !If [EmbedsWithOpenAi, !Ref OpenAiLayer, !Ref AWS::NoValue]]
+      Layers: [!Ref CohereLayer, !Ref GeminiLayer, !If [UsesOpenAi, !Ref OpenAiLayer, !Ref AWS::NoValue]]
       MemorySize: !FindInMap [Sizes, !Ref MemorySize, Embed]
       Timeout: 900
       LoggingConfig: {LogGroup: !Ref PublishLogs}
+      Environment:
+        Variables:
+          ASKBOOK_OPENAI_MODEL: !Ref OpenAiModel
       Policies:
         - Statement:
             - Effect: Allow
@@ -547,7 +550,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/COHERE_API_KEY
                 - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/GEMINI_API_KEY
                 - !If
-                  - EmbedsWithOpenAi
+                  - UsesOpenAi
                   - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/OPENAI_API_KEY
                   - !Ref AWS::NoValue
             - !If [UsesSecret, {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref SecretArn}, !Ref AWS::NoValue]
@@ -557,6 +560,9 @@ Resources:
             - Effect: Allow
               Action: [s3:GetObject, s3:PutObject]
               Resource: [!Sub "${WorkBucket.Arn}/vectors/*", !Sub "${WorkBucket.Arn}/editions/*"]
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: [!Sub "${WorkBucket.Arn}/runs/*/scans/*", !Sub "${WorkBucket.Arn}/runs/*/pictures/*"]
             - Effect: Allow
               Action: s3:DeleteObject
               Resource: !Sub ${WorkBucket.Arn}/vectors/*

@@ -56,7 +56,8 @@ def _check_tool_messages(messages):
 def _turn(messages):
     last_said = max(number for number, message in enumerate(messages) if message["role"] == "user")
     results = [json.loads(message["content"]) for message in messages[last_said:] if message["role"] == "tool"]
-    question = messages[last_said]["content"]
+    content = messages[last_said]["content"]
+    question = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
     return Turn(question, spans_in(question, results))
 
 

@@ -3,19 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from askbook.languages import analyzer_for
-from askbook.models.answers import NOT_FOUND, Citation, Claim, ClaimKind, Draft, Related, Status, Support
+from askbook.languages import Analyzer, analyzer_for
+from askbook.models.answers import NOT_FOUND, Citation, CitedFigure, Claim, ClaimKind, Draft, Related, Status, Support
 from askbook.models.book import Chunk
+from askbook.models.figures import Figure
 from askbook.text.fragments import link_to_quote, without_directive
 from askbook.text.spans import ITEM_MARK
 
 
 @dataclass(frozen=True)
 class Quote:
-    """`text` is a slice of the chunk's text."""
+    """`text` is a slice of the chunk's text. With a `figure`, it is the picture that is cited."""
 
     chunk: Chunk
     text: str
+    figure: Figure | None = None
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,31 @@ def _citation(number: int, quote: Quote) -> Citation:
         title=chunk.title,
         section=chunk.section,
         chunk_id=chunk.chunk_id,
+        figure=_figure_cited(quote),
+        transcribed=chunk.transcribed,
     )
+
+
+def figure_quote(chunk: Chunk, figure: Figure, analyzer: Analyzer) -> Quote:
+    """The picture, by the opening of its caption or else by the words nearest to it."""
+    spans = analyzer.spans(chunk.text[figure.start : figure.end])
+    is_last = figure.follows and not (figure.caption or figure.is_described)
+    return Quote(chunk, spans[-1 if is_last else 0].text, figure)
+
+
+def _figure_cited(quote: Quote) -> CitedFigure | None:
+    chunk, start = quote.chunk, quote.chunk.text.find(quote.text)
+
+    def is_quoted(figure: Figure) -> bool:
+        overlaps = start >= 0 and figure.start < start + len(quote.text) and start < figure.end
+        return overlaps or quote.text in figure.description
+
+    if (figure := quote.figure or next(filter(is_quoted, chunk.visible_figures), None)) is None:
+        return None
+    beside = figure_quote(chunk, figure, analyzer_for()).text
+    # Lines of code would make a poor caption for the plot that they draw.
+    words = figure.description if figure.is_described else chunk.section[-1] if "\n" in beside else beside
+    return CitedFigure(url=figure.url, caption=figure.caption or words)
 
 
 def rendered(claims: Sequence[Claim]) -> str:

@@ -8,6 +8,7 @@ from askbook.models.answers import Draft, Result
 from askbook.models.book import Chunk
 from askbook.models.config import BookConfig
 from askbook.models.events import ClaimEvent, Listener, SourcesEvent
+from askbook.models.figures import Picture
 from askbook.models.outline import Outline
 from askbook.models.verdicts import Verifier
 from askbook.ports import Generator
@@ -66,7 +67,7 @@ class Toolkit:
 
     The retriever and the outline hold only what is in the reader's scope. Claims are checked by the `judge` or by the
     local `verifier`, never both. `remember(key, make)` gives the result that was made under that key for this edition
-    and scope, or else makes it and keeps it.
+    and scope, or else makes it and keeps it. `picture(name)` gives a figure's bytes, if they can be had.
     """
 
     retriever: Retriever
@@ -80,3 +81,4 @@ class Toolkit:
     prompt_characters: int = PROMPT_CHARACTERS
     delivery: Delivery = field(default_factory=Delivery)
     remember: Remember = make_afresh
+    picture: Callable[[str], Picture | None] = lambda name: None

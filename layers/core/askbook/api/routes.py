@@ -19,7 +19,7 @@ from askbook.models.events import Event
 from askbook.serving.access import Reader
 from askbook.serving.assistant import Assistant
 from askbook.serving.replies import BookList, BookOutline, Conversation, Health
-from askbook.serving.requests import ID_PATTERN, AskRequest, BookRequest, FeedbackRequest, SearchRequest
+from askbook.serving.requests import ID_PATTERN, AskRequest, BookRequest, FeedbackRequest, SearchRequest, checked
 
 SessionId = Annotated[str, Path(min_length=1, max_length=64, pattern=ID_PATTERN)]
 BookId = Annotated[str | None, Query(min_length=1, max_length=64, pattern=ID_PATTERN)]
@@ -127,6 +127,16 @@ def _add_books(app: Resolver, assistant: Callable[[], Assistant]) -> None:
     @app.get("/outline", summary="List a book's pages", operation_id="outline", responses=replies(BookOutline, *_READ))
     def outline(book: BookId = None, page_url: PageUrl = None) -> BookOutline:
         return assistant().outline(BookRequest(book=book, page_url=page_url), app.caller.reader)
+
+    @app.get("/figures/<name>", include_in_schema=False, enable_validation=False)
+    def figure(name: str) -> Response[bytes]:
+        request = checked(BookRequest, book=app.current_event.query_string_parameters.get("book"))
+        picture = assistant().figure(name, request, app.caller.reader)
+        if picture is None:
+            raise Refusal(404, "not_found", "The book shows no such figure now. Ask the question again.")
+        # Not for long, and in no shared cache, since the author may hide it again.
+        headers = {"Cache-Control": "private, max-age=600", "Vary": "Origin, Authorization"}
+        return Response(200, picture.media_type, picture.data, headers)
 
     faults = (404, 422, 503)
 

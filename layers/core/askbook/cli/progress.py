@@ -11,6 +11,7 @@ from askbook.publishing.runs.job import Activity, Listener, Progress, Waiting
 _LABELS: dict[Activity, str] = {
     "crawl": "Downloading",
     "read": "Reading",
+    "transcribe": "Transcribing",
     "chunk": "Chunking",
     "embed": "Embedding",
     "index": "Indexing",
@@ -36,7 +37,7 @@ def _bars() -> Iterator[Listener]:
     from rich import progress as bars
     from rich.console import Console
 
-    columns = ("{task.description:<11}", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
+    columns = ("{task.description:<12}", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
     display = bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     tasks: dict[Activity, bars.TaskID] = {}
 

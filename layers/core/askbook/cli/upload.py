@@ -3,8 +3,9 @@
 import io
 import time
 import uuid
+from contextlib import suppress
 from functools import partial
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from askbook.cli.common import echo
 from askbook.crawling.urls import is_url
@@ -12,6 +13,7 @@ from askbook.editions.books import for_book
 from askbook.errors import PublishRefused, SettingsError, SourceError, Superseded
 from askbook.lambdas.sources import EXPLICIT_UPLOADS, join_source, require_small_enough
 from askbook.models.editions import DEFAULT_BOOK
+from askbook.models.figures import Origin
 from askbook.ports import Ports
 from askbook.publishing.local_source import open_path
 from askbook.publishing.runs.history import Report, read_report
@@ -19,13 +21,17 @@ from askbook.publishing.runs.job import ignore
 from askbook.publishing.runs.retries import with_retries
 from askbook.publishing.runs.run import Request, Stage
 from askbook.publishing.sources import require_book
+from askbook.reading.figures.reducing import reduce_picture
 from askbook.reading.sources.files import Files, is_needed
-from askbook.reading.sources.kinds import is_media
+from askbook.reading.sources.kinds import MAX_PICTURE_MB, MIB, is_media, is_picture
+from askbook.settings import Settings
 from askbook.wiring import Wiring, open_stack
 
 # Raise it, here and in template.yaml, when an older stack would misread a request or publish what it should hide.
 STACK_VERSION = 3
 POLL_SECONDS = 2
+# About what a file's name and headers take in a zip.
+_ENTRY_BYTES = 400
 _DOING = {"clean": "Reading", "chunk": "Chunking", "embed": "Embedding", "upsert": "Indexing and checking"}
 
 
@@ -55,7 +61,7 @@ def _upload(ports: Wiring, request: Request) -> str:
     key = f"{EXPLICIT_UPLOADS}{uuid.uuid4().hex}/book.zip"
     files = open_path(request.source, ports.settings)
     require_book(files, request, ports.settings)
-    data = _zipped(files, request)
+    data = _zipped(files, request, ports.settings)
     require_small_enough(f"The zip of {request.source}", len(data), ports.settings)
     echo(f"Uploading {len(data) / 1024:,.0f} KiB.", err=True)
     with_retries(partial(ports.blobs.put, key, data), ignore)
@@ -87,20 +93,23 @@ def _require_live(report: Report, status: str) -> None:
         raise PublishRefused(f"The book did not go live. {report.error}")
 
 
-def _zipped(files: Files, request: Request) -> bytes:
+def _zipped(files: Files, request: Request, settings: Settings) -> bytes:
     unreadable = {file.path: file.reason for file in files.skipped if file.failed and is_needed(file.path)}
     data = io.BytesIO()
     with ZipFile(data, "w", ZIP_DEFLATED) as archive:
-        for path in files.sizes:
-            if is_media(path):
-                # Its name alone, since a rule that matches no file stops the publish.
-                archive.writestr(f"book/{path}", b"")
         for path in filter(is_needed, files.sizes):
             try:
                 # The stack drops a folder that wraps the whole zip. Add one, or it might drop the book's own.
                 archive.writestr(f"book/{path}", files.read(path))
             except SourceError as error:
                 unreadable[path] = str(error)
+        pictures = _pictures(
+            files, settings.max_upload_mb * MIB - data.tell() - _ENTRY_BYTES * len(files.sizes), settings
+        )
+        for path in files.sizes:
+            if is_media(path):
+                # Of other media only the name goes, since a rule that matches no file stops the publish.
+                archive.writestr(f"book/{path}", pictures.pop(path, b""), ZIP_STORED)
     # The stack never sees an unreadable file, so it would treat its pages as removed by the author.
     for path, reason in unreadable.items():
         if not request.force:
@@ -109,3 +118,23 @@ def _zipped(files: Files, request: Request) -> bytes:
             )
         echo(f"Warning: {path} is left out: {reason}", err=True)
     return data.getvalue()
+
+
+def _pictures(files: Files, room: int, settings: Settings) -> dict[str, bytes]:
+    """As many as fit in `room` bytes. If not all do, they are reduced here instead of on the stack."""
+    sizes = {path: size for path, size in files.sizes.items() if is_picture(path) and size <= MAX_PICTURE_MB * MIB}
+    must_reduce, pictures = sum(sizes.values()) > room, {}
+    for path in sorted(sizes, key=sizes.__getitem__):
+        with suppress(SourceError):  # The stack names it as missing, if a page shows it.
+            data = files.read(path)
+            if must_reduce:
+                data = min(data, reduce_picture(data, Origin(), settings.max_parser_mb) or data, key=len)
+            if (room := room - len(data)) >= 0:
+                pictures[path] = data
+    if room < 0:
+        echo(
+            f"Warning: {len(sizes) - len(pictures):,} pictures do not fit in an upload, and are left out. "
+            "Sync the files to the source bucket instead, or raise the stack's MemorySize.",
+            err=True,
+        )
+    return pictures

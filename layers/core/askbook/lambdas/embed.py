@@ -1,4 +1,4 @@
-"""The Embed function."""
+"""The Embed function. It also has scans transcribed, so that the functions that parse files need no keys."""
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
@@ -6,8 +6,9 @@ from askbook.lambdas.runtime import observed
 from askbook.lambdas.stage import advance, as_state, job_for
 from askbook.models.prompts import Json
 from askbook.publishing.stages.embed import embed
+from askbook.publishing.stages.transcribe import transcribe
 
 
 @observed
 def handler(event: Json, context: LambdaContext) -> Json:
-    return as_state(advance(embed, job_for(event, context), event))
+    return as_state(advance(transcribe if event.get("transcribe") else embed, job_for(event, context), event))

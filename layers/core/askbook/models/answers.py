@@ -28,6 +28,11 @@ class Claim(Frozen):
     kind: ClaimKind = Field("book", description="`worked` if it applies what its quotes say to the reader's own case.")
 
 
+class CitedFigure(Frozen):
+    url: str = Field(description="A PNG or JPEG, relative to the API. It needs sign-in, as a question does.")
+    caption: str = Field(description="Markdown: its caption, or else its description or the text beside it.")
+
+
 class Citation(Frozen):
     n: int
     label: str
@@ -37,6 +42,8 @@ class Citation(Frozen):
     title: str
     section: tuple[str, ...]
     chunk_id: str
+    figure: CitedFigure | None = Field(None, description="The picture that the quote goes with.")
+    transcribed: bool = Field(False, description="The quote is a model's reading of a scanned page.")
 
 
 class Related(Frozen):

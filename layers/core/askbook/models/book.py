@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from askbook.models.base import Frozen
+from askbook.models.figures import Figure
 
 BlockKind = Literal["heading", "paragraph", "list", "code", "table", "math"]
 
@@ -22,7 +23,8 @@ class Block(Frozen):
     its language. A table is a pipe table with a header row and a rule. Math is TeX between lines of `$$`.
     The one escape is `\\$`, for a dollar sign in prose that would otherwise be taken for math.
 
-    A `footnote` is placed at the end of the section that cites it.
+    A `footnote` is placed at the end of the section that cites it. A `scan` has no text: it holds the place of a
+    scanned page, whose picture is its figure, until blocks that a model has `transcribed` replace it.
     """
 
     kind: BlockKind
@@ -30,6 +32,9 @@ class Block(Frozen):
     level: int = 0
     anchor: str | None = None
     footnote: bool = False
+    figures: tuple[Figure, ...] = ()
+    scan: bool = False
+    transcribed: bool = False
 
 
 class Page(Frozen):
@@ -134,6 +139,17 @@ class Chunk(Passage):
     position: int
     addresses: tuple[str, ...] = ()
     opens: int = 0
+    figures: tuple[Figure, ...] = ()
+    transcribed: bool = False
+
+    def __hash__(self) -> int:
+        """Pydantic's own would walk every field, and a request hashes hundreds of chunks."""
+        return hash(self.chunk_id)
+
+    @property
+    def visible_figures(self) -> list[Figure]:
+        """When the end of a chunk's text is hidden, so are the figures that go with it."""
+        return [figure for figure in self.figures if figure.end <= len(self.text)]
 
     @property
     def document(self) -> str:

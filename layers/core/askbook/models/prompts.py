@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from askbook.models.figures import Picture
+
 Json = dict[str, Any]
 OnText = Callable[[str], None]
 
@@ -53,10 +55,15 @@ Message = Said | Reply | ToolResults
 
 @dataclass(frozen=True)
 class Prompt:
-    """`schema` is the JSON schema of a text reply."""
+    """`schema` is the JSON schema of a text reply, or None for plain text.
+
+    `pictures` go with the first message. `tokens` is the least room that the reply needs.
+    """
 
     system: str
     messages: tuple[Message, ...]
-    schema: Json
+    schema: Json | None
     tools: tuple[Tool, ...] = ()
     tool_use: Literal["required", "auto", "none"] = "auto"
+    pictures: tuple[Picture, ...] = ()
+    tokens: int = 0

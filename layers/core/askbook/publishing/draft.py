@@ -3,6 +3,7 @@
 import posixpath
 from dataclasses import dataclass
 
+from askbook.editions.books import book_of
 from askbook.languages.detection import book_language
 from askbook.models.book import Book, Chunk
 from askbook.models.config import LoadedConfig
@@ -10,6 +11,7 @@ from askbook.models.outline import Outline, build_outline
 from askbook.ports import Ports
 from askbook.publishing.chunking.chunker import chunk_book
 from askbook.publishing.page_rules import apply_page_rules, unmatched_rules
+from askbook.reading.figures.logos import without_logos
 from askbook.reading.plan import Plan
 
 
@@ -30,7 +32,8 @@ class EditionDraft:
 def draft_edition(book: Book, plan: Plan, loaded: LoadedConfig, ports: Ports) -> EditionDraft:
     config = loaded.config
     language = book_language([page for page in book.pages if not page.locale] or book.pages, config.language)
-    chunks = chunk_book(book.pages, ports.settings, ports.chunking_spec, language.code)
+    chunks = chunk_book(without_logos(book.pages), ports.settings, ports.chunking_spec, language.code)
+    chunks = [_in_book(chunk, book_of(ports)) if chunk.figures else chunk for chunk in chunks]
     outline = build_outline(chunks, apply_page_rules(book.pages, plan, config))
     doubts, harmless = unmatched_rules(book, plan, loaded)
     warnings = (*loaded.warnings, *harmless, *book.warnings, *filter(None, [language.warning]))
@@ -44,6 +47,11 @@ def draft_edition(book: Book, plan: Plan, loaded: LoadedConfig, ports: Ports) ->
         multilingual=config.multilingual or language.is_mixed or any(page.locale for page in book.pages),
         doubts=(*loaded.doubts, *doubts),
     )
+
+
+def _in_book(chunk: Chunk, book: str) -> Chunk:
+    """A figure's URL names its book."""
+    return chunk.model_copy(update={"figures": tuple(one.model_copy(update={"book": book}) for one in chunk.figures)})
 
 
 def _site(urls: list[str], base_url: str | None) -> str:

@@ -13,6 +13,7 @@ from askbook.publishing.sources import OpenSource, require_book
 from askbook.publishing.stages import clean
 from askbook.publishing.stages.chunk import chunk
 from askbook.publishing.stages.embed import embed
+from askbook.publishing.stages.transcribe import transcribe
 from askbook.publishing.stages.upsert import upsert
 from askbook.publishing.unchanged import source_version
 
@@ -51,6 +52,6 @@ def _read(job: Job, run: Run, open_source: OpenSource) -> Run:
 
 
 def _build(job: Job, run: Run) -> Run:
-    for stage in (chunk, embed, upsert):
+    for stage in (transcribe, chunk, embed, upsert):
         run = run_stage(stage, job, run)
     return run

@@ -10,7 +10,7 @@ from pathlib import Path
 from askbook.errors import SettingsError, SourceError
 from askbook.models.config import CONFIG_FILE
 from askbook.reading.sources.files import Files, is_needed, open_files
-from askbook.reading.sources.kinds import MIB, format_of
+from askbook.reading.sources.kinds import MAX_PICTURE_MB, MIB, format_of, is_picture
 from askbook.settings import Settings
 
 _HIDING_KEY = re.compile(rb"(?m)^[^\w#]*(?:exclude|include|hints_only|release|\w+_selector)\b")
@@ -59,11 +59,11 @@ def take_snapshot(path: str, settings: Settings) -> Snapshot:
 
 
 def _digests(files: Files, settings: Settings) -> dict[str, str]:
-    """By path. A file that no reader would open, such as a picture or a large data file, is known by its size."""
+    """By path. A file that no reader would open, such as a film or a large data file, is known by its size."""
     digests = {file.path: file.reason for file in files.skipped}
     for path, size in files.sizes.items():
         limit = max(settings.max_file_mb, settings.max_page_mb) if format_of(path) else settings.max_page_mb
-        is_read = is_needed(path) and size <= limit * MIB
+        is_read = size <= MAX_PICTURE_MB * MIB if is_picture(path) else is_needed(path) and size <= limit * MIB
         try:
             digests[path] = hashlib.sha256(files.read(path)).hexdigest() if is_read else str(size)
         except SourceError as error:

@@ -5,6 +5,7 @@ import time
 from askbook.editions.books import UnknownBook, book_ids, book_of, unregister
 from askbook.editions.pointer import change_pointer, kept_editions, read_pointer
 from askbook.editions.sweep import sweep
+from askbook.editions.transcripts import TRANSCRIPTS
 from askbook.models.editions import DEFAULT_BOOK, Pointer, Requested
 from askbook.ports import Ports
 from askbook.publishing.runs.history import forget_runs, last_report
@@ -35,6 +36,7 @@ def remove_book(ports: Ports) -> None:
     sweep(ports)
     # The other books' copies lie within the folder of the book `default`.
     ports.blobs.delete([key for key in ports.blobs.sizes("crawl/") if not key.startswith("crawl/books/")])
+    ports.blobs.delete(list(ports.blobs.sizes(TRANSCRIPTS)))
     for group in _READERS_RECORDS:
         for name in [name for name, _ in ports.state.scan(group)]:
             ports.state.delete((group, name))

@@ -7,6 +7,9 @@ from pkgutil import resolve_name
 from askbook.errors import AskbookError, SourceError
 from askbook.models.book import Book, Revealed, Rules, Skipped
 from askbook.reading.assembling.assembly import assemble
+from askbook.reading.figures.finding import Finder
+from askbook.reading.figures.keeping import PictureStore, with_stored_figures
+from askbook.reading.figures.scans import NO_MODEL, Untranscribed, with_transcripts
 from askbook.reading.formats.html.page import Navigation, read_html
 from askbook.reading.formats.html.tree import TOO_DEEP
 from askbook.reading.formats.markdown.page import read_markdown
@@ -33,8 +36,13 @@ def read_book(
     return assemble(plan, [read_batch(files, plan, 0, len(plan.entries), settings)], settings)
 
 
-def read_batch(files: Files, plan: Plan, start: int, stop: int, settings: ReadingSettings) -> Batch:
-    """Read `plan.entries[start:stop]`. A file that cannot be read is skipped as failed, with its cause."""
+def read_batch(
+    files: Files, plan: Plan, start: int, stop: int, settings: ReadingSettings, store: PictureStore | None = None
+) -> Batch:
+    """Read `plan.entries[start:stop]`. A file that cannot be read is skipped as failed, with its cause.
+
+    Figures and scans are kept only if there is a `store` for them.
+    """
     pages: list[ParsedPage] = []
     skipped: list[Skipped] = []
     revealed: list[Revealed] = []
@@ -42,7 +50,8 @@ def read_batch(files: Files, plan: Plan, start: int, stop: int, settings: Readin
     for entry in plan.entries[start:stop]:
         found = _read_or_skip(files, entry, plan, settings, navigation)
         size.add(_pages(found))
-        pages += _pages(found)
+        finder = Finder(files, entry, plan, settings, store and store.download)
+        pages += [with_stored_figures(page, finder, store, settings.max_parser_mb) for page in _pages(found)]
         skipped += [item for item in found if isinstance(item, Skipped)]
         if plan.former:
             revealed += revealed_in(
@@ -52,7 +61,7 @@ def read_batch(files: Files, plan: Plan, start: int, stop: int, settings: Readin
     chapters = ({page.path for page in pages} | {skip.path for skip in skipped}) - {
         entry.path for entry in plan.entries
     }
-    return Batch(
+    batch = Batch(
         pages=tuple(pages),
         skipped=tuple(skipped),
         following=navigation.following,
@@ -60,6 +69,7 @@ def read_batch(files: Files, plan: Plan, start: int, stop: int, settings: Readin
         matched=(*matched_patterns(list(chapters), settings), *matched_selectors(pages, settings)),
         revealed=tuple(revealed),
     )
+    return batch if store else with_transcripts(batch, lambda _: Untranscribed(NO_MODEL), settings)
 
 
 def _pages(found: list[ParsedPage | Skipped]) -> list[ParsedPage]:

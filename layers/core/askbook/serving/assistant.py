@@ -11,11 +11,13 @@ from askbook.editions.books import for_book
 from askbook.errors import EditionError
 from askbook.models.answers import Answer, Diagnostics, Question, Result, SearchResult
 from askbook.models.events import Listener
+from askbook.models.figures import Picture
 from askbook.ports import Ports
 from askbook.serving import question_log, replies, sessions
 from askbook.serving.access import AUTHOR, Reader, SignIn
 from askbook.serving.cache import AnswerCache, InFlight
 from askbook.serving.context import Breakers, RequestContext
+from askbook.serving.figures import visible_picture
 from askbook.serving.guard import Guard, make_toolkit
 from askbook.serving.limits import Allowance, Limits
 from askbook.serving.live import OpenEdition, Shelf
@@ -116,6 +118,12 @@ class Assistant:
         """The live edition, if this reader may read it, for a server of the book's pages."""
         context = self._context()
         return self._shelf.live(self._shelf.choose(context, reader, request)).pin(context)
+
+    def figure(self, name: str, request: BookRequest = _ANY_BOOK, reader: Reader = AUTHOR) -> Picture | None:
+        """It does not count against the reader's limits, since one page may show many."""
+        context = self._context()
+        live = self._shelf.live(self._shelf.choose(context, reader, request))
+        return live.use(context, lambda pinned: visible_picture(pinned, name, context))[1]
 
     def books(self, reader: Reader = AUTHOR) -> replies.BookList:
         context = self._context()

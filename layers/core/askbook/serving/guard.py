@@ -3,12 +3,13 @@
 import math
 import time
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar, cast
 
 from askbook.answering.toolkit import Toolkit
-from askbook.errors import AskbookError, BadReply, QuotaSpent, RateLimited, ServiceError
+from askbook.errors import AskbookError, BadReply, QuotaSpent, RateLimited, Rejected, ServiceError
 from askbook.models.answers import Degraded
 from askbook.models.book import Chunk
 from askbook.models.prompts import OnText, Prompt, Reply
@@ -20,6 +21,7 @@ from askbook.quotas import MINUTE, Step, is_paid
 from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.gathering import Retriever
 from askbook.serving.context import COOLDOWN, WAITING, RequestContext, TimedOut
+from askbook.serving.figures import stored_picture
 from askbook.serving.limits import Allowance
 from askbook.serving.live import OpenEdition
 from askbook.serving.scope.view import View
@@ -148,6 +150,7 @@ def make_toolkit(book: OpenEdition, view: View, guard: Guard) -> Toolkit:
         outline=view.outline,
         config=book.config.model_copy(update={"starters": view.starters}),
         prompt_characters=settings.prompt_characters,
+        picture=lambda name: guard.context.optional("figure", partial(stored_picture, book, name, guard.context)),
     )
 
 
@@ -252,7 +255,14 @@ class GuardedGenerator:
             self._context.stop_if_cancelled()
             on_text(text)
 
-        reply = model.generate(prompt, seconds, relay) if on_text else model.generate(prompt, seconds)
+        try:
+            reply = model.generate(prompt, seconds, relay) if on_text else model.generate(prompt, seconds)
+        except ServiceError as error:
+            # A model that takes no pictures refuses the request. Some local servers fail instead, and say why.
+            is_refusal = type(error) is Rejected or "image" in str(error).lower()
+            if not (prompt.pictures and is_refusal):
+                raise
+            return self._generate(model, replace(prompt, pictures=()), on_text, max(due - time.monotonic(), 0.001))
         self._guard.charge(model, reply.input_tokens, reply.output_tokens)
         self._context.exchanges.append((prompt, reply))
         return reply

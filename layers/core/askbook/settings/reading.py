@@ -32,9 +32,12 @@ class ReadingSettings(Group):
     max_parser_mb: int = Field(
         default=400,
         ge=100,
-        description="The most memory for reading one PDF, Word or PowerPoint file, the file included, in MiB.",
+        description="The most memory for reading one picture, PDF, Word or PowerPoint file, the file included, in MiB.",
     )
     max_pages: int = Field(default=20_000, ge=1, description="The most pages in a book, or in one PDF.")
+    max_scan_pages: int = Field(
+        default=200, ge=0, description="The most scanned pages that one publish has a model transcribe."
+    )
     max_zip_mb: int = Field(default=2048, ge=1, description="The most that a zip or EPUB may unpack to, in MiB.")
     max_zip_entries: int = Field(default=100_000, ge=1, description="The most entries in a zip or EPUB.")
     # The patterns of `hints_only` and [[release]]. A file that one of them names is meant to be in the book.

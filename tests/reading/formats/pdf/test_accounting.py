@@ -56,7 +56,8 @@ def test_scanned_pages_are_named_whatever_is_typed_around_them():
     footer = line("A reader for the second year of the course in robotics, spring term", 770)
     page = parsed([[PICTURE, footer], lines(TEXT, 200), [picture(50, 90, 500, 400), line("From Lee.", 520)], [PICTURE]])
     assert " ".join(TEXT) in " ".join(texts(page))
-    assert left_out(page)["page that is a scan or a picture"] == (3, "pages 1, 3-4")
+    assert [block.anchor for block in page.blocks if block.scan] == ["page=1", "page=4"]
+    assert left_out(page)["page that is a scan or a picture"] == (1, "page 3")
 
 
 @pytest.mark.parametrize(

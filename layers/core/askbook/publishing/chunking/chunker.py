@@ -3,12 +3,13 @@
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from askbook.errors import SourceError
 from askbook.languages import Analyzer, analyzer_for
 from askbook.models.book import Block, BlockKind, Chunk, Page, heading_path
+from askbook.models.figures import HAS_FIGURE, Figure
 from askbook.models.language import language_code
 from askbook.models.providers import EmbedderSpec
 from askbook.publishing.chunking.captions import block_addresses
@@ -34,6 +35,8 @@ class _Piece:
     bond: int
     anchor: str | None
     addresses: Sequence[str]
+    transcribed: bool
+    figures: Sequence[Figure] = ()
 
 
 def chunk_book(pages: Iterable[Page], settings: Settings, spec: EmbedderSpec, language: str = "en") -> list[Chunk]:
@@ -46,7 +49,10 @@ def chunk_book(pages: Iterable[Page], settings: Settings, spec: EmbedderSpec, la
         if_first = () if (page.version, page.locale) in variants else (FIRST_PAGE,)
         before: tuple[str, ...] = ()
         for section in sections_of(page, analyzer.language.code):
-            for text, anchor, addresses in _passages(page, section, settings, spec, analyzer):
+            for run in _passages(page, section, settings, spec, analyzer):
+                text, anchor, figures = _joined(run), run[0].anchor or section.anchor, tuple(_figures(run))
+                addresses = [address for piece in run for address in piece.addresses]
+                addresses += [address for figure in figures for address in (HAS_FIGURE, figure.address)]
                 identity = "\0".join([page.path, *section.headings, text])
                 seen[identity] += 1
                 chunk = Chunk(
@@ -61,6 +67,8 @@ def chunk_book(pages: Iterable[Page], settings: Settings, spec: EmbedderSpec, la
                     position=len(chunks),
                     addresses=tuple(dict.fromkeys([*section.addresses, *addresses, *if_first])),
                     opens=_headings_opened(section.headings, before),
+                    figures=figures,
+                    transcribed=any(piece.transcribed for piece in run),
                 )
                 chunks.append(chunk)
                 variants.add((page.version, page.locale))
@@ -76,19 +84,22 @@ def split_chunk(chunk: Chunk, language: str = "en") -> list[Chunk]:
     for _, group in groupby(analyzer.spans(chunk.text), key=lambda span: span.block):
         spans = list(group)
         kind = _BLOCK_KINDS.get(spans[0].kind, "paragraph")
-        blocks.append(Block(kind=kind, text=chunk.text[spans[0].start : spans[-1].end]))
-    texts = [_joined(run) for run in _runs(blocks, limit, analyzer)]
-    if len(texts) < 2:
+        start, end = spans[0].start, spans[-1].end
+        figures = tuple(figure for figure in chunk.figures if start < figure.end <= end)
+        blocks.append(Block(kind=kind, text=chunk.text[start:end], figures=figures))
+    runs = _runs(blocks, limit, analyzer)
+    if len(runs) < 2:
         raise SourceError(f"The embedder refuses even a tiny passage of {chunk.path}. Check the embedding model.")
     return [
         chunk.model_copy(
             update={
-                "text": text,
+                "text": _joined(run),
+                "figures": tuple(_figures(run)),
                 "chunk_id": str(uuid.uuid5(_ID_SPACE, f"{chunk.chunk_id}\0{number}")),
                 "opens": 0 if number else chunk.opens,
             }
         )
-        for number, text in enumerate(texts)
+        for number, run in enumerate(runs)
     ]
 
 
@@ -98,11 +109,10 @@ def _headings_opened(headings: tuple[str, ...], before: tuple[str, ...]) -> int:
 
 def _passages(
     page: Page, section: Section, settings: Settings, spec: EmbedderSpec, analyzer: Analyzer
-) -> Iterator[tuple[str, str | None, list[str]]]:
+) -> list[list[_Piece]]:
     capacity = int(spec.max_tokens * (1 if spec.provider == "local" else _MARGIN)) - 2
     limit = min(settings.chunk_tokens, capacity - analyzer.count_tokens(heading_path(page.title, section.headings)))
-    for run in _runs(section.blocks, limit, analyzer):
-        yield _joined(run), run[0].anchor or section.anchor, [address for piece in run for address in piece.addresses]
+    return _runs(section.blocks, limit, analyzer)
 
 
 def _runs(blocks: Sequence[Block], limit: int, analyzer: Analyzer) -> list[list[_Piece]]:
@@ -115,9 +125,12 @@ def _runs(blocks: Sequence[Block], limit: int, analyzer: Analyzer) -> list[list[
             groups.append([])
             before = None
         bond, texts = _cut(block, addresses, before, limit, analyzer)
-        first, *others = (_Piece(text, size, bond, anchor, addresses) for text, size in texts)
-        groups[-1].append(first)
-        groups += [[piece] for piece in others]
+        pieces = [_Piece(text, size, bond, anchor, addresses, block.transcribed) for text, size in texts]
+        for figure in block.figures:
+            at = -1 if figure.follows and not figure.caption else 0
+            pieces[at] = replace(pieces[at], figures=(*pieces[at].figures, figure))
+        groups[-1].append(pieces[0])
+        groups += [[piece] for piece in pieces[1:]]
     return [
         group[run.start : run.stop]
         for group in groups
@@ -131,12 +144,20 @@ def _cut(
     """The block's bond with the piece before it, and its texts with their sizes."""
     numbers = set(addresses) - {FOOTNOTE}
     is_introduced = before is not None and (leads_in(before.text) or not numbers.isdisjoint(before.addresses))
-    bond = 2 if is_introduced else int(block.kind != "paragraph" or bool(numbers))
+    is_described = before is not None and any(figure.description == before.text for figure in block.figures)
+    bond = 2 if is_introduced or is_described else int(block.kind != "paragraph" or bool(numbers))
     room = limit - before.size if before and is_introduced and before.size <= limit / 3 else limit
     size = analyzer.count_tokens(block.text)
     if size <= room:
         return bond, [(block.text, size)]
     return bond, [(text, analyzer.count_tokens(text)) for text in split_block(block.kind, block.text, room, analyzer)]
+
+
+def _figures(run: Sequence[_Piece]) -> Iterator[Figure]:
+    start = 0
+    for piece in run:
+        yield from (one.model_copy(update={"start": start, "end": start + len(piece.text)}) for one in piece.figures)
+        start += len(piece.text) + len("\n\n")
 
 
 def _joined(run: Sequence[_Piece]) -> str:

@@ -56,7 +56,8 @@ def _outline(page: Page) -> Iterator[tuple[list[Block], tuple[Block, ...]]]:
             yield trail, (Block(kind="paragraph", text=trail[-1].text),)
         is_title = not written and block.text == page.title
         trail = [*(outer for outer in trail if outer.level < block.level and not is_title), block]
-        written, body = bool(block.text.strip()), []
+        written = bool(block.text.strip())
+        body = [Block(kind="paragraph", text=block.text, figures=block.figures)] if block.figures else []
 
 
 def _section_numbers(page: Page) -> dict[str, re.Match[str]]:

@@ -8,7 +8,7 @@ from askbook.models.editions import Edition
 from askbook.models.gate import GateReport
 from askbook.ports import Ports
 
-Activity = Literal["crawl", "read", "chunk", "embed", "index", "check"]
+Activity = Literal["crawl", "read", "transcribe", "chunk", "embed", "index", "check"]
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class Run(Stored):
 
     `more` asks for the same stage again. A `check` builds an edition and commits nothing. A run that `rebuilds` an
     edition makes a new collection for it from what Blobs holds. `source_version` identifies the files being read.
+    `untranscribed` is set when a model left scans unread, to the remedy for those that it did not try.
     """
 
     id: str
@@ -40,6 +41,7 @@ class Run(Stored):
     more: bool = False
     source_version: str = ""
     batches: int = 0
+    untranscribed: str = ""
     title: str = ""
     site: str = ""
     language: str = "en"
@@ -76,6 +78,9 @@ class Run(Stored):
 
     def batch_key(self, batch: int) -> str:
         return self.key(f"batches/{batch}.json.gz")
+
+    def picture_key(self, name: str) -> str:
+        return self.key(f"pictures/{name}")
 
     def key(self, name: str) -> str:
         """Where Blobs holds a file that only this run needs."""

@@ -2,10 +2,12 @@
 
 import hashlib
 from contextlib import suppress
+from functools import partial
 
 from askbook.crawling.urls import is_url
 from askbook.editions import stored
 from askbook.editions.pointer import read_pointer
+from askbook.editions.transcripts import load_transcript
 from askbook.errors import EditionError, PublishRefused
 from askbook.languages import ANALYSIS, analyzer_for
 from askbook.models.config import BookConfig, LoadedConfig
@@ -16,6 +18,7 @@ from askbook.publishing.checks.contents import listed, require_pages
 from askbook.publishing.checks.losses import losses
 from askbook.publishing.checks.reveals import Exposure, check_reveals
 from askbook.publishing.draft import EditionDraft, draft_edition
+from askbook.publishing.figures import save_figures
 from askbook.publishing.omissions import Digests, omissions_of
 from askbook.publishing.runs.history import Notes, write_notes
 from askbook.publishing.runs.job import Job, Progress
@@ -23,6 +26,7 @@ from askbook.publishing.runs.run import Run
 from askbook.publishing.stages.steps import at_stage
 from askbook.publishing.unchanged import save_reading
 from askbook.reading.assembling.assembly import assemble
+from askbook.reading.figures.scans import NO_MODEL, Untranscribed, with_transcripts
 from askbook.reading.plan import Batch, Plan
 
 
@@ -43,7 +47,9 @@ def chunk(job: Job, run: Run) -> Run:
         stored.save(ports.blobs, chunks_key(run.id), draft.chunks)
         stored.save(ports.blobs, outline_key(run.id), [draft.outline])
         stored.save(ports.blobs, config_key(run.id), [loaded.config])
-        save_reading(ports.blobs, run, notes)
+        save_figures(ports, run, draft.chunks)
+        if not run.untranscribed:  # Otherwise the same files are worth publishing again.
+            save_reading(ports.blobs, run, notes)
         job.tell(Progress("chunk", len(draft.chunks), len(draft.chunks)))
         return run.but(
             pages=len(draft.outline.pages),
@@ -60,7 +66,16 @@ def chunk(job: Job, run: Run) -> Run:
 def _draft(ports: Ports, run: Run, loaded: LoadedConfig) -> EditionDraft:
     plan = stored.load(ports.blobs, run.plan_key, Plan)
     batches = (stored.load(ports.blobs, run.batch_key(batch), Batch) for batch in range(run.batches))
-    return draft_edition(assemble(plan, batches, ports.settings.with_config(loaded.config)), plan, loaded, ports)
+    settings = ports.settings.with_config(loaded.config)
+    transcribed = (with_transcripts(batch, partial(_transcript, ports, run), settings) for batch in batches)
+    return draft_edition(assemble(plan, transcribed, settings), plan, loaded, ports)
+
+
+def _transcript(ports: Ports, run: Run, name: str) -> str | Untranscribed:
+    found = load_transcript(ports.blobs, name) if name else None
+    if found is None:
+        return Untranscribed(run.untranscribed or NO_MODEL)
+    return Untranscribed(found.failure) if found.failure else found.text
 
 
 def _compare_with_live(

@@ -3,22 +3,28 @@
 from collections.abc import Iterator
 
 from askbook.crawling.crawler import Crawler
+from askbook.crawling.pictures import SitePictures
 from askbook.crawling.state import Crawl
 from askbook.crawling.urls import is_url
 from askbook.editions import stored
 from askbook.editions.pointer import read_pointer
 from askbook.errors import SourceError
 from askbook.models.config import LoadedConfig
+from askbook.models.figures import Figure
 from askbook.publishing.checks.reveals import earlier_omissions
 from askbook.publishing.config import config_of
+from askbook.publishing.figures import stored_names
 from askbook.publishing.omissions import DigestingFiles, digests_of_hidden
 from askbook.publishing.runs.job import Job, Progress
 from askbook.publishing.runs.run import Run
 from askbook.publishing.sources import OpenSource, Source, crawled_source, with_site_config
 from askbook.publishing.stages.steps import at_stage, take_steps, while_newest
+from askbook.reading.assembling.holding_back import held_back
 from askbook.reading.book import read_batch, survey
-from askbook.reading.plan import Plan
+from askbook.reading.figures.keeping import PictureStore
+from askbook.reading.plan import Batch, Plan
 from askbook.reading.sources.files import Files
+from askbook.settings import Settings
 
 
 def plan(job: Job, run: Run, open_source: OpenSource) -> Run:
@@ -52,10 +58,31 @@ def read(job: Job, run: Run, batch: int, open_source: OpenSource) -> None:
         job.tell(Progress("read", start, len(found.entries)))
         settings = ports.settings.with_config(stored.load(ports.blobs, run.config_key, LoadedConfig).config)
         files = DigestingFiles(_open(job, run, open_source).files)
-        pages = read_batch(files, found, start, stop, settings)
+        pages = read_batch(files, found, start, stop, settings, _picture_store(job, run, settings))
+        if scans := _scans(pages, found, settings):
+            stored.save(ports.blobs, run.key(f"scans/{batch:04}"), scans)
         stored.save(ports.blobs, run.key(f"digests/{batch}"), [files.digests])
         stored.save(ports.blobs, run.batch_key(batch), [pages])
         job.tell(Progress("read", stop, len(found.entries)))
+
+
+def _picture_store(job: Job, run: Run, settings: Settings) -> PictureStore:
+    ports = job.ports
+    crawl = stored.load(ports.blobs, run.key("crawl.json.gz"), Crawl) if is_url(run.request.source) else None
+    return PictureStore(
+        lambda name, data: ports.blobs.put(run.picture_key(name), data),
+        stored_names(ports, run),
+        SitePictures(crawl, ports, settings).download if crawl and crawl.pages else None,
+        job.out_of_time,
+    )
+
+
+def _scans(batch: Batch, found: Plan, settings: Settings) -> list[Figure]:
+    """The pages to transcribe. A file that looks private is not sent to a model."""
+    scanned = [page for page in batch.pages if any(block.scan for block in page.blocks)]
+    held = held_back(scanned, {entry.path for entry in found.entries if entry.loose}, settings)
+    blocks = (block for page in scanned if page.path not in held for block in page.blocks if block.scan)
+    return [figure for block in blocks for figure in block.figures]
 
 
 def _crawl(job: Job, run: Run) -> tuple[Run, list[str]]:

@@ -4,6 +4,7 @@ import re
 
 UNREADABLE = "\ufffd"
 LOST_FORMULA = "[formula not readable]"
+PICTURE = "[Picture]"
 # The names that TeX has a command for.
 TEX_FUNCTION = re.compile(
     r"(arc)?(sin|cos|tan)|(sin|cos|tan|cot)h|cot|sec|csc|log|ln|exp|lim|max|min|sup|inf|det|dim|ker|gcd"

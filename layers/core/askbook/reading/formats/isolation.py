@@ -22,8 +22,9 @@ MAX_SECONDS = 600
 _MIN_MIB = 100
 
 
-def isolated(parse: Callable[[str], T], data: bytes, max_mib: int) -> T:
+def isolated(parse: Callable[[str], T], data: bytes, max_mib: int, seconds: float | None = None) -> T:
     """The result of `parse(path)`, where the file at `path` holds `data`. The caller's copy counts in `max_mib`."""
+    seconds = seconds or MAX_SECONDS
     too_large = SourceError(
         f"reading it takes over {max_mib} MiB of memory, or crashes the parser; "
         "export it again, split it, or raise ASKBOOK_MAX_PARSER_MB"
@@ -39,11 +40,11 @@ def isolated(parse: Callable[[str], T], data: bytes, max_mib: int) -> T:
                 # NumPy, which some parsers import, would reserve memory for a thread on every core.
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
                 capture_output=True,
-                timeout=MAX_SECONDS,
+                timeout=seconds,
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise SourceError(f"reading it takes over {MAX_SECONDS} seconds; split it") from None
+            raise SourceError(f"reading it takes over {seconds} seconds; split it") from None
         cause = run.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         if run.returncode == 1 and "memory" not in cause.lower():
             raise SourceError(f"the reader failed on it: {cause}")

@@ -1,10 +1,11 @@
-"""Reads a Jupyter notebook: its text, its code, and the outputs that are text."""
+"""Reads a Jupyter notebook: its text, its code, and the outputs that are text or pictures."""
 
 import json
 import re
 from collections.abc import Callable
 from html import escape
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
@@ -23,7 +24,7 @@ from askbook.settings.reading import ReadingSettings
 
 # A progress bar redraws its line after a carriage return.
 _OVERDRAWN = re.compile(r"^[^\n]*\r(?!\n)", re.MULTILINE)
-_PICTURE = re.compile(rb'("(?:image/[\w+]+|application/pdf|png|jpeg)":\s*)"[^"]*+(?<!\\)"')
+_PICTURE = re.compile(rb'("(?:image/(?!svg)\w+|application/pdf|png|jpeg)":\s*)"[^"]*+(?<!\\)"')
 # What a cell or an output costs of a `Budget`, however little it holds.
 _CELL_PARTS = 8
 _QUARTO_OPTIONS = {"include": "remove-cell", "echo": "remove-input", "output": "remove-output"}
@@ -42,6 +43,7 @@ _Text = Annotated[str, BeforeValidator(_joined)]
 class _Output(BaseModel):
     text: _Text = ""
     data: dict[str, Any] = {}
+    png: _Text = ""
     ename: _Text = ""
     evalue: _Text = ""
 
@@ -57,6 +59,7 @@ class _Cell(BaseModel):
     source: _Text = Field(default="", validation_alias=AliasChoices("source", "input"))
     level: int = 1
     outputs: list[_Output] = []
+    attachments: dict[str, dict[str, Any]] | None = None
     metadata: _CellMetadata = _CellMetadata()
 
 
@@ -92,11 +95,14 @@ def read_notebook(files: Files, entry: SourceFile, plan: Plan, settings: Reading
 
 
 def _without_pictures(data: bytes, settings: ReadingSettings) -> str:
-    """Pictures are most of a large notebook. They go before it is parsed, which takes many times its size."""
+    """Pictures are most of a large notebook. They go before it is parsed, which takes many times its size.
+
+    Each leaves the place where it lies in the file.
+    """
     size = len(data) - sum(picture.end() - picture.end(1) for picture in _PICTURE.finditer(data))
     if fault := size_error(size, "markdown", settings):
         raise SourceError(f"without its pictures {fault}")
-    text = decode_text(_PICTURE.sub(rb'\1""', data))
+    text = decode_text(_PICTURE.sub(lambda one: b'%b"bytes:%d-%d"' % (one[1], one.end(1) + 1, one.end() - 1), data))
     Budget(settings).spend(text.count("{") + text.count("[") / 4)
     return text
 
@@ -132,6 +138,8 @@ def _cell_html(cell: _Cell, language: str, render: Callable[[str], str]) -> str:
     elif cell.cell_type == "raw":
         html = _hidden_if(True, escape(cell.source))
     else:
+        for name, forms in (cell.attachments or {}).items():
+            cell.source = cell.source.replace(f"attachment:{name}", _picture_in(forms))
         html = render(f"{'#' * min(cell.level, 6)} {cell.source}" if cell.cell_type == "heading" else cell.source)
     if "remove-cell" in tags or cell.metadata.nbsphinx == "hidden":
         return _hidden_if(True, escape(cell.source))
@@ -145,9 +153,20 @@ def _hidden_if(is_hidden: bool, html: str) -> str:
     return f"<askbook-part hidden>{html}</askbook-part>" if is_hidden else html
 
 
+def _picture_in(forms: dict[str, Any]) -> str:
+    """A link to the picture among the forms of an output, if it has one."""
+    for kind in sorted(filter(forms.get, forms)):
+        if kind.startswith("image/") and (body := _joined(forms[kind])):
+            data = f"data:{kind},{quote(body)}" if "svg" in kind else f"data:{kind};base64,{body}"
+            return body if body.startswith("bytes:") else data
+    return ""
+
+
 def _output_html(output: _Output, render: Callable[[str], str]) -> str:
     if output.ename:
         return code_html(f"{output.ename}: {output.evalue}", "")
+    if link := _picture_in({"image/png": output.png} | output.data):
+        return f'<p><img src="{escape(link)}"></p>'
     if "<table" in (html := _joined(output.data.get("text/html"))):
         return html
     if markdown := _joined(output.data.get("text/markdown") or output.data.get("text/latex")):

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 MIB = 1 << 20
+MAX_PICTURE_MB = 25
 
 
 class Format(NamedTuple):
@@ -58,6 +59,10 @@ def is_unsupported_document(path: str) -> bool:
 
 def is_media(path: str) -> bool:
     return bool(_MEDIA.fullmatch(suffix_of(path)))
+
+
+def is_picture(path: str) -> bool:
+    return bool(re.fullmatch(r"\.(a?png|jpe?g|gif|svg|webp|avif|bmp|tiff?)", suffix_of(path)))
 
 
 def is_web_asset(path: str) -> bool:

@@ -118,6 +118,8 @@ class GeminiGenerator:
     def generate(self, prompt: Prompt, timeout: float = TIMEOUT, on_text: OnText | None = None) -> Reply:
         models = self._connect().models
         contents, config = list(_contents(prompt.messages)), self._config(prompt, timeout)
+        pictures = [types.Part.from_bytes(data=one.data, mime_type=one.media_type) for one in prompt.pictures]
+        contents[0].parts = [*(contents[0].parts or ()), *pictures]
         with _errors(self._gemini, timeout):
             if on_text is None:
                 return self._reply(models.generate_content(model=self.name, contents=contents, config=config))
@@ -151,7 +153,7 @@ class GeminiGenerator:
         settings, thinking = self._settings, self._thinking_level()
         config: Json = {
             "system_instruction": prompt.system,
-            "max_output_tokens": settings.answer_tokens + _THINKING_ROOM[thinking],
+            "max_output_tokens": max(settings.answer_tokens, prompt.tokens) + _THINKING_ROOM[thinking],
             # Gemini has deprecated these, and later models will refuse them.
             **settings.model_dump(include={"temperature", "top_p", "top_k"}, exclude_unset=True),
             "safety_settings": [
@@ -250,7 +252,7 @@ def _said(parts: Sequence[types.Part]) -> str:
 def _output_config(prompt: Prompt) -> Json:
     structured = {"response_mime_type": "application/json", "response_json_schema": prompt.schema}
     if not prompt.tools:
-        return structured
+        return structured if prompt.schema else {}
     declarations = [
         {"name": tool.name, "description": tool.description, "parameters_json_schema": tool.parameters}
         for tool in prompt.tools

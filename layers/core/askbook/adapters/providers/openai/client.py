@@ -1,5 +1,6 @@
 """An embedder and a generator at any OpenAI-compatible endpoint."""
 
+import base64
 import json
 import re
 import time
@@ -16,6 +17,7 @@ from openai.types.chat import ChatCompletion
 from askbook.adapters.keys import Key
 from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Service, warm
 from askbook.adapters.providers.openai import COSINE_SCALE
+from askbook.models.figures import Picture
 from askbook.models.prompts import Json, Message, OnText, Prompt, Reply, Said, ToolCall
 from askbook.models.providers import EmbedderSpec, Price
 from askbook.models.vectors import Embedded, InputType
@@ -92,17 +94,22 @@ class OpenAIGenerator:
 
     def generate(self, prompt: Prompt, timeout: float = TIMEOUT, on_text: OnText | None = None) -> Reply:
         client = _client(self._settings, self._endpoint.key)
-        messages = [{"role": "system", "content": prompt.system}, *_messages(prompt.messages)]
+        first, *rest = _messages(prompt.messages)
+        if prompt.pictures:
+            first["content"] = [{"type": "text", "text": first["content"]}, *map(_image_part, prompt.pictures)]
+        messages = [{"role": "system", "content": prompt.system}, first, *rest]
+        limit = max(self._settings.answer_tokens, prompt.tokens) + _THINKING_ROOM
         with _errors(self._endpoint, timeout):
             request = {"model": self.name, "messages": messages, **_output_options(prompt)}
             if prompt.tools and _TOOLS_NEED_NO_REASONING.search(self.name):
                 request["reasoning_effort"] = "none"
-            return self._reply(self._complete(client, request, timeout, on_text))
+            return self._reply(self._complete(client, request, limit, timeout, on_text))
 
-    def _complete(self, client: openai.OpenAI, request: Json, timeout: float, on_text: OnText | None) -> ChatCompletion:
+    def _complete(
+        self, client: openai.OpenAI, request: Json, limit: int, timeout: float, on_text: OnText | None
+    ) -> ChatCompletion:
         """Ollama knows only `max_tokens`. OpenAI's reasoning models refuse it and sampling, and name the parameter."""
         settings, deadline = self._settings, time.monotonic() + timeout
-        limit = settings.answer_tokens + _THINKING_ROOM
         sampling = {"max_tokens": limit, "temperature": settings.temperature, "top_p": settings.top_p}
         sampled = self._takes_sampling
         options: Json = sampling if sampled else {"max_completion_tokens": limit}
@@ -114,7 +121,7 @@ class OpenAIGenerator:
             if not sampled or error.param not in _SAMPLING_PARAMETERS:
                 raise
             self._takes_sampling = False
-            return self._complete(client, request, max(deadline - time.monotonic(), 0.001), on_text)
+            return self._complete(client, request, limit, max(deadline - time.monotonic(), 0.001), on_text)
         return completion
 
     def _streamed(self, client: openai.OpenAI, request: Json, timeout: float, on_text: OnText) -> ChatCompletion:
@@ -153,7 +160,7 @@ def _output_options(prompt: Prompt) -> Json:
     schema = {"name": "reply", "strict": True, "schema": prompt.schema}
     structured = {"response_format": {"type": "json_schema", "json_schema": schema}}
     if not prompt.tools:
-        return structured
+        return structured if prompt.schema else {}
     functions = [
         {"name": tool.name, "description": tool.description, "parameters": tool.parameters} for tool in prompt.tools
     ]
@@ -173,6 +180,11 @@ def _messages(messages: Sequence[Message]) -> Iterator[Json]:
             for place, (call, result) in enumerate(message.results):
                 content = json.dumps(result, ensure_ascii=False)
                 yield {"role": "tool", "tool_call_id": call.id or f"call_{turn - 1}_{place}", "content": content}
+
+
+def _image_part(picture: Picture) -> Json:
+    address = f"data:{picture.media_type};base64,{base64.b64encode(picture.data).decode()}"
+    return {"type": "image_url", "image_url": {"url": address}}
 
 
 def _call(call: ToolCall, call_id: str) -> Json:

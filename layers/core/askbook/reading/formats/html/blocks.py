@@ -4,6 +4,8 @@ import re
 from itertools import zip_longest
 
 from askbook.models.book import Block
+from askbook.models.figures import Figure
+from askbook.reading.figures.placing import with_figures_placed
 from askbook.reading.formats.dialect import math_block
 from askbook.reading.formats.html.anchors import anchor_of
 from askbook.reading.formats.html.clutter import remove_clutter
@@ -11,6 +13,7 @@ from askbook.reading.formats.html.code import code_of, remove_code_toolbars
 from askbook.reading.formats.html.footnotes import Footnotes, take_footnotes
 from askbook.reading.formats.html.inline import BREAK, INLINE, is_small_print
 from askbook.reading.formats.html.math import DISPLAY_TEX, mark_formulas, with_dollar_math
+from askbook.reading.formats.html.pictures import figures_in, own_caption
 from askbook.reading.formats.html.tables import blocks_of_table, is_layout
 from askbook.reading.formats.html.tabs import LABEL, label_tabs
 from askbook.reading.formats.html.tree import HEADINGS, Document, Element, check_nesting, raw_text, squeeze
@@ -47,7 +50,9 @@ def blocks_of(document: Document, root: Element, clutter: str = "") -> list[Bloc
         element.tag = "pre"
     remove_code_toolbars(root)
     check_nesting(root)
-    blocks = _without_empty_contents(_Walker(typesets_math, document.budget, take_footnotes(root)).read(root))
+    figures = figures_in(document, root)
+    walker = _Walker(typesets_math, document.budget, take_footnotes(root), figures)
+    blocks = _without_empty_contents(with_figures_placed(walker.read(root)))
     return list(map(with_dollar_math, blocks)) if typesets_math else blocks
 
 
@@ -69,10 +74,17 @@ def _without_empty_contents(blocks: list[Block]) -> list[Block]:
 
 
 class _Walker:
-    def __init__(self, typesets_math: bool, budget: Budget, footnotes: Footnotes | None = None) -> None:
+    def __init__(
+        self,
+        typesets_math: bool,
+        budget: Budget,
+        footnotes: Footnotes | None = None,
+        figures: dict[Element, Figure] | None = None,
+    ) -> None:
         self._typesets_math, self._budget, self._footnotes = typesets_math, budget, footnotes or {}
         self._writer = Writer(typesets_math, budget)
         self._notes: list[Element] = []
+        self._figures = figures or {}
 
     def read(self, root: Element) -> list[Block]:
         self._element(root)
@@ -110,6 +122,8 @@ class _Walker:
 
     def _element(self, element: Element) -> None:
         tag = element.tag
+        if tag != "img" and element in self._figures:
+            self._writer.figures.append(self._figures[element])
         if tag in _CONTAINERS and (tag != "table" or is_layout(element)):
             self._end_paragraph()
             self._children(element)
@@ -137,12 +151,16 @@ class _Walker:
         description = INLINE["img"](element)
         before = "".join(self._writer.pieces[-4:]).rstrip(f" \t\n{BREAK}")
         is_apart = len(description.split()) > 1 or not (element.tail or "").partition("\n")[0].strip()
-        if description and is_apart and (not before or before[-1] in ".!?。"):
+        figures = [self._figures[element]] if element in self._figures else []
+        caption = own_caption(element).replace("\n", BREAK) if figures else ""
+        stands_alone = (description or caption) and is_apart and (not before or before[-1] in ".!?。")
+        if stands_alone:
             self._writer.end_paragraph()
-            self._writer.pieces.append(description)
-            self._writer.end_paragraph()
-        else:
-            self._writer.pieces.append(description)
+        self._writer.figures += figures
+        for text in filter(None, (description, caption if stands_alone else "")):
+            self._writer.pieces.append(text)
+            if stands_alone:
+                self._writer.end_paragraph()
 
     def _special(self, element: Element) -> bool:
         if element.tag in HEADINGS:
@@ -153,6 +171,8 @@ class _Walker:
             self._writer.add(None)
             for block in blocks_of_table(element, self._one_line, self._budget):
                 self._writer.add(block)
+            self._writer.figures += filter(None, map(self._figures.get, element.iter("img", "svg")))
+            self._writer.end_paragraph()
         elif element.tag == DISPLAY_TEX:
             self._writer.add(math_block(element.text or ""))
         elif element.tag == LABEL:

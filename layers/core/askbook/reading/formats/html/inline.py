@@ -35,13 +35,14 @@ def is_small_print(element: Element) -> bool:
     return element.tag in ("sub", "sup") and len(plain_text(element)) > 24
 
 
+def description_of(image: Element) -> str:
+    description = squeeze(image.get("alt") or image.get("title") or image.get("aria-label") or "")
+    return "" if _NO_DESCRIPTION.fullmatch(description) else description
+
+
 def _image(element: Element) -> str:
-    description = squeeze(element.get("alt") or element.get("title") or "")
-    return (
-        ""
-        if _NO_DESCRIPTION.fullmatch(description) or _is_duplicate_description(element, description)
-        else f" {description} "
-    )
+    description = description_of(element)
+    return f" {description} " if description and not _is_duplicate_description(element, description) else ""
 
 
 def _is_duplicate_description(image: Element, description: str) -> bool:

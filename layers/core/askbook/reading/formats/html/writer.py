@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from askbook.models.book import Block
+from askbook.models.figures import Figure
+from askbook.reading.figures.placing import placeholder
 from askbook.reading.formats.dialect import DOLLAR, escape_dollars
 from askbook.reading.formats.html.inline import join_line
 from askbook.reading.sources.limits import BLOCK_PARTS, Budget
@@ -16,12 +18,16 @@ class _Item:
 
 
 class Writer:
-    """A list is cut where an item holds code, a table or a formula, and goes on after it."""
+    """A list is cut where an item holds code, a table or a formula, and goes on after it.
+
+    `figures` wait for the end of the paragraph or list that they are in.
+    """
 
     def __init__(self, dollars_are_math: bool, budget: Budget) -> None:
         self._dollars_are_math, self._budget = dollars_are_math, budget
         self.pieces: list[str] = []
         self.blocks: list[Block] = []
+        self.figures: list[Figure] = []
         self._items: list[_Item] = []
         self._lines: list[str] = []
         self._labels: list[str] = []
@@ -33,6 +39,9 @@ class Writer:
 
     def end_paragraph(self) -> None:
         if not self.pieces or not (text := self.take_text()):
+            # A picture under a label such as "Solution" must not go with the text before that label.
+            if not (self._lines or self._items or self._labels):
+                self._place_figures()
             return
         text = "\n".join([*self._labels, text])
         self._labels.clear()
@@ -86,6 +95,12 @@ class Writer:
     def _append(self, block: Block) -> None:
         self._budget.spend(BLOCK_PARTS)
         self.blocks.append(block)
+        self._place_figures()
+
+    def _place_figures(self) -> None:
+        if self.figures:
+            self.blocks.append(placeholder(self.figures))
+            self.figures = []
 
     def _end_text(self) -> None:
         self.end_paragraph()
@@ -97,4 +112,5 @@ class Writer:
         """End the open paragraph or list, and give all the blocks so far."""
         self._end_text()
         self.end_list()
+        self._place_figures()
         return self.blocks

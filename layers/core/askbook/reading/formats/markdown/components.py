@@ -16,6 +16,7 @@ _VOID_TAGS = frozenset({"br", "col", "hr", "img", "input", "source", "wbr"})
 _AS_HTML = {"Details": "details", "Summary": "summary", "Head": "template", "head": "template", "Table": "table"}
 _LABEL_PROPERTIES = ("label", "title", "summary", "question", "caption")
 _TEXT_PROPERTIES = ("alt", "text", "description", "answer", "explanation")
+_PICTURE_PATH = re.compile(r"""[^'"`\s]{1,500}\.(?:png|jpe?g|gif|svg|webp|avif)\b""", re.IGNORECASE)
 _NAMED_BY = {"TabItem": "value", "Admonition": "type", "Aside": "type"}
 
 
@@ -43,6 +44,11 @@ def is_markup(tag: Tag, context: Context) -> bool:
 
 def html_of(tag: Tag, context: Context, block: bool) -> str:
     properties = {name: _property(value, context) for name, value in tag.attributes.items()}
+    for name in ("src", "img"):
+        # As in `src={require("./a.png").default}`, or a name that was imported.
+        code = tag.attributes.get(name, "")
+        if code.startswith("{") and (path := _PICTURE_PATH.search(context.imports.get(code.strip("{ }"), code[:600]))):
+            properties[name] = path[0]
     if re.search(r"\.mdx?$", context.imports.get(tag.name, ""), re.IGNORECASE):
         return "" if tag.closing else context.render(context.imports[tag.name], properties)
     if tag.name in ("Mermaid", "Code") and (code := properties.get("value") or properties.get("code")):

@@ -72,7 +72,7 @@ def _colons(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     kind, attributes = match["directive"] or match["kind"] or "", match["attributes"] or ""
     if not (kind or attributes):
         return _close(state, line + 1)
-    if match["directive"] in TABLE_DIRECTIVES:
+    if match["directive"] in (*TABLE_DIRECTIVES, "figure", "image"):
         return _as_fence(state, line, end)
     classes = [kind, *re.findall(r"[{\s]\.([\w-]+)", attributes)]
     title = _TITLE.search(attributes)

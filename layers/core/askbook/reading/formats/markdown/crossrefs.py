@@ -35,7 +35,7 @@ _SYNTAX = "|".join(
         r"\\@ref\((?P<label>[^()\s]+)\)",
         r"\(\\#(?P<equation>eq:[\w/-]+)\)",
         r"\$\$ *\{#(?P<display>eq-[\w-]+)[^{}\n]*\}",
-        r"^!\[(?P<alt>[^\n]{0,2000}?)\]\([^()\n]*\)\{[^{}\n]*?#(?P<figure>fig-[\w-]+)[^{}\n]*\}",
+        r"^!\[(?P<alt>[^\n]{0,2000}?)\](?P<link>\([^()\n]*\))\{[^{}\n]*?#(?P<figure>fig-[\w-]+)[^{}\n]*\}",
         r"^(?:Table)?: +(?:\(\\#(?P<tab>tab:[\w-]+)\) *(?P<after>.*)"
         r"|(?P<before>.*)\{[^{}\n]*?#(?P<tbl>tbl-[\w-]+)[^{}\n]*\})",
         rf"\[(?P<cited>[^][@]{{0,100}}(?<![^\s\[-])@{_KEY}[^][]{{0,500}})\](?![(\[{{])",
@@ -60,7 +60,7 @@ def with_marks(text: str, citations: Mapping[str, str], budget: Budget) -> str:
         if label := match["equation"] or match["display"]:
             return rf"\tag{{{mark('eq', label)}}}" + "$$" * bool(match["display"])
         if match["figure"]:
-            return caption("fig", match["figure"]) + match["alt"]
+            return f"![]{match['link']}\n\n" + caption("fig", match["figure"]) + match["alt"]
         if label := match["tab"] or match["tbl"]:
             return "\n" + caption("tab", label) + (match["after"] or match["before"] or "")
         if match["cited"] or match["bare"]:

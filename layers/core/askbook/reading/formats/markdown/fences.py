@@ -66,7 +66,9 @@ def _directive_html(
     if name == "math":
         return tex_html(f"{argument}\n{body}", display=True)
     if name in ("figure", "image"):
-        argument = alt[1] if (alt := re.search(r"alt: (.*)", options)) else ""
+        alt = dict(_OPTION.findall(options)).get("alt", "")
+        argument = f'<img src="{escape(argument)}" alt="{escape(alt)}">'
     classes = " ".join([name, *re.findall(r"class: (.*)", options)])
     label = label_html(default_label(name))
-    return f'<div class="{escape(classes)}">{label}{render(argument)}{render(body)}</div>'
+    content = f"<figcaption>{render(body)}</figcaption>" if name == "figure" else render(body)
+    return f'<div class="{escape(classes)}">{label}{render(argument)}{content}</div>'

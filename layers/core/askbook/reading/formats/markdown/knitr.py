@@ -18,6 +18,7 @@ _HEADER = re.compile(r"\{ *(?P<engine>[\w=]+)[ ,]*(?P<label>[\w:./-]+(?= *[,}]| 
 _HEADER_OPTION = re.compile(rf"([\w.]+) *= *({_STRING}|\w+)")
 _CELL_OPTION = re.compile(r"^(?:#|//|%%)\| *(?:([\w.-]+) *[:=] *(.*)|.*)\n", re.MULTILINE)
 _TABLE_CAPTION = re.compile(rf"\bcaption *= *({_STRING})")
+_GRAPHICS = re.compile(rf"include_graphics\( *(?:c\( *)?({_STRING})")
 _HIDING = ("false", "f")
 
 
@@ -54,6 +55,7 @@ def chunk_html(info: str, body: str, render: Callable[[str], str]) -> str | None
         _unquoted(found[1]) if "kable" in body and (found := _TABLE_CAPTION.search(body)) else ""
     )
     captions = (("fig", options.get("fig-cap")), ("tab", table))
+    code += "".join(f'<p><img src="{escape(_unquoted(path))}"></p>' for path in _GRAPHICS.findall(body))
     return code + "".join(render(_caption(kind, label, text)) for kind, text in captions if text)
 
 

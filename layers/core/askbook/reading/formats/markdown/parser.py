@@ -24,6 +24,7 @@ from askbook.reading.formats.markdown.mdx import mdx_plugin
 _RAW_HTML = re.compile(r"<(?:!--|(?:pre|script|style|textarea|svg|math)\b)", re.IGNORECASE)
 _HEADING_ATTRIBUTES = re.compile(r"\s*\\?\{(?:/\*|:)?\s*((?:[#.][^\s{}*]+\s*|-\s*|\w+=\S+?\s*)+)(?:\*/)?\}\s*$")
 _TRAILING_ATTRIBUTES = re.compile(r"(?<=[)\]`])\{:? ?(?:[#.][a-zA-Z]|[\w-]+=)[^{}\n]*\}")
+_TITLED_PICTURE = re.compile(r'(!\[[^][\n]{0,2000}\]\([^{}\n]{1,4000}\))\{[^{}\n]{0,500}?title="([^"{}\n]+)"[^{}\n]*\}')
 _SPAN = re.compile(r"\[([^][]+)\]\{((?:[.#]|style=)[^{}\n]*)\}")
 _RAISED = re.compile(r"([~^])(?!\[)((?:\\ |[^\s~^$`]){1,60})\1(?!~)")
 _ALERT = re.compile(r"\[!(\w+)\][+-]?[ \t]*")
@@ -82,6 +83,7 @@ def _take_attributes(state: StateCore) -> None:
 
 def _without_marks(text: str) -> str:
     text = _ROLE.sub(_role, text) if not text.startswith("`") or text.count("`") > 2 else text
+    text = _TITLED_PICTURE.sub(lambda one: f'<span data-title="{one[2]}">{one[1]}</span>', text)
     text = _SPAN.sub(lambda span: span[0] if _is_literal(text, span.start()) else _span(span), text)
     return _TRAILING_ATTRIBUTES.sub(lambda mark: mark[0] if _is_literal(text, mark.start()) else "", text)
 

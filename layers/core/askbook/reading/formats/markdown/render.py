@@ -50,6 +50,7 @@ class Renderer:
         self._files, self._site, self._tool, self._settings = files, site, tool, settings
         self._included_bytes = self._included_files = 0
         self._budget, self._variables = Budget(settings), site.variables
+        self._embedded: dict[str, str] = {}
         self.warnings: list[str] = []
         self.left_out: Counter[str] = Counter()
         self.links: tuple[str, ...] = ()
@@ -62,7 +63,9 @@ class Renderer:
 
     def html(self, text: str, chain: tuple[str, ...], values: dict[str, str] | None = None) -> str:
         """`chain` leads from the page to the file that `text` is from."""
-        text = _MDX_RANGE_MARK.sub(r"<!-- \1 -->", _PICTURE_DATA.sub("picture.png", self._expanded(text, chain)))
+        text = _MDX_RANGE_MARK.sub(
+            r"<!-- \1 -->", _PICTURE_DATA.sub(lambda data: self.embed(data[0]), self._expanded(text, chain))
+        )
         text = filled_in(text, self._tool, self._variables, self._budget, partial(self._warn, chain[-1]))
         if self._tool in PANDOC_TOOLS:
             text = with_marks(without_inline_code(text), self._site.citations, self._budget)
@@ -74,6 +77,8 @@ class Renderer:
         text = sub_outside_code(_TEMPLATE_COMMENT, lambda _: "", text)
         # Where `#` is typed with the Option key, the space after it often comes out as a no-break space.
         text = sub_outside_code("(?<=#)\xa0", lambda _: " ", text)
+        # With no blank line after a tag, CommonMark would show the picture's link as text.
+        text = sub_outside_code(r"(?<=</div>\n) {0,3}!\[", lambda _: "\n![", text)
         suffix = suffix_of(chain[-1])
         context = Context(
             is_mdx=suffix == ".mdx" or self._tool == "docusaurus" or bool(_SIGNS_OF_MDX.search(text)),
@@ -86,6 +91,11 @@ class Renderer:
             escapes_brackets=len(re.findall(r"[a-z]\\\.\s", text)) > 1,
         )
         return self._render(text, context)
+
+    def embed(self, source: str) -> str:
+        """A short link that stands for a picture's own data, which would be slow to parse."""
+        self._embedded[link := f"embedded-picture-{len(self._embedded)}.png"] = source
+        return link
 
     def _warn(self, path: str, problem: str) -> None:
         self.warnings.append(f"{path} {problem}.")
@@ -154,6 +164,9 @@ class Renderer:
         document = Document(f"<body>{html}", Budget(self._settings))
         for element in document.select("[classname]"):
             element.set("class", element.get("classname", ""))
+        for image in document.root.iter("img"):
+            if source := self._embedded.get(image.get("src", "")):
+                image.set("src", source)
         settle_speaker_notes(document, bool(self._settings.speaker_notes))
         finish_list_tables(document)
         _hide_sections(document)

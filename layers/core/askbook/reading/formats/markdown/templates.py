@@ -71,7 +71,8 @@ def _shortcode(
     if name in ("ref", "relref"):
         return first or named.get("path", "")
     if name == "figure":
-        return " ".join(filter(None, map(named.get, ("title", "caption")))) or named.get("alt", "")
+        words = " ".join(filter(None, map(named.get, ("title", "caption")))) or named.get("alt", "")
+        return f'<figure><img src="{escape(named.get("src", ""))}"><figcaption>\n\n{words}\n\n</figcaption></figure>'
     if name == "kbd":
         return first or " or ".join(named.values())
     if name not in ("pagebreak", "video", "youtube", "vimeo", "toc", "children", "section", "icon", "fa"):

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from askbook.models.book import Block
+from askbook.models.figures import Area, Figure, Origin
 from askbook.reading.formats.glyphs import LOST_FORMULA
 from askbook.reading.formats.office.numbering import marker_of
 from askbook.reading.formats.office.numerals import slide_label
 from askbook.reading.formats.office.omissions import Omissions
-from askbook.reading.formats.office.paragraphs import Paragraph, Span, formula, line_of, styled, table_of
+from askbook.reading.formats.office.paragraphs import Paragraph, Span, description, formula, line_of, styled, table_of
 from askbook.reading.formats.office.parts import Part
 from askbook.reading.formats.office.symbols import bullet_mark, is_symbol_font, signs_of
 from askbook.reading.formats.office.values import shown_number
@@ -16,6 +17,30 @@ from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, 
 
 # The elements that stand for something whose content is in another part of the file.
 EMBEDDED = ("chart", "relIds", "oleObj", "OLEObject", "control", "contentPart", "altChunk", "subDoc", "model3d")
+# Half an inch, in English Metric Units. A picture that is shown no larger is an icon.
+_ICON_SIDE = 457_200
+
+
+def figure_of(picture: Element, properties: Element | None, owner: Part, covers: tuple[Area, ...] = ()) -> list[Figure]:
+    """The figure of a `pic`, or of the `imagedata` that older files have. `properties` hold its description."""
+    is_old = name_of(picture) == "imagedata"
+    link, cut = (picture, picture) if is_old else (child(picture, "blipFill/blip"), child(picture, "blipFill/srcRect"))
+    part = None if link is None else owner.linked(link, "id" if is_old else "embed")
+    sides = [number(attribute(child(picture, "spPr/xfrm/ext"), key)) for key in ("cx", "cy")]
+    if part is None or 0 < max(sides) <= _ICON_SIDE:
+        return []
+    edges = ("cropleft", "croptop", "cropright", "cropbottom") if is_old else "ltrb"
+    left, top, right, bottom = (_share(attribute(cut, edge) or "0", 1 if is_old else 100_000) for edge in edges)
+    origin = Origin(source=part.name, crop=(left, top, 1 - right, 1 - bottom), covers=covers)
+    return [Figure(origin=origin, description=line_of(description(properties)))]
+
+
+def _share(text: str, whole: int) -> float:
+    """Besides plain numbers, files have percentages and 65,536ths, which end in "f"."""
+    try:
+        return float(text.rstrip("f%")) / {"f": 65_536, "%": 100}.get(text[-1], whole)
+    except ValueError:
+        return 0
 
 
 def embedded(link: Element, owner: Part, omissions: Omissions) -> list[Paragraph | Block]:

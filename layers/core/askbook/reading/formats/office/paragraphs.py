@@ -6,6 +6,8 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from askbook.models.book import Block
+from askbook.models.figures import Figure
+from askbook.reading.figures.placing import placeholder
 from askbook.reading.formats.dialect import (
     DOLLAR,
     code_block,
@@ -45,6 +47,7 @@ class Paragraph:
     depth: int = 0
     is_code: bool = False
     is_footnote: bool = False
+    figures: tuple[Figure, ...] = ()
 
 
 def styled(text: str, font: str, shift: int, is_bold: bool = False) -> Span:
@@ -109,7 +112,9 @@ def blocks_of_paragraphs(items: Iterable[Paragraph | Block]) -> list[Block]:
             blocks.append(_list(paragraphs))
         else:
             blocks += [block for item in group for block in ([item] if isinstance(item, Block) else _prose(item))]
-    return [block for block in blocks if block and block.text]
+        if kind != "other":
+            blocks.append(placeholder(figure for item in paragraphs for figure in item.figures))
+    return [block for block in blocks if block and (block.text or block.figures)]
 
 
 def _kind_of(item: Paragraph | Block) -> str:
@@ -137,3 +142,5 @@ def _prose(paragraph: Paragraph) -> Iterator[Block | None]:
             yield from (math_block(span.text) for span in run)
         else:
             yield Block(kind="paragraph", text=line_of(run), footnote=paragraph.is_footnote)
+    if paragraph.figures:
+        yield placeholder(paragraph.figures)

@@ -25,23 +25,23 @@ class Part:
     """A part is parsed when it is first used, so pictures and films are never unpacked."""
 
     def __init__(self, archive: zipfile.ZipFile, name: str, parts: dict[str, "Part"]) -> None:
-        self._archive, self._name, self._parts = archive, name, parts
+        self._archive, self.name, self._parts = archive, name, parts
 
     @property
     def size(self) -> int:
-        return self._archive.getinfo(self._name).file_size
+        return self._archive.getinfo(self.name).file_size
 
     @cached_property
     def root(self) -> Element:
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-        with self._archive.open(self._name) as stream:
+        with self._archive.open(self.name) as stream:
             root = etree.parse(stream, parser).getroot()
         use_first_alternatives(root)
         return root
 
     @cached_property
     def _links(self) -> dict[str | None, tuple[str, "Part"]]:
-        folder, name = posixpath.split(self._name.lower())
+        folder, name = posixpath.split(self.name.lower())
         listing = self._parts.get(posixpath.join(folder, "_rels", f"{name}.rels"))
         links = {}
         for link in () if listing is None else listing.root:

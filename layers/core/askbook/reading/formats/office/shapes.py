@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from askbook.models.figures import Area
 from askbook.reading.formats.office.colours import WHITE, Colour, Theme, fill_of, is_invisible, opacity
 from askbook.reading.formats.office.omissions import Omissions
 from askbook.reading.formats.office.parts import Part
@@ -33,15 +34,25 @@ class Box(NamedTuple):
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
         return max(width, 0) * max(height, 0) / self.area
 
+    def area_of(self, other: "Box") -> Area:
+        """Where the other lies, in shares of this box's width and height."""
+        xs = [(x - self.left) / (self.right - self.left) for x in (other.left, other.right)]
+        ys = [(y - self.top) / (self.bottom - self.top) for y in (other.top, other.bottom)]
+        return xs[0], ys[0], xs[1], ys[1]
+
 
 @dataclass
 class Shape:
-    """`sources` are the shape and the placeholders that it inherits from. `role` is the type of a placeholder."""
+    """`sources` are the shape and the placeholders that it inherits from. `role` is the type of a placeholder.
+
+    `covers` are the parts of it that other shapes hide.
+    """
 
     sources: list[Element]
     role: str
     box: Box | None
     letters: int = 0
+    covers: tuple[Area, ...] = ()
 
     @property
     def element(self) -> Element:
@@ -97,6 +108,10 @@ def visible_shapes(slide: Part, area: Box | None, omissions: Omissions) -> list[
             _leave_out(shape.element, "covered", omissions)
         else:
             visible.append(shape)
+            if box and name_of(shape.element) == "pic":
+                shape.covers = tuple(
+                    box.area_of(cover) for over, cover in covers if over > place and box.share_in(cover)
+                )
             if shape.letters:
                 behind = [other for under, other, its in filled if under <= place and (not box or box.share_in(its))]
                 _erase_invisible(shape, _backdrop(shape, behind, paper, theme), theme, omissions)

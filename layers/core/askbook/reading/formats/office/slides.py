@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from askbook.models.book import Block
-from askbook.reading.formats.office.graphics import EMBEDDED, embedded, paragraphs_of
+from askbook.reading.figures.placing import with_figures_placed
+from askbook.reading.formats.office.graphics import EMBEDDED, embedded, figure_of, paragraphs_of
 from askbook.reading.formats.office.omissions import Content, Omissions
 from askbook.reading.formats.office.order import in_reading_order
 from askbook.reading.formats.office.paragraphs import Paragraph, blocks_of_paragraphs, description, one_line, table_of
@@ -56,11 +57,13 @@ def _section(slide: Part, place: int, area: Box | None, with_notes: bool, omissi
     if not title and not body:
         return []
     # A section with no text is not indexed, and a slide's title may be all that it says.
-    body = body or [Block(kind="paragraph", text=title)]
+    if title and not any(block.text for block in body):
+        body.insert(0, Block(kind="paragraph", text=title))
     is_cover = place == 1 and bool(title) and titles[0].role == "ctrTitle"
     label = "Slide 1" if is_cover else f"Slide {place}: {title}".removesuffix(": ")
     heading = Block(kind="heading", text=label, level=2, anchor=f"slide={place}")
-    return [Block(kind="heading", text=title, level=1), heading, *body] if is_cover else [heading, *body]
+    section = with_figures_placed([heading, *body])
+    return [Block(kind="heading", text=title, level=1), *section] if is_cover else section
 
 
 def _speaker_notes(slide: Part, is_wanted: bool, omissions: Omissions) -> list[Block]:
@@ -86,10 +89,10 @@ def _content(shape: Shape, slide: Part, omissions: Omissions) -> Iterator[Paragr
         yield from table_of(list(_rows(table, omissions)))
     elif name_of(element) == "sp":
         yield from paragraphs_of(element, omissions, is_list=shape.role in ("obj", "body"))
-    elif described := description(identity(element)):
-        yield Paragraph(described)
-    elif name_of(element) == "pic" and link is None:
-        omissions.add("undescribed picture")
+    else:
+        is_picture = name_of(element) == "pic" and link is None
+        figures = figure_of(element, identity(element), slide, shape.covers) if is_picture else []
+        yield Paragraph(description(identity(element)), figures=tuple(figures))
 
 
 def _rows(table: Element, omissions: Omissions) -> Iterator[list[str]]:

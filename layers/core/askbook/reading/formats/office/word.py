@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from askbook.models.book import Block
+from askbook.reading.figures.placing import with_figures_placed
 from askbook.reading.formats.glyphs import is_monospaced
 from askbook.reading.formats.office.fields import fill_in_fields, symbol_of
-from askbook.reading.formats.office.graphics import EMBEDDED, embedded
+from askbook.reading.formats.office.graphics import EMBEDDED, embedded, figure_of
 from askbook.reading.formats.office.numbering import Numbering, marker_of
 from askbook.reading.formats.office.omissions import Content, Omissions
 from askbook.reading.formats.office.paragraphs import (
@@ -50,7 +51,7 @@ def word_content(path: str) -> Content:
     if not any(paragraph.level > 1 for paragraph in paragraphs):
         for paragraph in filter(_looks_like_heading, paragraphs):
             paragraph.level = paragraph.level or 2
-    blocks = blocks_of_paragraphs(_with_notes_last(items))
+    blocks = with_figures_placed(blocks_of_paragraphs(_with_notes_last(items)))
     omissions.check(roots, blocks)
     return Content(blocks, omissions.listed())
 
@@ -102,6 +103,13 @@ class _Reader:
     def _embedded(self, link: Element) -> list[Paragraph | Block]:
         return embedded(link, self._owners.get(link.getroottree().getroot(), self._part), self._omissions)
 
+    def _picture(self, picture: Element) -> Paragraph:
+        holder = next(picture.iterancestors("{*}inline", "{*}anchor", "{*}object"), None)
+        if holder is not None and name_of(holder) == "object":  # The preview of a formula or another embedded file.
+            return Paragraph([])
+        owner = self._owners.get(picture.getroottree().getroot(), self._part)
+        return Paragraph([], figures=tuple(figure_of(picture, child(holder, "docPr"), owner)))
+
     def _paragraph(self, element: Element) -> Iterator[Paragraph | Block]:
         style_id, own = value(element, "pPr/pStyle"), self._styles.of_paragraph(element)
         names = self._styles.names(style_id)
@@ -118,12 +126,13 @@ class _Reader:
                 paragraph.spans.insert(0, Span(f"{label} "))
             elif label is not None:
                 paragraph.marker = marker_of(label)
-        yield from (paragraph, *following)
+        paragraph.figures = tuple(figure for item in following if _is_picture(item) for figure in item.figures)
+        yield from (paragraph, *(item for item in following if not _is_picture(item)))
 
     def _spans(
         self, parts: Iterable[Element], style_id: str | None, following: list[Paragraph | Block]
     ) -> Iterator[Span]:
-        """The text boxes, charts and footnotes that are met on the way are added to `following`."""
+        """The pictures, text boxes, charts and footnotes that are met on the way are added to `following`."""
         for part in parts:
             name = name_of(part)
             if name == "r":
@@ -133,9 +142,9 @@ class _Reader:
             elif name == "txbxContent":
                 following += self.read(part)
             elif name == "docPr":
-                yield from (described := description(part))
-                is_picture = any(item.find("{*}graphicData/{*}pic") is not None for item in part.itersiblings())
-                self._omissions.add("undescribed picture", int(is_picture and not described))
+                yield from description(part)
+            elif name in ("pic", "imagedata"):
+                following.append(self._picture(part))
             elif name == "textpath":
                 yield styled(part.get("string", ""), "", 0)
             elif name == "OLEObject":
@@ -190,7 +199,12 @@ class _Reader:
                 texts.append(above[0] if above else one_line(item for item in items if not _is_footnote(item)))
                 texts += [""] * (min(number(value(cell, "tcPr/gridSpan")), MAX_COLUMNS) - 1)
             grid.append(texts)
-        yield from (*table_of(grid), *filter(_is_footnote, contents))
+        pictures = Paragraph([], figures=tuple(figure for item in contents for figure in item.figures))
+        yield from (*table_of(grid), pictures, *filter(_is_footnote, contents))
+
+
+def _is_picture(item: Paragraph | Block) -> bool:
+    return isinstance(item, Paragraph) and not item.spans and bool(item.figures)
 
 
 def _is_footnote(item: Paragraph | Block) -> bool:

@@ -8,10 +8,10 @@ from itertools import groupby, pairwise
 
 from askbook.models.book import Block
 from askbook.reading.formats.dialect import DOLLAR, code_block, inline_code, math_block, table_block
-from askbook.reading.formats.glyphs import LOST_FORMULA
+from askbook.reading.formats.glyphs import LOST_FORMULA, PICTURE
 from askbook.reading.formats.hyphens import Hyphens
 from askbook.reading.formats.pdf.headings import BOX_TITLE
-from askbook.reading.formats.pdf.layout.lines import PICTURE, Line
+from askbook.reading.formats.pdf.layout.lines import Line
 from askbook.reading.formats.pdf.paragraphs import BROKEN_ADDRESS, prose_blocks
 
 _NOTE_MARK = re.compile(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+|[*∗†‡]")
@@ -114,9 +114,12 @@ def _math(lines: list[Line]) -> Iterator[Block]:
 
 def _figures(lines: list[Line]) -> Iterator[Block]:
     for page, run in _pages(lines):
-        labels = ", ".join(line.text for line in run if line.text != PICTURE)
-        text = f"[Diagram with the labels {labels}]" if labels else PICTURE
-        yield from _on_page(Block(kind="paragraph", text=text), page)
+        yield from _on_page(Block(kind="paragraph", text=figure_mark(run)), page)
+
+
+def figure_mark(lines: Sequence[Line]) -> str:
+    labels = ", ".join(line.text for line in lines if line.text != PICTURE)
+    return f"[Diagram with the labels {labels}]" if labels else PICTURE
 
 
 def _tables(lines: list[Line], hyphens: Hyphens) -> Iterator[Block]:

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from statistics import median
 
-from askbook.reading.formats.pdf.layout.lines import PICTURE, Line
+from askbook.reading.formats.glyphs import PICTURE
+from askbook.reading.formats.pdf.layout.lines import Line
 from askbook.reading.formats.pdf.layout.page import PdfPage
 from askbook.reading.formats.pdf.listings import without_listings
 

@@ -1,20 +1,25 @@
 """Reads a PDF as one page of the book, in which every block links to `#page=N`."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import accumulate
 
 from askbook.errors import SourceError
 from askbook.models.book import Block, LeftOut
+from askbook.models.figures import Figure, Origin
 from askbook.reading.assembling.titles import title_from_name
+from askbook.reading.figures.placing import placeholder, with_figures_placed
+from askbook.reading.figures.scans import page_ranges
 from askbook.reading.formats.dialect import escape_dollars
-from askbook.reading.formats.glyphs import LOST_FORMULA, UNREADABLE
+from askbook.reading.formats.glyphs import LOST_FORMULA, PICTURE, UNREADABLE
 from askbook.reading.formats.isolation import isolated
-from askbook.reading.formats.pdf.blocks import blocks_of_lines
+from askbook.reading.formats.pdf.blocks import blocks_of_lines, figure_mark
 from askbook.reading.formats.pdf.extraction import Extracted, extract
 from askbook.reading.formats.pdf.headings import with_headings
-from askbook.reading.formats.pdf.layout.lines import PICTURE, Line
+from askbook.reading.formats.pdf.layout.lines import Line
 from askbook.reading.formats.pdf.layout.page import letters_of
 from askbook.reading.formats.pdf.margins import body_lines, body_size
 from askbook.reading.plan import ParsedPage, SourceFile
@@ -28,7 +33,6 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_LISTED_RANGES = 10
 
 
 def read_pdf(data: bytes, entry: SourceFile, settings: ReadingSettings) -> ParsedPage:
@@ -37,7 +41,7 @@ def read_pdf(data: bytes, entry: SourceFile, settings: ReadingSettings) -> Parse
 
 def page_of(pdf: Extracted, entry: SourceFile) -> ParsedPage:
     pages = body_lines(pdf.pages)
-    _check_text(pages)
+    _check_text(pages, has_scans=any(page.is_scan for page in pdf.pages))
     size = body_size(pages)
     title = tidy_text(_title(pdf, pages, size, entry.path)) or title_from_name(entry.path)
     found = blocks_of_lines(with_headings(pages, pdf.outline, size), size)
@@ -50,7 +54,7 @@ def page_of(pdf: Extracted, entry: SourceFile) -> ParsedPage:
         route=entry.route + entry.source,
         url=entry.url,
         title=title,
-        blocks=(Block(kind="heading", text=title, level=1), *body),
+        blocks=tuple(_with_pictures([Block(kind="heading", text=title, level=1), *body], pdf)),
         left_out=tuple(_left_out(pdf, pages, blocks)),
         warnings=tuple(_warnings(entry.path, body)),
     )
@@ -61,10 +65,33 @@ def _tidied(block: Block) -> Block:
     return block.model_copy(update={"text": tidy_text(text)})
 
 
-def _check_text(pages: list[list[Line]]) -> None:
+def _with_pictures(blocks: list[Block], pdf: Extracted) -> list[Block]:
+    """Each figure goes before the block that has the next line of its page, and each scan after its page's blocks."""
+    numbers = list(accumulate((_page_number(block) for block in blocks), max))
+    added = defaultdict(list)
+    for number, page in enumerate(pdf.pages, 1):
+        start, stop = bisect_left(numbers, number), bisect_left(numbers, number + 1)
+        for line, area in page.figures.items():
+            later = (letters_of(one.text)[:20] for one in page.lines[page.lines.index(line) :] if one.kind != "figure")
+            letters = {at: letters_of(blocks[at].text) for at in range(start, stop)}
+            start = next((at for one in later for at in letters if len(one) > 5 and one in letters[at]), stop)
+            figure = Figure(origin=Origin(page=number, crop=area), description=figure_mark([line]))
+            added[start].append(placeholder([figure], f"page={number}"))
+    placed = with_figures_placed([one for at in range(len(blocks) + 1) for one in (*added[at], *blocks[at : at + 1])])
+    for number in reversed([number for number, page in enumerate(pdf.pages, 1) if page.is_scan]):
+        scan = placeholder([Figure(origin=Origin(page=number))], f"page={number}")
+        placed.insert(bisect_left(numbers, number + 1), scan.model_copy(update={"scan": True}))
+    return placed
+
+
+def _page_number(block: Block) -> int:
+    return int((block.anchor or "0").removeprefix("page="))
+
+
+def _check_text(pages: list[list[Line]], has_scans: bool) -> None:
     lines = [line.text for page in pages for line in page if line.text != PICTURE]
-    if not lines:
-        raise SourceError("it is a scanned PDF, with pictures of pages and no text; run OCR on it first")
+    if not (lines or has_scans):
+        raise SourceError("it has no text; if it is a scanned PDF, run OCR on it first")
     if sum(line.count(UNREADABLE) for line in lines) > sum(map(len, lines)) / 5:
         raise SourceError("its fonts do not say which letters they draw; export it again, or run OCR on it")
 
@@ -99,19 +126,10 @@ def _left_out(pdf: Extracted, pages: list[list[Line]], blocks: Sequence[Block]) 
         for what, count in page.left_out.items():
             counts[what][number] = count
     for what, by_page in counts.items():
-        yield LeftOut(what=what, count=sum(by_page.values()), where=_page_ranges(by_page))
+        yield LeftOut(what=what, count=sum(by_page.values()), where=page_ranges(by_page))
 
 
 def _warnings(path: str, blocks: Sequence[Block]) -> Iterator[str]:
     for mark, things in ((LOST_FORMULA, "formulas"), (UNREADABLE, "characters")):
-        if pages := {int(str(block.anchor).removeprefix("page=")) for block in blocks if mark in block.text}:
-            yield f"{path} has {things} that could not be read, marked {mark}, on {_page_ranges(pages)}."
-
-
-def _page_ranges(pages: Iterable[int]) -> str:
-    """Such as "pages 2, 5-6"."""
-    numbers = set(pages)
-    starts, ends = (sorted(number for number in numbers if number + step not in numbers) for step in (-1, 1))
-    ranges = [f"{start}-{end}" if start < end else str(start) for start, end in zip(starts, ends, strict=True)]
-    others = " and others" * (len(ranges) > _LISTED_RANGES)
-    return f"page{'s' * (len(numbers) > 1)} {', '.join(ranges[:_LISTED_RANGES])}{others}"
+        if pages := {_page_number(block) for block in blocks if mark in block.text}:
+            yield f"{path} has {things} that could not be read, marked {mark}, on {page_ranges(pages)}."

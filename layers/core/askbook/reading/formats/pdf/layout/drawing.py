@@ -32,6 +32,13 @@ class Frame:
         x, y = x - self._x, y - self._y
         return ((y, x), (-x, y), (-y, -x))[self._turn - 1] if self._turn else (x, -y)
 
+    def area(self, box: Box, margin: float) -> tuple[float, float, float, float]:
+        """The box with a margin, in the PDF's own coordinates: left, bottom, right and top."""
+        corners = (box.left - margin, box.top - margin), (box.right + margin, box.bottom + margin)
+        turned = [((x, -y), (y, x), (-x, y), (-y, -x))[self._turn] for x, y in corners]
+        xs, ys = [self._x + x for x, _ in turned], [self._y + y for _, y in turned]
+        return min(xs), min(ys), max(xs), max(ys)
+
     def box(self, x1: float, y1: float, x2: float, y2: float) -> Box:
         (x1, y1), (x2, y2) = self.point(x1, y1), self.point(x2, y2)
         if x1 <= x2 and y2 <= y1:

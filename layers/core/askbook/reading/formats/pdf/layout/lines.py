@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple, cast
 
-from askbook.reading.formats.glyphs import LOST_FORMULA, TEX_FUNCTION, UNREADABLE
+from askbook.reading.formats.glyphs import LOST_FORMULA, PICTURE, TEX_FUNCTION, UNREADABLE
 from askbook.reading.formats.pdf.layout.columns import regions_of
 from askbook.reading.formats.pdf.layout.drawing import Drawing
 from askbook.reading.formats.pdf.layout.figures import Figure, figures_of
@@ -19,7 +19,6 @@ from askbook.reading.formats.pdf.layout.text import code, main_word, pitch_of, p
 
 Kind = Literal["prose", "code", "math", "table", "figure"]
 
-PICTURE = "[Picture]"
 _WORD = re.compile(r"[^\W\d_]{4}")
 
 
@@ -27,6 +26,7 @@ class Line(NamedTuple):
     """`pitch` is the width of a character of code. A line that `is_formula` has a relation and no word of prose.
 
     A row of a table has `cells`, each with its own lines, and the number of its `table` on the page.
+    A figure has the `box` that holds it and its labels.
     """
 
     text: str
@@ -42,6 +42,7 @@ class Line(NamedTuple):
     pitch: float = 0
     cells: tuple[tuple[str, ...], ...] = ()
     table: int = 0
+    box: Box | None = None
 
 
 def lines_of(words: list[Word], drawing: Drawing, page: int) -> list[Line]:
@@ -100,7 +101,8 @@ def _stand_in(figure: Figure, words: Sequence[Word]) -> Phrase:
 def _figure_line(figure: Figure, page: int) -> Line:
     left, top, right, bottom = figure.box
     labels = ", ".join(prose(phrase.words) for row in rows_of(figure.labels) for phrase in row)
-    return Line(labels or PICTURE, page, left, right, (top + bottom) / 2, 1, "figure")
+    box = bounds([figure.box, *words_in(figure.labels)])
+    return Line(labels or PICTURE, page, left, right, (top + bottom) / 2, 1, "figure", box=box)
 
 
 def _items(

@@ -12,10 +12,12 @@ from unicodedata import normalize
 import pypdfium2 as pdfium
 import pypdfium2.raw as api
 
+from askbook.models.figures import Area
 from askbook.reading.formats.glyphs import LOST_FORMULA
 from askbook.reading.formats.pdf.layout.characters import Characters
 from askbook.reading.formats.pdf.layout.direction import in_typed_order, is_right_to_left
 from askbook.reading.formats.pdf.layout.drawing import Frame, drawing_of
+from askbook.reading.formats.pdf.layout.figures import CAPTION
 from askbook.reading.formats.pdf.layout.lines import Line, is_line_number, lines_of, plain_lines
 from askbook.reading.formats.pdf.layout.shapes import Box, Word
 from askbook.reading.formats.pdf.layout.words import with_underscores, words_of
@@ -24,16 +26,23 @@ from askbook.reading.formats.pdf.layout.words import with_underscores, words_of
 _SLANTED_WATERMARK = 20
 # A page with a large picture and fewer characters than this may be a scan with a typed caption.
 _CAPTION_LENGTH = 200
+# In points. A smaller figure is an icon.
+_SMALLEST_FIGURE, _FIGURE_MARGIN = 40, 3
 _FIELDS = (api.FPDF_ANNOT_FREETEXT, api.FPDF_ANNOT_TEXT, api.FPDF_ANNOT_WIDGET)
 
 
 class PdfPage(NamedTuple):
-    """`left_out` counts each kind of thing that is not in `lines`. `watermarks` holds the text of those removed."""
+    """`left_out` counts each kind of thing that is not in `lines`. `watermarks` holds the text of those removed.
+
+    `figures` has the area of the page that each figure's line stands for.
+    """
 
     lines: list[Line]
     height: float
     left_out: Counter[str]
     watermarks: list[str]
+    figures: dict[Line, Area]
+    is_scan: bool
 
 
 def read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
@@ -44,9 +53,10 @@ def read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
     watermarks = [run.text for run in characters.slanted if run.size >= _SLANTED_WATERMARK]
     lines: list[Line] = []
     body: list[Word] = []
+    figures: dict[Line, Area] = {}
     for turn, items in directions:
         frame = Frame(page, turn)
-        drawing = drawing_of(page, frame)
+        drawing, width = drawing_of(page, frame), None
         if characters.has_right_to_left:
             width = frame.page.right if is_right_to_left(items) else None
             items, drawing = in_typed_order(items, width), drawing.mirrored(width) if width else drawing
@@ -59,6 +69,7 @@ def read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
         numbers = {word for word, following in pairwise(words) if is_line_number(word, following)}
         if _is_faithful(laid_out, [word for word in words if word not in numbers]):
             lines += laid_out
+            figures |= _figure_areas(laid_out, frame, width) if turn == directions[0][0] else {}
             left_out["line number of a listing"] += len(numbers)
         else:
             lines += plain_lines(words, number)
@@ -67,10 +78,27 @@ def read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
     left_out["watermark"] = len(watermarks)
     # Letters may also be drawn as outlines, which leaves a page with many shapes and no text.
     is_outlined = not body and api.FPDFPage_CountObjects(page.raw) - len(lines) > 20
-    left_out["page that is a scan or a picture"] = is_outlined or _is_scan(
-        body, characters.pictures, Frame(page, 0).page
-    )
-    return PdfPage(lines, Frame(page, directions[0][0] if directions else 0).page.bottom, +left_out, watermarks)
+    share = _pictured_share(body, characters.pictures, Frame(page, 0).page)
+    has_caption = any(CAPTION.match(line.text) for line in lines)
+    is_scan = is_outlined or (share > 0.05 and not body) or (share > 0.6 and not has_caption)
+    # It is kept as a figure, but any words in it are not read.
+    is_doubtful = share > 0.6 or (share > 0.3 and sum(len(word.text) for word in body) < _CAPTION_LENGTH)
+    left_out["page that is a scan or a picture"] = is_doubtful and not is_scan
+    height = Frame(page, directions[0][0] if directions else 0).page.bottom
+    # A picture of a whole page would show whatever part of its text is hidden from readers.
+    return PdfPage(lines, height, +left_out, watermarks, {} if share > 0.6 and is_scan else figures, is_scan)
+
+
+def _figure_areas(lines: Sequence[Line], frame: Frame, mirrored_width: float | None) -> dict[Line, Area]:
+    """Leaves out icons, and what stands in the header or the footer."""
+    areas = {}
+    for line in lines:
+        box = line.box
+        if box and max(box.right - box.left, box.bottom - box.top) >= _SMALLEST_FIGURE and box.touches(frame.page.body):
+            if mirrored_width:
+                box = box._replace(left=mirrored_width - box.right, right=mirrored_width - box.left)
+            areas[line] = frame.area(box, _FIGURE_MARGIN)
+    return areas
 
 
 def _count_fields(page: pdfium.PdfPage) -> int:
@@ -83,12 +111,10 @@ def _count_fields(page: pdfium.PdfPage) -> int:
     return count
 
 
-def _is_scan(body: Sequence[Word], pictures: Sequence[Box], page: Box) -> bool:
+def _pictured_share(body: Sequence[Word], pictures: Sequence[Box], page: Box) -> float:
     """`body` holds the words between the page's header and footer. A picture behind them is only a background."""
     bare = [box for box in pictures if sum(box.holds(word.x, word.y) for word in body) < 3]
-    share = sum(box.area for box in bare) / max(page.area, 1)
-    length = sum(len(word.text) for word in body)
-    return share > 0.6 or (share > 0.3 and length < _CAPTION_LENGTH) or (share > 0.05 and not body)
+    return sum(box.area for box in bare) / max(page.area, 1)
 
 
 def _watermark(words: Sequence[Word]) -> list[Word]:

@@ -1,0 +1,75 @@
+"""Shows the figure that a reader asks to see, with the book's words for it."""
+
+import re
+from contextlib import suppress
+
+from askbook.answering.citations import Quote, Supported, cited_draft, related
+from askbook.answering.toolkit import Toolkit
+from askbook.errors import ServiceError
+from askbook.models.answers import Diagnostics, Result
+from askbook.models.book import Chunk
+from askbook.models.figures import HAS_FIGURE, Figure
+from askbook.models.vectors import Search, Sparse, Vector
+from askbook.retrieval.gathering import Retriever
+from askbook.retrieval.interpreting import Query
+
+_PICTURE = (
+    r"\b(?:diagram[ame]{0,2}|figur[ea]|picture|pic|image[nm]?|photo(?:graph)?|foto|graph|gr[aá]fico|chart|plot|map"
+    r"|illustration|drawing|sketch|schematic|flow ?chart|screenshot|schéma|abbildung|рисунок|схем[ау]|график)s?\b|图|図"
+)
+_SEE = r"\b(?:show|display|see|view|look(?:s? like| at)|mu[eé]stra\w*|montre\w*|zeig\w*|покажи\w*)\b|给我看|見せて"
+# "What is a graph?" asks for a definition, so a picture's name is not enough without one of these.
+_POINTS = r"\b(?:where.?s|where is|is there|are there|explain the|describe the|find the)\b"
+_REQUEST_WORDS = re.compile(rf"{_PICTURE}|{_SEE}|{_POINTS}|\b(?:please|pls|shows|book)\b", re.IGNORECASE)
+_NAMES_PICTURE = re.compile(_PICTURE, re.IGNORECASE)
+_ASKS = re.compile(rf"{_SEE}|{_POINTS}|^\W*(?:an? |the )?(?:{_PICTURE}) (?:of|for|with)\b", re.IGNORECASE)
+_SHOW_ME = re.compile(r"(?i)\b(?:show me|(?:can|could|let) (?:i|me) see) (?:the|an?)\b")
+_HITS = 8
+# The shares of the request that the figure's own words and its passage must hold, on average, and to be sure.
+_ENOUGH, _SURE = 0.4, 0.6
+_LONGEST_QUOTE = 900
+
+
+def figure_asked_for(query: Query, toolkit: Toolkit) -> Result | None:
+    """None unless the question asks to see something, and a figure matches it."""
+    retriever, lexicon = toolkit.retriever, toolkit.retriever.lexicon
+    is_named = bool(_NAMES_PICTURE.search(query.text) and _ASKS.search(query.text))
+    if query.addresses or query.pasted or not (is_named or _SHOW_ME.search(query.text)):
+        return None
+    subject = _REQUEST_WORDS.sub(" ", query.rest or query.text)
+    subject = subject if lexicon.analyzer.terms(subject) else query.context
+    if not (terms := lexicon.analyzer.terms(subject)):
+        return None
+    coverage = lexicon.coverage_of(terms)
+
+    def match(found: tuple[Chunk, Figure]) -> float:
+        chunk, figure = found
+        own = f"{figure.description} {chunk.text[figure.start : figure.end]}"
+        return sum(coverage(set(lexicon.analyzer.terms(text))) for text in (own, f"{own} {chunk.document}")) / 2
+
+    figures = [
+        (chunk, figure) for chunk in _with_figures(subject, query, retriever) for figure in chunk.visible_figures
+    ]
+    best = max(figures, key=match, default=None)
+    # "Show me the formula" names no picture, and is best answered by a quote unless a figure has its own words for it.
+    if best is None or match(best) < (_ENOUGH if is_named else _SURE):
+        return None
+    chunk, figure = best
+    if not (is_named or figure.caption or figure.is_described):
+        return None
+    words = chunk.text[figure.start : figure.end]
+    spans = lexicon.analyzer.spans(words)
+    words = words[: max([spans[0].end, *(span.end for span in spans if span.end <= _LONGEST_QUOTE)])]
+    draft = cited_draft("quoted", [Supported(words, (Quote(chunk, words, figure),))])
+    draft = draft.model_copy(update={"closest": match(best) < _SURE})
+    return Result(draft=draft, diagnostics=Diagnostics(relevance=match(best), nearest=related(chunk)))
+
+
+def _with_figures(subject: str, query: Query, retriever: Retriever) -> list[Chunk]:
+    """The closest in meaning come first, so that they win a tie."""
+    vectors: list[Vector | Sparse] = [retriever.lexicon.analyzer.query_vector(subject)]
+    with suppress(ServiceError):
+        vectors[:0] = retriever.embedder.embed([query.text], "search_query").vectors
+    within = query.place.ranges if query.place else None
+    found = retriever.index.search([Search(vector, _HITS, HAS_FIGURE, within) for vector in vectors])
+    return [hit.chunk for hits in found for hit in hits]
