@@ -6,6 +6,7 @@ from dataclasses import replace
 from askbook.answering.citations import cited_draft, refusal, related
 from askbook.answering.keyless.choosing import choose_excerpts
 from askbook.answering.keyless.excerpts import Excerpt, as_claims
+from askbook.answering.keyless.figure import figure_asked_for
 from askbook.answering.keyless.pointed import pointed_excerpts
 from askbook.answering.keyless.scoring import PASSAGES, scored_excerpts
 from askbook.answering.toolkit import Toolkit
@@ -23,6 +24,8 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
     is_foreign = query.language != "en" and not (question.selected_text or query.place)
     if searches_only_english and is_foreign:
         return Result(draft=refusal((), language_notice(question.text, retriever.lexicon)))
+    if shown := figure_asked_for(query, toolkit):
+        return shown
     evidence, excerpts = _in_two_parts(question, query, toolkit) or _quoted(question, query, toolkit)
     if excerpts:
         is_sure = evidence.relevance >= max(SURE, toolkit.refusal_threshold or 0)
