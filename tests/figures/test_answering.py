@@ -96,7 +96,7 @@ def test_a_reader_with_no_model_is_shown_the_figure_asked_for(tmp_path):
             ("A roller follower wears less than a flat one.", BLUE)
         ]
         assert shown("What is a graph?") == shown("show me a photo of a zebra") == []
-        assert shown("show me the picture of the turbine blades") == []
+        assert YELLOW not in dict(shown("show me the picture of the turbine blades")).values()
         assert BLACK not in dict(shown("show me the diagram of the forces on the winch drum")).values()
 
 

@@ -14,6 +14,7 @@ from pydantic import JsonValue
 from askbook.answering.citations import Quote
 from askbook.answering.tutor.cleaning import cleaned, has_new_address, without_item_mark, wording
 from askbook.answering.tutor.judge import NEIGHBOURS, Assertion, judge
+from askbook.answering.tutor.looking import has_picture
 from askbook.answering.tutor.prompts import Spans
 from askbook.answering.tutor.replies import MOST_CLAIMS, MOST_SUMS, WrittenClaim
 from askbook.answering.tutor.sums import BadSum, Number, numbers_in, values_in, work_out
@@ -153,6 +154,8 @@ class Checker:
         if not verdict and assertion.kind == "worked" and self.message.get("set_exercises"):
             return Ruling(assertion, reason=_GRADED)  # Only a judge could have told that it is some other exercise.
         support: Support = "unchecked" if not verdict else "supported" if verdict.finding == "supported" else "doubtful"
+        if has_picture(spans, self.spans):  # A number may have been read off it, which only the judge can check.
+            return Ruling(assertion, support, spans)
         is_stray = strays and (assertion.kind == "book" or not all(number.is_among(_COUNTS) for number in strays))
         return Ruling(assertion, "doubtful" if is_stray else support, spans)
 

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
+from askbook.answering.tutor.looking import pictures_beside, with_pictures
 from askbook.answering.tutor.prompts import Spans
 from askbook.answering.tutor.replies import SPAN_NUMBERS, TEXT, object_of, one_of, parse_reply
 from askbook.answering.tutor.sums import Sum
@@ -65,7 +66,9 @@ class _Verdicts(BaseModel):
 
 def judge(assertions: Sequence[Assertion], spans: Spans, message: Json, model: Generator) -> list[Verdict]:
     """`message` is what the writer was told of the question."""
-    numbers = sorted({near for one in assertions for cited in one.cited for near in spans.around(cited, NEIGHBOURS)})
+    cited = {number for one in assertions for number in one.cited}
+    pictured = pictures_beside(cited, spans)
+    numbers = sorted({*pictured, *(near for number in cited for near in spans.around(number, NEIGHBOURS))})
     asked = {
         "spans": _with_headings(numbers, spans),
         **{name: message[name] for name in _FROM_THE_MESSAGE if message.get(name)},
@@ -74,7 +77,7 @@ def judge(assertions: Sequence[Assertion], spans: Spans, message: Json, model: G
     }
     each = {"type": "array", "items": _VERDICT, "minItems": len(assertions), "maxItems": len(assertions)}
     prompt = Prompt(_RULES, (Said("user", json.dumps(asked, ensure_ascii=False)),), object_of(verdicts=each))
-    verdicts = parse_reply(model.generate(prompt).text, _Verdicts).verdicts
+    verdicts = parse_reply(model.generate(with_pictures(prompt, spans, pictured)).text, _Verdicts).verdicts
     if len(verdicts) != len(assertions):
         raise BadReply(f"{model.name} did not give a verdict on each claim, so they were left unchecked.")
     return [Verdict(given.finding, tuple(given.spans or ()), given.reason or "") for given in verdicts]

@@ -50,5 +50,11 @@ def pictures_beside(cited: Iterable[int], spans: Spans) -> list[int]:
     return [number for number in spans.pictures if spans.quotes[number].chunk.path in paths]
 
 
+def has_picture(cited: Iterable[int], spans: Spans) -> bool:
+    """Whether a cited passage has a picture that was shown."""
+    pictured = {spans.quotes[number].chunk for number in spans.pictures}
+    return any(spans.quotes[number].chunk in pictured for number in cited)
+
+
 def _name_in(quote: Quote) -> str:
     return quote.figure.name if quote.figure else ""

@@ -12,6 +12,7 @@ from askbook.languages import Analyzer
 from askbook.models.answers import Question
 from askbook.models.book import Chunk, heading_path
 from askbook.models.config import BookConfig
+from askbook.models.figures import Picture
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.prompts import Json, Prompt, Said, Tool
 
@@ -87,6 +88,7 @@ class Spans:
 
     def __init__(self, analyzer: Analyzer) -> None:
         self.quotes: dict[int, Quote] = {}
+        self.pictures: dict[int, Picture] = {}
         self.analyzer = analyzer
         self._lines: dict[Chunk, str] = {}
 

@@ -8,6 +8,7 @@ from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor.briefing import Brief, room_in, selected_chunks
 from askbook.answering.tutor.checking import Checker, Ruling, has_holes
 from askbook.answering.tutor.gathering import fitted, search, size_of
+from askbook.answering.tutor.looking import show_figures, with_pictures
 from askbook.answering.tutor.prompts import SEARCH_TOOL, Spans, agent_prompt, writer_prompt
 from askbook.answering.tutor.replies import Writing, parse_reply
 from askbook.errors import BadReply, ServiceError
@@ -35,7 +36,10 @@ class Attempt:
 
 def write(brief: Brief, toolkit: Toolkit) -> Attempt:
     checker = _checker(brief, toolkit)
-    prompt = writer_prompt(brief.outline, checker.spans.show(brief.chunks), brief.message, toolkit.config)
+    book = checker.spans.show(brief.chunks)
+    if brief.message.get("task") not in ("summary", "quiz"):
+        book += show_figures(brief.best, checker.spans, toolkit)
+    prompt = writer_prompt(brief.outline, book, brief.message, toolkit.config)
     return Attempt(brief, _parsed(_generate(prompt, checker, toolkit)), checker)
 
 
@@ -75,9 +79,10 @@ def _retrieve(call: ToolCall, question: Question, brief: Brief, spans: Spans, to
     selected: list[Chunk] = [] if spans.quotes else list(selected_chunks(question, toolkit))
     found = brief.exercises.without_solutions([*selected, *search([query], toolkit.retriever)[:_PASSAGES_A_SEARCH]])
     chunks = fitted(found, room_in(brief, toolkit) - sum(map(size_of, spans.chunks)))
-    return {
-        "passages": [{"text": spans.show([one]), "source_url": one.url, "chunk_id": one.chunk_id} for one in chunks]
-    }
+    passages = [{"text": spans.show([one]), "source_url": one.url, "chunk_id": one.chunk_id} for one in chunks]
+    if passages:
+        passages[-1]["text"] += show_figures(found, spans, toolkit)
+    return {"passages": passages}
 
 
 def _checker(brief: Brief, toolkit: Toolkit) -> Checker:
@@ -106,7 +111,9 @@ def _generate(prompt: Prompt, checker: Checker, toolkit: Toolkit) -> Reply:
     assert toolkit.generator
     is_streamed = toolkit.delivery.is_streaming and prompt.tool_use != "required"
     try:
-        return toolkit.generator.generate(prompt, on_text=deliver_so_far if is_streamed else None)
+        return toolkit.generator.generate(
+            with_pictures(prompt, checker.spans), on_text=deliver_so_far if is_streamed else None
+        )
     except ServiceError as error:
         raise WriterFailed(str(error)) from error
 
