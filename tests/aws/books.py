@@ -90,11 +90,12 @@ def pptx(sentence):
 
 
 _CELL = {"cell_type": "markdown", "metadata": {}, "source": "# Hip\n\nThe hip fuse is rated 9 A."}
+_NECK = "The neck fuse, sold by Sécurité, is rated 2 A."
 
 FORMATS = {
     "wrist.md": "---\ntitle: Wrist\n---\nThe wrist fuse is rated 3 A.\n",
     "elbow.mdx": "# Elbow\n\n<Tabs>\n\nThe elbow fuse is rated 5 A.\n\n</Tabs>\n",
-    "neck.html": html("Neck", text="The neck fuse, sold by Sécurité, is rated 2 A.").encode("cp1252"),
+    "neck.html": html("Neck", head='<meta charset="windows-1252">', text=_NECK).encode("cp1252"),
     "hip.ipynb": json.dumps({"nbformat": 4, "metadata": {}, "cells": [_CELL]}),
     "knee.epub": epub("The knee fuse is rated 8 A."),
     "ankle.pdf": pdf("The ankle fuse is rated 6 A, and it sits behind the cover of the left foot."),
