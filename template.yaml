@@ -694,11 +694,11 @@ Resources:
             - Effect: Allow
               Action: dynamodb:GetItem
               Resource: !GetAtt Table.Arn
-              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [editions, editions/*]}}
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [editions, editions/*, signin]}}
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
-              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [sessions, sessions/*, limits, cache, cache/*, questions, questions/*]}}
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [sessions, sessions/*, limits, lti, cache, cache/*, questions, questions/*]}}
 
   # ---- Publishing from GitHub
 
