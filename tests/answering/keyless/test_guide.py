@@ -23,6 +23,7 @@ def test_the_sections_of_a_chapter_are_its_headings(course):
 
 def test_where_a_subject_is_covered(course):
     assert texts(course.ask("Where is backlash covered?"))[0] == "- Chapter 1, Section 1.1 - Meshing"
+    assert "Backlash is the gap" in course.ask("Where is backlash covered?").answer
     assert texts(course.ask("which chapter covers encoders"))[0] == "- Chapter 2, Section 2.1 - Encoders"
     assert course.ask("Where is sourdough bread covered?").status == "not_found"
 

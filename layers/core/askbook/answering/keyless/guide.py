@@ -4,18 +4,22 @@ from collections.abc import Sequence
 
 from askbook.answering.citations import Quote, Supported, cited_draft
 from askbook.answering.keyless import material
+from askbook.answering.keyless.choosing import choose_excerpts
+from askbook.answering.keyless.excerpts import as_claims, within
 from askbook.answering.keyless.material import entry_of, links_to, place_asked, result, search_topic, teaches
+from askbook.answering.keyless.scoring import scored_excerpts
 from askbook.answering.toolkit import Toolkit
 from askbook.languages import study, textbook
 from askbook.models.answers import Question, Result
 from askbook.models.book import Chunk
 from askbook.models.outline import OutlinePage
+from askbook.retrieval.evidence import Evidence
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.places import Place, sections_of
 from askbook.text.addresses import NAMED_PLACE, place_address
 
 MOST_ENTRIES = 60
-_SECTIONS = 3
+_SECTIONS, _QUOTED_CHARACTERS = 3, 500
 _MOST_BEFORE = 6
 _CHUNKS_READ = 100
 
@@ -40,18 +44,26 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
         key = "first_entries" if len(entries) > MOST_ENTRIES else None
         return _listed(links_to(entries[:MOST_ENTRIES], toolkit), query, key, shown=MOST_ENTRIES, count=len(entries))
     if asked.request == "where":
-        # A place with the subject as its title comes before those that a search finds.
-        titled = material.read(place.ranges, toolkit, 1) if place else []
-        found = filter(teaches, search_topic(asked.rest, question, toolkit))
-        return _listed(material.links_to_sections([*titled, *found])[:_SECTIONS], query)
-    if place is None and asked.rest:
-        best = [chunk.path for chunk in search_topic(asked.rest, question, toolkit) if teaches(chunk)][:1]
+        return _listed(_where(place, search_topic(asked.rest, question, toolkit), toolkit), query)
+    if place is None and asked.rest and (found := search_topic(asked.rest, question, toolkit)):
+        best = [chunk.path for chunk in found.chunks if teaches(chunk)][:1]
         place = Place.of(page for page in toolkit.outline.pages if page.path in best)
     return _before(place, query, toolkit) if place and place.pages else result("answer", None, query)
 
 
 def _listed(claims: Sequence[Supported], query: Query, key: str | None = None, **fields: object) -> Result:
     return result("answer", cited_draft("quoted", claims) if claims else None, query, key, **fields)
+
+
+def _where(titled: Place | None, found: Evidence | None, toolkit: Toolkit) -> list[Supported]:
+    """Links, first to a place with the subject as its title, and then a little of what the book says of it."""
+    chunks = [*(material.read(titled.ranges, toolkit, 1) if titled else ()), *(found.chunks if found else ())]
+    links = material.links_to_sections(
+        [chunk for at, chunk in enumerate(chunks) if teaches(chunk) or (titled and not at)]
+    )
+    options = scored_excerpts(found, toolkit.retriever) if found and links else []
+    excerpts = choose_excerpts(options, found.query, toolkit.retriever) if found and options else []
+    return [*links[:_SECTIONS], *as_claims(within(excerpts, _QUOTED_CHARACTERS))]
 
 
 def _members(asked: study.Asked, query: Query, toolkit: Toolkit) -> list[material.Entry]:

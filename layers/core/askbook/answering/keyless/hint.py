@@ -40,7 +40,7 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
     is_the_books = exercise or is_set_exercise(question, query, toolkit)
     teaching = _without_exercises(named.place, toolkit)
     found = search_topic(exercise or words, question, teaching, least=0.0 if is_the_books else None)
-    links = links_to_sections(list(filter(teaches, found)))[:_SECTIONS]
+    links = links_to_sections(list(filter(teaches, found.chunks if found else ())))[:_SECTIONS]
     if not links:
         return result("hint", None, query)
     related = sections_of(link.quotes[0].chunk for link in links)

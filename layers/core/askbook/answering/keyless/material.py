@@ -11,6 +11,7 @@ from askbook.languages.places import place_label
 from askbook.models.answers import Diagnostics, Draft, Question, Result, TaskName
 from askbook.models.book import Chunk
 from askbook.models.outline import Outline, OutlinePage
+from askbook.retrieval.evidence import Evidence
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.places import Place, division, find_place
 from askbook.retrieval.relevance import REFUSED
@@ -61,12 +62,12 @@ def read(ranges: Sequence[range], toolkit: Toolkit, most: int) -> list[Chunk]:
     return toolkit.retriever.index.at_positions(ranges, min(2 * sum(map(len, ranges)), most))
 
 
-def search_topic(topic: str, question: Question, toolkit: Toolkit, least: float | None = None) -> list[Chunk]:
-    """The best passages, or none if their relevance is under `least`: by default, that of a refusal."""
+def search_topic(topic: str, question: Question, toolkit: Toolkit, least: float | None = None) -> Evidence | None:
+    """The best passages, or None if their relevance is under `least`: by default, that of a refusal."""
     asked = Question(text=topic[:_TOPIC_CHARACTERS], page_url=question.page_url)
     evidence = toolkit.retriever.retrieve(asked, _TOPIC_PASSAGES)
     least = next(each for each in (least, toolkit.refusal_threshold, REFUSED) if each is not None)
-    return evidence.chunks if evidence.relevance >= least else []
+    return evidence if evidence.candidates and evidence.relevance >= least else None
 
 
 def teaches(chunk: Chunk) -> bool:

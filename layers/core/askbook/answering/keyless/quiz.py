@@ -45,8 +45,8 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
             items, key = _items_of(chapter, toolkit) if chapter.ranges != place.ranges else [], "wider_quiz"
     elif not selection and (this or query.missing):
         return result("quiz", None, query, "no_place")
-    elif chunks := search_topic(selection or words, question, toolkit):
-        items = _on_topic(selection or words, chunks, toolkit)
+    elif found := search_topic(selection or words, question, toolkit):
+        items = _on_topic(selection or words, found.chunks, toolkit)
     else:
         return result("quiz", None, query)
     if not items:
