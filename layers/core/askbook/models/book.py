@@ -9,9 +9,20 @@ from askbook.models.base import Frozen
 from askbook.models.figures import Figure
 
 BlockKind = Literal["heading", "paragraph", "list", "code", "table", "math"]
+MarkTag = Literal["a", "em", "strong", "del"]
+Box = Literal["", "quote", "note"]
 
 # No byte makes more than one token, so this leaves room for text in the smallest embedder (256 tokens).
 _PATH_BYTES = 200
+
+
+class Mark(Frozen):
+    """A link or emphasis on some `words` of a block. `before` is the end of the text before them on their line."""
+
+    tag: MarkTag
+    words: str
+    before: str = ""
+    href: str = ""
 
 
 class Block(Frozen):
@@ -32,6 +43,8 @@ class Block(Frozen):
     level: int = 0
     anchor: str | None = None
     footnote: bool = False
+    marks: tuple[Mark, ...] = ()
+    box: Box = ""
     figures: tuple[Figure, ...] = ()
     scan: bool = False
     transcribed: bool = False

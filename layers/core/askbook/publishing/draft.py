@@ -32,13 +32,14 @@ class EditionDraft:
 def draft_edition(book: Book, plan: Plan, loaded: LoadedConfig, ports: Ports) -> EditionDraft:
     config = loaded.config
     language = book_language([page for page in book.pages if not page.locale] or book.pages, config.language)
-    chunks = chunk_book(without_logos(book.pages), ports.settings, ports.chunking_spec, language.code)
+    pages = tuple(without_logos(book.pages))
+    chunks = chunk_book(pages, ports.settings, ports.chunking_spec, language.code)
     chunks = [_in_book(chunk, book_of(ports)) if chunk.figures else chunk for chunk in chunks]
     outline = build_outline(chunks, apply_page_rules(book.pages, plan, config))
     doubts, harmless = unmatched_rules(book, plan, loaded)
     warnings = (*loaded.warnings, *harmless, *book.warnings, *filter(None, [language.warning]))
     return EditionDraft(
-        book=book.model_copy(update={"warnings": warnings}),
+        book=book.model_copy(update={"pages": pages, "warnings": warnings}),
         chunks=chunks,
         outline=outline,
         title=config.title or next((page.title[:200] for page in outline.pages if not page.opens_at), ""),

@@ -6,6 +6,7 @@ from functools import partial
 
 from askbook.crawling.urls import is_url
 from askbook.editions import stored
+from askbook.editions.pages import StoredPage, pages_key
 from askbook.editions.pointer import read_pointer
 from askbook.editions.transcripts import load_transcript
 from askbook.errors import EditionError, PublishRefused
@@ -20,6 +21,7 @@ from askbook.publishing.checks.reveals import Exposure, check_reveals
 from askbook.publishing.draft import EditionDraft, draft_edition
 from askbook.publishing.figures import save_figures
 from askbook.publishing.omissions import Digests, omissions_of
+from askbook.publishing.pages import pages_to_store
 from askbook.publishing.runs.history import Notes, write_notes
 from askbook.publishing.runs.job import Job, Progress
 from askbook.publishing.runs.run import Run
@@ -47,6 +49,8 @@ def chunk(job: Job, run: Run) -> Run:
         stored.save(ports.blobs, chunks_key(run.id), draft.chunks)
         stored.save(ports.blobs, outline_key(run.id), [draft.outline])
         stored.save(ports.blobs, config_key(run.id), [loaded.config])
+        pages = list(pages_to_store(ports.blobs, run, draft))
+        stored.save(ports.blobs, pages_key(run.id), pages)
         save_figures(ports, run, draft.chunks)
         if not run.untranscribed:  # Otherwise the same files are worth publishing again.
             save_reading(ports.blobs, run, notes)
@@ -59,7 +63,7 @@ def chunk(job: Job, run: Run) -> Run:
             language=draft.language,
             analysis=ANALYSIS,
             multilingual=draft.multilingual,
-            digest=_digest(draft, loaded.config),
+            digest=_digest(draft, pages, loaded.config),
         )
 
 
@@ -113,9 +117,9 @@ def _compare_with_live(
     return notes.model_copy(update={"warnings": tuple(warnings), "changes": changes}), omissions
 
 
-def _digest(draft: EditionDraft, config: BookConfig) -> str:
+def _digest(draft: EditionDraft, pages: list[StoredPage], config: BookConfig) -> str:
     """Covers the links, labels and settings as well as the text."""
     digest = hashlib.sha256(f"{draft.language} {draft.multilingual} {ANALYSIS}".encode())
-    for value in (config, draft.outline, *draft.chunks):
+    for value in (config, draft.outline, *draft.chunks, *pages):
         digest.update(value.model_dump_json().encode())
     return digest.hexdigest()

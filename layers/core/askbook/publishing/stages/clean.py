@@ -15,6 +15,7 @@ from askbook.publishing.checks.reveals import earlier_omissions
 from askbook.publishing.config import config_of
 from askbook.publishing.figures import stored_names
 from askbook.publishing.omissions import DigestingFiles, digests_of_hidden
+from askbook.publishing.pages import keep_pdfs
 from askbook.publishing.runs.job import Job, Progress
 from askbook.publishing.runs.run import Run
 from askbook.publishing.sources import OpenSource, Source, crawled_source, with_site_config
@@ -61,6 +62,7 @@ def read(job: Job, run: Run, batch: int, open_source: OpenSource) -> None:
         pages = read_batch(files, found, start, stop, settings, _picture_store(job, run, settings))
         if scans := _scans(pages, found, settings):
             stored.save(ports.blobs, run.key(f"scans/{batch:04}"), scans)
+        keep_pdfs(ports.blobs, run, pages.pages, files)
         stored.save(ports.blobs, run.key(f"digests/{batch}"), [files.digests])
         stored.save(ports.blobs, run.batch_key(batch), [pages])
         job.tell(Progress("read", stop, len(found.entries)))

@@ -3,7 +3,7 @@
 import re
 from itertools import zip_longest
 
-from askbook.models.book import Block
+from askbook.models.book import Block, Box, Mark
 from askbook.models.figures import Figure
 from askbook.reading.figures.placing import with_figures_placed
 from askbook.reading.formats.dialect import math_block
@@ -12,6 +12,7 @@ from askbook.reading.formats.html.clutter import remove_clutter
 from askbook.reading.formats.html.code import code_of, remove_code_toolbars
 from askbook.reading.formats.html.footnotes import Footnotes, take_footnotes
 from askbook.reading.formats.html.inline import BREAK, INLINE, is_small_print
+from askbook.reading.formats.html.marks import MARK_TAGS, box_of, mark_of
 from askbook.reading.formats.html.math import DISPLAY_TEX, mark_formulas, with_dollar_math
 from askbook.reading.formats.html.pictures import figures_in, own_caption
 from askbook.reading.formats.html.tables import blocks_of_table, is_layout
@@ -84,6 +85,7 @@ class _Walker:
         self._typesets_math, self._budget, self._footnotes = typesets_math, budget, footnotes or {}
         self._writer = Writer(typesets_math, budget)
         self._notes: list[Element] = []
+        self._cell_marks: list[Mark] = []
         self._figures = figures or {}
 
     def read(self, root: Element) -> list[Block]:
@@ -109,16 +111,31 @@ class _Walker:
         """The text of a heading or a cell."""
         if len(element) == 0 and "$" not in (element.text or ""):
             return squeeze(element.text or "")
-        return " ".join(map(_flattened, _Walker(self._typesets_math, self._budget).read(element)))
+        blocks = _Walker(self._typesets_math, self._budget).read(element)
+        self._cell_marks += [mark for block in blocks for mark in block.marks]
+        return " ".join(map(_flattened, blocks))
 
     def _children(self, element: Element) -> None:
         pieces = self._writer.pieces
         if element.text:
             pieces.append(element.text)
         for child in element:
-            self._element(child)
+            start, place = len(pieces), len(self._writer.marks)
+            if not self._writer.in_list and (box := box_of(child)):
+                self._boxed(child, box)
+            else:
+                self._element(child)
+            if child.tag in MARK_TAGS and (mark := mark_of(child, pieces, start)):
+                self._writer.marks.insert(place, mark)
             if child.tail:
                 pieces.append(child.tail)
+
+    def _boxed(self, element: Element, box: Box) -> None:
+        self._end_paragraph()
+        blocks = self._writer.blocks
+        start = len(blocks)
+        self._element(element)
+        blocks[start:] = [block.model_copy(update={"box": box}) for block in blocks[start:]]
 
     def _element(self, element: Element) -> None:
         tag = element.tag
@@ -169,8 +186,9 @@ class _Walker:
             for caption in element.iterchildren("caption"):
                 self._element(caption)
             self._writer.add(None)
+            self._cell_marks = []
             for block in blocks_of_table(element, self._one_line, self._budget):
-                self._writer.add(block)
+                self._writer.add(block.model_copy(update={"marks": tuple(self._cell_marks)}))
             self._writer.figures += filter(None, map(self._figures.get, element.iter("img", "svg")))
             self._writer.end_paragraph()
         elif element.tag == DISPLAY_TEX:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from askbook.models.book import Block
+from askbook.models.book import Block, Mark
 from askbook.models.figures import Figure
 from askbook.reading.figures.placing import placeholder
 from askbook.reading.formats.dialect import DOLLAR, escape_dollars
@@ -20,7 +20,7 @@ class _Item:
 class Writer:
     """A list is cut where an item holds code, a table or a formula, and goes on after it.
 
-    `figures` wait for the end of the paragraph or list that they are in.
+    `marks` and `figures` wait for the end of the paragraph or list that they are in.
     """
 
     def __init__(self, dollars_are_math: bool, budget: Budget) -> None:
@@ -28,9 +28,11 @@ class Writer:
         self.pieces: list[str] = []
         self.blocks: list[Block] = []
         self.figures: list[Figure] = []
+        self.marks: list[Mark] = []
         self._items: list[_Item] = []
         self._lines: list[str] = []
         self._labels: list[str] = []
+        self._list_marks: list[Mark] = []
 
     def take_text(self) -> str:
         text = join_line(self.pieces)
@@ -45,14 +47,18 @@ class Writer:
             return
         text = "\n".join([*self._labels, text])
         self._labels.clear()
-        if not (self._items and self._add_to_item(text.replace("\n", " "))):
+        marks, self.marks = self.marks, []
+        if self._items and self._add_to_item(text.replace("\n", " ")):
+            self._list_marks += marks
+        else:
             self.end_list()
-            self._append(Block(kind="paragraph", text=text))
+            self._append(Block(kind="paragraph", text=text, marks=tuple(marks)))
 
     def end_label(self) -> None:
         """A title such as "Warning" stays in one block with the paragraph that it heads."""
         if text := self.take_text():
             self._labels.append(text)
+            self.marks.append(Mark(tag="strong", words=text))
 
     def _add_to_item(self, text: str) -> bool:
         item = self._items[-1]
@@ -81,8 +87,8 @@ class Writer:
         if self._lines:
             indent = len(self._lines[0]) - len(self._lines[0].lstrip())
             lines = [line[min(indent, len(line) - len(line.lstrip())) :] for line in self._lines]
-            self._append(Block(kind="list", text="\n".join(lines)))
-        self._lines = []
+            self._append(Block(kind="list", text="\n".join(lines), marks=tuple(self._list_marks)))
+        self._lines, self._list_marks = [], []
         for item in self._items:
             item.line = None
 
