@@ -22,7 +22,7 @@ from askbook.models.config import BookConfig
 from askbook.models.editions import DEFAULT_BOOK, Edition
 from askbook.models.vectors import Search
 from askbook.ports import Ports
-from askbook.serving.access import Reader
+from askbook.serving.access import COURSE_BOOK, Reader
 from askbook.serving.context import RequestContext
 from askbook.serving.requests import BookRequest
 from askbook.serving.scope.naming import route_of
@@ -202,6 +202,8 @@ class Shelf:
             raise UnknownBook(f"There is no book {named}. `askbook books` and GET /books list them.")
         book = named or (DEFAULT_BOOK if len(ids) == 1 else self._implied(context, reader, request, ids, any_will_do))
         if not reader.may_read(book):
+            if COURSE_BOOK.fullmatch(book):
+                raise Unauthorized("This book belongs to a course. Open it from the link in that course.", ("token",))
             raise Unauthorized("This token is not for that book.", ("token",))
         return book
 
