@@ -126,6 +126,12 @@ def test_readers_words_are_closed_to_publishing():
         assert who_may(FULL, Call("dynamodb:GetItem", FULL.arn("Table"), group)) == {"Query"}
 
 
+def test_no_function_can_register_an_lms_or_link_a_course():
+    assert "Query" in who_may(FULL, Call("dynamodb:GetItem", FULL.arn("Table"), "signin"))
+    for action in ("PutItem", "UpdateItem", "DeleteItem"):
+        assert who_may(FULL, Call(f"dynamodb:{action}", FULL.arn("Table"), "signin")) == set()
+
+
 def test_no_policy_has_a_wild_action_or_resource():
     for holder in (*FUNCTIONS, "PublishFlow", "PublisherRole"):
         for statement in FULL.statements(holder):

@@ -13,6 +13,7 @@ from tests.fakes.openai import CHAT_MODEL, EMBED_MODEL, FakeOpenAI
 from tools.aws.artifacts import BUILD, bundles_of, copy_build_for_this_machine, from_build, lambda_python
 from tools.aws.gateway import ORIGIN
 from tools.aws.imports import own_modules
+from tools.aws.launch import launches
 from tools.aws.samples import run_event, sample_events, seed, succeeded
 from tools.aws.stack import LocalStack, local_stack
 from tools.aws.template import Template
@@ -57,6 +58,7 @@ def one_key_stack() -> Iterator[Finding]:
         yield ended == {"SUCCEEDED"}, f"The runs that they started: {sorted(ended)}"
         loaded = set(re.findall(r"\| +(cohere|qdrant_client|qdrant_edge)$", stack.logs(), re.MULTILINE))
         yield loaded == {"qdrant_edge"}, f"Of Cohere and the two Qdrants, it loads only {sorted(loaded)}"
+        yield from launches(stack)
         yield from _faults(stack)
 
 

@@ -2,9 +2,9 @@
 
 import base64
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 from urllib.parse import parse_qsl, urlsplit
 
 from aws_lambda_powertools.event_handler import Response
@@ -26,10 +26,13 @@ def is_lti(path: str) -> bool:
 
 def add_lti_routes(app: Resolver, open_ports: Callable[[], Ports]) -> None:
     # `askbook.lti.tool` and `.messages` load a cryptography library, so they are imported only when they are used.
+    def tool() -> "Tool":
+        return _tool_for(cast(Hashable, open_ports()))
+
     @app.get("/lti/login", include_in_schema=False, enable_validation=False)
     @app.post("/lti/login", include_in_schema=False, enable_validation=False)
     def login() -> Response[str]:
-        return _response(_tool(open_ports()).login(_visit(app.current_event)))
+        return _response(tool().login(_visit(app.current_event)))
 
     # A GET is a bookmark or a reload, and is refused with advice.
     @app.get("/lti/launch", include_in_schema=False, enable_validation=False)
@@ -37,11 +40,11 @@ def add_lti_routes(app: Resolver, open_ports: Callable[[], Ports]) -> None:
     def launch() -> Response[str]:
         if app.current_event.http_method != "POST":
             raise RequestError("This address is for an LMS. Open askbook from the link in your course.")
-        return _response(_tool(open_ports()).launch(_visit(app.current_event)))
+        return _response(tool().launch(_visit(app.current_event)))
 
     @app.get("/lti/keys", include_in_schema=False, enable_validation=False)
     def keys() -> Response[str]:
-        return Response(200, "application/json", json.dumps(_tool(open_ports()).public_keys()))
+        return Response(200, "application/json", json.dumps(tool().public_keys()))
 
     @app.get("/lti/config", include_in_schema=False, enable_validation=False)
     def config() -> Response[str]:
@@ -59,7 +62,7 @@ def error_page(error: Exception, status: int) -> Response[str]:
 
 
 @lru_cache(maxsize=1)
-def _tool(ports: Ports) -> "Tool":
+def _tool_for(ports: Ports) -> "Tool":
     from askbook.lti.tool import Tool
 
     return Tool(ports)
