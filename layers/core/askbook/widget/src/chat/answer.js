@@ -5,6 +5,7 @@ import { t } from "../common/strings.js";
 import { joinBlocks, parseBlocks } from "../markdown/parse.js";
 import { directionOf, renderBlocks, renderInline, renderMarkdown } from "../markdown/render.js";
 import { renderFeedback } from "./feedback.js";
+import { renderFigures } from "./figures.js";
 import { renderNotes, renderNotFound } from "./notices.js";
 import { groupConsecutive, renderLabel, renderSectionLinks, renderSources, sectionName, shortName } from "./sources.js";
 import { taskTurn } from "./tasks.js";
@@ -47,7 +48,7 @@ function renderContent(answer, actions) {
     answer.task === "hint" && answer.status !== "not_found" && h("p", { class: "caption" }, t("hint")),
     answer.closest && h("p", { class: "caption caution" }, icon("warning"), t("closest")),
     answer.notice && h("div", { class: "content" }, renderMarkdown(answer.notice)),
-    answer.quiz.length ? actions.renderQuiz() : answer.claims.length > 0 && renderFound(answer, actions.link),
+    answer.quiz.length ? actions.renderQuiz() : answer.claims.length > 0 && renderFound(answer, actions),
     renderSectionLinks(uncited, actions.link),
   ];
 }
@@ -61,14 +62,19 @@ function withCitations({ claims, citations, status }) {
   }));
 }
 
-function renderFound(answer, link) {
+function renderFound(answer, { link, loadFigure }) {
   const claims = withCitations(answer);
   const quoted = answer.status === "quoted";
   // A quote that is already shown as a claim is not repeated under the sources.
   const isShown = (citation) =>
     claims.some((claim) => (isPlace(claim) ? claim.citations[0] === citation : quoted && claim.text.includes(citation.quote)));
   const sources = answer.citations.filter((citation) => !isShown(citation));
-  return [quoted ? renderQuotations(claims, link) : renderWritten(claims, link), renderSources(sources, link)];
+  return [
+    quoted ? renderQuotations(claims, link) : renderWritten(claims, link),
+    renderFigures(answer, loadFigure),
+    renderSources(sources, link),
+    answer.citations.some(({ transcribed }) => transcribed) && h("p", { class: "note" }, icon("warning"), t("transcribed")),
+  ];
 }
 
 // Claims that a model wrote, with a note for each kind of badge among them.

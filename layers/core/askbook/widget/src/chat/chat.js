@@ -99,6 +99,7 @@ export function createChat(services, link) {
     return {
       ask,
       link,
+      loadFigure: services.api.figure,
       rate: (helpful, comment) => conversation.rate(turn, helpful, comment),
       renderQuiz: () => study.renderQuiz(turn, conversation.touch, takeFocus),
       retry: () => send(turn),

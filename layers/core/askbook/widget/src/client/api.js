@@ -79,6 +79,8 @@ export function createApi(config, credentials) {
     ask,
     pageUrl,
     feedback: (vote) => call("POST", "feedback", { body: vote }),
+    // Always below the API's own address, so that the reader's sign-in goes to no other host.
+    figure: (url) => call("GET", `./${url.replace(/^\/+/, "")}`, { accept: "image/*" }).then(dataUrlOf),
     forget: (session, book) => call("DELETE", `sessions/${encodeURIComponent(session)}`, { query: { book } }),
     health: () => send("GET", "health", { query: place() }).then(jsonOf),
     outline: () => call("GET", "outline", { query: place() }).then(jsonOf),
@@ -107,6 +109,12 @@ async function* readEvents(response, onData) {
 function browserId() {
   if (!browser.get("browser")) browser.set("browser", crypto.getRandomValues(new Uint32Array(4)).join("-"));
   return browser.get("browser");
+}
+
+async function dataUrlOf(response) {
+  const reader = new FileReader();
+  reader.readAsDataURL(await response.blob());
+  return new Promise((resolve) => (reader.onload = () => resolve(reader.result)));
 }
 
 function jsonOf(response) {
