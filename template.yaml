@@ -882,6 +882,9 @@ Outputs:
   ApiUrl:
     Description: The HTTP API
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  ChatUrl:
+    Description: The assistant beside the book, for readers who have no site to open
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/chat
   WidgetTag:
     Description: Paste this into the book's pages
     Value: !Sub <script src="https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/widget.js" defer></script>
