@@ -26,7 +26,7 @@ from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import mark_search
 from askbook.models.book import Chunk
 from benchmarks.serving_rig import book_parser, own_home, verdict
-from tools.fit.measuring import answer
+from tools.fit.measuring import answer, found_for
 from tools.fit.sets import open_book, part
 
 _EMBED_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -82,7 +82,14 @@ def main() -> int:
         retriever = open_book(source, work)
         count = retriever.index.edition.chunks
         recipe = Recipe(retriever.index.at_positions([range(count)], count))
-        searches = (lambda case: answer(case, retriever)[0].chunks, recipe.search)
+        passages = {case.id: found_for(case, retriever).chunks for case in cases}
+
+        def ours(case: Case) -> list[Chunk]:
+            """The time is an answer's, and the passages are those of /search."""
+            answer(case, retriever)
+            return passages[case.id]
+
+        searches = (ours, recipe.search)
         runs = [[timed(search, case) for search in searches] for case in cases]
     (clock, cpu, found), (their_clock, their_cpu, their_found) = (
         (statistics.median(clocks), statistics.median(cpus), sum(marks))

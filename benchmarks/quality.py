@@ -30,9 +30,9 @@ def main() -> int:
             retriever = open_book(source, work)
             for case in source.cases:
                 began = time.perf_counter()
-                evidence, draft = answer(case, retriever)
+                draft = answer(case, retriever)
                 seconds.append(time.perf_counter() - began)
-                tallies[source.name].add(marks(case, evidence, draft))
+                tallies[source.name].add(marks(case, draft, retriever))
     print("set", *MEASURES, sep=" | ")
     print(*(tally.row(name) for name, tally in tallies.items()), sep="\n")
     total, median = pooled(tallies.values()), statistics.median(seconds)

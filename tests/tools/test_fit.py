@@ -56,7 +56,7 @@ def test_a_fit_has_the_shipped_tables_and_answers_a_set_that_it_left_out(course)
     assert fits["physics"] != fits[ALL_SETS]
     without = replace(retriever, trial_weights=Weights(fits["physics"]))
     case = sets["physics"][0]
-    assert marks(case, *answer(case, without))["found"]
+    assert marks(case, answer(case, without), without)["found"]
 
 
 def test_a_books_models_are_not_those_of_a_request_whose_deadline_will_pass(tmp_path, monkeypatch):

@@ -34,7 +34,7 @@ def report(title: str, books: Sequence[tuple[Part, Retriever]], fits: Mapping[st
     for part, retriever in books:
         without = replace(retriever, trial_weights=Weights(fits[part.fold]))
         for case in part.cases:
-            tallies[part.name].add(marks(case, *answer(case, without)))
+            tallies[part.name].add(marks(case, answer(case, without), without))
     print(title, *MEASURES, sep=" | ")
     print(*(tally.row(name) for name, tally in tallies.items()), pooled(tallies.values()).row("all"), sep="\n")
 

@@ -49,23 +49,27 @@ def unanswered(case: Case) -> Question:
     return as_question(case, [Turn(question=text, answer="", status="quoted") for text in case.recent_history])
 
 
-def answer(case: Case, retriever: Retriever) -> tuple[Evidence, Draft]:
+def found_for(case: Case, retriever: Retriever) -> Evidence:
+    return retriever.retrieve(unanswered(case), SEARCH_DEPTH)
+
+
+def answer(case: Case, retriever: Retriever) -> Draft:
     question = unanswered(case)
     # Only a question with no subject of its own, such as "why?", looks at the last answer.
     if question.history and not interpret(question, retriever).subject:
         before = case.model_copy(update={"question": case.recent_history[-1], "history": case.recent_history[:-1]})
-        last = question.history[-1].model_copy(update={"chunk_ids": cited_chunks(answer(before, retriever)[1])})
+        last = question.history[-1].model_copy(update={"chunk_ids": cited_chunks(answer(before, retriever))})
         question = as_question(case, [*question.history[:-1], last])
     toolkit = Toolkit(retriever, None, None, seconds_left=lambda: math.inf, outline=retriever.outline)
-    return retriever.retrieve(question, SEARCH_DEPTH), keyless.respond(question, toolkit).draft
+    return keyless.respond(question, toolkit).draft
 
 
-def marks(case: Case, evidence: Evidence, draft: Draft) -> dict[str, bool]:
+def marks(case: Case, draft: Draft, retriever: Retriever) -> dict[str, bool]:
     is_refused = draft.status == "not_found"
     if case.kind == "near-miss":
         return {"refused or marked near-miss": is_refused or draft.closest}
     if not case.in_scope:
         return {"refused other-document": is_refused}
-    found = {"found": mark_search(case, evidence.chunks).found} if case.searchable else {}
+    found = {"found": mark_search(case, found_for(case, retriever).chunks).found} if case.searchable else {}
     right = {"right": bool(is_right(case, draft))} if case.evidence or case.contains else {}
     return found | right | {"not refused": not is_refused, "sure": not (is_refused or draft.closest)}

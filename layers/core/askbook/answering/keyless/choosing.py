@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 from askbook.answering.keyless.excerpts import Excerpt, excerpts_in, excerpts_of, within
@@ -120,7 +121,7 @@ def _remedy(best: Excerpt, query: Query, retriever: Retriever) -> list[Excerpt]:
     for number, excerpt in enumerate(after):
         if (is_headed := phrasing.remedy.match(excerpt.chunk.section[-1])) or phrasing.remedy.match(excerpt.quote):
             rest = [each for each in after[number + 1 :] if each.chunk.section == excerpt.chunk.section]
-            steps = takewhile(lambda each: is_headed or _is_step(each, excerpt), rest)  # noqa: B023
+            steps = rest if is_headed else takewhile(partial(_is_step, first=excerpt), rest)
             return [excerpt, *(replace(each, lead="") for each in within([excerpt, *steps], _STEPS_CHARACTERS)[1:])]
     return []
 
