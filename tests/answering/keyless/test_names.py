@@ -41,13 +41,19 @@ def test_the_named_place_answers(soils, questions, words):
     assert words in texts(soils.ask(*questions))[0]
 
 
-def test_a_range_gives_its_outline(soils):
-    assert texts(soils.ask("Make me a study guide for lectures 1-3")) == [f"- {topic}" for topic in TOPICS.values()]
+@pytest.mark.parametrize("question", ["Make me a study guide for lectures 1-3", "explain lectures 1 to 3"])
+def test_a_range_gives_its_outline(soils, question):
+    assert texts(soils.ask(question)) == [f"- {topic}" for topic in TOPICS.values()]
 
 
 def test_the_problems_of_a_homework_are_listed(soils):
     answer = soils.ask("which problems are on hw 2")
     assert (texts(answer), answer.citations[0].path) == (["- Problem 1", "- Problem 2"], "work/2.md")
+
+
+def test_those_of_a_page_for_hints_are_not(tmp_path):
+    answer = Shelf(tmp_path, PAGES | {"askbook.toml": 'hints_only = ["work/"]'}).ask("which problems are on hw 2")
+    assert (answer.status, "Ask for a hint" in answer.notice) == ("not_found", True)
 
 
 def test_a_hint_finds_the_problem_by_its_place(soils):

@@ -69,3 +69,9 @@ def test_a_title_tells_apart_two_chapters_with_one_number(tmp_path):
 def test_a_button_in_another_language_means_the_open_page_and_gets_a_notice_in_it(shelf, label, word):
     answer = shelf.ask(label, task="summary", page_url=f"{SITE}belt")
     assert (texts(answer)[0], word in answer.notice) == ("- 2.1 Power", True)
+
+
+def test_a_page_that_is_all_exercises_for_hints_says_so(tmp_path):
+    pages = {"a.md": "# Tides\n\nThe moon pulls the sea.\n", "b.md": "# Sheet\n\nExercise 1: When is high tide?\n"}
+    shelf = Shelf(tmp_path, pages | {"askbook.toml": 'hints_only = ["b.md"]'})
+    assert "Ask for a hint" in shelf.ask("Summarise this page", page_url=f"{SITE}b").notice

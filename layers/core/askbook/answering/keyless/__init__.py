@@ -58,6 +58,9 @@ def _task_of(question: Question, query: Query, toolkit: Toolkit) -> str:
             return "guide"
         if asked.request in ("summary", "about") and _names_a_place(asked, question, query, toolkit):
             return "summary"
+        is_only_a_place = not (query.subject or query.addresses or query.item or question.selected_text)
+        if query.place and len(query.place.pages) > 1 and is_only_a_place and not asked.request:
+            return "summary"
     return "hint" if hint.is_set_exercise(question, query, toolkit) else "answer"
 
 

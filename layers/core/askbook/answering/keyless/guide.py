@@ -26,7 +26,9 @@ _CHUNKS_READ = 100
 
 def can_show(asked: study.Asked, query: Query, toolkit: Toolkit) -> bool:
     if asked.request == "members":
-        return bool(_members(asked, query, toolkit))
+        return bool(
+            query.place and (toolkit.retriever.exercises.on(query.place.pages) or _members(asked, query, toolkit))
+        )
     if asked.request == "contents":
         return bool(study.THIS_PLACE.fullmatch(asked.rest) or place_asked(asked.rest, query, toolkit))
     return asked.request in ("where", "before")
@@ -35,7 +37,8 @@ def can_show(asked: study.Asked, query: Query, toolkit: Toolkit) -> bool:
 def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
     asked = study.read_request(question.text)
     if asked.request == "members":
-        return _listed(links_to(_members(asked, query, toolkit)[:MOST_ENTRIES], toolkit), query)
+        links = links_to(_members(asked, query, toolkit)[:MOST_ENTRIES], toolkit)
+        return _listed(links, query, None if links else "exercises")
     place = place_asked(asked.rest, query, toolkit)
     if asked.request == "contents":
         kind = study.part_named(question.text)

@@ -94,7 +94,7 @@ def _objectives(place: Place, toolkit: Toolkit) -> list[Excerpt]:
     if headed := _under(textbook.OBJECTIVES_HEADING, page, place):
         return _excerpts(headed[:1], toolkit)
     promise = phrasing_of(toolkit.retriever.lexicon).promise
-    opening = _excerpts([place.ranges[0][:2]], toolkit)
+    opening = _excerpts([positions[:2] for positions in place.ranges[:1]], toolkit)
     return [each for each in opening if each.kind == "item" and promise.match(each.lead or each.quote)]
 
 
