@@ -27,6 +27,7 @@ from askbook.ports import Generator
 _STEP = re.compile(r"^ *\d+[.)] |```|^\$\$|[:：]$")
 # Working says "the 2 middle values" and "the 3rd", and nobody gave those numbers.
 _COUNTS = {float(count) for count in range(11)}
+_GIVEN = ("question", "selection", "earlier", "set_exercises", "today")
 _GRADED = "It works a set exercise. Give only a hint that recalls what the book says, with no result and no code."
 
 
@@ -111,7 +112,7 @@ class Checker:
     def rule(self, claims: Sequence[Assertion | Ruling]) -> list[Ruling]:
         """With one call to the judge for them all."""
         verdicts = iter(self._verdicts([claim for claim in claims if isinstance(claim, Assertion)]))
-        known = values_in(_texts_in([self.message.get(name) for name in ("question", "selection", "earlier", "today")]))
+        known = values_in(_texts_in([self.message.get(name) for name in _GIVEN]))
         # The first claim may give a result that a later one works out.
         known |= values_in(_results_stated(claim) for claim in claims if isinstance(claim, Assertion) and claim.sums)
         rulings = []

@@ -122,9 +122,10 @@ def _stretches(items: Sequence[T], count: int) -> list[Sequence[T]]:
 
 
 def _prose_in(chunk: Chunk, analyzer: Analyzer) -> float:
-    """A section's first chunk counts double, since it usually states the idea that the others work out."""
+    """The first chunk of a page, and then of a section, counts for more: it states the idea that the rest work out."""
+    weight = 4 if chunk.opens >= len(chunk.section) else 2 if chunk.opens else 1
     lengths = [len(span.text.encode()) for span in analyzer.spans(chunk.text) if span.kind in ("sentence", "item")]
-    return sum(length for length in lengths if length >= _PROSE_CHARACTERS) * (2 if chunk.opens else 1)
+    return sum(length for length in lengths if length >= _PROSE_CHARACTERS) * weight
 
 
 def _opening(chunk: Chunk, room: int, analyzer: Analyzer) -> Chunk:

@@ -16,22 +16,23 @@ from askbook.models.figures import Picture
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.prompts import Json, Prompt, Said, Tool
 
-PROMPT_VERSION = "3"
+PROMPT_VERSION = "4"
 
 _RULES = f"""\
 You are a tutor who holds one book, and teaches from it alone. You get its outline, some of its text as numbered \
 spans, and the student's message as JSON. Reply in JSON. "language" is the message's two-letter code; write in it.
 
 Name the "task", unless the message does:
-- answer: explain, compare, apply, debug or check the student's attempt. If they are lost, explain the passages \
-again in another way, in smaller steps or with an example. If they assume something false, correct it.
+- answer: explain, compare, apply, debug or check the student's attempt. If they are lost, do not repeat \
+yourself: explain the passages in another way, with everyday words or a small worked example. If they \
+assume something false, correct it.
 - summary: the main ideas of a place or topic, in order and from all of it, not its links, logistics or what it \
 "covers". A summary in a special form, such as "in two lines", is an answer.
 - quiz: write "items", not claims: five, or as many as asked up to {MOST_ITEMS}. Each tests one main idea, makes sense \
 without the book, and is not one asked earlier. "answer" is a few words that the question does not give away. \
 "wrong" holds three plausible, certainly false choices, or none for a one-term answer.
-- hint: one or two "book" claims that recall what the next step needs, going a little beyond earlier hints. Never \
-give the result, the last step or the code.
+- hint: one or two claims, always of kind "book", that recall what the next step needs and name the part of the \
+exercise that it bears on. Go a little beyond earlier hints. Never give the result, the last step or the code.
 - contents: they want only a list of chapters, or where to read. Name those in "places".
 - greeting, thanks, help (what you can do), off_topic (nothing to do with the book's subject or course): no claims.
 
