@@ -8,7 +8,7 @@ import zlib
 import docx
 import pptx
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from pptx.util import Inches
 
 from askbook.errors import SourceError
@@ -188,6 +188,13 @@ def test_a_large_photo_is_shrunk_turned_upright_and_loses_its_metadata():
     assert (height == 2 * width, width * height <= MOST_PIXELS, b"Student" in reduced) == (True, True, False)
     with pytest.raises(SourceError, match="too large"):
         reduce_picture(saved(Image.new("L", (6000, 3000)), "JPEG", progressive=True), Origin(), 100)
+
+
+def test_a_small_png_loses_its_text_and_whatever_follows_its_end():
+    notes = PngImagePlugin.PngInfo()
+    notes.add_text("Comment", "The answer is 4.")
+    reduced = reduce_picture(saved(Image.new("RGB", (300, 200), BLUE), pnginfo=notes) + b"answer", Origin(), 400)
+    assert (colour_of(reduced), b"answer" in reduced) == (BLUE, False)
 
 
 def test_an_svg_becomes_a_png_with_its_lettering_and_no_other_file(tmp_path):

@@ -11,6 +11,7 @@ from benchmarks.serving_rig import EXAMPLE_QUESTIONS, first_questions
 from tests.aws.books import pdf
 from tests.aws.support import write
 from tests.fakes.openai import CHAT_MODEL, FakeOpenAI
+from tests.figures.support import png
 from tools.aws.bundles import ROOT
 
 PAGE = """# Wrist
@@ -31,6 +32,7 @@ ARGUMENTS = {
     "cold_start": "--source --rounds 1",
     "cost": BOOK,
     "evidence": "--work work",
+    "figures": "questions/tiny --count 1",
     "handler": f"{BOOK} --books 2",
     "index": "--chunks 300",
     "insights": "--questions 50",
@@ -69,6 +71,7 @@ def test_a_benchmark_runs(name, tmp_path):
         pytest.importorskip(NEEDS[name])
     files = {
         "questions/tiny/book/wrist.md": PAGE.encode(),
+        "questions/tiny/book/wrist.jpg": png(),
         "questions/tiny/questions.jsonl": "\n".join(map(json.dumps, CASES)).encode(),
         "books/tiny/wrist.html": f"<main><h1>Wrist</h1><p>{PAGE}</p></main>".encode(),
         "manual.pdf": pdf("The wrist fuse is rated 3 A, and it sits behind the cover of the hand."),

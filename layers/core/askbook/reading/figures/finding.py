@@ -4,6 +4,7 @@ import base64
 import io
 import posixpath
 import re
+import threading
 from collections.abc import Callable
 from functools import cached_property
 from urllib.parse import unquote_to_bytes
@@ -38,6 +39,8 @@ class Finder:
         self, files: Files, entry: SourceFile, plan: Plan, settings: ReadingSettings, download: Download | None
     ) -> None:
         self._files, self._entry, self._plan, self._settings, self._download = files, entry, plan, settings, download
+        # Several threads would each load a large file.
+        self._opening = threading.Lock()
 
     @cached_property
     def data(self) -> bytes:
@@ -52,18 +55,19 @@ class Finder:
         if source.startswith("data:"):
             header, _, body = source.partition(",")
             return _decoded(unquote_to_bytes(body)) if header.endswith(";base64") else unquote_to_bytes(body)
-        if self._entry.format == "notebook" and (place := _BYTE_RANGE.fullmatch(source)):
-            return _decoded(self.data[int(place[1]) : int(place[2])].replace(b"\\n", b""))
-        if self._entry.format in ("docx", "pptx"):
-            return _read(self._archive, [source])
+        with self._opening:
+            if self._entry.format == "notebook" and (place := _BYTE_RANGE.fullmatch(source)):
+                return _decoded(self.data[int(place[1]) : int(place[2])].replace(b"\\n", b""))
+            if self._entry.format in ("docx", "pptx"):
+                return _read(self._archive, [source])
+            if self._entry.format == "epub" and not is_external(source):
+                return _read(self._archive, [_beside(page.removeprefix(f"{self._entry.path}/"), path_of_url(source))])
         if self._download and self._entry.format == "html":
             return self._download(page, source)
         if self._plan.base_url and source.startswith(self._plan.base_url):
             source = "/" + source.removeprefix(self._plan.base_url)
         if is_external(source):
             raise SourceError(ELSEWHERE)
-        if self._entry.format == "epub":
-            return _read(self._archive, [_beside(page.removeprefix(f"{self._entry.path}/"), path_of_url(source))])
         paths = [path for path in self._places(path_of_url(source)) if path in self._files.sizes]
         if paths and excluded(paths[0], self._settings):
             raise SourceError(EXCLUDED)

@@ -8,14 +8,14 @@ import warnings
 from contextlib import suppress
 from functools import lru_cache, partial
 
-from PIL import Image, ImageCms, ImageDraw, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageDraw, ImageOps
 
 from askbook.errors import SourceError
 from askbook.models.figures import WHOLE, Area, Origin
 from askbook.reading.figures.svg import SMALLEST_SIDE, draw_svg
 from askbook.reading.formats.isolation import isolated
 
-MOST_PIXELS = 2_000_000
+MOST_PIXELS = 3_000_000
 _LONGEST_SIDE = 4096
 _THINNEST_SIDE = 32
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
@@ -25,6 +25,7 @@ _SVG_SECONDS = 30
 _BYTES_A_PIXEL = 12
 # A drawing has few colours, and is smaller and sharper as a PNG than as a JPEG.
 _DRAWING_COLOURS, _LARGEST_PNG = 4096, 400_000
+_PNG_PARTS = (b"IHDR", b"IDAT", b"IEND")
 # Only one picture at a time is held at its full size.
 _DECODING = threading.Lock()
 _TOO_LARGE = "picture too large to read (save it smaller, or raise ASKBOOK_MAX_PARSER_MB)"
@@ -46,6 +47,8 @@ def reduce_picture(data: bytes, origin: Origin, max_mib: int) -> bytes | None:
                 if max(original.size) < SMALLEST_SIDE or min(original.size) < _THINNEST_SIDE:
                     return None
                 is_photo, image = original.format in ("JPEG", "MPO"), _shrunk(original, max_mib)
+                if len(data) <= _LARGEST_PNG and (origin.crop, origin.covers) == (WHOLE, ()) and _is_plain_png(image):
+                    return _without_metadata(data)
         return encoded(_as_shown(_on_white(image), origin), is_photo)
     except (Image.DecompressionBombError, MemoryError):
         raise SourceError(_TOO_LARGE) from None
@@ -71,10 +74,9 @@ def scale_to_fit(width: float, height: float) -> float:
 
 def _shrunk(image: Image.Image, max_mib: int) -> Image.Image:
     """The size is checked before anything is decoded, since a file of a few kilobytes can unpack to gigabytes."""
-    pixels, scale = image.width * image.height, min(scale_to_fit(*image.size), 1)
-    size = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
+    pixels, factor = image.width * image.height, math.ceil(1 / scale_to_fit(*image.size))
     # A JPEG can be decoded at a half, a quarter or an eighth of its size. A progressive one still takes all its memory.
-    image.draft(None, (size[0] * 3 // 4 + 1, size[1] * 3 // 4 + 1))
+    image.draft(None, (image.width // factor or 1, image.height // factor or 1))
     if (pixels if image.info.get("progressive") else image.width * image.height) * _BYTES_A_PIXEL > max_mib << 20:
         raise SourceError(_TOO_LARGE)
     image.load()
@@ -82,8 +84,27 @@ def _shrunk(image: Image.Image, max_mib: int) -> Image.Image:
         image = image.convert("I").point(lambda level: level / 256).convert("L")
     elif image.mode not in ("L", "RGB", "RGBA", "CMYK") or "transparency" in image.info:
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    image.thumbnail(size, Image.Resampling.HAMMING)
-    return ImageOps.exif_transpose(image)
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    # Shrinking by a whole factor is several times faster than to an exact size.
+    factor = math.ceil(1 / scale_to_fit(*image.size))
+    return image.reduce(factor) if factor > 1 else image
+
+
+def _is_plain_png(image: Image.Image) -> bool:
+    """Whether the file can be kept as it is, which saves most of the time. A converted image has no `format`."""
+    is_opaque = image.mode != "RGBA" or image.getchannel("A").getextrema() == (255, 255)
+    return image.format == "PNG" and is_opaque
+
+
+def _without_metadata(png: bytes) -> bytes:
+    """After its signature, a PNG is a list of chunks: a length, a type, the data and a checksum."""
+    kept, at, kind = [png[:8]], 8, b""
+    while at < len(png) and kind != b"IEND":
+        end, kind = at + 12 + int.from_bytes(png[at : at + 4]), png[at + 4 : at + 8]
+        kept += [png[at:end]] if kind in _PNG_PARTS else []
+        at = end
+    return b"".join(kept)
 
 
 def _on_white(image: Image.Image) -> Image.Image:

@@ -17,7 +17,9 @@ _GENERIC_FAMILIES = ("font", "serif", "sans_serif", "cursive", "fantasy", "monos
 _OWN_CONTENT = re.compile(r"#|data:image/(png|jpe?g|gif|webp)[;,]")
 _LENGTH = re.compile(r"([\d.]+) *(px|pt|mm|cm|in|em|ex|)")
 _PIXELS_IN = {"": 1, "px": 1, "pt": 4 / 3, "mm": 3.78, "cm": 37.8, "in": 96, "em": 16, "ex": 8}
-_LARGEST_ZOOM = 2.5
+_LARGEST_ZOOM = 2
+# Latin, Greek, Cyrillic and punctuation, for which that font is enough.
+_BEYOND_THE_FONT = re.compile(r"[^\x00-\u052f\u2010-\u2026]")
 
 
 def draw_svg(path: str, pixels: int) -> bytes | None:
@@ -37,8 +39,10 @@ def draw_svg(path: str, pixels: int) -> bytes | None:
     root.attrib.update({"width": str(width), "height": str(height)})
     return resvg_py.svg_to_bytes(
         etree.tostring(root, encoding="unicode"),
-        zoom=min(math.sqrt(pixels / (width * height)), _LARGEST_ZOOM),
+        zoom=min(0.99 * math.sqrt(pixels / (width * height)), _LARGEST_ZOOM),
         dpi=96,
+        background="white",
+        skip_system_fonts=not _BEYOND_THE_FONT.search("".join(map(str, root.itertext()))),
         font_files=[font_source_sans_pro.SourceSansPro, font_source_sans_pro.SourceSansProBold],
         **{f"{family}_family": _FONT for family in _GENERIC_FAMILIES},
     )

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from askbook.errors import SourceError
 from askbook.models.book import Block, LeftOut
-from askbook.models.figures import Figure, Origin
+from askbook.models.figures import Area, Figure, Origin
 from askbook.reading.assembling.titles import title_from_name
 from askbook.reading.figures.placing import placeholder, with_figures_placed
 from askbook.reading.figures.scans import page_ranges
@@ -71,17 +71,25 @@ def _with_pictures(blocks: list[Block], pdf: Extracted) -> list[Block]:
     added = defaultdict(list)
     for number, page in enumerate(pdf.pages, 1):
         start, stop = bisect_left(numbers, number), bisect_left(numbers, number + 1)
-        for line, area in page.figures.items():
+        for line, area in () if page.is_scan else page.figures.items():
             later = (letters_of(one.text)[:20] for one in page.lines[page.lines.index(line) :] if one.kind != "figure")
             letters = {at: letters_of(blocks[at].text) for at in range(start, stop)}
             start = next((at for one in later for at in letters if len(one) > 5 and one in letters[at]), stop)
             figure = Figure(origin=Origin(page=number, crop=area), description=figure_mark([line]))
             added[start].append(placeholder([figure], f"page={number}"))
     placed = with_figures_placed([one for at in range(len(blocks) + 1) for one in (*added[at], *blocks[at : at + 1])])
-    for number in reversed([number for number, page in enumerate(pdf.pages, 1) if page.is_scan]):
-        scan = placeholder([Figure(origin=Origin(page=number))], f"page={number}")
-        placed.insert(bisect_left(numbers, number + 1), scan.model_copy(update={"scan": True}))
+    for number, page in reversed(list(enumerate(pdf.pages, 1))):
+        at = bisect_left(numbers, number + 1)
+        placed[at:at] = _scan_blocks(number, list(page.figures.values())) if page.is_scan else ()
     return placed
+
+
+def _scan_blocks(number: int, areas: Sequence[Area]) -> Iterator[Block]:
+    """Any figures come after the transcript, so that they are hidden whenever a part of it is."""
+    anchor = f"page={number}"
+    yield Block(kind="paragraph", text="", anchor=anchor, scan=True, figures=(Figure(origin=Origin(page=number)),))
+    if figures := tuple(Figure(origin=Origin(page=number, crop=area)) for area in areas):
+        yield Block(kind="paragraph", text=PICTURE, anchor=anchor, figures=figures)
 
 
 def _page_number(block: Block) -> int:
