@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from askbook.answering.tutor.prompts import TASKS
 from askbook.errors import Unavailable
 from askbook.models.prompts import Reply
 from askbook.serving.assistant import Assistant
@@ -177,6 +178,20 @@ def test_a_quiz_keeps_every_item_that_the_judge_passes(lessons):
     assert "Median" not in answer.answer and "All values" in model.judged[0]["claims"][0]["text"]
 
 
+def test_a_new_task_is_one_line_in_a_table_and_its_claims_are_checked(lessons, monkeypatch):
+    monkeypatch.setitem(TASKS, "mnemonic", "a rhyme to remember it by.")
+    claims = [claim("Hey diddle diddle, the median's the middle.", MEDIAN), claim("WRONG rhyme.", MEDIAN)]
+    model = Tutor(reply(*claims, task="mnemonic"), wrong=["WRONG"])
+    assert len(lessons.ask("How do I remember the median?", generator=model).claims) == 1
+    assert "- mnemonic: a rhyme" in model.prompts[0].system
+    assert "mnemonic" in model.prompts[0].schema["properties"]["task"]["enum"]
+
+
+def test_the_judge_is_told_when_the_model_chose_to_hint(lessons):
+    model = Tutor(reply(claim("Think of the middle.", MEDIAN), task="hint"))
+    assert lessons.ask("just a nudge on medians please", generator=model).task == model.judged[0]["task"] == "hint"
+
+
 def test_a_named_task_is_not_the_models_to_choose(lessons):
     model = Tutor(reply(claim("Think of the middle.", MEDIAN), task="summary"))
     answer = lessons.ask("median", generator=model, task="hint")
@@ -207,6 +222,11 @@ def test_a_set_exercise_stays_closed_in_the_turns_that_follow(lessons):
     model = Tutor(HINT, SOLVED, HINT)
     pasted = "A quiz has a mean of 61 and a standard deviation of 4. Find the z-score of a mark of 73."
     assert "is 3" not in lessons.ask(pasted, "ok so what does that come to?", generator=model).answer
+
+
+def test_a_set_exercise_that_the_model_cannot_hint_at_gets_sections_to_reread(lessons):
+    answer = lessons.ask("hw1 problem 1", generator=Tutor(reply()), task="hint")
+    assert (answer.status, answer.task, answer.degraded) == ("quoted", "hint", ())
 
 
 def test_the_due_date_of_a_hints_only_page_is_answered(lessons):

@@ -40,7 +40,8 @@ def _closest(question: Question, failed: Result, toolkit: Toolkit) -> Result:
     draft = _quote(question.model_copy(update={"task": failed.draft.task}), toolkit).draft
     is_closest = draft.status == "quoted" and draft.task == "answer"
     draft = draft.model_copy(update={"closest": is_closest or draft.closest})
-    uncited = {} if failed.diagnostics.claims.citations_valid else {"generator": "None of its citations was valid."}
+    counts = failed.diagnostics.claims
+    uncited = {} if counts.citations_valid or not counts.written else {"generator": "None of its citations was valid."}
     return failed.model_copy(update={"draft": draft, "faults": failed.faults | uncited})
 
 

@@ -1,5 +1,6 @@
 """The shape of the model's reply, as a schema to send and as classes to read it into."""
 
+from collections.abc import Iterable
 from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, JsonValue, ValidationError
@@ -19,7 +20,6 @@ WRONG_CHOICES = 3
 
 STUDY_TASKS: tuple[TaskName, ...] = ("summary", "quiz", "hint")
 SMALL_TALK = ("greeting", "thanks", "help")
-TASKS = ("answer", *STUDY_TASKS, "contents", *SMALL_TALK, "off_topic")
 
 TEXT: Json = {"type": "string"}
 SPAN_NUMBERS: Json = {"type": "array", "items": {"type": "integer"}, "maxItems": 8}
@@ -41,15 +41,19 @@ def one_of(*choices: str) -> Json:
 # A model writes the fields in this order. So it decides before it writes, and sets out a sum before it states a result.
 _CLAIM = object_of(kind=one_of("book", "worked"), spans=SPAN_NUMBERS, calc=list_of(TEXT, MOST_SUMS), text=TEXT)
 _ITEM = object_of(spans=SPAN_NUMBERS, answer=TEXT, question=TEXT, wrong=list_of(TEXT, WRONG_CHOICES))
-SCHEMA = object_of(
-    language=TEXT,
-    task=one_of(*TASKS),
-    searches=list_of(TEXT, MOST_SEARCHES),
-    places={"type": "array", "items": TEXT},
-    answerable={"type": "boolean"},
-    claims={"type": "array", "items": _CLAIM},
-    items={"type": "array", "items": _ITEM},
-)
+
+
+def reply_schema(tasks: Iterable[str]) -> Json:
+    return object_of(
+        language=TEXT,
+        task=one_of(*tasks),
+        searches=list_of(TEXT, MOST_SEARCHES),
+        places={"type": "array", "items": TEXT},
+        answerable={"type": "boolean"},
+        claims={"type": "array", "items": _CLAIM},
+        items={"type": "array", "items": _ITEM},
+    )
+
 
 _NULL_IS_EMPTY = BeforeValidator(lambda given: given or [])
 _Texts = Annotated[list[str], _NULL_IS_EMPTY]

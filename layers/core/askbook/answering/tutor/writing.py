@@ -1,5 +1,6 @@
 """Has the model write one reply: from a brief or, in agent mode, from what it finds with its own searches."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -10,15 +11,16 @@ from askbook.answering.tutor.checking import Checker, Ruling, has_holes
 from askbook.answering.tutor.gathering import fitted, search, size_of
 from askbook.answering.tutor.looking import show_figures, with_pictures
 from askbook.answering.tutor.prompts import SEARCH_TOOL, Spans, agent_prompt, writer_prompt
-from askbook.answering.tutor.replies import Writing, parse_reply
+from askbook.answering.tutor.replies import STUDY_TASKS, Writing, parse_reply
 from askbook.errors import BadReply, ServiceError
-from askbook.models.answers import Question
+from askbook.models.answers import Question, TaskName
 from askbook.models.book import Chunk
 from askbook.models.prompts import Json, Prompt, Reply, ToolCall, ToolResults
 
 # Enough for more searching, another generation and its check.
 SECONDS_A_ROUND = 6
 _SEARCH_ROUNDS, _SEARCHES_A_ROUND, _PASSAGES_A_SEARCH = 3, 3, 6
+_LANGUAGE_CODE = re.compile("[a-z]{2,3}(?![a-z])")
 
 
 class WriterFailed(Exception):
@@ -32,6 +34,26 @@ class Attempt:
     brief: Brief
     writing: Writing
     checker: Checker
+
+    def __post_init__(self) -> None:
+        # The judge holds a hint to a rule of its own, so it is told the task that the model chose.
+        self.checker.message = self.brief.message | {"task": self.study_task}
+
+    @property
+    def task(self) -> str:
+        """The one that the request named, or else the model's choice. "answer" still lets the model turn to a hint."""
+        named, chosen = self.brief.message.get("task"), self.writing.task or "answer"
+        return chosen if not named or (named == "answer" and chosen in ("hint", "off_topic")) else str(named)
+
+    @property
+    def study_task(self) -> TaskName | None:
+        return next((task for task in STUDY_TASKS if task == self.task), None)
+
+    @property
+    def language(self) -> str:
+        """The reader's, by the model's word, or else the book's."""
+        code = _LANGUAGE_CODE.match((self.writing.language or "").lower())
+        return code[0] if code else self.checker.language
 
 
 def write(brief: Brief, toolkit: Toolkit) -> Attempt:
