@@ -3,8 +3,7 @@
 import json
 
 from askbook.answering.tutor.checking import Checker
-from askbook.answering.tutor.prompts import Spans
-from askbook.answering.tutor.replies import WrittenClaim
+from askbook.answering.tutor.prompts import Spans, WrittenClaim
 from askbook.languages import analyzer_for
 from askbook.models.book import Chunk
 from tests.fakes.judge import is_for_judge

@@ -10,8 +10,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from askbook.answering.citations import Quote
 from askbook.answering.tutor.checking import Checker, Ruling
-from askbook.answering.tutor.prompts import Spans
-from askbook.answering.tutor.replies import WrittenClaim
+from askbook.answering.tutor.prompts import Spans, WrittenClaim
 from askbook.errors import SettingsError, SourceError
 from askbook.evaluation.entries import entries_in, file_bytes
 from askbook.evaluation.results import ClaimEvaluation, ClaimScores, ClaimVerdict, Judgement, share_true

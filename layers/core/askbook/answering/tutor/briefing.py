@@ -9,8 +9,15 @@ from zoneinfo import ZoneInfo
 from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor.exercises import Exercises, exercises_for
 from askbook.answering.tutor.gathering import fitted, read_place, search, sections_around, size_of
-from askbook.answering.tutor.prompts import earlier_turns, name_of, outline_of, system_prompt
-from askbook.answering.tutor.replies import MOST_PLACES, MOST_SEARCHES, Writing
+from askbook.answering.tutor.prompts import (
+    MOST_PLACES,
+    MOST_SEARCHES,
+    Writing,
+    earlier_turns,
+    name_of,
+    outline_of,
+    system_prompt,
+)
 from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.outline import Outline, OutlinePage

@@ -15,8 +15,7 @@ from askbook.answering.citations import Quote
 from askbook.answering.tutor.cleaning import cleaned, has_new_address, without_item_mark, wording
 from askbook.answering.tutor.judge import NEIGHBOURS, Assertion, judge
 from askbook.answering.tutor.looking import has_picture
-from askbook.answering.tutor.prompts import Spans
-from askbook.answering.tutor.replies import MOST_CLAIMS, MOST_SUMS, WrittenClaim
+from askbook.answering.tutor.prompts import MOST_CLAIMS, MOST_SUMS, Spans, WrittenClaim
 from askbook.answering.tutor.sums import BadSum, Number, numbers_in, values_in, work_out
 from askbook.errors import ServiceError
 from askbook.models.answers import Support

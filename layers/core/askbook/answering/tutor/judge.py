@@ -8,8 +8,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel
 
 from askbook.answering.tutor.looking import pictures_beside, with_pictures
-from askbook.answering.tutor.prompts import Spans
-from askbook.answering.tutor.replies import SPAN_NUMBERS, TEXT, object_of, one_of, parse_reply
+from askbook.answering.tutor.prompts import SPAN_NUMBERS, TEXT, Spans, object_of, one_of, parse_reply
 from askbook.answering.tutor.sums import Sum
 from askbook.errors import BadReply
 from askbook.models.book import heading_path

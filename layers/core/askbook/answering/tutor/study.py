@@ -7,8 +7,7 @@ from askbook.answering.tutor.briefing import place_named
 from askbook.answering.tutor.checking import Checker, Ruling
 from askbook.answering.tutor.cleaning import wording
 from askbook.answering.tutor.judge import Assertion
-from askbook.answering.tutor.prompts import name_of, top_pages
-from askbook.answering.tutor.replies import MOST_ITEMS, WRONG_CHOICES, WrittenItem
+from askbook.answering.tutor.prompts import MOST_ITEMS, WRONG_CHOICES, WrittenItem, name_of, top_pages
 from askbook.answering.tutor.writing import Attempt
 from askbook.models.answers import Draft
 from askbook.retrieval.places import sections_of

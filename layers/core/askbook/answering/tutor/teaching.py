@@ -13,8 +13,7 @@ from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor import study
 from askbook.answering.tutor.briefing import bare_brief, first_brief, place_named, summary_brief, wider_brief
 from askbook.answering.tutor.checking import Ruling, counts_of, has_holes
-from askbook.answering.tutor.prompts import PROMPT_VERSION
-from askbook.answering.tutor.replies import SMALL_TALK
+from askbook.answering.tutor.prompts import PROMPT_VERSION, SMALL_TALK
 from askbook.answering.tutor.writing import SECONDS_A_ROUND, Attempt, WriterFailed, kept, write, write_as_agent
 from askbook.languages.notices import notice
 from askbook.models.answers import Diagnostics, Draft, Question, Result

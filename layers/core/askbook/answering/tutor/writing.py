@@ -10,8 +10,15 @@ from askbook.answering.tutor.briefing import Brief, room_in, selected_chunks
 from askbook.answering.tutor.checking import Checker, Ruling, has_holes
 from askbook.answering.tutor.gathering import fitted, search, size_of
 from askbook.answering.tutor.looking import show_figures, with_pictures
-from askbook.answering.tutor.prompts import SEARCH_TOOL, Spans, agent_prompt, writer_prompt
-from askbook.answering.tutor.replies import STUDY_TASKS, Writing, parse_reply
+from askbook.answering.tutor.prompts import (
+    SEARCH_TOOL,
+    STUDY_TASKS,
+    Spans,
+    Writing,
+    agent_prompt,
+    parse_reply,
+    writer_prompt,
+)
 from askbook.errors import BadReply, ServiceError
 from askbook.models.answers import Question, TaskName
 from askbook.models.book import Chunk
