@@ -220,6 +220,9 @@ Resources:
         ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
       PublicAccessBlockConfiguration:
         {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+      # The instructor's page uploads to presigned URLs. Their signature is the permission, whatever the origin.
+      CorsConfiguration:
+        CorsRules: [{AllowedMethods: [PUT], AllowedOrigins: ["*"], AllowedHeaders: ["*"], MaxAge: 7200}]
       LifecycleConfiguration:
         # editions/ and vectors/ never expire: a lost collection is rebuilt from them.
         Rules:
@@ -487,7 +490,7 @@ Resources:
               Resource: [!GetAtt SourceBucket.Arn, !GetAtt WorkBucket.Arn]
             - Effect: Allow
               Action: s3:GetObject
-              Resource: [!Sub "${SourceBucket.Arn}/*", !Sub "${WorkBucket.Arn}/editions/*"]
+              Resource: [!Sub "${SourceBucket.Arn}/*", !Sub "${WorkBucket.Arn}/editions/*", !Sub "${WorkBucket.Arn}/material/*"]
             - Effect: Allow
               Action: [s3:GetObject, s3:PutObject]
               Resource: [!Sub "${WorkBucket.Arn}/runs/*", !Sub "${WorkBucket.Arn}/crawl/*"]
@@ -523,7 +526,7 @@ Resources:
             - Effect: Allow
               Action: dynamodb:GetItem
               Resource: !GetAtt Table.Arn
-              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [editions, editions/*, publishes, publishes/*]}}
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [editions, editions/*, publishes, publishes/*, notes, notes/*]}}
             - Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
@@ -699,6 +702,69 @@ Resources:
               Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
               Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [sessions, sessions/*, limits, lti, cache, cache/*, questions, questions/*]}}
+
+  TeachFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile, ContextPath: layers, WorkingDirectory: .}
+    Properties:
+      Description: Serves the instructor's page
+      CodeUri: functions/teach
+      # The report embeds questions to group them.
+      Layers: [!Ref CohereLayer, !Ref GeminiLayer, !If [EmbedsWithOpenAi, !Ref OpenAiLayer, !Ref AWS::NoValue]]
+      MemorySize: !FindInMap [Sizes, !Ref MemorySize, Embed]
+      Timeout: 29
+      LoggingConfig: {LogGroup: !Ref QueryLogs}
+      Environment:
+        Variables:
+          ASKBOOK_TRIGGER_FUNCTION: !Ref TriggerFunction
+          ASKBOOK_DAILY_ANSWERS: !Ref DailyAnswers
+          ASKBOOK_JWKS_URL: !Ref JwksUrl
+          ASKBOOK_TOKEN_ISSUER: !Ref TokenIssuer
+          ASKBOOK_TOKEN_AUDIENCE: !Ref TokenAudience
+          ASKBOOK_TOKEN_CLAIMS: !Ref TokenClaims
+          ASKBOOK_QUESTION_LOG: !Ref QuestionLog
+      # The gateway prefers these to the query function's wider routes.
+      Events:
+        Page: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /teach}}
+        Get: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/teach/{proxy+}"}}
+        Post: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/teach/{proxy+}"}}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: ssm:GetParameter
+              Resource:
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/COHERE_API_KEY
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/GEMINI_API_KEY
+                - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/ASKBOOK_TOKEN_SECRET
+                - !If
+                  - EmbedsWithOpenAi
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/askbook/${AWS::StackName}/OPENAI_API_KEY
+                  - !Ref AWS::NoValue
+            - !If [UsesSecret, {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref SecretArn}, !Ref AWS::NoValue]
+            - Effect: Allow
+              Action: lambda:InvokeFunction
+              Resource: !GetAtt TriggerFunction.Arn
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !GetAtt WorkBucket.Arn
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: [!Sub "${WorkBucket.Arn}/editions/*", !Sub "${WorkBucket.Arn}/runs/*/notes.json.gz"]
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+              Resource: !Sub ${WorkBucket.Arn}/material/*
+            - Effect: Allow
+              Action: dynamodb:GetItem
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [editions, editions/*, publishes, publishes/*, limits, signin]}}
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [questions, questions/*]}}
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt Table.Arn
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [material, material/*, notes, notes/*]}}
 
   # ---- Publishing from GitHub
 
@@ -895,7 +961,7 @@ Outputs:
     Description: Sync a book to book/ or books/ID/, or copy its zip to uploads/ or books/ID.zip
     Value: !Ref SourceBucket
   WorkBucket:
-    Description: Editions and the vector cache
+    Description: Editions, the vector cache, and what instructors have uploaded
     Value: !Ref WorkBucket
   Table:
     Description: The edition pointer, sessions, limits and the question log

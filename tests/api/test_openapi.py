@@ -11,7 +11,10 @@ def test_the_description_is_valid_and_has_every_route(api):
     document = api.get("/openapi.json").json()
     validate(document)
     described = {path: tuple(map(str.upper, operations)) for path, operations in document["paths"].items()}
-    assert set(described) == {"/ask", "/search", "/feedback", "/books", "/outline", "/health", "/sessions/{session_id}"}
+    assert set(described) == {
+        *("/ask", "/search", "/feedback", "/handoff"),
+        *("/books", "/outline", "/health", "/sessions/{session_id}"),
+    }
     assert described == {path: make_resolver(None).methods_at(path) for path in described}
     assert "HTTPValidationError" not in str(document)
 
@@ -23,4 +26,4 @@ def test_schemathesis_finds_no_breach_of_the_description(serve, tmp_path):
     command = [sys.executable, "-m", "schemathesis.cli", "run", str(url), *options]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stdout + run.stderr
-    assert "Tested: 8" in run.stdout
+    assert "Tested: 10" in run.stdout

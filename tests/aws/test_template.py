@@ -1,6 +1,7 @@
 """What template.yaml promises, beyond what running it shows."""
 
 import json
+import re
 from itertools import combinations
 
 import pytest
@@ -10,7 +11,7 @@ from askbook.editions.vector_cache import VECTORS
 from askbook.lambdas.sources import EXPLICIT_UPLOADS
 from askbook.models.editions import POINTER_KEY, edition_prefix
 from askbook.settings import Settings, variable_name
-from tools.aws.iam import Call, allows, listed
+from tools.aws.iam import Call, allows, groups_of, listed
 from tools.aws.template import Template, declared_parameters
 
 PLAIN = Template("book", AllowedOrigins="https://a.example,http://localhost:3000")
@@ -51,12 +52,12 @@ def test_the_query_function_cannot_write_the_book_and_no_function_can_write_the_
 @pytest.mark.parametrize(
     ("key", "readers"),
     [
-        ("GEMINI_API_KEY", {"Query", "Upsert", "Embed"}),
+        ("GEMINI_API_KEY", {"Query", "Teach", "Upsert", "Embed"}),
         ("ASKBOOK_ACCESS_CODE", {"Query"}),
-        ("ASKBOOK_TOKEN_SECRET", {"Query"}),
+        ("ASKBOOK_TOKEN_SECRET", {"Query", "Teach"}),
         ("QDRANT_READ_API_KEY", {"Query", "Upsert"}),
         ("QDRANT_API_KEY", {"Query", "Upsert"}),
-        ("COHERE_API_KEY", {"Query", "Upsert", "Embed"}),
+        ("COHERE_API_KEY", {"Query", "Teach", "Upsert", "Embed"}),
     ],
 )
 def test_a_key_is_read_only_where_it_is_used(key, readers):
@@ -73,7 +74,7 @@ def test_the_query_function_can_be_kept_from_the_qdrant_key_that_writes():
 def test_a_secret_is_read_by_those_who_need_keys():
     arn = "arn:aws:secretsmanager:us-east-1:123456789012:secret:keys-AbC123"
     template = Template("book", AllowedOrigins="*", SecretArn=arn)
-    assert who_may(template, Call("secretsmanager:GetSecretValue", arn)) == {"Query", "Upsert", "Embed"}
+    assert who_may(template, Call("secretsmanager:GetSecretValue", arn)) == {"Query", "Teach", "Upsert", "Embed"}
     assert template.properties("EmbedFunction")["Environment"]["Variables"]["ASKBOOK_SECRETS"] == arn
 
 
@@ -130,6 +131,15 @@ def test_no_function_can_register_an_lms_or_link_a_course():
     assert "Query" in who_may(FULL, Call("dynamodb:GetItem", FULL.arn("Table"), "signin"))
     for action in ("PutItem", "UpdateItem", "DeleteItem"):
         assert who_may(FULL, Call(f"dynamodb:{action}", FULL.arn("Table"), "signin")) == set()
+
+
+def test_the_teach_function_writes_only_material_and_notes_and_the_query_function_reaches_neither():
+    writes = [one for one in FULL.statements("TeachFunction") if re.search(":(Put|Update|Delete)", str(one["Action"]))]
+    places = [place for one in writes for place in (groups_of(one) if "Condition" in one else listed(one["Resource"]))]
+    assert places == [f"{FULL.arn('WorkBucket')}/material/*", "material", "material/*", "notes", "notes/*"]
+    assert who_may(FULL, Call("dynamodb:Query", FULL.arn("Table"), "questions/robots")) == {"Teach"}
+    assert who_may(FULL, Call("dynamodb:GetItem", FULL.arn("Table"), "notes/robots")) == {"Teach", "Chunk"}
+    assert who_may(FULL, Call("s3:GetObject", f"{FULL.arn('WorkBucket')}/material/a")) == {"Teach", "Clean"}
 
 
 def test_no_policy_has_a_wild_action_or_resource():

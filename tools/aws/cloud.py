@@ -1,6 +1,6 @@
 """AWS on loopback: moto, behind a server that enforces the template's policies and stands in for Lambda.
 
-A request with no signature goes to the query function, as it would through API Gateway.
+A request with no signature goes to the query or the teach function, as it would through API Gateway.
 """
 
 import io
@@ -95,8 +95,9 @@ class Cloud:
 
     def _answer(self, request: Request) -> Any:
         body = request.get_data()
-        if not request.headers.get("Authorization", "").startswith("AWS4-"):
-            return through_gateway(request, self._functions["QueryFunction"].invoke)
+        if not (request.headers.get("Authorization", "").startswith("AWS4-") or "X-Amz-Signature" in request.args):
+            function = "TeachFunction" if f"{request.path}/".startswith("/teach/") else "QueryFunction"
+            return through_gateway(request, self._functions[function].invoke)
         holder, service = iam.caller_of(request)
         if holder != OWNER and not self._permits(holder, iam.calls_in(request, service)):
             return _denial(service)

@@ -26,7 +26,8 @@ class Call:
 
 def caller_of(request: Request) -> tuple[str, str]:
     """The access key and the service in the request's signature."""
-    key, _, _, service, *_ = request.headers["Authorization"].partition("Credential=")[2].split("/")
+    credential = request.args.get("X-Amz-Credential") or request.headers["Authorization"].partition("Credential=")[2]
+    key, _, _, service, *_ = credential.split("/")
     return key, service
 
 
@@ -42,7 +43,8 @@ def calls_in(request: Request, service: str) -> list[Call]:
     action, body = f"{service}:{request.headers['X-Amz-Target'].partition('.')[2]}", json.loads(request.get_data())
     if service == "dynamodb":
         item = body.get("Key") or body.get("Item")
-        return [Call(action, f"arn:aws:dynamodb:{_PLACE}:table/{body['TableName']}", item["pk"]["S"] if item else "*")]
+        group = item["pk"] if item else body.get("ExpressionAttributeValues", {}).get(":group", {"S": "*"})
+        return [Call(action, f"arn:aws:dynamodb:{_PLACE}:table/{body['TableName']}", group["S"])]
     if service == "ssm":
         return [Call(action, f"arn:aws:ssm:{_PLACE}:parameter{body.get('Name')}")]
     return [Call(action, body.get("stateMachineArn") or body.get("SecretId", "*"))]

@@ -15,7 +15,7 @@ _SCHEMAS = "#/components/schemas/"
 _MEANINGS = {
     400: "The body is not a JSON object in UTF-8.",
     401: "Sign-in is on, and no valid code or token for this book was sent.",
-    404: "There is no such book or session.",
+    404: "There is no such book, session or logged answer.",
     413: "The body is too large.",
     422: "A field is missing or wrong.",
     429: "This reader has asked too often.",

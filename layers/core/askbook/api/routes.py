@@ -18,11 +18,20 @@ from askbook.models.answers import Answer, SearchResult
 from askbook.models.events import Event
 from askbook.serving.access import Reader
 from askbook.serving.assistant import Assistant
-from askbook.serving.replies import BookList, BookOutline, Conversation, Health
-from askbook.serving.requests import ID_PATTERN, AskRequest, BookRequest, FeedbackRequest, SearchRequest, checked
+from askbook.serving.replies import BookList, BookOutline, Conversation, Health, InstructorNotes
+from askbook.serving.requests import (
+    ID_PATTERN,
+    AskRequest,
+    BookRequest,
+    FeedbackRequest,
+    HandoffRequest,
+    SearchRequest,
+    checked,
+)
 
 SessionId = Annotated[str, Path(min_length=1, max_length=64, pattern=ID_PATTERN)]
 BookId = Annotated[str | None, Query(min_length=1, max_length=64, pattern=ID_PATTERN)]
+AnswerIds = Annotated[str, Query(max_length=2000, description="Separated by commas.")]
 PageUrl = Annotated[str | None, Query(max_length=2000)]
 
 _READ = (401, 404, 422, 429, 503)
@@ -93,6 +102,7 @@ def is_open(path: str) -> bool:
 def make_resolver(assistant: Callable[[], Assistant]) -> Resolver:
     app = Resolver()
     _add_questions(app, assistant)
+    _add_handoffs(app, assistant)
     _add_books(app, assistant)
     _add_sessions(app, assistant)
     _add_mcp(app, assistant)
@@ -117,6 +127,20 @@ def _add_questions(app: Resolver, assistant: Callable[[], Assistant]) -> None:
     def feedback(request: FeedbackRequest) -> Response[str]:
         assistant().feedback(request, app.caller.reader)
         return Response(204, body="")
+
+
+def _add_handoffs(app: Resolver, assistant: Callable[[], Assistant]) -> None:
+    @app.post("/handoff", summary="Ask the instructor", operation_id="handoff", responses=replies(None, *_POSTED))
+    def handoff(request: HandoffRequest) -> Response[str]:
+        if not assistant().hand_off(request, app.caller.reader):
+            raise Refusal(404, "not_found", "That question is not in the log, so it cannot be sent. Ask it again.")
+        return Response(204, body="")
+
+    found = replies(InstructorNotes, *_READ)
+
+    @app.get("/handoff", summary="Read the instructor's replies", operation_id="handoff_notes", responses=found)
+    def handoff_notes(answer_ids: AnswerIds, book: BookId = None) -> InstructorNotes:
+        return assistant().notes_for(answer_ids.split(","), BookRequest(book=book), app.caller.reader)
 
 
 def _add_books(app: Resolver, assistant: Callable[[], Assistant]) -> None:

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -16,10 +17,13 @@ import uvicorn
 
 from askbook.api.gateway import MAX_BODY, Gateway
 from askbook.api.routes import EventStream
+from askbook.api.teach import TeachApi, is_teach_path
 from askbook.editions.books import book_to_publish
 from askbook.errors import AskbookError, Cancelled, EditionError, ServiceError, SettingsError
 from askbook.models.prompts import Json
 from askbook.ports import Ports
+from askbook.publishing.runs.run import Request
+from askbook.reading.sources.kinds import MIB
 from askbook.serving.assistant import Assistant
 from askbook.serving.question_log import note_server
 from askbook.settings.serving import is_loopback
@@ -27,6 +31,7 @@ from askbook.settings.serving import is_loopback
 # Requests mostly wait for providers, so there are far more threads than cores.
 _THREADS = 256
 _BODY_SECONDS = 10
+_UPLOAD_SECONDS = 3600
 _SILENT_SECONDS = 15
 _CLOSING_SECONDS = 1
 
@@ -61,15 +66,19 @@ Fallback = Callable[[PageRequest], HttpReply | None]
 class App:
     """An ASGI application. `fallback` serves the pages that stand beside the API."""
 
-    def __init__(self, gateway: Gateway, fallback: Fallback | None) -> None:
+    def __init__(self, gateway: Gateway, teach: TeachApi, fallback: Fallback | None) -> None:
         self.gateway = gateway
+        self._teach = teach
         self._fallback = fallback
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="askbook-request")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return
-        event, loop = _event(scope, await _read_body(receive)), asyncio.get_running_loop()
+        loop = asyncio.get_running_loop()
+        is_upload = (scope["method"], scope["path"]) == ("PUT", "/teach/file")
+        limits = await loop.run_in_executor(self._threads, self._upload_limits, scope) if is_upload else ()
+        event = _event(scope, await _read_body(receive, *limits))
         parts: asyncio.Queue[HttpReply | None] = asyncio.Queue()
 
         def send_now(headers: Mapping[str, str], text: str) -> None:
@@ -84,9 +93,15 @@ class App:
         finally:
             watcher.cancel()
 
+    def _upload_limits(self, scope: Scope) -> tuple[int, int]:
+        """In bytes and seconds. Only an instructor may make the server hold a large body."""
+        with suppress(AskbookError):
+            return self._teach.admit(_event(scope, b"")).settings.max_upload_mb * MIB, _UPLOAD_SECONDS
+        return MAX_BODY, _BODY_SECONDS
+
     def _reply(self, event: Json, stream: EventStream) -> HttpReply:
         http = event["requestContext"]["http"]
-        if self._fallback is None or http["method"] not in ("GET", "HEAD"):
+        if self._fallback is None or is_teach_path(http["path"]) or http["method"] not in ("GET", "HEAD"):
             return self._from_api(event, stream)
         is_route = "GET" in self.gateway.methods_at(http["path"])
 
@@ -105,7 +120,7 @@ class App:
 
     def _from_api(self, event: Json, stream: EventStream) -> HttpReply:
         try:
-            reply = self.gateway(event, stream=stream)
+            reply = self._teach(event) if is_teach_path(event["rawPath"]) else self.gateway(event, stream=stream)
         except Cancelled:
             return HttpReply(499, {}, b"")
         content = base64.b64decode(reply["body"]) if reply["isBase64Encoded"] else reply["body"].encode()
@@ -115,7 +130,14 @@ class App:
 def make_app(ports: Ports, host: str = "127.0.0.1", fallback: Fallback | None = None) -> App:
     """On any `host` but loopback, or behind a trusted proxy, every request has the limits of a public API."""
     is_public = not is_loopback(host) or bool(ports.settings.trusted_proxies)
-    return App(Gateway(lambda: ports, public=is_public, metrics=False), fallback)
+    teach = TeachApi(lambda: ports, partial(_start_publish, ports))
+    return App(Gateway(lambda: ports, public=is_public, metrics=False), teach, fallback)
+
+
+def _start_publish(ports: Ports, request: Request) -> None:
+    from askbook.teaching.local import start  # It imports every reader, which a server may never need.
+
+    start(ports, request)
 
 
 def make_server(app: App, trusted_proxies: tuple[str, ...] = ()) -> uvicorn.Server:
@@ -181,12 +203,12 @@ def _keep_closing(gateway: Gateway, stopped: threading.Event) -> None:
             gateway.assistant().close_replaced()
 
 
-async def _read_body(receive: Receive) -> bytes:
+async def _read_body(receive: Receive, most: int = MAX_BODY, seconds: int | None = None) -> bytes:
     """Stops once the body is too large or too slow. The gateway then refuses it as too large or as cut-off JSON."""
     body = bytearray()
     with suppress(TimeoutError):
-        async with asyncio.timeout(_BODY_SECONDS):
-            while len(body) <= MAX_BODY:
+        async with asyncio.timeout(seconds or _BODY_SECONDS):
+            while len(body) <= most:
                 message = await receive()
                 body += message.get("body", b"")
                 if not message.get("more_body"):

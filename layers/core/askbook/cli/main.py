@@ -26,6 +26,7 @@ COMMANDS = (
     "publish",
     "lti",
     "insights",
+    "teach",
     "doctor",
     "mcp",
 )

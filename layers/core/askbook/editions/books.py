@@ -45,6 +45,12 @@ def book_of(ports: Ports) -> str:
     return ports.state.book if isinstance(ports.state, _BookState) else DEFAULT_BOOK
 
 
+def stored_key(book: str, key: str) -> str:
+    """Where the installation's Blobs hold a blob of the book."""
+    folder, _, rest = key.partition("/")
+    return key if book == DEFAULT_BOOK or folder in _SHARED_FOLDERS else f"{folder}/books/{book}/{rest}"
+
+
 def checked_id(book: str) -> str:
     if not re.fullmatch(BOOK_ID, book):
         raise RequestError(f"{book[:80]!r} cannot be a book's id. Use up to 64 letters, digits, - and _.")
@@ -156,5 +162,4 @@ class _BookBlobs:
         return {prefix + key[len(stored_prefix) :]: size for key, size in self.shared.sizes(stored_prefix).items()}
 
     def _key(self, key: str) -> str:
-        folder, _, rest = key.partition("/")
-        return key if folder in _SHARED_FOLDERS else f"{folder}/books/{self.book}/{rest}"
+        return stored_key(self.book, key)

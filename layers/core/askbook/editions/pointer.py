@@ -50,11 +50,14 @@ def require_newest(pointer: Pointer | None, ticket: int) -> None:
         raise Superseded("A newer publish or a rollback took over, so this run stopped. See `askbook status`.")
 
 
-def commit(state: State, ticket: int, edition: Edition) -> Pointer:
+def commit(state: State, ticket: int, edition: Edition, notes_only: bool = False) -> Pointer:
     """Make the edition live, if `ticket` is still the newest."""
 
     def make_live(pointer: Pointer) -> Pointer:
         require_newest(pointer, ticket)
+        if notes_only and pointer.live:
+            # It stands in the live edition's place, so that a note neither uses up a rollback nor ends its pause.
+            return pointer.model_copy(update={"live": edition.model_copy(update={"ticket": pointer.live.ticket})})
         # The same text again, after a lost collection or a repeated commit, must not push out the previous edition.
         same_text = pointer.live is not None and pointer.live.version == edition.version
         previous = pointer.previous if same_text else pointer.live

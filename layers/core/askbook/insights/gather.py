@@ -1,7 +1,7 @@
 """Makes the report from one book's question log and its live edition."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -62,8 +62,8 @@ def open_log(ports: Ports, days: int | None = None) -> Iterator[SortedLog]:
         yield SortedLog(recent, file)
 
 
-def gather_insights(ports: Ports, log: SortedLog, recheck: int) -> Insights:
-    """At most `recheck` gaps of earlier editions are put to the live one."""
+def gather_insights(ports: Ports, log: SortedLog, recheck: int | None) -> Insights:
+    """At most `recheck` gaps of earlier editions are put to the live one. None: no note says that some were not."""
     notes = [] if ports.settings.question_log else ["The question log is off (ASKBOOK_QUESTION_LOG)."]
     live = live_edition(ports.state)
     analyzer = analyzer_for(live.language if live else "en")
@@ -78,7 +78,7 @@ def gather_insights(ports: Ports, log: SortedLog, recheck: int) -> Insights:
     groups = _grouped(embedding, refusals, analyzer, notes)
     # Gaps in the subject get the rechecks first, but a new chapter may also answer what was off topic.
     groups.sort(key=is_off_topic)
-    filled = filled_gaps(ports, live, groups, recheck, notes) if live else {}
+    filled = filled_gaps(ports, live, groups, recheck, notes) if live and recheck is not None else {}
     still_open = [group for index, group in enumerate(groups) if index not in filled]
     return Insights(
         made_at=datetime.now(UTC).replace(microsecond=0),
@@ -106,6 +106,18 @@ def gather_insights(ports: Ports, log: SortedLog, recheck: int) -> Insights:
         notes=tuple(notes),
         course_matters=course_matters,
     )
+
+
+def group_alike(ports: Ports, entries: Mapping[str, LogEntry]) -> list[list[str]]:
+    """The entries' names, grouped by meaning as the report's gaps are. In each group the oldest is first."""
+    live, refusals = live_edition(ports.state), Refusals()
+    oldest_first = sorted(entries, key=lambda name: entries[name].asked_at)
+    analyzer = analyzer_for(live.language if live else "en")
+    confusion = Confusion(analyzer)
+    wordings = {name: refusals.add(entries[name], confusion.has_no_subject(entries[name])) for name in oldest_first}
+    groups = _grouped(ports.for_edition(live) if live else ports, refusals, analyzer, notes=[])
+    members = [{same.wording for same in group} for group in groups]
+    return [[name for name in oldest_first if wordings[name] in own] for own in members]
 
 
 def _course_matters(ports: Ports, refusals: Refusals) -> frozenset[str]:

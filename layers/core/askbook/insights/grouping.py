@@ -67,7 +67,8 @@ class Refusals:
         self._by_wording: dict[str, Repeats] = {}
         self._places: dict[SectionLink | None, SectionLink | None] = {}
 
-    def add(self, entry: LogEntry, needs_context: bool) -> None:
+    def add(self, entry: LogEntry, needs_context: bool) -> str:
+        """Returns the wording that it is counted under."""
         wording, now = entry.wording(needs_context), entry.asked_at
         plain = " ".join(re.findall(r"[\w+#]+", wording.casefold())) or wording
         if plain not in self._by_wording:
@@ -80,6 +81,7 @@ class Refusals:
         same.last_asked, same.edition = now, "" if was_narrowed else entry.edition
         # Thousands of refusals share a few places, and each copy takes memory.
         same.nearest = self._places.setdefault(entry.nearest, entry.nearest) or same.nearest
+        return same.wording
 
     def by_wording(self) -> list[Group]:
         return _ranked([same] for same in self._by_wording.values())

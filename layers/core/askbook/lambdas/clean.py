@@ -11,6 +11,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from askbook import wiring
 from askbook.crawling.urls import is_url
+from askbook.editions.books import for_book
 from askbook.errors import SourceError, Superseded
 from askbook.lambdas.runtime import observed, ports
 from askbook.lambdas.sources import require_small_enough, split_source
@@ -22,13 +23,17 @@ from askbook.publishing.runs.run import Run
 from askbook.publishing.stages import clean
 from askbook.reading.sources.files import BlobFiles, Files, MemoryFiles, zip_files
 from askbook.reading.sources.kinds import suffix_of
+from askbook.teaching.material import is_material
+from askbook.teaching.source import MaterialFiles
 
 
 @observed
 def handler(event: Json, context: LambdaContext) -> Json:
     job, run = job_for(event, context), run_in(event)
+    if run.request.notes_only:
+        return as_state(run) | {"batches": []}
     run = run.but(source_version=run.source_version or _version_of(run.request.source))
-    open_source = partial(_open_source, run.id, run.source_version)
+    open_source = partial(_open_source, run.request.book, run.id, run.source_version)
     with _one_version(job, run):
         if "batch" in event:
             clean.read(job, run, event["batch"], open_source)
@@ -52,8 +57,10 @@ def _one_version(job: Job, run: Run) -> Iterator[None]:
 
 
 def _version_of(source: str) -> str:
-    """Empty for a site, whose pages are copied as they are crawled, and for a source that is not there."""
-    if is_url(source):
+    """Empty for a site, whose pages are copied as they are crawled, for material, which never changes, and for a
+    source that is not there.
+    """
+    if is_url(source) or is_material(source):
         return ""
     bucket, key = split_source(source)
     listings = {name: wiring.bucket(bucket).versions(name) for name in _spellings(key)}
@@ -62,8 +69,10 @@ def _version_of(source: str) -> str:
 
 
 @lru_cache(maxsize=1)
-def _open_source(run_id: str, version: str, source: str) -> Files:
+def _open_source(book: str, run_id: str, version: str, source: str) -> Files:
     """Cached for the run's later batches. The id and version are in the cache key, since the file may be replaced."""
+    if is_material(source):
+        return MaterialFiles(for_book(ports(), book), source)
     bucket, key = split_source(source)
     blobs = wiring.bucket(bucket)
     if key.endswith("/"):

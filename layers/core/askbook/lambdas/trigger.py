@@ -19,7 +19,8 @@ from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.publishing.runs.history import last_request, record_failure
 from askbook.publishing.runs.run import Request, Run
-from askbook.publishing.runs.start import TimedRequest, begin_newest, begin_now, begin_scheduled
+from askbook.publishing.runs.start import TimedRequest, begin_asked, begin_newest, begin_scheduled
+from askbook.teaching.material import is_material
 
 _control = cache(wiring.aws_control)
 
@@ -35,13 +36,13 @@ def handler(event: Json, context: LambdaContext) -> Json:
     raise RequestError("The stack does not know this request. Upgrade askbook to the stack's version.")
 
 
-def _publish(request: Request) -> str:
+def _publish(request: Request) -> str | None:
     book = for_book(ports(), request.book)
     if is_upload(request.source) and not request.base_url:
         request = request.model_copy(update={"base_url": _upload_base_url(book)})
-    run = begin_now(book, request)
-    _start(book, run, quiet_seconds=0)
-    return run.id
+    if run := begin_asked(book, request):
+        _start(book, run, quiet_seconds=0)
+    return run.id if run else None
 
 
 def _drain(messages: Sequence[Json]) -> Json:
@@ -121,7 +122,8 @@ def _upload_base_url(book: Ports) -> str | None:
 def _scheduled_crawl(book: Ports) -> Request | None:
     """The stack's SiteUrl for the book `default`, and for another the site that it was last published from."""
     last = last_request(book)
-    if (published := last or live_edition(book.state)) and is_upload(published.source):
+    published = last or live_edition(book.state)
+    if published and (is_upload(published.source) or is_material(published.source)):
         logger.info("A book that was last uploaded is not crawled.", book=book_of(book))
         return None
     if book_of(book) != DEFAULT_BOOK:

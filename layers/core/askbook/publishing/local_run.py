@@ -22,9 +22,13 @@ _MOST_READINGS = 3
 
 def publish_site(job: Job, request: Request, check: bool) -> Run:
     require_reachable(job.ports.fetcher, request.source, job.ports.settings)
-    run = _begin(job, request, check)
+    return finish(job, _begin(job, request, check), partial(open_path, settings=job.ports.settings))
+
+
+def finish(job: Job, run: Run, open_source: OpenSource) -> Run:
+    """Take a run that has begun through every stage."""
     with recording_failure(job.ports, run):
-        return _build(job, _read(job, run, partial(open_path, settings=job.ports.settings)))
+        return _build(job, _read(job, run, open_source))
 
 
 def publish_files(job: Job, request: Request, check: bool, snapshot: Snapshot) -> Run:

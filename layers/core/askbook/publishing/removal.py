@@ -10,8 +10,8 @@ from askbook.models.editions import DEFAULT_BOOK, Pointer, Requested
 from askbook.ports import Ports
 from askbook.publishing.runs.history import forget_runs, last_report
 
-# The groups in State of the question log and the answer cache, which `askbook.serving` writes.
-_READERS_RECORDS = ("questions", "cache")
+# The groups in State of the question log, the answer cache, and the instructor's notes and material.
+_GROUPS = ("questions", "cache", "notes", "material")
 
 
 def remove_book(ports: Ports) -> None:
@@ -35,9 +35,10 @@ def remove_book(ports: Ports) -> None:
     change_pointer(ports.state, emptied)
     sweep(ports)
     # The other books' copies lie within the folder of the book `default`.
-    ports.blobs.delete([key for key in ports.blobs.sizes("crawl/") if not key.startswith("crawl/books/")])
+    for folder in ("crawl/", "material/"):
+        ports.blobs.delete([key for key in ports.blobs.sizes(folder) if not key.startswith(f"{folder}books/")])
     ports.blobs.delete(list(ports.blobs.sizes(TRANSCRIPTS)))
-    for group in _READERS_RECORDS:
+    for group in _GROUPS:
         for name in [name for name, _ in ports.state.scan(group)]:
             ports.state.delete((group, name))
     forget_runs(ports)

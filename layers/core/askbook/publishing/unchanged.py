@@ -39,6 +39,10 @@ def keep_reading(blobs: Blobs, run: Run, live: Edition) -> None:
         blobs.put(_key(live.id), data)
 
 
+def reading_of(blobs: Blobs, edition: Edition) -> Notes:
+    return stored.load(blobs, _key(edition.id), Notes)
+
+
 def if_unchanged(ports: Ports, version: str) -> tuple[Edition, Notes] | None:
     """The live edition and the notes on reading it, if a publish would only make it again."""
     live = live_edition(ports.state)

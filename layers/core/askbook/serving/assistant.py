@@ -8,6 +8,7 @@ from functools import partial
 from askbook.answering.pipeline import respond
 from askbook.answering.toolkit import Delivery
 from askbook.editions.books import for_book
+from askbook.editions.instructor_notes import notes_of
 from askbook.errors import EditionError
 from askbook.models.answers import Answer, Diagnostics, Question, Result, SearchResult
 from askbook.models.events import Listener
@@ -21,7 +22,7 @@ from askbook.serving.figures import visible_picture
 from askbook.serving.guard import Guard, make_toolkit
 from askbook.serving.limits import Allowance, Limits
 from askbook.serving.live import OpenEdition, Shelf
-from askbook.serving.requests import AskRequest, BookRequest, FeedbackRequest, SearchRequest
+from askbook.serving.requests import AskRequest, BookRequest, FeedbackRequest, HandoffRequest, SearchRequest
 from askbook.serving.scope.notices import scope_notice
 from askbook.serving.scope.view import View
 from askbook.serving.trace import Observer, trace_of
@@ -64,14 +65,14 @@ class Assistant:
         guard = self._guard(context, reader, request.browser_id or request.session_id)
 
         def answer_from(live: OpenEdition) -> tuple[Question, View, Result, AnswerCache]:
-            view = live.contents.view(request.scope, request.page_url)
+            view = live.contents.view(request.scope, request.page_url, reader.as_of)
             question = request.as_question(session.history(live.edition.id))
             cache = AnswerCache(live, view, context, self._in_flight)
             toolkit = replace(make_toolkit(live, view, guard), delivery=delivery, remember=cache.for_edition)
             guard.expect(live.ports.reranker, next(iter(live.ports.generators), None))
             result = cache.for_question(question, partial(respond, question, toolkit))
             if result.draft.status == "not_found" and not result.draft.small_talk:
-                notice = scope_notice(view, question.text, result.draft.notice)
+                notice = scope_notice(view, question.text, result.draft.notice, reader.as_of)
                 result = result.model_copy(update={"draft": result.draft.model_copy(update={"notice": notice})})
             return question, view, result, cache
 
@@ -87,7 +88,7 @@ class Assistant:
         # The writes run side by side. Lambda freezes a function once it has replied, so each is waited for.
         asked = question_log.Asked(question, view, answer, result.diagnostics, context.elapsed(), context.usage.cost)
         log = partial(question_log.log_answer, live.ports.state, self._settings, asked)
-        logged = context.start(question_log.STORE, log)
+        logged = (lambda: None) if reader.as_of else context.start(question_log.STORE, log)
         memory.save(self._settings, session, question, answer)
         context.optional("question_log", logged)
         cache.finish()
@@ -100,7 +101,8 @@ class Assistant:
         guard = self._guard(context, reader)
 
         def search_in(live: OpenEdition) -> SearchResult:
-            retriever = make_toolkit(live, live.contents.view(request.scope, request.page_url), guard).retriever
+            view = live.contents.view(request.scope, request.page_url, reader.as_of)
+            retriever = make_toolkit(live, view, guard).retriever
             guard.expect(live.ports.reranker)
             passages = retriever.retrieve(request.as_question(), request.k).passages
             return SearchResult(passages=passages, edition=live.edition.id, book=book, degraded=context.skipped())
@@ -112,7 +114,8 @@ class Assistant:
     def outline(self, request: BookRequest = _ANY_BOOK, reader: Reader = AUTHOR) -> replies.BookOutline:
         context, book = self._begin(reader, request)
         live = self._shelf.live(book).pin(context)
-        return replies.book_outline(book, live, live.contents.view(page_url=request.page_url))
+        outline = replies.book_outline(book, live, live.contents.view(page_url=request.page_url, now=reader.as_of))
+        return outline.model_copy(update={"logs_questions": False}) if reader.as_of else outline
 
     def pinned(self, request: BookRequest, reader: Reader) -> OpenEdition:
         """The live edition, if this reader may read it, for a server of the book's pages."""
@@ -123,7 +126,7 @@ class Assistant:
         """It does not count against the reader's limits, since one page may show many."""
         context = self._context()
         live = self._shelf.live(self._shelf.choose(context, reader, request))
-        return live.use(context, lambda pinned: visible_picture(pinned, name, context))[1]
+        return live.use(context, lambda pinned: visible_picture(pinned, name, context, reader.as_of))[1]
 
     def books(self, reader: Reader = AUTHOR) -> replies.BookList:
         context = self._context()
@@ -132,14 +135,27 @@ class Assistant:
         return replies.BookList(books=tuple(replies.listed_book(*entry) for entry in editions.items()))
 
     def feedback(self, request: FeedbackRequest, reader: Reader = AUTHOR) -> None:
-        context = self._context()
-        self._limits.count_request(context, reader)()
-        named = request.book and self._shelf.choose(context, reader, BookRequest(book=request.book))
-        verdict = (request.answer_id, request.helpful, request.comment)
-        for book in [named] if named else filter(reader.may_read, self._shelf.ids(context)):
+        context, verdict = self._context(), (request.answer_id, request.helpful, request.comment)
+        for book in self._books_to_try(context, reader, request.book):
             log = partial(question_log.log_feedback, for_book(self._ports, book).state, self._settings, *verdict)
             if context.start(question_log.STORE, log)():
                 return
+
+    def hand_off(self, request: HandoffRequest, reader: Reader = AUTHOR) -> bool:
+        """Send an answer's question to the instructor. False if the log does not have it."""
+        context = self._context()
+        for book in self._books_to_try(context, reader, request.book):
+            state, count = for_book(self._ports, book).state, partial(self._limits.count_handoff, reader, book)
+            log = partial(question_log.log_handoff, state, request.answer_id, request.comment, count)
+            if context.start(question_log.STORE, log)():
+                return True
+        return False
+
+    def notes_for(self, answer_ids: list[str], request: BookRequest, reader: Reader) -> replies.InstructorNotes:
+        """The live notes that answer those hand-offs."""
+        context, book = self._begin(reader, request)
+        read = partial(notes_of, for_book(self._ports, book).blobs, self._shelf.live(book).edition(context).id)
+        return replies.instructor_notes(book, context.start("store of files", read)(), answer_ids)
 
     def conversation(self, session_id: str, reader: Reader = AUTHOR) -> replies.Conversation | None:
         context = self._context()
@@ -177,6 +193,13 @@ class Assistant:
         book = self._shelf.choose(context, reader, request)
         admitted()
         return context, book
+
+    def _books_to_try(self, context: RequestContext, reader: Reader, named: str | None) -> list[str]:
+        """Those whose logs may hold an answer of this reader's."""
+        self._limits.count_request(context, reader)()
+        if named:
+            return [self._shelf.choose(context, reader, BookRequest(book=named))]
+        return list(filter(reader.may_read, self._shelf.ids(context)))
 
     def _guard(self, context: RequestContext, reader: Reader, browser: str | None = None) -> Guard:
         return Guard(self._settings, context, Allowance(self._limits, self._limits.caps(reader, browser), context))

@@ -6,6 +6,7 @@ import ipaddress
 import math
 import secrets
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -25,6 +26,8 @@ _STORE = "store of limits"
 # A class code does not tell readers apart, so an address that gives it may be a whole lecture hall.
 _READERS_BEHIND_A_CODE = 30
 _LEAST_ANSWERS_FOR_A_READER = 20
+# Questions a day that may be sent to the instructor.
+_HANDOFFS_FOR_A_READER, _HANDOFFS_FOR_AN_ADDRESS, _HANDOFFS_FOR_A_BOOK = 10, 50, 300
 
 
 class Cap(NamedTuple):
@@ -83,6 +86,18 @@ class Limits:
 
         if not context.start(_STORE, is_allowed)():
             raise _until_next_minute("Too many wrong codes from this address.")
+
+    def count_handoff(self, reader: Reader, book: str) -> None:
+        name = self._pseudonym(reader.id or _network_of(reader.address or ""))
+        own = _HANDOFFS_FOR_A_READER if reader.id else _HANDOFFS_FOR_AN_ADDRESS
+        caps = {
+            f"handoffs from {name}": (own, "from one reader" if reader.id else "from one address"),
+            f"handoffs to {book}": (_HANDOFFS_FOR_A_BOOK, "from all readers"),
+        }
+        for counter, (most, whose) in caps.items():
+            if not quotas.take(self._state, counter, DAY, 1, most):
+                message = f"The instructor takes {most} questions a day {whose}. Try again tomorrow."
+                raise ReaderLimited(message, math.ceil(DAY - time.time() % DAY))
 
     def caps(self, reader: Reader, browser: str | None) -> list[Cap]:
         """The caps that a paid answer counts against, narrowest first so that a refusal spares the wider ones."""

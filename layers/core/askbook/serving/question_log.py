@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -41,7 +41,8 @@ class LogEntry(Stored):
     """One answer. `about` is the selected text, and `earlier` the question before it in its conversation.
 
     `cost` is in US dollars. `doubtful` and `dropped` hold the text of such claims. `reading` is the section that
-    the reader was on, and `nearest` the best that search found if the book had no sure answer.
+    the reader was on, and `nearest` the best that search found if the book had no sure answer. `handoff` is
+    the reader's comment, perhaps empty, if they sent the question to the instructor.
     """
 
     asked_at: datetime
@@ -71,6 +72,7 @@ class LogEntry(Stored):
     closest: bool = False
     saw_whole_book: bool = True
     reading: SectionLink | None = None
+    handoff: str | None = None
 
     @property
     def is_answered(self) -> bool:
@@ -124,6 +126,19 @@ def log_feedback(state: State, settings: Settings, answer_id: str, helpful: bool
     return True
 
 
+def log_handoff(state: State, answer_id: str, comment: str | None, count: Callable[[], None]) -> bool:
+    """Mark a logged answer's question for the instructor, and say if there was one. `count` may refuse a new one."""
+    record = state.get((GROUP, answer_id))
+    if record is None:
+        return False
+    entry = LogEntry.model_validate(record.value)
+    if entry.handoff is None:
+        count()
+    entry = entry.model_copy(update={"handoff": redact((comment or "").strip()) or entry.handoff or ""})
+    state.put((GROUP, answer_id), entry.model_dump(mode="json"), entry.expires_at.timestamp())
+    return True
+
+
 def read_log(state: State) -> Iterator[LogEntry]:
     """Every entry that has not expired, in no useful order."""
     for name, value in state.scan(GROUP):
@@ -138,8 +153,9 @@ def note_server(state: State, url: str) -> None:
     state.put(_SERVER, {"url": url})
 
 
-def last_server(state: State) -> str:
-    record = state.get(_SERVER)
+def last_server(*states: State) -> str:
+    """From the first book's State that has one."""
+    record = next(filter(None, (state.get(_SERVER) for state in states)), None)
     return record.value["url"] if record else "http://127.0.0.1:8000"
 
 

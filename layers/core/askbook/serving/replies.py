@@ -1,10 +1,12 @@
 """The replies that are not answers."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
 
+from askbook.editions.instructor_notes import Note, notes_url
 from askbook.models.answers import Turn
 from askbook.models.base import Frozen
 from askbook.models.editions import DEFAULT_BOOK, Edition
@@ -66,6 +68,7 @@ class BookOutline(Frozen):
     pages: tuple[ListedPage, ...] = Field(description="In reading order.")
     has_model: bool = Field(description="Whether a language model writes the answers.")
     logs_questions: bool = Field(description="Whether readers' questions are kept for the author.")
+    contact: str | None = Field(None, description="Where to take a personal matter.")
 
 
 def conversation(session: Session, live_edition: str) -> Conversation:
@@ -80,6 +83,30 @@ def listed_book(book: str, edition: Edition) -> ListedBook:
     return ListedBook(id=book, title=edition.title or book, language=edition.language)
 
 
+class InstructorNote(Frozen):
+    """`answer_ids` are those of the request that it answers. `url` is relative to the API."""
+
+    answer_ids: tuple[str, ...]
+    title: str
+    text: str
+    url: str
+
+
+class InstructorNotes(Frozen):
+    notes: tuple[InstructorNote, ...]
+
+
+def instructor_notes(book: str, notes: Iterable[Note], answer_ids: Iterable[str]) -> InstructorNotes:
+    asked = set(answer_ids)
+    return InstructorNotes(
+        notes=tuple(
+            InstructorNote(answer_ids=own, title=note.title, text=note.text, url=f"{notes_url(book)}#{note.anchor}")
+            for note in notes
+            if (own := tuple(filter(asked.__contains__, note.answers)))
+        )
+    )
+
+
 def book_outline(book: str, live: OpenEdition, view: View) -> BookOutline:
     listed = listed_book(book, live.edition)
     return BookOutline(
@@ -91,4 +118,5 @@ def book_outline(book: str, live: OpenEdition, view: View) -> BookOutline:
         pages=tuple(ListedPage.model_validate(page, from_attributes=True) for page in view.outline.pages),
         has_model=bool(live.ports.generators),
         logs_questions=live.ports.settings.question_log,
+        contact=live.config.contact,
     )

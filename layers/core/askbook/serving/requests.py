@@ -93,6 +93,12 @@ class FeedbackRequest(Frozen):
     book: Id | None = Field(None, description="The answer's `book`. Absent: every book's log is tried.")
 
 
+class HandoffRequest(Frozen):
+    answer_id: Id
+    comment: str | None = Field(None, max_length=2000, description="Only the instructor sees it.")
+    book: Id | None = Field(None, description="The answer's `book`. Absent: every book's log is tried.")
+
+
 def checked(kind: type[R], **fields: object) -> R:
     """Build a request, or raise a RequestError that names each wrong field."""
     try:

@@ -40,6 +40,9 @@ def aws_client(service: str, timeout: float, region: str | None = None, attempts
         retries={"total_max_attempts": attempts},
         max_pool_connections=32,
         tcp_keepalive=True,
+        # By default, a presigned URL has an older signature that omits the size, and a host that may redirect.
+        signature_version="s3v4" if service == "s3" else None,
+        s3={"addressing_style": "virtual"} if service == "s3" and not os.environ.get("AWS_ENDPOINT_URL") else None,
     )
     with _session_lock, aws_errors(service):
         # boto3 is slow to import and adds nothing that we use, but a program that has it may have set up its session.

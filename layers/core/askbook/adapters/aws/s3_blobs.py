@@ -8,6 +8,7 @@ from askbook.errors import Rejected, Unavailable
 from askbook.models.prompts import Json
 
 _DELETE_BATCH = 1000
+_UPLOAD_SECONDS = 3600
 
 
 class S3Blobs:
@@ -26,6 +27,12 @@ class S3Blobs:
     def put(self, key: str, data: bytes) -> None:
         with aws_errors(self._resource):
             self._client.put_object(Bucket=self._bucket, Key=key, Body=data)
+
+    def upload_url(self, key: str, size: int) -> str:
+        """Where a browser may PUT the blob for a while. The size is signed, so S3 refuses any other."""
+        signed = {"Bucket": self._bucket, "Key": key, "ContentLength": size}
+        with aws_errors(self._resource):
+            return str(self._client.generate_presigned_url("put_object", signed, _UPLOAD_SECONDS))
 
     def delete(self, keys: Sequence[str]) -> None:
         for start in range(0, len(keys), _DELETE_BATCH):

@@ -12,7 +12,10 @@ Status = Literal["running", "published", "unchanged", "checked", "rebuilt", "sup
 
 
 class Request(Frozen):
-    """`source` names a whole book. After a rollback, requests that are not `explicit` are ignored."""
+    """`source` names a whole book. After a rollback, requests that are not `explicit` are ignored.
+
+    With `notes_only` the source is not read: the live edition is published again with the instructor's present notes.
+    """
 
     source: str
     book: str = DEFAULT_BOOK
@@ -21,6 +24,7 @@ class Request(Frozen):
     explicit: bool = False
     force: bool = False
     reveal: bool = False
+    notes_only: bool = False
 
 
 class Run(Stored):

@@ -36,6 +36,13 @@ def begin_now(ports: Ports, request: Request) -> Run:
     return run
 
 
+def begin_asked(ports: Ports, request: Request) -> Run | None:
+    """As `begin_now`, but new notes yield to a publish of the source, which would otherwise be lost."""
+    if request.notes_only:
+        return begin_scheduled(ports, time.time(), lambda: request, while_paused=True)
+    return begin_now(ports, request)
+
+
 def begin_newest(ports: Ports, requests: Sequence[TimedRequest]) -> Run | None:
     """Take the next ticket for the newest of a book's requests, which supersedes every run under way.
 
@@ -58,11 +65,13 @@ def begin_newest(ports: Ports, requests: Sequence[TimedRequest]) -> Run | None:
     return record_start(ports, new_run(ports, pointer, chosen, str(pointer.ticket)), "last") if chosen else None
 
 
-def begin_scheduled(ports: Ports, at: float, choose: Callable[[], Request | None]) -> Run | None:
+def begin_scheduled(
+    ports: Ports, at: float, choose: Callable[[], Request | None], while_paused: bool = False
+) -> Run | None:
     """Begin the crawl that `choose` gives. It yields to the author: to a run under way, and to an upload in transit."""
     seen = read_pointer(ports.state) or Pointer(installation="")
     # In this order, so that `choose` sees the outcome of a run that has just ended.
-    if seen.paused or _is_under_way(ports, seen, at) or (request := choose()) is None:
+    if (seen.paused and not while_paused) or _is_under_way(ports, seen, at) or (request := choose()) is None:
         return None
     register(ports)
     began = False
@@ -94,7 +103,8 @@ def _is_under_way(ports: Ports, pointer: Pointer, now: float) -> bool:
     if not pointer.requested.events or now - pointer.requested.at > _LONGEST_RUN:
         return False
     last = last_report(ports, notes=False)
-    return last is None or last.ticket != pointer.ticket or last.status == "running"
+    # A rollback takes a ticket too, and has no run.
+    return last is None or (last.ticket != pointer.ticket and not pointer.paused) or last.status == "running"
 
 
 def _requested(pointer: Pointer) -> Requested:

@@ -6,6 +6,7 @@ from functools import partial
 
 from askbook.crawling.urls import is_url
 from askbook.editions import stored
+from askbook.editions.instructor_notes import NOTES_PATH
 from askbook.editions.pages import StoredPage, pages_key
 from askbook.editions.pointer import read_pointer
 from askbook.editions.transcripts import load_transcript
@@ -20,6 +21,7 @@ from askbook.publishing.checks.losses import losses
 from askbook.publishing.checks.reveals import Exposure, check_reveals
 from askbook.publishing.draft import EditionDraft, draft_edition
 from askbook.publishing.figures import save_figures
+from askbook.publishing.instructor_notes import add_notes, copy_without_notes
 from askbook.publishing.omissions import Digests, omissions_of
 from askbook.publishing.pages import pages_to_store
 from askbook.publishing.runs.history import Notes, write_notes
@@ -36,6 +38,8 @@ def chunk(job: Job, run: Run) -> Run:
     ports = job.ports
     with at_stage(job, run, "chunk"):
         job.tell(Progress("chunk"))
+        if run.request.notes_only:
+            return add_notes(ports, copy_without_notes(ports, run))
         loaded = stored.load(ports.blobs, run.config_key, LoadedConfig)
         draft = _draft(ports, run, loaded)
         notes = Notes(skipped=draft.book.skipped, left_out=draft.book.left_out, warnings=draft.book.warnings)
@@ -55,7 +59,7 @@ def chunk(job: Job, run: Run) -> Run:
         if not run.untranscribed:  # Otherwise the same files are worth publishing again.
             save_reading(ports.blobs, run, notes)
         job.tell(Progress("chunk", len(draft.chunks), len(draft.chunks)))
-        return run.but(
+        run = run.but(
             pages=len(draft.outline.pages),
             chunks=len(draft.chunks),
             title=draft.title,
@@ -65,6 +69,7 @@ def chunk(job: Job, run: Run) -> Run:
             multilingual=draft.multilingual,
             digest=_digest(draft, pages, loaded.config),
         )
+        return add_notes(ports, run)
 
 
 def _draft(ports: Ports, run: Run, loaded: LoadedConfig) -> EditionDraft:
@@ -95,9 +100,9 @@ def _compare_with_live(
     reveals, omissions = check_reveals(blobs, pointer, new, draft.book.revealed)
     # A live page that now looks private is listed as held back, and is no loss to refuse the publish for.
     held_back = {file.path for file in draft.book.skipped if file.held_back}
-    text = BookText(())
+    not_lost, text = {*held_back, NOTES_PATH}, BookText(())
     with suppress(EditionError):  # Publishing again is the remedy for a damaged edition.
-        text = BookText(chunk for chunk in stored.chunks_of(blobs, pointer.live.id) if chunk.path not in held_back)
+        text = BookText(chunk for chunk in stored.chunks_of(blobs, pointer.live.id) if chunk.path not in not_lost)
     comparison = compare(text, BookText(draft.chunks))
     lost = losses(comparison, draft.book.skipped, is_url(request.source))
     reasons = {"--reveal": [] if request.reveal else reveals, "--force": [] if request.force else lost}

@@ -32,6 +32,8 @@ def plan(job: Job, run: Run, open_source: OpenSource) -> Run:
     """Call again while the result has `more`. Then `read` each of its `batches`."""
     ports = job.ports
     with at_stage(job, run, "clean"):
+        if run.request.notes_only:
+            return run
         warnings: list[str] = []
         if is_url(run.request.source):
             run, warnings = _crawl(job, run)

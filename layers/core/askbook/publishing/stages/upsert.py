@@ -41,7 +41,7 @@ def upsert(job: Job, run: Run) -> Run:
         if live and live.version == run.version and not (run.check or run.indexed) and is_intact(ports, live):
             # The same edition may come from a source with other hidden files.
             ports.blobs.put(omissions_key(live.id), stored.require(ports.blobs, omissions_key(run.id)))
-            commit(ports.state, run.ticket, live)
+            commit(ports.state, run.ticket, live, run.request.notes_only)
             keep_reading(ports.blobs, run, live)
             return end_run(ports, run, "unchanged", live.id)
         if run.indexed < run.chunks:
@@ -74,5 +74,5 @@ def _check_and_commit(job: Job, run: Run, live: Edition | None) -> Run:
     job.tell(Progress("check", 1, 1))
     if run.check:
         return end_run(ports, run, "checked", None)
-    commit(ports.state, run.ticket, edition)
+    commit(ports.state, run.ticket, edition, run.request.notes_only)
     return end_run(ports, run, "published", run.id)

@@ -1,0 +1,3 @@
+from askbook.lambdas.teach import handler
+
+__all__ = ["handler"]

@@ -1,0 +1,84 @@
+"""Adds the instructor's notes to an edition, as its last page."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from askbook.editions import stored
+from askbook.editions.books import book_of
+from askbook.editions.instructor_notes import (
+    NOTES_PATH,
+    NOTES_TITLE,
+    Note,
+    Notebook,
+    notes_key,
+    notes_url,
+    read_notebook,
+)
+from askbook.editions.outline import load_config, load_omissions, load_outline
+from askbook.editions.pointer import live_edition
+from askbook.errors import EditionError
+from askbook.languages import ANALYSIS
+from askbook.models.book import Block, Page
+from askbook.models.editions import chunks_key, config_key, edition_prefix, omissions_key, outline_key
+from askbook.models.outline import Outline, OutlinePage, build_outline
+from askbook.ports import Ports
+from askbook.publishing.chunking.chunker import chunk_book
+from askbook.publishing.runs.run import Run
+from askbook.text.addresses import FIRST_PAGE
+
+_THREADS = 8
+# A fenced listing, or text up to a blank line or a fence.
+_BLOCK = re.compile(r"^```.*?\n```$|\S.*?(?=\n\s*\n|\n```|\Z)", re.DOTALL | re.MULTILINE)
+
+
+def add_notes(ports: Ports, run: Run) -> Run:
+    """Extend the run's stored chunks and outline. The notes are also stored whole, for the readers who asked."""
+    blobs, notebook = ports.blobs, Notebook(notes=read_notebook(ports.state).notes)
+    if not notebook.notes:
+        return run
+    entry = OutlinePage(path=NOTES_PATH, url=notes_url(book_of(ports)), title=NOTES_TITLE)
+    page = Page(path=entry.path, url=entry.url, title=entry.title, blocks=tuple(_blocks(notebook.notes)))
+    added = []
+    for chunk in chunk_book([page], ports.settings, ports.chunking_spec, run.language):
+        addresses = tuple(address for address in chunk.addresses if address != FIRST_PAGE)
+        added.append(chunk.model_copy(update={"position": run.chunks + chunk.position, "addresses": addresses}))
+    pages = (*stored.load(blobs, outline_key(run.id), Outline).pages, *build_outline(added, [entry]).pages)
+    stored.save(blobs, chunks_key(run.id), [*stored.chunks_of(blobs, run.id), *added])
+    stored.save(blobs, outline_key(run.id), [Outline(pages=pages)])
+    stored.save(blobs, notes_key(run.id), [notebook])
+    digest = hashlib.sha256(f"{run.digest} {notebook.model_dump_json()}".encode()).hexdigest()
+    return run.but(pages=len(pages), chunks=run.chunks + len(added), digest=digest)
+
+
+def copy_without_notes(ports: Ports, run: Run) -> Run:
+    """Make the run's edition from the live one, whose source may be out of reach or have changed since."""
+    blobs, live = ports.blobs, live_edition(ports.state)
+    if live is None:
+        raise EditionError("No book is published, so the notes have nothing to join. Publish the book first.")
+
+    def copy(key: str) -> None:
+        blobs.put(edition_prefix(run.id) + key.removeprefix(edition_prefix(live.id)), stored.require(blobs, key))
+
+    with ThreadPoolExecutor(_THREADS) as threads:
+        list(threads.map(copy, blobs.sizes(edition_prefix(live.id)).keys() - {notes_key(live.id)}))
+    chunks = [chunk for chunk in stored.chunks_of(blobs, live.id) if chunk.path != NOTES_PATH]
+    pages = tuple(page for page in load_outline(blobs, live).pages if page.path != NOTES_PATH)
+    stored.save(blobs, chunks_key(run.id), chunks)
+    stored.save(blobs, outline_key(run.id), [Outline(pages=pages)])
+    # An edition of an earlier format has no such files to copy.
+    stored.save(blobs, config_key(run.id), [load_config(blobs, live)])
+    stored.save(blobs, omissions_key(run.id), [load_omissions(blobs, live)])
+    same = live.model_dump(include={"title", "site", "language", "multilingual"})
+    return run.but(pages=len(pages), chunks=len(chunks), analysis=ANALYSIS, digest=live.version, **same)
+
+
+def _blocks(notes: Sequence[Note]) -> Iterator[Block]:
+    for note in notes:
+        yield Block(kind="heading", text=note.title, level=2, anchor=note.anchor)
+        for text in _BLOCK.findall(note.text):
+            if text.startswith("```") and text.endswith("\n```"):
+                yield Block(kind="code", text=text)
+            else:
+                yield Block(kind="list" if text.startswith(("- ", "1. ")) else "paragraph", text=text)

@@ -1,0 +1,186 @@
+"""What an instructor does to a book's material. Each change is saved and then published by the usual flow."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, AwareDatetime, Field
+
+from askbook.editions.books import book_of
+from askbook.editions.pointer import read_pointer
+from askbook.errors import RequestError, SettingsError
+from askbook.models.base import Frozen
+from askbook.models.config import BookConfig, ConfigFile
+from askbook.ports import Ports
+from askbook.publishing.config_file import parse_config
+from askbook.publishing.runs.history import Report, last_report
+from askbook.publishing.runs.run import Request
+from askbook.reading.sources.archive import escapes
+from askbook.reading.sources.kinds import MIB, is_media, is_picture, is_tool_path
+from askbook.teaching.material import (
+    FILES,
+    Choice,
+    Draft,
+    Material,
+    Upload,
+    change_draft,
+    is_material,
+    live_source,
+    load_material,
+    new_id,
+    read_draft,
+    save_material,
+    sweep_material,
+)
+from askbook.teaching.source import as_toml, is_archive
+
+# Begins a publish, and returns once its run is recorded.
+Start = Callable[[Request], object]
+
+_MOST_FILES = 1000
+# Room for the draft, two editions and a day's replaced files, as a multiple of the limit on one book.
+_MOST_STORED = 5
+
+
+def _checked_path(path: str) -> str:
+    if escapes(path) or re.search(r"[\x00-\x1f\x7f\\]", path) or {"", "."} & set(path.split("/")):
+        raise ValueError("cannot name a file. Rename the file")
+    return unicodedata.normalize("NFC", path)
+
+
+FilePath = Annotated[str, Field(max_length=400), AfterValidator(_checked_path)]
+
+
+class Offer(Frozen):
+    """The files that a browser is about to upload: their sizes, by path."""
+
+    files: dict[FilePath, Annotated[int, Field(ge=0)]]
+
+
+class PageChoice(Choice):
+    opens_at: AwareDatetime | None = None
+
+
+class Change(Frozen):
+    """`add` gives the id of each finished upload, by path."""
+
+    add: dict[FilePath, Annotated[str, Field(max_length=64)]] = Field(default_factory=dict)
+    delete: tuple[str, ...] = ()
+    choices: dict[FilePath, PageChoice] = Field(default_factory=dict)
+    details: dict[Literal["title", "contact", "timezone"], str] = Field(default_factory=dict)
+
+
+def is_editable(ports: Ports) -> bool:
+    source = live_source(ports)
+    return not source or is_material(source)
+
+
+def accept(ports: Ports, offer: Offer) -> dict[str, Upload]:
+    """An id for each file that is worth uploading, if all of them fit."""
+    _require_editable(ports)
+    wanted = {
+        path: Upload(id=new_id(), size=size)
+        for path, size in offer.files.items()
+        if not is_tool_path(path) and (is_picture(path) or not is_media(path))
+    }
+    _require_room(ports, load_material(ports.blobs, read_draft(ports).source).files | wanted)
+    held = sum(ports.blobs.sizes(FILES).values()) + sum(upload.size for upload in wanted.values())
+    if held > _MOST_STORED * ports.settings.max_upload_mb * MIB:
+        raise RequestError("Too much has been uploaded to this book in one day. Try again tomorrow.")
+    return wanted
+
+
+def change(ports: Ports, start: Start, asked: Change) -> None:
+    _require_editable(ports)
+    _require_valid(asked)
+    sizes = ports.blobs.sizes(FILES) if asked.add else {}
+    if lost := [path for path, name in asked.add.items() if FILES + name not in sizes]:
+        raise RequestError(f"{lost[0]} did not arrive. Upload it again.")
+    added = {path: Upload(id=name, size=sizes[FILES + name]) for path, name in asked.add.items()}
+
+    def changed(draft: Draft) -> Draft:
+        old = load_material(ports.blobs, draft.source)
+        files = {path: upload for path, upload in old.files.items() if path not in asked.delete} | added
+        _require_room(ports, files if added else {})
+        new = Material(files=files, choices={**old.choices, **asked.choices}, details={**old.details, **asked.details})
+        # To hide or delete a page is to lose its text on purpose. An upload may lose text by accident.
+        is_meant = not added and (draft.force or draft.source == live_source(ports))
+        return Draft(source=save_material(ports.blobs, new), force=is_meant)
+
+    change_draft(ports, changed)
+    publish(ports, start)
+    sweep_material(ports)
+
+
+def confirm(ports: Ports, start: Start, run: str) -> None:
+    """Publish what that run refused. The consent covers only the version whose consequences the instructor saw."""
+    _require_editable(ports)
+    report = last_report(ports, notes=False)
+
+    def confirmed(draft: Draft) -> Draft:
+        if report is None or (report.run, report.source) != (run, draft.source):
+            raise RequestError("Someone has changed the book since you were asked. Read the new message first.")
+        return draft.model_copy(update=dict.fromkeys(overrides_asked(report), True))
+
+    change_draft(ports, confirmed)
+    publish(ports, start)
+
+
+def discard(ports: Ports, start: Start) -> None:
+    """Forget the changes that are not live."""
+    _require_editable(ports)
+    change_draft(ports, lambda _: Draft(source=live_source(ports)))
+    publish(ports, start)
+
+
+def roll_back(ports: Ports, start: Start) -> None:
+    """Publish the previous edition's material again. Unlike swapping the editions, this keeps today's notes."""
+    _require_editable(ports)
+    pointer = read_pointer(ports.state)
+    if pointer is None or pointer.previous is None or not is_material(source := pointer.previous.source):
+        raise RequestError("There is no earlier version to go back to.")
+    change_draft(ports, lambda _: Draft(source=source, force=True))
+    publish(ports, start)
+
+
+def publish(ports: Ports, start: Start) -> None:
+    """The run that begins last wins. If the draft changed meanwhile, that may be this one, so it starts another."""
+    _require_editable(ports)
+    started = None
+    while (draft := read_draft(ports)) != started and draft.source:
+        start(Request(source=draft.source, book=book_of(ports), force=draft.force, reveal=draft.reveal))
+        started = draft
+
+
+def overrides_asked(report: Report) -> list[str]:
+    """Which of `reveal` and `force` would let a refused publish through. The refusal's last line names them."""
+    remedy = (report.error or "").rpartition("\n")[2].partition("If you mean it")[2]
+    return [name for name in ("reveal", "force") if f"--{name}" in remedy]
+
+
+def _require_editable(ports: Ports) -> None:
+    if not is_editable(ports):
+        raise RequestError("This book is published from a repository or a site. Make the change there.")
+
+
+def _require_valid(asked: Change) -> None:
+    details = BookConfig.model_validate(asked.details)
+    try:
+        parse_config(ConfigFile(name="", text=as_toml(details)))
+    except SettingsError as error:
+        raise RequestError(f"Nothing was saved: {str(error).partition(': ')[2]}") from None
+
+
+def _require_room(ports: Ports, files: dict[str, Upload]) -> None:
+    settings = ports.settings
+    for path, upload in files.items():
+        if upload.size > (most := settings.max_upload_mb if is_archive(path) else settings.max_file_mb) * MIB:
+            raise RequestError(f"{path} is {upload.size / MIB:,.1f} MiB, and a file may be at most {most}. Split it.")
+    if len(files) > _MOST_FILES:
+        raise RequestError(f"A book may have {_MOST_FILES:,} files, and this makes {len(files):,}. Upload a zip.")
+    if (total := sum(upload.size for upload in files.values())) > settings.max_upload_mb * MIB:
+        raise RequestError(
+            f"A book's files may come to {settings.max_upload_mb} MiB, and this makes {total / MIB:,.1f}. "
+            "Delete some, or leave out what is not text."
+        )

@@ -1,0 +1,111 @@
+"""What instructors have uploaded and chosen for one book.
+
+Each change saves a new version of the material, which is never altered, and a publish reads one version. The draft
+record names the newest. It is changed atomically, so instructors who edit at once keep each other's changes.
+"""
+
+import secrets
+import time
+from collections.abc import Callable
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from askbook.editions import stored
+from askbook.editions.pointer import change_record, kept_editions, read_pointer
+from askbook.models.base import Frozen, Stored
+from askbook.models.prompts import Json
+from askbook.ports import Blobs, Ports
+from askbook.publishing.runs.history import last_request
+
+FILES, _VERSIONS = "material/files/", "material/versions/"
+# A publish whose source is "teach:ID" reads that version.
+_SOURCE = "teach:"
+_DRAFT = ("material", "draft")
+# Until then, a file that no version lists may belong to an upload or a publish that is under way.
+_UNUSED_SECONDS = 24 * 3600
+
+
+class Upload(Frozen):
+    id: str
+    size: int
+
+
+class Choice(Frozen):
+    """What students see of one page. It overrides any askbook.toml among the files."""
+
+    state: Literal["open", "hints", "hidden"]
+    opens_at: datetime | None = None
+
+
+class Material(Stored):
+    """`files` and `choices` are by path. `details` holds keys of askbook.toml, such as `contact`."""
+
+    files: dict[str, Upload] = Field(default_factory=dict)
+    choices: dict[str, Choice] = Field(default_factory=dict)
+    details: dict[str, str] = Field(default_factory=dict)
+
+
+class Draft(Stored):
+    """The newest version, and the checks that its publish may override. `source` is empty before the first change."""
+
+    source: str = ""
+    force: bool = False
+    reveal: bool = False
+
+
+def is_material(source: str) -> bool:
+    return source.startswith(_SOURCE)
+
+
+def new_id() -> str:
+    return f"{int(time.time())}-{secrets.token_hex(8)}"
+
+
+def load_material(blobs: Blobs, source: str) -> Material:
+    return stored.load(blobs, _version_key(source), Material) if source else Material()
+
+
+def save_material(blobs: Blobs, material: Material) -> str:
+    """Returns the source that names it."""
+    source = _SOURCE + new_id()
+    stored.save(blobs, _version_key(source), [material])
+    return source
+
+
+def read_draft(ports: Ports) -> Draft:
+    record = ports.state.get(_DRAFT)
+    return Draft.model_validate(record.value) if record else Draft()
+
+
+def change_draft(ports: Ports, change: Callable[[Draft], Draft]) -> Draft:
+    def changed(value: Json | None) -> Draft:
+        return change(Draft.model_validate(value or {}))
+
+    return change_record(ports.state, _DRAFT, changed)
+
+
+def live_source(ports: Ports) -> str:
+    """Empty if nothing is live. It is newer than the edition's own source if the last publish changed no text."""
+    pointer = read_pointer(ports.state)
+    if pointer is None or pointer.live is None:
+        return ""
+    last = None if pointer.paused else last_request(ports)
+    return last.source if last else pointer.live.source
+
+
+def sweep_material(ports: Ports) -> None:
+    """Delete old versions and files, except those of the draft, the live edition and the previous one."""
+    sources = {read_draft(ports).source, live_source(ports)}
+    sources |= {edition.source for edition in kept_editions(read_pointer(ports.state))}
+    kept = set()
+    for source in filter(is_material, sources):
+        kept |= {_version_key(source), *(FILES + one.id for one in load_material(ports.blobs, source).files.values())}
+    unused = {*ports.blobs.sizes(FILES), *ports.blobs.sizes(_VERSIONS)} - kept
+    made_at = {key: int(key.rpartition("/")[2].partition("-")[0]) for key in unused}
+    ports.blobs.delete([key for key in unused if made_at[key] < time.time() - _UNUSED_SECONDS])
+
+
+def _version_key(source: str) -> str:
+    return _VERSIONS + source.removeprefix(_SOURCE)

@@ -1,0 +1,103 @@
+"""All that the instructor's page shows of a book, but for its students' questions."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from askbook import quotas
+from askbook.editions.instructor_notes import NOTES_PATH, notes_of, read_notebook
+from askbook.editions.outline import load_config, load_outline
+from askbook.editions.pointer import read_pointer
+from askbook.errors import EditionError
+from askbook.models.book import Skipped
+from askbook.models.config import BookConfig
+from askbook.models.editions import Edition, Pointer
+from askbook.models.prompts import Json
+from askbook.ports import Ports
+from askbook.publishing.runs.history import Notes, Report, last_report
+from askbook.publishing.unchanged import reading_of
+from askbook.settings.serving import PUBLIC_DAILY_ANSWERS
+from askbook.teaching.changes import is_editable, overrides_asked
+from askbook.teaching.material import Choice, Material, is_material, live_source, load_material, read_draft
+from askbook.teaching.source import file_of
+
+# A server that is stopped leaves its run marked as running.
+_LONGEST_RUN = timedelta(hours=2)
+# Advice for someone at a terminal, where the page has a control instead.
+_FOR_A_TERMINAL = re.compile(
+    r" To read it, put in askbook\.toml.*| Another book needs its own id, with --book\.|\n.*If you mean it.*\Z"
+)
+
+
+def overview(ports: Ports) -> Json:
+    pointer = read_pointer(ports.state) or Pointer(installation="")
+    live, editable, draft = pointer.live, is_editable(ports), read_draft(ports)
+    material = load_material(ports.blobs, draft.source) if editable else Material()
+    report = last_report(ports) if live or draft.source else None
+    reading, notes = _reading(ports, live, report), read_notebook(ports.state).notes
+    config = load_config(ports.blobs, live) if live else BookConfig()
+    return {
+        "live": live and live.model_dump(mode="json", include={"id", "title", "pages", "published_at"}),
+        "editable": editable,
+        "can_roll_back": editable and pointer.previous is not None and is_material(pointer.previous.source),
+        "has_changes": editable and draft.source != live_source(ports),
+        "run": report and _run(report, report.source == draft.source),
+        "files": {path: upload.size for path, upload in sorted(material.files.items())},
+        "pages": _pages(ports, live, reading, material),
+        "unread": [_unread(file) for file in reading.skipped if not _is_excluded(file)],
+        "left_out": [part.model_dump() for part in reading.left_out],
+        "warnings": reading.warnings,
+        "details": config.model_dump(include={"title", "contact", "timezone"}) | material.details,
+        "notes": [note.model_dump(exclude={"answers"}) for note in notes],
+        "notes_are_live": live is None or notes == notes_of(ports.blobs, live.id),
+        "budget": _budget(ports),
+    }
+
+
+def _run(report: Report, is_draft: bool) -> Json:
+    run = report.model_dump(mode="json", include={"run", "status", "stage"})
+    if report.status == "running" and datetime.now(UTC) - report.started_at > _LONGEST_RUN:
+        run["status"] = "superseded"
+    error = _FOR_A_TERMINAL.sub("", report.error or "").replace(report.source, "The book")
+    return run | {"error": error, "asks": overrides_asked(report) if is_draft else []}
+
+
+def _reading(ports: Ports, live: Edition | None, report: Report | None) -> Notes:
+    """From the last run, whose lists say why it failed if it did. They expire, so the edition has a copy."""
+    if report and (report.skipped or report.left_out or report.warnings):
+        return report
+    with suppress(EditionError):
+        if live:
+            return reading_of(ports.blobs, live)
+    return Notes()
+
+
+def _pages(ports: Ports, live: Edition | None, reading: Notes, material: Material) -> list[Json]:
+    """The live pages in reading order, then the hidden ones. Each has the newest choice, which may not be live yet."""
+    shown = [page for page in load_outline(ports.blobs, live).pages if page.path != NOTES_PATH] if live else []
+    titles = {page.path: page.title for page in shown}
+    choices = {
+        page.path: Choice(state="hints" if page.hints_only else "open", opens_at=page.opens_at) for page in shown
+    }
+    hidden = [file.path for file in reading.skipped if file.held_back or _is_excluded(file)]
+    choices |= {path: Choice(state="hidden") for path in hidden if path not in choices}
+    choices |= {
+        path: own for path, own in material.choices.items() if path in choices or file_of(path) in material.files
+    }
+    return [{"path": path, "title": titles.get(path), **own.model_dump(mode="json")} for path, own in choices.items()]
+
+
+def _is_excluded(file: Skipped) -> bool:
+    return "ASKBOOK_EXCLUDE" in file.reason
+
+
+def _unread(file: Skipped) -> Json:
+    kind = "lost" if file.failed else "held back" if file.held_back else "skipped"
+    return {"path": file.path, "kind": kind, "reason": _FOR_A_TERMINAL.sub("", file.reason)}
+
+
+def _budget(ports: Ports) -> Json:
+    """The day's paid answers, of all the installation's books together."""
+    counter = ports.state.get((quotas.GROUP, f"answers {quotas.window(quotas.DAY)}"))
+    limit = ports.settings.daily_answers
+    return {"used": counter.value["count"] if counter else 0, "limit": PUBLIC_DAILY_ANSWERS if limit is None else limit}

@@ -1,0 +1,122 @@
+"""One version of the material, as a publish reads it: a folder of files, with the choices as its askbook.toml."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import PurePosixPath
+
+from askbook.editions import stored
+from askbook.errors import SourceError
+from askbook.models.book import Skipped
+from askbook.models.config import CONFIG_FILE, BookConfig, ConfigFile, Release
+from askbook.ports import Ports
+from askbook.publishing.config_file import parse_config
+from askbook.reading.sources.decoding import decode_text
+from askbook.reading.sources.files import zip_files
+from askbook.reading.sources.kinds import suffix_of
+from askbook.reading.sources.selection import literal_pattern
+from askbook.teaching.material import FILES, Choice, load_material
+
+
+class MaterialFiles:
+    """A file that was uploaded by itself replaces one of the same path in an archive."""
+
+    def __init__(self, ports: Ports, source: str) -> None:
+        material = load_material(ports.blobs, source)
+        details = BookConfig.model_validate(material.details)
+        self.sizes: dict[str, int] = {}
+        self.skipped: tuple[Skipped, ...] = ()
+        self._readers: dict[str, Callable[[], bytes]] = {}
+        self._configs: list[BookConfig] = []
+        for path, upload in sorted(material.files.items(), key=lambda item: not is_archive(item[0])):
+            read = partial(stored.require, ports.blobs, FILES + upload.id)
+            if is_archive(path):
+                self._add_archive(path, read(), ports, details)
+            else:
+                self._add(path, upload.size, read)
+        config = _merged([*self._configs, details])
+        for path, choice in material.choices.items():
+            if file_of(path) in self.sizes:
+                config = _with_choice(config, path, choice)
+        text = as_toml(config).encode()
+        self.sizes[CONFIG_FILE], self._readers[CONFIG_FILE] = len(text), lambda: text
+
+    def read(self, path: str) -> bytes:
+        return self._readers[path]()
+
+    def _add(self, path: str, size: int, read: Callable[[], bytes]) -> None:
+        if path.lower() == CONFIG_FILE:
+            self._configs.append(parse_config(ConfigFile(name=path, text=decode_text(read()))).config)
+        else:
+            self.sizes[path], self._readers[path] = size, read
+
+    def _add_archive(self, path: str, data: bytes, ports: Ports, details: BookConfig) -> None:
+        try:
+            files = zip_files(data, ports.settings.with_config(details))
+        except SourceError as error:
+            raise SourceError(f"{path}: {error}") from None
+        # week1.zip and week2.zip may each hold a notes.pdf, so each is a folder. But the patterns of an askbook.toml
+        # start at the top.
+        is_whole_book = suffix_of(path) != ".zip" or any(name.lower() == CONFIG_FILE for name in files.sizes)
+        folder = "" if is_whole_book else f"{PurePosixPath(path).with_suffix('')}/"
+        self.skipped += tuple(file.model_copy(update={"path": folder + file.path}) for file in files.skipped)
+        for name, size in files.sizes.items():
+            self._add(folder + name, size, partial(files.read, name))
+
+
+def is_archive(path: str) -> bool:
+    return suffix_of(path) in (".zip", ".imscc")
+
+
+def file_of(page: str) -> str:
+    """The file that holds the page. It differs from the page's path only for an EPUB's chapter."""
+    return re.split(r"(?i)(?<=\.epub)/", page)[0]
+
+
+def as_toml(config: BookConfig) -> str:
+    """TOML reads JSON's strings, booleans and lists as they are."""
+    dumps = partial(json.dumps, ensure_ascii=False)
+    values = config.model_dump(exclude={"release"})
+    lines = [f"{key} = {dumps(value)}" for key, value in values.items() if value]
+    for release in config.release:
+        lines += ["", "[[release]]", f"pages = {dumps(release.pages)}", f"from = {release.opens_at.isoformat()}"]
+    return "".join(f"{line}\n" for line in lines) or "# Every setting has its default.\n"
+
+
+def _merged(configs: Iterable[BookConfig]) -> BookConfig:
+    """A later value replaces an earlier one, but lists are joined, so that nothing which one of them hides is shown."""
+    merged = dict(BookConfig())
+    for config in configs:
+        for key, value in config:
+            merged[key] = tuple(dict.fromkeys((*merged[key], *value))) if type(value) is tuple else value or merged[key]
+    return BookConfig(**merged)
+
+
+def _with_choice(config: BookConfig, path: str, choice: Choice) -> BookConfig:
+    """The last pattern that matches a path decides, as in .gitignore, and `!` makes an exception."""
+    pattern = literal_pattern(path)
+
+    def ruled(patterns: tuple[str, ...], applies: bool) -> tuple[str, ...]:
+        others = tuple(other for other in patterns if other != pattern)
+        if applies:
+            return (*others, pattern)
+        # A rule may also name a page by its address, so the exception is made even if no pattern matches the path.
+        return (*others, f"!{pattern}") if others else ()
+
+    is_hidden = choice.state == "hidden"
+    releases = [one.model_copy(update={"pages": ruled(one.pages, False)}) for one in config.release]
+    if choice.opens_at and not is_hidden:
+        releases.append(Release(pages=(pattern,), opens_at=choice.opens_at))
+    changes = {
+        "exclude": ruled(config.exclude, is_hidden),
+        "hints_only": ruled(config.hints_only, choice.state == "hints"),
+        "release": tuple(release for release in releases if release.pages),
+    }
+    if not is_hidden:
+        # Naming a file lets it in even if it looks private. The publish still asks before it reveals one.
+        changes["include"] = tuple(dict.fromkeys((*(config.include or ["*"]), literal_pattern(file_of(path)))))
+    if path != file_of(path):
+        # A new copy of the EPUB may lack this chapter, and a rule that matches nothing would stop every publish.
+        changes["to_come"] = (*config.to_come, pattern)
+    return config.model_copy(update=changes)
