@@ -10,12 +10,12 @@ from tests.api.stage import paid_ports
 def test_the_description_is_valid_and_has_every_route(api):
     document = api.get("/openapi.json").json()
     validate(document)
-    described = {path: tuple(map(str.upper, operations)) for path, operations in document["paths"].items()}
+    described = {path: set(map(str.upper, operations)) for path, operations in document["paths"].items()}
     assert set(described) == {
         *("/ask", "/search", "/feedback", "/handoff"),
         *("/books", "/outline", "/health", "/sessions/{session_id}"),
     }
-    assert described == {path: make_resolver(None).methods_at(path) for path in described}
+    assert described == {path: set(make_resolver(None).methods_at(path)) for path in described}
     assert "HTTPValidationError" not in str(document)
 
 
