@@ -31,9 +31,13 @@ def asset_response(name: str, request_headers: Mapping[str, str]) -> Response[by
         return Response(304, None, "", headers)
     if found.content_type.startswith("font/"):
         return Response(200, found.content_type, found.body, headers)
-    if _ACCEPTS_GZIP.search(request_headers.get("accept-encoding", "")):
+    if accepts_gzip(request_headers):
         return Response(200, found.content_type, _packed(found.body), {**headers, "Content-Encoding": "gzip"})
     return Response(200, found.content_type, found.body.decode(), headers)
+
+
+def accepts_gzip(request_headers: Mapping[str, str]) -> bool:
+    return bool(_ACCEPTS_GZIP.search(request_headers.get("accept-encoding", "")))
 
 
 @lru_cache(maxsize=64)

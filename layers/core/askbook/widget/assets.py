@@ -1,5 +1,6 @@
-"""The files that a browser fetches: `/widget.js`, and `/widget/NAME` for a language, a quiz or math."""
+"""The files that a browser fetches: `/widget.js`, and `/widget/NAME` for a language, a quiz, math or `/read`."""
 
+import gzip
 import json
 import re
 from functools import cache
@@ -11,6 +12,8 @@ _KATEX = _HERE / "katex"
 _JAVASCRIPT = "text/javascript; charset=utf-8"
 _FILES = (
     (_HERE / "built", "*.js", _JAVASCRIPT),
+    (_HERE / "pages", "*.js", _JAVASCRIPT),
+    (_HERE / "pages", "*.css", "text/css; charset=utf-8"),
     (_HERE / "locales", "*.json", "application/json; charset=utf-8"),
     (_KATEX, "*.woff2", "font/woff2"),
 )
@@ -25,6 +28,8 @@ def asset(name: str) -> Asset | None:
     """`widget.js`, `study.js`, a language such as `es.json`, `math.js` or one of the fonts that `math.js` names."""
     if name == "math.js":
         return _math()
+    if name == "mermaid.js":
+        return Asset(gzip.decompress((_HERE / "mermaid/mermaid.tiny.js.gz").read_bytes()), _JAVASCRIPT)
     for folder, pattern, content_type in _FILES:
         if name in {file.name for file in folder.glob(pattern)}:
             return Asset((folder / name).read_bytes(), content_type)

@@ -4,6 +4,8 @@ export function readConfig(script) {
   const data = script.dataset;
   return {
     api: new URL(data.api ? data.api.replace(/\/*$/, "/") : ".", data.api ? location.href : script.src).href,
+    // Set by askbook's own pages, which have addresses of their own and never reload. See pages/pages.js.
+    host: script.askbookHost,
     title: given(data.title),
     lang: given(data.lang),
     strings: given(data.strings),

@@ -78,6 +78,7 @@ function start(config) {
     ask: (question, options) => mounted.then((panel) => ask(panel, question, options)),
     setToken: credentials.setToken,
   };
+  if (config.host) config.host.light = (address) => mounted.then((panel) => panel.light(new URL(address)));
   dispatchEvent(new Event("askbook:ready"));
 }
 

@@ -10,13 +10,14 @@ import { readSelection } from "../page/selection.js";
 import { createChat } from "./chat.js";
 
 const phone = matchMedia("(max-width: 560px), (max-height: 440px)");
-const wide = matchMedia("(min-width: 1000px)");
 const onApple = /Mac|iPhone|iPad/.test(navigator.platform);
 const SITE_CONTROLS = 'input, textarea, select, [contenteditable], dialog, [role="dialog"], [aria-expanded="true"]';
 
 export function createPanel(services) {
   const { config, book } = services;
-  const links = createLinks(book, { makeWay: makeWayForBook, onLeave: () => chat.onLeave() });
+  // askbook's own pages can be narrower than a site's, and are often in a frame.
+  const wide = matchMedia(`(min-width: ${config.host ? 720 : 1000}px)`);
+  const links = createLinks(book, { host: config.host, makeWay: makeWayForBook, onLeave: () => chat.onLeave() });
   const chat = createChat(services, links.link);
   const layout = createLayout(config.position);
   const launcher = createLauncher(config, () => open());
@@ -126,7 +127,7 @@ export function createPanel(services) {
     show();
   });
 
-  return { ask: chat.ask, close, dialog, launcher, open, pageChanged, restore };
+  return { ask: chat.ask, close, dialog, launcher, light: links.light, open, pageChanged, restore };
 }
 
 function createLauncher({ shortcut }, onclick) {

@@ -11,8 +11,17 @@ const EVENT_STREAM = "text/event-stream";
 const STATUSES = { unauthorized: 401, not_found: 404, invalid_request: 422, rate_limited: 429 };
 
 export function createApi(config, credentials) {
-  const pageUrl = () => config.pageUrl ?? location.origin + location.pathname;
+  const pageUrl = () => config.host?.pageUrl() ?? config.pageUrl ?? location.origin + location.pathname;
   const place = () => ({ book: config.book, page_url: pageUrl() });
+
+  // Gives each place in a reply the address at which this reader can open it. A page under /read is on the API.
+  function relink(value) {
+    if (!value || typeof value !== "object") return value;
+    Object.values(value).forEach(relink);
+    if (typeof value.url !== "string" || typeof value.path !== "string") return value;
+    const address = config.host?.addressOf(value) ?? value.url;
+    return Object.assign(value, { url: address.startsWith("/read/") ? new URL(address.slice(1), config.api).href : address });
+  }
 
   function send(method, path, { query = {}, body, accept = "application/json", signal }, credential) {
     // fetch throws on a header that is not ASCII, and no class code has other characters.
@@ -61,11 +70,11 @@ export function createApi(config, credentials) {
       keepWaiting();
       const body = { book: config.book, mode: config.mode, browser_id: browserId(), ...question };
       const response = await call("POST", "ask", { body, accept: EVENT_STREAM, signal: controller.signal });
-      if (!response.headers.get("Content-Type")?.startsWith(EVENT_STREAM)) return asAnswer(await jsonOf(response));
+      if (!response.headers.get("Content-Type")?.startsWith(EVENT_STREAM)) return asAnswer(relink(await jsonOf(response)));
       for await (const { name, data } of readEvents(response, keepWaiting)) {
-        if (name === "answer") return asAnswer(data);
+        if (name === "answer") return asAnswer(relink(data));
         if (name === "error") throw failureOf(STATUSES[data.error?.code] ?? 503, data);
-        onEvent(name, data);
+        onEvent(name, relink(data));
       }
       throw { status: 0 };
     } catch (failure) {
@@ -83,7 +92,7 @@ export function createApi(config, credentials) {
     figure: (url) => call("GET", `./${url.replace(/^\/+/, "")}`, { accept: "image/*" }).then(dataUrlOf),
     forget: (session, book) => call("DELETE", `sessions/${encodeURIComponent(session)}`, { query: { book } }),
     health: () => send("GET", "health", { query: place() }).then(jsonOf),
-    outline: () => call("GET", "outline", { query: place() }).then(jsonOf),
+    outline: () => call("GET", "outline", { query: place() }).then(jsonOf).then(relink),
   };
 }
 

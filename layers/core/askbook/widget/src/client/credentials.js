@@ -14,7 +14,8 @@ export function createCredentials(config) {
     } catch (error) {
       console.warn("askbook: the function given to setToken failed.", error);
     }
-    return browser.get(codeKey) || token || undefined;
+    // A course's book opens only to its token, whatever class code this browser has kept.
+    return (config.host && token) || browser.get(codeKey) || token || undefined;
   }
 
   // A rejected code is never sent again, since wrong guesses are limited.

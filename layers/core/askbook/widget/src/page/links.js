@@ -10,7 +10,7 @@ import { rememberPlace, restorePlace } from "./place.js";
 const NEW_TAB_MS = 60000;
 
 // `makeWay` closes the panel if it hides the quote. `onLeave` is called before a link loads a page.
-export function createLinks(book, { makeWay, onLeave }) {
+export function createLinks(book, { host, makeWay, onLeave }) {
   // The target is a citation or a section. An address that is not http(s) or relative is shown but leads nowhere.
   function link({ url: address, quote }, attributes, ...children) {
     const url = webUrl(address);
@@ -28,6 +28,12 @@ export function createLinks(book, { makeWay, onLeave }) {
     // Other sites take over links with a listener on the document.
     event.stopPropagation();
     const url = new URL(arrival.url);
+    if (host) {
+      event.preventDefault();
+      const isStale = book.isPageStale();
+      book.markFresh(arrival.edition);
+      return host.visit(url.href, isStale).then(() => light(url, arrival.quote));
+    }
     const isHere = isThisPage(url);
     const loadsPage = !isHere || book.isPageStale();
     const { state } = history;
@@ -45,6 +51,11 @@ export function createLinks(book, { makeWay, onLeave }) {
     if (isHere && loadsPage) location.reload();
   }
 
+  function light(url, quote) {
+    keepLit(url, quote, makeWay);
+    makeWay();
+  }
+
   // The browser lights the quote as a page loads, but it may pick the same words in an earlier section or lose them.
   function arrive() {
     const arrival = tab.get("arrival") ?? takeNewTabArrival();
@@ -53,16 +64,16 @@ export function createLinks(book, { makeWay, onLeave }) {
     if (!url || !isThisPage(url)) return restorePlace();
     book.markFresh(arrival.edition);
     // A tab in the background does its own scrolling only once it is shown.
-    const light = () => keepLit(url, arrival.quote, makeWay);
-    if (document.hidden) document.addEventListener("visibilitychange", light, { once: true });
-    else light();
+    const show = () => keepLit(url, arrival.quote, makeWay);
+    if (document.hidden) document.addEventListener("visibilitychange", show, { once: true });
+    else show();
   }
 
   addEventListener("popstate", () => {
     if (history.state?.askbookPlace) unlight();
     restorePlace();
   });
-  return { arrive, link };
+  return { arrive, light, link };
 }
 
 // A new tab shares no sessionStorage, and scripts cannot read its text directive, so its citation waits in localStorage.
