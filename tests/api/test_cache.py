@@ -3,7 +3,6 @@ from datetime import UTC, datetime
 import pytest
 
 from askbook.errors import BadReply, Unavailable
-from askbook.serving import cache
 from askbook.serving import live as editions
 from askbook.serving.question_log import read_log
 from tests.api.stage import FUSE, PID, Breakable, paid_calls, paid_ports, publish_book, write_book
@@ -99,7 +98,7 @@ def test_an_answer_is_kept_only_until_the_book_s_own_midnight(serve, monkeypatch
         def now(cls, zone):
             return datetime(2027, 2, 1, cls.utc_hour, tzinfo=UTC).astimezone(zone)
 
-    monkeypatch.setattr(cache, "datetime", Clock)
+    monkeypatch.setattr("askbook.models.answers.datetime", Clock)
     ports = paid_ports()
     (write_book(ports.settings.home.parent / "book") / "askbook.toml").write_text('timezone = "America/Denver"')
     api, embedded = serve(ports), []

@@ -10,10 +10,10 @@ from askbook.editions.books import for_book
 from askbook.publishing.pipeline import publish
 from askbook.publishing.removal import remove_book
 from askbook.teaching import material
-from tests.api.stage import at_once
+from tests.api.stage import at_once, paid_ports, written
 from tests.aws.books import zipped
 from tests.publishing.support import prose, write
-from tests.teaching.support import BOOK, CONTROL, FUSE, MODELS, PID, POWER
+from tests.teaching.support import BOOK, CONTROL, FUSE, MODELS, PID, POWER, Course
 
 LATER = "2090-02-01T09:00:00-07:00"
 KEY = "# Homework 1\n\nThe gear ratio that the first problem asks for is forty to one.\n"
@@ -123,6 +123,14 @@ def test_viewing_as_a_student_on_a_date_opens_its_pages_and_is_not_logged(course
     assert answer["citations"][0]["path"] == "control.md"
     assert course.get("report").json()["questions"] == []
     assert course.api.get("/teach/book?book=robots", headers=later).status_code == 403
+
+
+def test_the_model_is_told_the_date_that_is_viewed(serve):
+    course = Course(serve(ports := paid_ports(), published=False), ports)
+    course.upload(BOOK)
+    token = course.post("preview", at="2090-03-01T12:00:00Z").json()["url"].partition("#token=")[2]
+    course.api.post("/ask", json={"question": PID}, headers={"Authorization": f"Bearer {token}"})
+    assert "2090-03-01" in written(ports)[0].messages[-1].text
 
 
 def test_instructors_who_edit_at_once_lose_nothing(course):

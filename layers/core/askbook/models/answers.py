@@ -1,6 +1,8 @@
 """What a reader asks, and what comes back."""
 
+from datetime import UTC, date, datetime
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -120,7 +122,7 @@ class Turn(Frozen):
 
 
 class Question(Frozen):
-    """A question with its context. `history` is oldest first."""
+    """A question with its context. `history` is oldest first. `as_of` stands in for the present time."""
 
     text: str
     history: tuple[Turn, ...] = ()
@@ -128,6 +130,10 @@ class Question(Frozen):
     page_url: str | None = None
     mode: Mode = "direct"
     task: TaskName | None = None
+    as_of: datetime | None = None
+
+    def today(self, timezone: str | None) -> date:
+        return (self.as_of or datetime.now(UTC)).astimezone(ZoneInfo(timezone) if timezone else UTC).date()
 
 
 class ScoredPassage(Passage):

@@ -66,7 +66,7 @@ class Assistant:
 
         def answer_from(live: OpenEdition) -> tuple[Question, View, Result, AnswerCache]:
             view = live.contents.view(request.scope, request.page_url, reader.as_of)
-            question = request.as_question(session.history(live.edition.id))
+            question = request.as_question(session.history(live.edition.id)).model_copy(update={"as_of": reader.as_of})
             cache = AnswerCache(live, view, context, self._in_flight)
             toolkit = replace(make_toolkit(live, view, guard), delivery=delivery, remember=cache.for_edition)
             guard.expect(live.ports.reranker, next(iter(live.ports.generators), None))

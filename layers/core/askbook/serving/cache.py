@@ -13,10 +13,8 @@ import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
-from zoneinfo import ZoneInfo
 
 from askbook.answering.tutor.prompts import PROMPT_VERSION
 from askbook.errors import AskbookError
@@ -69,8 +67,7 @@ class AnswerCache:
         # Case is kept after the first letter: `Self` and `self` are different questions.
         words = " ".join(question.text.split()).rstrip("? ")
         # The model is told the date, and "what is due tomorrow?" changes at the book's midnight.
-        zone = self._book.config.timezone
-        today = datetime.now(ZoneInfo(zone) if zone else UTC).date().isoformat()
+        today = question.today(self._book.config.timezone).isoformat()
         asked = [words[:1].lower() + words[1:], question.selected_text, question.mode, question.task]
         return self._get_or_make([*asked, without_directive(question.page_url or ""), today], make, self._hours)
 

@@ -3,8 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
 
 from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor.exercises import Exercises, exercises_for
@@ -54,10 +52,9 @@ def bare_brief(question: Question, toolkit: Toolkit) -> Brief:
     """The message and the outline, with none of the book's text yet."""
     here = page_at(question.page_url, toolkit.outline)
     exercises = exercises_for(question, here, toolkit)
-    zone = ZoneInfo(toolkit.config.timezone) if toolkit.config.timezone else UTC
     message = {
         # A summary is kept for later days.
-        "today": question.task != "summary" and f"{datetime.now(zone):%A %Y-%m-%d}",
+        "today": question.task != "summary" and f"{question.today(toolkit.config.timezone):%A %Y-%m-%d}",
         "page": here and name_of(here),
         "set_exercises": exercises.statements,
         "earlier": earlier_turns(question),
