@@ -11,7 +11,7 @@ from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 from pydantic_core import from_json
 
 from askbook.api.errors import Refusal, cause_of, error_response
-from askbook.api.lti import add_lti_routes, error_page, is_lti
+from askbook.api.lti import add_lti_routes, error_page
 from askbook.api.origins import PREFLIGHT, may_be_forwarded, origin_headers
 from askbook.api.routes import Caller, EventStream, Resolver, is_open, make_resolver
 from askbook.api.telemetry import Telemetry
@@ -80,14 +80,14 @@ class Gateway:
                 allow = ", ".join(methods)
                 raise Refusal(405, "method_not_allowed", f"This route takes {allow}.", {"Allow": allow})
             caller = Caller(self._reader(request), stream, is_trusted)
-            takes_json = method == "POST" and not is_lti(request.path)
+            takes_json = method == "POST" and not _is_lti(request.path)
             return self._resolve(_with_checked_body(event) if takes_json else event, context, caller)
         except Exception as error:
             return _plain(self._failed(error, request))
 
     def _reader(self, request: APIGatewayProxyEventV2) -> Reader:
         address = str(request.request_context.http.get("sourceIp", ""))
-        if is_open(request.path) or is_lti(request.path):
+        if is_open(request.path) or _is_lti(request.path):
             return Reader(address)
         scheme, _, credential = request.headers.get("authorization", "").strip().partition(" ")
         protocol = str(request.request_context.http.get("protocol", ""))
@@ -121,12 +121,16 @@ class Gateway:
             # Log only the path's first part, since a session's id lets anyone read that conversation.
             route = "/".join(request.path.split("/")[:2])
             self._telemetry.failure(f"{request.http_method} {route}", response.status_code, cause)
-        return error_page(error, response.status_code) if is_lti(request.path) else response
+        return error_page(error, response.status_code) if _is_lti(request.path) else response
 
 
 def make_handler(open_ports: Callable[[], Ports]) -> Gateway:
     """The query Lambda's handler. `open_ports` is called for each request; a failure to open them is a 503."""
     return Gateway(open_ports, public=True, metrics=True)
+
+
+def _is_lti(path: str) -> bool:
+    return path.startswith("/lti/")
 
 
 def _with_checked_body(event: Json) -> Json:

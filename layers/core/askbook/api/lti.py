@@ -20,10 +20,6 @@ if TYPE_CHECKING:
     from askbook.lti.tool import Tool, Visit
 
 
-def is_lti(path: str) -> bool:
-    return path.startswith("/lti/")
-
-
 def add_lti_routes(app: Resolver, open_ports: Callable[[], Ports]) -> None:
     # `askbook.lti.tool` and `.messages` load a cryptography library, so they are imported only when they are used.
     def tool() -> "Tool":

@@ -7,18 +7,19 @@ a new version, with the old one kept. Recognising a further operator does not, s
 import re
 import threading
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
 from itertools import chain, pairwise
 from typing import Any
+from zlib import crc32
 
 from askbook.errors import EditionError
 from askbook.languages.language import Language, language_for
 from askbook.languages.words import WordSplitter, characters_of, is_symbol, is_unspaced
 from askbook.models.vectors import Sparse
-from askbook.text import bm25, tokens
-from askbook.text.folding import fold
-from askbook.text.scripts import count_han
+from askbook.text import tokens
+from askbook.text.scripts import count_han, fold
 from askbook.text.sentences import SentenceSplitter
 from askbook.text.spans import Span, cut_spans
 
@@ -34,6 +35,14 @@ _ENGLISH_ENDINGS = ("", "s", "es", "ed", "d", "ing", "ly")
 _PREFIX_LETTERS = 5
 # Titles and headings recur in every answer, so the terms of a text this short are remembered.
 _SHORT_TEXT = 120
+
+# BM25. Editions store vectors made with the first three, so a change to those needs a new analysis version.
+_SATURATION = 0.9
+_LENGTH_EFFECT = 0.6
+# Fixed, so that a chunk's vector does not depend on the rest of the book.
+_TYPICAL_TERMS = 70
+_PAIR_WEIGHT = 0.4
+_DEFINITION_WEIGHT = 0.6
 
 
 class Analyzer:
@@ -80,19 +89,26 @@ class Analyzer:
         return next(filter(None, match.groups()), None) if match else None
 
     def document_vector(self, document: str) -> Sparse:
-        """For a chunk's `document`: its heading path, then its text."""
+        """BM25 weights of a chunk's terms, pairs of adjacent terms and defined names. The index supplies the IDF."""
         path, _, text = document.partition("\n")
         names = self.names_defined(text) | self.names_in_heading(path.rpartition(" > ")[2])
         terms = self.terms(document)
         length = sum(not self.is_symbol(term) for term in terms)
-        return bm25.document_vector(terms, self._pairs(document), names, length)
+        counts = Counter(crc32(term.encode()) for term in (*terms, *self._pairs(document), *_marked(names)))
+        damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / _TYPICAL_TERMS)
+        return Sparse(tuple(counts), tuple(count * (_SATURATION + 1) / (count + damping) for count in counts.values()))
 
     def query_vector(
         self, text: str, context: str = "", context_weight: float = 0, defined: Iterable[str] = ()
     ) -> Sparse:
         """Empty when there are only stop words. `defined` holds the keys of names whose definition is wanted."""
-        parts = ((context, context_weight), (text, 1.0))
-        return bm25.query_vector([(self.terms(part), self._pairs(part), weight) for part, weight in parts], defined)
+        weights: dict[int, float] = {}
+        # The text comes last, so a term that the context has too gets the text's weight.
+        for part, weight in ((context, context_weight), (text, 1.0)):
+            weights |= {crc32(pair.encode()): weight * _PAIR_WEIGHT for pair in self._pairs(part)}
+            weights |= {crc32(term.encode()): weight for term in self.terms(part)}
+        weights |= {crc32(name.encode()): _DEFINITION_WEIGHT for name in _marked(defined)}
+        return Sparse(tuple(weights), tuple(weights.values()))
 
     def sentence_ranges(self, line: str) -> list[tuple[int, int]]:
         """The start and end of each sentence of one line."""
@@ -205,6 +221,11 @@ class _FirstAnalyzer(Analyzer):
 
     def _terms_of_word(self, word: str) -> tuple[str, ...]:
         return self._stems(word)
+
+
+def _marked(names: Iterable[str]) -> list[str]:
+    """A term for each defined name, which no ordinary word can match."""
+    return [f"={name}" for name in sorted(names)]
 
 
 def analyzer_for(language: str = "en", version: int = ANALYSIS) -> Analyzer:

@@ -9,8 +9,7 @@ from typing import Literal
 from askbook.languages.analyzer import analyzer_for
 from askbook.languages.language import WITH_WORD_LISTS, language_for
 from askbook.languages.words import is_unspaced
-from askbook.text.folding import typed_any_way
-from askbook.text.scripts import MARKS, is_latin
+from askbook.text.scripts import MARKS, is_latin, typed_any_way
 from askbook.text.wording import plain_words
 
 Courtesy = Literal["greeting", "thanks"]

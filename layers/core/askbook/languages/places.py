@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from askbook.languages.language import WITH_WORD_LISTS, language_for
 from askbook.languages.words import is_unspaced
-from askbook.text.folding import fold, typed_any_way
+from askbook.text.scripts import fold, typed_any_way
 
 _HAN_DIGITS = "〇一二三四五六七八九"
 _NUMBER = (

@@ -1,5 +1,6 @@
 """What goes into and comes out of the embedder, the reranker and the index."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -10,6 +11,8 @@ Vector = Sequence[float]
 InputType = Literal["search_document", "search_query"]
 # Ranges of chunk positions. Where one may be None, that means every position, while () means none.
 Ranges = tuple[range, ...]
+# The names of a point's two vectors in the index.
+DENSE, SPARSE = "dense", "bm25"
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Point:
     chunk: Chunk
     dense: Vector
     sparse: Sparse
+
+
+def is_point_id(chunk_id: str) -> bool:
+    """Qdrant refuses a whole request for one id that is not a UUID."""
+    return bool(re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", chunk_id))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from askbook.models.outline import Outline, OutlinePage, page_being_read
 from askbook.models.vectors import Ranges
 from askbook.retrieval.ranges import common, merged
 from askbook.text.addresses import page_address
-from askbook.text.folding import fold
+from askbook.text.scripts import fold
 from askbook.text.wording import plain_words
 
 _WORD = r"[^\W\d_]{1,30}"

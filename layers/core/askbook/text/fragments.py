@@ -1,14 +1,16 @@
 """Links that make a browser highlight a quote, by a `#:~:text=[prefix-,]start[,end]` directive.
 
-Each term must be whole words inside one block of the rendered page (see `runs`). The browser takes the first match on
-the page, so the start must be unique.
+Each term must be whole words inside one block of the rendered page. So the Markdown is first cut into runs: stretches
+of words that a site draws unchanged. Math, list markers, fences and the bars of a table end a run, and an empty run
+marks a place where the page may show something else. The browser takes the first match, so the start must be unique.
 """
 
 import re
+from collections.abc import Iterator
 from urllib.parse import quote as percent_encode
 
-from askbook.text.runs import Run, runs_between
-from askbook.text.scripts import count_han
+from askbook.text.markup import CELL_BAR, inline_parts
+from askbook.text.scripts import HAN, UNSPACED, ScriptPattern, count_han
 
 # A shorter term may match earlier on the page; a longer one may cross text that we don't hold, such as a footnote mark.
 _START_CHARS = 56
@@ -16,6 +18,25 @@ _END_CHARS = 16
 _DISTINCT_CHARS = 12
 # Listings on one page often open alike, with the same import or command.
 _DISTINCT_CODE_CHARS = 30
+
+# Each word keeps the space after it, if it has one, since not every script puts spaces between words.
+Run = list[str]
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
+_MARKER = re.compile(r"^\s*(?:(?:[-*+]|\d+[.)])\s+|\[\d+\])")
+# A listing keeps its spaces, and browsers differ on whether a search must too.
+_WIDE_SPACE = re.compile(r"\s{2,}|\t")
+# A word that touches a gap, such as math, has no boundary of its own.
+# Sites may turn "--" and "..." into other characters.
+_GAP = "\0"
+_UNSTABLE = re.compile(r"\0|(?<=\w)--|^-{2,}$|\.\.\.")
+# Browsers find the words of unspaced scripts with a dictionary, so we cut only where every one agrees: after
+# punctuation, and beside a gap.
+_BOUNDARY = ScriptPattern(
+    rf"(?<= )|(?<=[，。、；：！？])(?=[\w\0“「『（《])|(?<=[{UNSPACED}])(?=\0)|(?<=\0)(?=[{UNSPACED}，。、；：！？])"
+)
+# What may be ruby: a reading that the page draws above its characters, and that our text has in brackets after them.
+_RUBY = ScriptPattern(rf"(?<=[{HAN}])\(([^(){HAN}\0]{{1,20}})\)")
 
 
 def link_to_quote(url: str, quote: str, context: str) -> str:
@@ -27,11 +48,11 @@ def link_to_quote(url: str, quote: str, context: str) -> str:
     context = context if quote in context else quote
     start = context.index(quote)
     end = start + len(quote)
-    before, inside = runs_between(context, 0, start), runs_between(context, start, end)
+    before, inside = _runs_between(context, 0, start), _runs_between(context, start, end)
     if any(inside):
         terms = _terms(before, inside, _DISTINCT_CODE_CHARS if quote.startswith("```") else _DISTINCT_CHARS)
     else:
-        terms = _terms_beside(before, runs_between(context, end, len(context)))
+        terms = _terms_beside(before, _runs_between(context, end, len(context)))
     return f"{url}{'' if '#' in url else '#'}:~:text={','.join(terms)}" if terms else url
 
 
@@ -92,3 +113,62 @@ def _encode(words: Run) -> str:
     # A dash marks a prefix, and a final full stop is lost when a terminal or a chat looks for the link's end.
     encoded = percent_encode("".join(words).rstrip(), safe="", errors="replace").replace("-", "%2D")
     return re.sub(r"\.$", "%2E", encoded)
+
+
+def _runs_between(markdown: str, start: int, end: int) -> list[Run]:
+    """The runs of `markdown[start:end]`. The rest of the text says whether a line is code, math or prose."""
+    runs: list[Run] = []
+    for offset, kind, line in _lines(markdown):
+        if offset < end and offset + len(line) >= start:
+            part = line[max(start - offset, 0) : end - offset]
+            runs += [run if any(map(str.isalnum, "".join(run))) else [] for run in _runs(kind, part)]
+    return runs
+
+
+def _lines(markdown: str) -> Iterator[tuple[int, str, str]]:
+    """Each line with its offset and its kind."""
+    offset, closer = 0, ""
+    for line in markdown.split("\n"):
+        if closer:
+            closer = "" if line.strip() == closer else closer
+            kind = "code" if closer not in ("", "$$") else "unseen"
+        elif (fence := _FENCE.match(line)) or line.strip() == "$$":
+            closer, kind = fence[1] if fence else "$$", "unseen"
+        else:
+            kind = "row" if line.lstrip().startswith("|") else "prose"
+        yield offset, kind, line
+        offset += len(line) + 1
+
+
+def _runs(kind: str, line: str) -> list[Run]:
+    match kind:
+        case "code":
+            return [_words(part) for part in _WIDE_SPACE.split(line.strip())]
+        case "row":
+            cells = CELL_BAR.split(line.strip().removeprefix("|").removesuffix("|"))
+            return [run for cell in cells for run in _prose_runs(cell.replace("\\|", "|"))]
+        case "prose":
+            return _prose_runs(_MARKER.sub("", line))
+    return [[]]
+
+
+def _prose_runs(text: str) -> list[Run]:
+    runs: list[Run] = [[]]
+    shown = "".join(_GAP if kind == "math" else content for kind, content in inline_parts(text))
+    for word in _words(_without_ruby_brackets(shown)):
+        if _UNSTABLE.search(word.rstrip()):
+            runs += [[], []]
+        else:
+            runs[-1].append(word)
+    return runs
+
+
+def _without_ruby_brackets(text: str) -> str:
+    """Chromium matches ruby with no brackets. A few brackets may be the page's own, so there a run ends instead."""
+    ruby = _RUBY.for_text(text)
+    is_surely_ruby = len(ruby.findall(text)) >= max(3, count_han(text) / 2)
+    return ruby.sub(r"\1" if is_surely_ruby else _GAP, text)
+
+
+def _words(text: str) -> Run:
+    return [word for word in _BOUNDARY.for_text(text).split(" ".join(text.split())) if word]

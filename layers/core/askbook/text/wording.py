@@ -1,7 +1,6 @@
 """Compares the wording of two texts, whatever their marks, case and spacing."""
 
-from askbook.text.folding import fold
-from askbook.text.scripts import MARKS, UNSPACED, ScriptPattern
+from askbook.text.scripts import MARKS, UNSPACED, ScriptPattern, fold
 
 _WORD = ScriptPattern(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:[{MARKS}]+[^\W_{UNSPACED}]*)*")
 

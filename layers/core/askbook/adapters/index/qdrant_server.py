@@ -12,12 +12,11 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
-from askbook.adapters.index import DENSE, SPARSE, is_point_id
 from askbook.adapters.keys import Key
 from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, quoted
 from askbook.errors import AskbookError, BadReply, CollectionMissing, RateLimited, Rejected, Unavailable
 from askbook.models.book import Chunk
-from askbook.models.vectors import Engine, Hit, Point, Ranges, Search, Sparse, Vector
+from askbook.models.vectors import DENSE, SPARSE, Engine, Hit, Point, Ranges, Search, Sparse, Vector, is_point_id
 
 _WRITE_TIMEOUT = 30
 _UPSERT_BATCH = 256  # Under the server's 32 MB a request, up to 4,096 dimensions.

@@ -5,13 +5,12 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from askbook.adapters.index import is_point_id
 from askbook.adapters.index.edge.scratch import require_room
 from askbook.adapters.index.edge.shard import Shard, require_size
 from askbook.adapters.index.edge.store import Listing, Store, damaged
 from askbook.errors import AskbookError, PublishRefused, Rejected
 from askbook.models.book import Chunk
-from askbook.models.vectors import Engine, Hit, Point, Ranges, Search
+from askbook.models.vectors import Engine, Hit, Point, Ranges, Search, is_point_id
 
 _MIB = 2**20
 # Each open shard holds threads and file descriptors, however small it is.

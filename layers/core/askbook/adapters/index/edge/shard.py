@@ -10,12 +10,11 @@ from contextlib import ExitStack
 
 import qdrant_edge as edge
 
-from askbook.adapters.index import DENSE, SPARSE
 from askbook.adapters.index.edge import archive
 from askbook.adapters.index.edge.scratch import scratch_folder
 from askbook.errors import Rejected
 from askbook.models.book import Chunk
-from askbook.models.vectors import Hit, Point, Ranges, Search, Sparse, Vector
+from askbook.models.vectors import DENSE, SPARSE, Hit, Point, Ranges, Search, Sparse, Vector
 
 _INDEXED = {"addresses": edge.PayloadSchemaType.Keyword, "position": edge.PayloadSchemaType.Integer}
 

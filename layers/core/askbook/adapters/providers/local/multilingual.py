@@ -8,7 +8,7 @@ from askbook.adapters.providers import local
 from askbook.adapters.providers.local.embedder import LocalEmbedder
 from askbook.adapters.providers.local.files import model_file
 from askbook.adapters.providers.local.reranker import MAX_TOKENS, LocalReranker
-from askbook.text.folding import without_reading_aids
+from askbook.text.scripts import without_reading_aids
 
 _START, _END, _UNKNOWN = 0, 2, 3
 
