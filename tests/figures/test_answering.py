@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
+from askbook.answering.keyless import figure
 from askbook.api.server import make_app
 from askbook.editions.pointer import live_edition
 from askbook.errors import Rejected, Unavailable
@@ -98,6 +99,22 @@ def test_a_reader_with_no_model_is_shown_the_figure_asked_for(tmp_path):
         assert shown("What is a graph?") == shown("show me a photo of a zebra") == []
         assert YELLOW not in dict(shown("show me the picture of the turbine blades")).values()
         assert BLACK not in dict(shown("show me the diagram of the forces on the winch drum")).values()
+
+
+@pytest.mark.parametrize(
+    ("question", "asks"),
+    [
+        ("diagram of a cam", True),
+        ("Can I see the valve timing chart?", True),
+        ("muéstrame el diagrama de la leva", True),
+        ("How do I find the shortest path in a graph?", False),
+        ("Is there a cycle in the graph?", False),
+        ("Explain the graph colouring algorithm", False),
+        ("Show that a graph with no odd cycle is bipartite", False),
+    ],
+)
+def test_a_question_about_graphs_does_not_ask_for_a_picture(question, asks):
+    assert bool(figure._ASKS_FOR_PICTURE.search(question)) == asks
 
 
 def test_the_route_gives_only_visible_figures_to_readers_who_have_signed_in(tmp_path):

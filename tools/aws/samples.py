@@ -14,6 +14,8 @@ _EMBEDDER = "embed-english-v3.0"
 _SESSION_ID = "5e551000-0000-4000-8000-000000000000"
 _ANSWER_ID = "a115e400-0000-4000-8000-000000000000"
 _SAMPLE_PAGE = b"# Sample\n\nThe stage events build this page as a dry run, so the live edition stays.\n"
+# Its hash is the figure's name in the events.
+_FIGURE = b'<svg xmlns="http://www.w3.org/2000/svg" width="200" height="100"><text y="50">Gear</text></svg>'
 _STAGES_BEFORE_UPSERT = ("clean", "clean-batch", "chunk", "embed")
 
 
@@ -49,6 +51,8 @@ def publish_example(stack: LocalStack) -> None:
 def seed(stack: LocalStack) -> None:
     """Publish the example book, hold one conversation, and leave a run that any stage can take up."""
     stack.upload("sample/page.md", _SAMPLE_PAGE)
+    stack.upload("book/gear.svg", _FIGURE)
+    stack.upload("book/gear.md", b"# A gear\n\n![A drawing of one gear](gear.svg)\n")
     publish_example(stack)
     for name in _STAGES_BEFORE_UPSERT:
         _require(stack, name)

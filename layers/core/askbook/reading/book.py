@@ -50,7 +50,7 @@ def read_batch(
     for entry in plan.entries[start:stop]:
         found = _read_or_skip(files, entry, plan, settings, navigation)
         size.add(_pages(found))
-        finder = Finder(files, entry, plan, settings, store and store.download)
+        finder = Finder(files, entry, plan, settings, store.download if store else None)
         pages += [with_stored_figures(page, finder, store, settings.max_parser_mb) for page in _pages(found)]
         skipped += [item for item in found if isinstance(item, Skipped)]
         if plan.former:

@@ -14,15 +14,21 @@ from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.interpreting import Query
 
 _PICTURE = (
-    r"\b(?:diagram[ame]{0,2}|figur[ea]|picture|pic|image[nm]?|photo(?:graph)?|foto|graph|gr[aá]fico|chart|plot|map"
-    r"|illustration|drawing|sketch|schematic|flow ?chart|screenshot|schéma|abbildung|рисунок|схем[ау]|график)s?\b|图|図"
+    r"(?:diagram[ame]{0,2}|figur[ea]|picture|pic|image[nm]?|photo(?:graph)?|foto|graph|gr[aá]fico|chart|plot|map"
+    r"|illustration|drawing|sketch|schematic|flow ?chart|screenshot|schéma|abbildung|рисунок|схем[ау]|график)s?\b"
 )
-_SEE = r"\b(?:show|display|see|view|look(?:s? like| at)|mu[eé]stra\w*|montre\w*|zeig\w*|покажи\w*)\b|给我看|見せて"
-# "What is a graph?" asks for a definition, so a picture's name is not enough without one of these.
-_POINTS = r"\b(?:where.?s|where is|is there|are there|explain the|describe the|find the)\b"
-_REQUEST_WORDS = re.compile(rf"{_PICTURE}|{_SEE}|{_POINTS}|\b(?:please|pls|shows|book)\b", re.IGNORECASE)
-_NAMES_PICTURE = re.compile(_PICTURE, re.IGNORECASE)
-_ASKS = re.compile(rf"{_SEE}|{_POINTS}|^\W*(?:an? |the )?(?:{_PICTURE}) (?:of|for|with)\b", re.IGNORECASE)
+_SEE = r"(?:show|display|see|view|look at|where.?s|where is|is there|are there|explain|describe)"
+_SEE_ABROAD = r"\b(?:mu[eé]stra|mostr|montre|zeig|покажи)\w*|给我看|見せて"
+_KIND = r"(?:(?!(?:in|on|of|to|if|that|how|why|an?) )[\w-]+ ){0,3}"
+# Graphs, maps and images are subjects too, so the word must be what is asked for, as it is not in "explain graph
+# colouring" or "is there a cycle in a graph".
+_ASKS_FOR_PICTURE = re.compile(
+    rf"^\W*(?:an? |the )?{_PICTURE} of\b|\b{_SEE} (?:me |us )?(?:an? |the |any |that )?{_KIND}{_PICTURE}"
+    r"(?=\W*$| [\"“']| (?:of|for|about|showing|again|with|where|that|on|please)\b)"
+    rf"|\bwhat does the {_KIND}{_PICTURE} show\W*$|(?:{_SEE_ABROAD}).*(?:\b{_PICTURE}|[图図])|図を見せて",
+    re.IGNORECASE,
+)
+_REQUEST_WORDS = re.compile(rf"\b(?:{_PICTURE}|{_SEE}|please|pls|showing|book)\b|{_SEE_ABROAD}", re.IGNORECASE)
 _SHOW_ME = re.compile(r"(?i)\b(?:show me|(?:can|could|let) (?:i|me) see) (?:the|an?)\b")
 _HITS = 8
 # The shares of the request that the figure's own words and its passage must hold, on average, and to be sure.
@@ -33,7 +39,7 @@ _LONGEST_QUOTE = 900
 def figure_asked_for(query: Query, toolkit: Toolkit) -> Result | None:
     """None unless the question asks to see something, and a figure matches it."""
     retriever, lexicon = toolkit.retriever, toolkit.retriever.lexicon
-    is_named = bool(_NAMES_PICTURE.search(query.text) and _ASKS.search(query.text))
+    is_named = bool(_ASKS_FOR_PICTURE.search(query.text))
     if query.addresses or query.pasted or not (is_named or _SHOW_ME.search(query.text)):
         return None
     subject = _REQUEST_WORDS.sub(" ", query.rest or query.text)

@@ -81,7 +81,9 @@ def _draft(ports: Ports, run: Run, loaded: LoadedConfig) -> EditionDraft:
 
 
 def _transcript(ports: Ports, run: Run, name: str) -> str | Untranscribed:
-    found = load_transcript(ports.blobs, name) if name else None
+    if not name:  # The page is blank, or is already reported as one that cannot be drawn.
+        return ""
+    found = load_transcript(ports.blobs, name)
     if found is None:
         return Untranscribed(run.untranscribed or NO_MODEL)
     return Untranscribed(found.failure) if found.failure else found.text

@@ -13,7 +13,6 @@ SMALLEST_SIDE = 100
 
 # A Lambda function has no fonts, so one comes with askbook.
 _FONT = "Source Sans Pro"
-_GENERIC_FAMILIES = ("font", "serif", "sans_serif", "cursive", "fantasy", "monospace")
 _OWN_CONTENT = re.compile(r"#|data:image/(png|jpe?g|gif|webp)[;,]")
 _LENGTH = re.compile(r"([\d.]+) *(px|pt|mm|cm|in|em|ex|)")
 _PIXELS_IN = {"": 1, "px": 1, "pt": 4 / 3, "mm": 3.78, "cm": 37.8, "in": 96, "em": 16, "ex": 8}
@@ -24,7 +23,7 @@ _BEYOND_THE_FONT = re.compile(r"[^\x00-\u052f\u2010-\u2026]")
 
 def draw_svg(path: str, pixels: int) -> bytes | None:
     """None for an icon."""
-    parser = etree.XMLParser(resolve_entities="internal", no_network=True, huge_tree=True)
+    parser = etree.XMLParser(resolve_entities="internal", no_network=True, huge_tree=True)  # type: ignore[arg-type]
     root = etree.fromstring(Path(path).read_bytes(), parser)
     for element in root.iter("{*}image", "{*}feImage", "{*}use"):
         for name, link in element.items():
@@ -44,7 +43,10 @@ def draw_svg(path: str, pixels: int) -> bytes | None:
         background="white",
         skip_system_fonts=not _BEYOND_THE_FONT.search("".join(map(str, root.itertext()))),
         font_files=[font_source_sans_pro.SourceSansPro, font_source_sans_pro.SourceSansProBold],
-        **{f"{family}_family": _FONT for family in _GENERIC_FAMILIES},
+        font_family=_FONT,
+        serif_family=_FONT,
+        sans_serif_family=_FONT,
+        monospace_family=_FONT,
     )
 
 

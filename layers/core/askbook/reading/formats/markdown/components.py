@@ -46,8 +46,8 @@ def html_of(tag: Tag, context: Context, block: bool) -> str:
     properties = {name: _property(value, context) for name, value in tag.attributes.items()}
     for name in ("src", "img"):
         # As in `src={require("./a.png").default}`, or a name that was imported.
-        code = tag.attributes.get(name, "")
-        if code.startswith("{") and (path := _PICTURE_PATH.search(context.imports.get(code.strip("{ }"), code[:600]))):
+        given = tag.attributes.get(name, "")[:600]
+        if given.startswith("{") and (path := _PICTURE_PATH.search(context.imports.get(given.strip("{ }"), given))):
             properties[name] = path[0]
     if re.search(r"\.mdx?$", context.imports.get(tag.name, ""), re.IGNORECASE):
         return "" if tag.closing else context.render(context.imports[tag.name], properties)
