@@ -93,7 +93,8 @@ def _is_listening(url: str) -> bool:
 def four_claims(spans: Mapping[int, str]) -> dict[str, Any]:
     """A reply as long as a thorough answer: four sentences shown, each reworded enough to need the verifier."""
     prose = [(number, text) for number, text in spans.items() if len(text.split()) >= 8 and text[0].isalpha()]
-    claims = [{"text": f"In short: {text}", "spans": [number]} for number, text in (prose or list(spans.items()))[:4]]
+    longest = sorted(spans.items(), key=lambda span: len(span[1].split()), reverse=True)[:1]
+    claims = [{"text": f"In short: {text}", "spans": [number]} for number, text in (prose or longest)[:4]]
     return {"answerable": True, "claims": claims, "searches": []}
 
 
