@@ -16,13 +16,17 @@ const WARNINGS = ["doubtful", "unchecked"];
 
 export function renderAnswer({ answer, helpful }, actions) {
   const isRefusal = answer.status === "not_found" && !answer.small_talk;
+  const handoff = actions.renderHandoff();
+  const offerHandoff = (vote) => handoff && (handoff.hidden = !(isRefusal || answer.closest || vote === false));
+  offerHandoff(helpful);
   return h(
     "div",
     { class: "answer", "data-status": answer.status },
     isRefusal ? renderNotFound(answer, actions) : renderContent(answer, actions),
     renderNotes(answer, actions),
     renderSuggestions(answer, actions),
-    renderFeedback(helpful, actions.rate),
+    renderFeedback(helpful, actions.rate, offerHandoff),
+    handoff,
   );
 }
 

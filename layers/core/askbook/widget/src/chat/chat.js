@@ -9,6 +9,7 @@ import { directionOf } from "../markdown/render.js";
 import { createAnnouncer } from "./announcer.js";
 import { renderAnswer, renderPartial } from "./answer.js";
 import { createComposer, renderSelection } from "./composer.js";
+import { createHandoffs } from "./handoff.js";
 import { renderFailure, renderOldEdition } from "./notices.js";
 import { createScopePicker } from "./scope-picker.js";
 import { createStudy } from "./study.js";
@@ -22,6 +23,7 @@ export function createChat(services, link) {
   const scope = createScope(book, config);
   const conversation = createConversation(services, scope);
   const study = createStudy(services, link);
+  const handoffs = createHandoffs(services);
   const picker = createScopePicker(book, scope);
   const tasks = createTaskButtons(book, ask);
   const announcer = createAnnouncer();
@@ -101,6 +103,7 @@ export function createChat(services, link) {
       link,
       loadFigure: services.api.figure,
       rate: (helpful, comment) => conversation.rate(turn, helpful, comment),
+      renderHandoff: () => handoffs.renderOffer(turn),
       renderQuiz: () => study.renderQuiz(turn, conversation.touch, takeFocus),
       retry: () => send(turn),
       reword: () => composer.fill(turn.question, turn.selection),
@@ -208,6 +211,7 @@ export function createChat(services, link) {
     // The outline is fetched after the check and not beside it, so that a cold start is paid once.
     await book.check();
     await pageChanged();
+    await handoffs.showReplies(composer.focus);
   }
 
   async function pageChanged() {
@@ -232,7 +236,7 @@ export function createChat(services, link) {
     if (drawn) draw();
   });
   return {
-    elements: [scroller, picker.sheet, composer.form, announcer.element],
+    elements: [handoffs.replies, scroller, picker.sheet, composer.form, announcer.element],
     ask,
     focus: composer.focus,
     load,

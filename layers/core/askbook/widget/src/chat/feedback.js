@@ -5,7 +5,8 @@ import { t } from "../common/strings.js";
 
 const COMMENT_LIMIT = 2000;
 
-export function renderFeedback(helpful, rate) {
+// `onVote` is told of each vote that the server has taken.
+export function renderFeedback(helpful, rate, onVote) {
   const up = iconButton("thumb", t("helpful"), () => vote(true));
   const down = iconButton("thumb", t("notHelpful"), () => vote(false));
   const status = h("span", { role: "status" });
@@ -26,6 +27,7 @@ export function renderFeedback(helpful, rate) {
       return;
     }
     press(value);
+    onVote(value);
     status.textContent = t("thanks");
     if (text) down.focus();
     form.hidden = value || Boolean(text);

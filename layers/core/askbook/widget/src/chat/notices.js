@@ -50,7 +50,7 @@ export function renderNotFound({ related, contact, notice: why }, { link, reword
 }
 
 // The author's `contact` is a link only if all of it is a web, e-mail or telephone address.
-function renderContact(contact) {
+export function renderContact(contact) {
   const href = /^[^\s:/@]+@[^\s:/@]+$/.test(contact) ? `mailto:${contact}` : contact;
   const isAddress = /^(https?:\/\/|mailto:|tel:)\S+$/i.test(href);
   const name = contact.replace(/^(?:mailto|tel):([^?]+).*/i, "$1");

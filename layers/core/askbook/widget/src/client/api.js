@@ -91,6 +91,8 @@ export function createApi(config, credentials) {
     // Always below the API's own address, so that the reader's sign-in goes to no other host.
     figure: (url) => call("GET", `./${url.replace(/^\/+/, "")}`, { accept: "image/*" }).then(dataUrlOf),
     forget: (session, book) => call("DELETE", `sessions/${encodeURIComponent(session)}`, { query: { book } }),
+    handOff: (question) => call("POST", "handoff", { body: question }),
+    replies: (ids, book) => call("GET", "handoff", { query: { answer_ids: ids.join(), book } }).then(jsonOf),
     health: () => send("GET", "health", { query: place() }).then(jsonOf),
     outline: () => call("GET", "outline", { query: place() }).then(jsonOf).then(relink),
   };
