@@ -23,7 +23,7 @@ RINGS = [
     {"retrieval"},
     {"answering"},
     {"serving"},
-    {"evaluation", "lti"},
+    {"evaluation", "lti", "pages"},
     {"insights"},
     {"teaching"},
     {"api"},

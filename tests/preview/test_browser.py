@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from askbook.serving.question_log import GROUP, LogEntry
 from tests.evaluation.manual import askbook
-from tests.publishing.support import make_ports, write_book
-from tests.reading.formats.pdf.pdfs import line, pdf
+from tests.pages.framing import framed
+from tests.publishing.support import make_ports, write, write_book
 from tests.widget.conftest import browser, page  # noqa: F401
 
 
@@ -26,20 +26,15 @@ def test_a_reader_signs_in_once_and_the_page_follows_the_source(serve, page, tmp
         expect(page.locator("#askbook-problem")).to_contain_text("askbook.toml", timeout=120_000)
 
 
-def test_on_a_phone_a_pdf_shows_one_chapter_under_its_contents(serve, page, tmp_path):  # noqa: F811
-    pages = [[line(f"{name} move.", 100), line("x" * 90, 200, font="mono", size=8)] for name in ("Arms", "Legs")]
-    (tmp_path / "book.pdf").write_bytes(pdf(pages, [("Arms", 1), ("Legs", 2)]))
-    page.set_viewport_size({"width": 390, "height": 800})
-    with serve(tmp_path / "book.pdf") as url:
-        page.goto(f"{url}/book.pdf#page=2")
-        expect(page.get_by_text("Legs move.")).to_be_in_viewport()
-        expect(page.get_by_text("Arms move.")).to_be_hidden()
-        expect(page.get_by_role("button", name="Ask the book")).to_be_in_viewport()
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
-        page.get_by_text("Contents").click()
-        page.locator("nav").get_by_role("link", name="Arms").click()
-        expect(page.get_by_text("Arms move.")).to_be_in_viewport()
-        expect(page.get_by_text("Legs move.")).to_be_hidden()
+def test_a_built_site_takes_the_class_code_in_a_frame_on_another_site(serve, page, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("ASKBOOK_ACCESS_CODE", "robots-101")
+    home = "<title>Arms</title><main><h1>Arms</h1><p>All about arms, told at enough length to be a page.</p></main>"
+    with serve(write(tmp_path / "site", {"index.html": home})) as url:
+        frame = framed(page, url)
+        frame.get_by_label("Class code").fill("robots-101")
+        frame.get_by_role("button", name="Sign in").click()
+        expect(frame.get_by_text("All about arms")).to_be_visible()
+        expect(frame.locator("#askbook-page")).to_have_count(0)
 
 
 def test_the_report_searches_every_question(page, tmp_path):  # noqa: F811

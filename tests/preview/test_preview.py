@@ -1,42 +1,14 @@
-"""What `askbook serve` shows for each kind of source."""
-
-import zipfile
+"""What `askbook serve` gives of a built site."""
 
 import pytest
-from bs4 import BeautifulSoup
 
 from askbook.preview.book import Preview
 from askbook.preview.shown import Shown
-from askbook.reading.book import read_book
 from askbook.reading.sources.files import open_files
 from askbook.settings import Settings
-from tests.reading.books import zipped
 from tests.reading.formats.pdf.pdfs import line, pdf
 
 WIDGET = b'<script src="/widget.js" defer></script>'
-CHAPTER = """# Arms &lt;i id="probe"&gt;
-
-## Reach
-
-Use `<joint name="knee">` with $a < b$ and 2 \\* 3 \\* 4.
-
-1. Plan
-   - Map
-2. Move
-
-| Part | Amps |
-|---|---|
-| Wrist | 3 |
-
-```yaml
-arm:
-  joints: <6>
-```
-
-$$
-x < y
-$$
-"""
 
 
 def html(title, head=""):
@@ -95,79 +67,9 @@ def test_the_widget_precedes_the_sites_own_and_leaves_the_doctype_first(tmp_path
     own = '<script src="https://api.example/widget.js" defer></script>'
     old = "<!-- <head> --><!DOCTYPE html><meta charset=utf-16><header>Café</header>".encode("utf-16")
     preview = preview_of(tmp_path, {"404.html": html("Page Not Found"), "a.html": html("Arms", own), "b.html": old})
-    assert preview.reply("/").headers["Location"] == "/a.html"
     assert b"<head>" + WIDGET + own.encode() in preview.reply("/a.html").body
     assert preview.reply("/b").body.startswith(b"<!-- <head> --><!DOCTYPE html>" + WIDGET)
     assert "Café" in preview.reply("/b").body.decode()
-
-
-def test_other_sources_become_plain_pages_with_anchors(tmp_path):
-    preview = preview_of(tmp_path, {"1-arms.md": CHAPTER, "2-légs.md": "# Legs\n\nThey walk.", "keys.json": "{}"})
-    arms, legs = read_book(open_files(tmp_path, Settings()), Settings()).pages
-    assert preview.reply("/").headers["Location"] == arms.url
-    page = BeautifulSoup(preview.reply(arms.url).body, "lxml")
-    assert page.select_one("h2#reach").text == "Reach"
-    assert page.select_one("main p").text == 'Use <joint name="knee"> with a < b and 2 * 3 * 4.'
-    assert [math.text for math in page.select(".math")] == ["a < b", "x < y"]
-    assert [item.text.strip() for item in page.select("ol > li > ul > li")] == ["Map"]
-    assert [cell.text for cell in page.select("th, td")] == ["Part", "Amps", "Wrist", "3"]
-    assert page.pre.text == "arm:\n  joints: <6>\n"
-    assert page.select_one("a[rel=next]")["href"] == legs.url
-    assert not page.select("#probe, joint")
-    assert preview.reply("/keys.json") is None
-    assert preview.reply("/1-arms.md.txt") is None
-
-
-def test_a_zip_may_mix_built_and_plain_pages(tmp_path):
-    with zipfile.ZipFile(tmp_path / "book.zip", "w") as archive:
-        archive.writestr("book/index.html", html("Home"))
-        archive.writestr("book/arms.md", CHAPTER)
-    preview = Preview(open_files(tmp_path / "book.zip", Settings()), Settings())
-    assert b"All about Home" in preview.reply("/").body
-    assert b'id="reach"' in preview.reply("/arms").body
-
-
-def epub(**chapters):
-    items = "".join(f'<item id="{name}" href="{name}.xhtml" media-type="application/xhtml+xml"/>' for name in chapters)
-    spine = "".join(f'<itemref idref="{name}"/>' for name in chapters)
-    parts = {f"{name}.xhtml": text for name, text in chapters.items()}
-    return zipped(
-        {"content.opf": f"<package>{items}{spine}</package>", "arm.png": "picture", "key.png": "key", **parts}
-    )
-
-
-def test_an_epub_has_chapters_contents_links_emphasis_and_pictures_but_runs_nothing(tmp_path):
-    arms = """<h1 id="top">Arms</h1><p onclick="x()">Arms <em>lift</em>, unlike <a href="b.xhtml#top">legs</a>.
-        <img src="arm.png"><a href="javascript:x()">Run</a></p><script>x()</script><p class="askbook-ignore">Key</p>"""
-    preview = preview_of(tmp_path, {"book.epub": epub(a=arms, b='<h1 id="top">Legs</h1><p>Legs walk.</p>')})
-    page = BeautifulSoup(preview.reply("/book.epub").body, "lxml")
-    assert [(one.h1.text, one.has_attr("open")) for one in page.select("[name=chapter]")] == [
-        ("Arms", True),
-        ("Legs", False),
-    ]
-    assert page.select_one(page.select("nav a")[1]["href"].removeprefix("/book.epub")).h1.text == "Legs"
-    assert page.em.text == "lift"
-    assert page.select_one(page.find("a", string="legs")["href"]).text == "Legs"
-    assert preview.reply(page.img["src"]).body == b"picture"
-    assert preview.reply(page.img["src"].replace("arm", "key")) is None
-    assert "x()" not in str(page.main)
-    assert "Key" not in page.main.text
-
-
-def test_a_pdf_has_chapters_and_links_to_its_addresses_and_to_the_file(tmp_path):
-    pages = [
-        [line("Arms lift. See https://example.org/arms.", 100), line("They rest.", 200)],
-        [line("Legs walk.", 100)],
-    ]
-    data = pdf(pages, [("Arms", 1), ("Legs", 2)])
-    preview = preview_of(tmp_path, {"book.pdf": data})
-    page = BeautifulSoup(preview.reply("/book.pdf").body, "lxml")
-    assert [link.text for link in page.select("nav a")] == ["Book", "Arms", "Legs"]
-    assert [element.text for element in page.select("[id='page=1']")] == ["Arms"]
-    assert page.select("a[href='https://example.org/arms']")
-    original = page.select(".original a")[-1]["href"]
-    assert original.endswith("#page=2")
-    assert preview.reply(original.partition("#")[0]).body == data
 
 
 def test_a_built_site_gives_its_downloads_as_they_are_and_its_own_404_page(tmp_path):
@@ -186,7 +88,9 @@ def test_beside_a_demo_in_a_markdown_folder_only_what_a_page_needs_is_served(tmp
     private = {"answers.md": "# Key\n\n42.", "key/a.png": "x", "key/b.html": html("Key"), "marks.csv": "Sam,3"}
     private |= {"draft.md": "---\naskbook: false\n---\n# Draft\n\nLater.", "askbook.toml": ""}
     public = {"demo.html": html("Demo"), "demo.js": "go()", "arm.png": "x"}
-    preview = preview_of(tmp_path, {"arms.md": CHAPTER, **public, **private}, exclude=("answers.md", "key/"))
+    preview = preview_of(
+        tmp_path, {"arms.md": "# Arms\n\nArms lift.", **public, **private}, exclude=("answers.md", "key/")
+    )
     assert [name for name in (*public, *private) if preview.reply(f"/{name}")] == list(public)
 
 
@@ -220,14 +124,6 @@ def test_the_pictures_and_downloads_that_only_an_unreleased_page_shows_are_withh
     withheld = Shown(frozenset({"exams/index.html"}))
     assert [name for name in (*hidden, *shown) if preview.reply(f"/book/{name}", withheld)] == shown
     assert all(preview.reply(f"/book/{name}") for name in hidden)
-
-
-def test_an_unreleased_chapter_of_an_epub_is_left_out_with_its_pictures(tmp_path):
-    data = epub(a="<h1>Arms</h1><p>Arms lift.</p>", b='<h1>Exam</h1><p>It is 42.<img src="key.png"></p>')
-    preview, withheld = preview_of(tmp_path, {"book.epub": data}), Shown(frozenset({"book.epub/b.xhtml"}))
-    assert b"Exam" not in preview.reply("/book.epub", withheld).body
-    assert preview.reply("/_askbook/files/book.epub/key.png", withheld) is None
-    assert preview.reply("/_askbook/files/book.epub", withheld) is None
 
 
 def test_the_base_path_of_a_real_docusaurus_site_is_found(shared):

@@ -9,7 +9,7 @@ import jwt
 import pytest
 
 from askbook.preview.following import Edits
-from tests.publishing.support import write_book
+from tests.publishing.support import write, write_book
 
 BROWSER = {"Accept": "text/html"}
 SECRET = "s" * 32
@@ -93,7 +93,17 @@ def test_a_browser_gets_a_chapter_named_like_a_route_and_a_page_for_a_missing_on
         assert (missing.status_code, "Page not found" in missing.text) == (404, True)
         assert httpx.get(f"{url}/nowhere").json()["error"]
     with serve() as url:
-        assert "/widget.js" in get(url).text
+        assert 'href="/read/health.md?book=robots"' in get(url).text
+        assert "Check the battery" in get(f"{url}/health").text
+
+
+def test_a_folder_may_mix_built_pages_and_others(serve, tmp_path):
+    home = "<title>Home</title><main><h1>Home</h1><p>All about robots, told at enough length to be a page.</p></main>"
+    code = "<title>Code</title><main><h1>Code</h1><p>The wrist has its own firmware, which is kept here.</p></main>"
+    files = {"index.html": home, "code.html": code, "arms.md": "# Arms\n\nArms lift."}
+    with serve(write(tmp_path / "book", files)) as url:
+        assert home in get(url).text
+        assert "Arms lift." in get(f"{url}/arms").text
 
 
 def test_pages_need_the_same_sign_in_as_the_api(serve, tmp_path, monkeypatch):
@@ -101,14 +111,13 @@ def test_pages_need_the_same_sign_in_as_the_api(serve, tmp_path, monkeypatch):
     monkeypatch.setenv("ASKBOOK_TOKEN_SECRET", SECRET)
     elsewhere = jwt.encode({"sub": "sam", "exp": time.time() + 600, "books": ["other"]}, SECRET)
     with serve(write_book(tmp_path / "book")) as url:
-        for path in ("/", "/joint000", "/nowhere", "/_askbook/status", "/_askbook/files/a"):
+        for path in ("/", "/joint000", "/nowhere", "/_askbook/status", "/chat", "/read/joint000.md"):
             for headers in ({}, {"Cookie": "askbook-credential=wrong"}, {"Authorization": f"Bearer {elsewhere}"}):
                 reply = get(url + path, **headers)
                 assert (reply.status_code, "Joint" in reply.text, 'id="sign-in"' in reply.text) == (401, False, True)
         assert httpx.get(f"{url}/joint000").status_code == 401
-        page = get(f"{url}/joint000", Cookie='theme={"a b"}; askbook-credential=robots%22101').text
-        assert "current limit" in page
-        assert 'data-token="robots&quot;101"' in page
+        assert "current limit" in get(f"{url}/joint000", Authorization='Bearer robots"101').text
+        assert get(f"{url}/_askbook/status", Cookie='theme={"a b"}; askbook-credential=robots%22101').json()["revision"]
 
 
 def test_an_unreleased_page_is_not_served_or_listed(serve, tmp_path):

@@ -71,11 +71,11 @@ class Author:
         self.pages, self.rules = dict(self.original), dict(RULES)
         self.generator = ScriptedGenerator()
         self.ports = make_ports().replace(generators=(self.generator,), verifier=None)
-        self.server, self.paths = None, {"/", "/nowhere", "/askbook.toml"}
+        self.server, self.paths = None, {"/", "/nowhere", "/askbook.toml", "/chat"}
 
     def publish(self):
         files = self._site() if self.is_site else self._markdown()
-        self.paths |= {f"/{path.removesuffix('.md')}" for path in files}
+        self.paths |= {f"/{path.removesuffix('.md')}" for path in files} | {f"/read/{path}" for path in files}
         write(self.folder, files | {"askbook.toml": "\n".join(self.rules[key] for key in RULES if key in self.rules)})
         opened = open_path(str(self.folder), self.ports.settings)
         preview = Preview(opened, source_settings(opened, self.ports.settings))

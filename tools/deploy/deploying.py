@@ -60,7 +60,7 @@ def deploy(name: str, sam_path: str, book: str | None, base_url: str | None, giv
     except AskbookError:
         _show_tag(name, f"{name} is deployed in {region}, but a step failed. Its tag for the book's pages is:")
         raise
-    _show_tag(name, f"{name} is live in {region}. Paste this into the book's pages:")
+    _show_tag(name, f"{name} is live in {region}. If the book has a site, paste this into its pages:")
 
 
 def _is_new(stack: Formation) -> bool:
@@ -128,8 +128,11 @@ def _run(name: str, command: str, argument: str) -> None:
 
 
 def _show_tag(name: str, heading: str) -> None:
-    tag = open_stack(name).outputs["WidgetTag"]
+    outputs = open_stack(name).outputs
+    tag, chat = outputs["WidgetTag"], outputs["ChatUrl"]
     if book := os.environ.get("ASKBOOK_BOOK"):
         tag = tag.replace(" defer", f' data-book="{book}" defer')
+        chat += f"?book={book}"
+    step(f"Readers can ask and read the book at {chat}")
     step(heading)
     click.echo(tag)

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from askbook.api.assets import asset_response
 from askbook.api.errors import Refusal
 from askbook.api.openapi import EVENT_STREAM, description_of, replies
+from askbook.api.pages import page_response
 from askbook.models.answers import Answer, SearchResult
 from askbook.models.events import Event
 from askbook.serving.access import Reader
@@ -37,7 +38,8 @@ PageUrl = Annotated[str | None, Query(max_length=2000)]
 _READ = (401, 404, 422, 429, 503)
 _POSTED = (400, 413, *_READ)
 # These routes give no text of a book or a reader. Every other route needs sign-in, if that is on.
-_OPEN = ("health", "openapi.json", "widget.js", "widget")
+# The pages check it themselves, so that they can show a form.
+_OPEN = ("health", "openapi.json", "widget.js", "widget", "chat", "read")
 # X-Accel-Buffering keeps nginx from holding the events back.
 _STREAM_HEADERS = {"Content-Type": f"{EVENT_STREAM}; charset=utf-8", "X-Accel-Buffering": "no"}
 
@@ -88,7 +90,8 @@ class Resolver(APIGatewayHttpResolver):
         self._methods: list[tuple[re.Pattern[str], str]] = []
 
     def route(self, rule: str, method: Any, *options: Any, **named: Any) -> Any:
-        self._methods.append((re.compile(re.sub(r"<\w+>", r"[^/\\s]+", re.escape(rule))), method))
+        pattern = re.sub(r"<\w+>", r"[^/\\s]+", re.escape(rule)).replace(r"\.\*", ".*")
+        self._methods.append((re.compile(pattern), method))
         return super().route(rule, method, *options, **named)
 
     def methods_at(self, path: str) -> tuple[str, ...]:
@@ -106,6 +109,7 @@ def make_resolver(assistant: Callable[[], Assistant]) -> Resolver:
     _add_books(app, assistant)
     _add_sessions(app, assistant)
     _add_mcp(app, assistant)
+    _add_pages(app, assistant)
     _add_files(app)
     return app
 
@@ -197,6 +201,13 @@ def _add_mcp(app: Resolver, assistant: Callable[[], Assistant]) -> None:
         ask, search = partial(assistant().ask, reader=reader), partial(assistant().search, reader=reader)
         server = make_server(ask, search, event.query_string_parameters.get("book"))
         return mcp_response(server, event.headers, event.body or "")
+
+
+def _add_pages(app: Resolver, assistant: Callable[[], Assistant]) -> None:
+    @app.get("/chat", include_in_schema=False, enable_validation=False)
+    @app.get("/read/.*", include_in_schema=False, enable_validation=False)
+    def page() -> Response[bytes | str]:
+        return page_response(assistant, app.current_event)
 
 
 def _add_files(app: Resolver) -> None:

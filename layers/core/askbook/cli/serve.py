@@ -34,12 +34,12 @@ def command(
     """Serve the API, and the book with the widget on it.
 
     SOURCE is published first, as by `ingest`, and shown at /. A folder or file is published again after each edit, and
-    the open page reloads. Without SOURCE, the live edition is served. --reveal holds only for the first publish.
+    the open page reloads. Without SOURCE, / is the live edition's /chat. --reveal holds only for the first publish.
     """
     from askbook.api.server import run
     from askbook.crawling.urls import is_url
     from askbook.editions.books import checked_id
-    from askbook.preview.server import without_pages
+    from askbook.preview.server import without_source
     from askbook.settings import load_settings
     from askbook.wiring import Wiring
 
@@ -49,7 +49,7 @@ def command(
         return
     if source is not None:
         show_report(ingest(source, book=book, config=config, force=force, reveal=reveal))
-    run(ports, host, port, without_pages(ports.settings.book), _announce)
+    run(ports, host, port, without_source, _announce)
 
 
 def _serve_files(
@@ -90,7 +90,6 @@ def _serve_files(
     # Watching starts first, so that an edit made during the first publish is not missed.
     with Edits(watched, ports.settings.home, _warn) as edits:
         preview = open_preview()
-        preview.load()
         first = publish(preview.base_url, reveal)
         preview.edition = first.edition
         server = PreviewServer(preview, book_of(book_to_publish(ports)))

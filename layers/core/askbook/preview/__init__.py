@@ -1,1 +1,1 @@
-"""The book itself, with the widget on it, as `askbook serve` shows it."""
+"""What `askbook serve` adds to the API: a built site with the widget on it, and pages that follow their source."""

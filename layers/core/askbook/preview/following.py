@@ -116,7 +116,6 @@ class Republisher:
             preview = self._open_preview()
             if self._is_forced and (problem := self._unreadable(preview.book.skipped)):
                 raise PublishRefused(problem)
-            preview.load()
             report = self._publish(preview.base_url)
         except Exception as error:
             if not isinstance(error, AskbookError):

@@ -24,5 +24,12 @@
     }
     setTimeout(check, document.hidden ? 5000 : 1000);
   }
+
+  // A built site's files, and the status, are asked for with no header. In a frame only a partitioned cookie is sent.
+  addEventListener("askbook:signed-in", ({ detail: credential }) => {
+    const reach = window === top ? "SameSite=Lax" : "SameSite=None; Partitioned";
+    const isSecure = window !== top || location.protocol === "https:";
+    if (credential) document.cookie = `askbook-credential=${encodeURIComponent(credential)}; Path=/; ${reach}${isSecure ? "; Secure" : ""}`;
+  });
   check();
 })();

@@ -9,8 +9,6 @@ from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.kinds import format_of
 
 WIDGET = '<script src="/widget.js" defer></script>'
-# Under this path are the files that plain pages link to.
-FILES = "/_askbook/files/"
 
 _OPENING = re.compile(r"(?:\s|<!--.*?-->|<\?xml[^>]*>|<(?:!doctype|html|head)\b[^>]*>)*", re.IGNORECASE | re.DOTALL)
 

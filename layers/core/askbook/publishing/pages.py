@@ -2,15 +2,18 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from askbook.editions.pages import StoredPage, pdf_name
 from askbook.models.editions import edition_prefix
 from askbook.ports import Blobs
-from askbook.publishing.draft import EditionDraft
 from askbook.publishing.runs.run import Run
 from askbook.reading.plan import ParsedPage
 from askbook.reading.routes import shown_path
 from askbook.reading.sources.files import Files
+
+if TYPE_CHECKING:  # The function that reads a book lacks the packages that drafting one needs.
+    from askbook.publishing.draft import EditionDraft
 
 
 def keep_pdfs(blobs: Blobs, run: Run, pages: Iterable[ParsedPage], files: Files) -> None:
@@ -20,7 +23,7 @@ def keep_pdfs(blobs: Blobs, run: Run, pages: Iterable[ParsedPage], files: Files)
             blobs.put(run.key(pdf_name(shown_path(page.path, page.url))), files.read(page.path))
 
 
-def pages_to_store(blobs: Blobs, run: Run, draft: EditionDraft) -> Iterator[StoredPage]:
+def pages_to_store(blobs: Blobs, run: Run, draft: "EditionDraft") -> Iterator[StoredPage]:
     """Copies each page's PDF into the edition as it goes."""
     whole = {page.path for page in draft.outline.pages if not page.hints_only}
     pdfs = blobs.sizes(run.key("pdfs/"))

@@ -29,6 +29,7 @@ def test_mathml_may_have_a_prefix():
         (f'<mfenced><mfrac linethickness="0">{N}{TWO}</mfrac></mfenced>', r"\left( { n \atop 2 } \right)"),
         (f"<msup>{SQUARE}{N}</msup>", "{ x^{2} }^{n}"),
         (f"<mo>{{</mo><mover>{X}<mo>˙</mo></mover><mo>}}</mo>", r"\{ \dot{x} \}"),
+        (f"<mover><mrow>{X}<mo>+</mo>{N}</mrow><mo>¯</mo></mover>", r"\overline{ x + n }"),
         ("<mn>1</mn><mn>0</mn><mo>.</mo><mn>5</mn><mtext>in 1 2</mtext>", r"10.5 \text{in 1 2}"),
         (f'<semantics>{X}<annotation-xml encoding="MathML-Presentation">{X}</annotation-xml></semantics>', "x"),
     ],

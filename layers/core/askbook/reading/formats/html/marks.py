@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from askbook.models.book import Box, Mark, MarkTag
 from askbook.reading.formats.dialect import DOLLAR
 from askbook.reading.formats.html.inline import join_line
-from askbook.reading.formats.html.tree import Element
+from askbook.reading.formats.html.tree import Element, plain_text
 
 MARK_TAGS: dict[str, MarkTag] = {
-    "a": "a",
+    **dict.fromkeys(("a", "sup"), "a"),
     **dict.fromkeys(("em", "i", "cite", "dfn", "var"), "em"),
     **dict.fromkeys(("strong", "b"), "strong"),
     **dict.fromkeys(("del", "s", "strike"), "del"),
@@ -24,6 +24,8 @@ _CHARACTERS_BEFORE = 12
 def mark_of(element: Element, pieces: Sequence[str], start: int) -> Mark | None:
     """The element's text is in the `pieces` of its paragraph, from `start` on."""
     words, tag, href = _text(pieces[start:]), MARK_TAGS[element.tag], element.get("href", "").strip()
+    if element.tag == "sup" and element.find("a") is not None:
+        href = f"#note-{plain_text(element)}"
     if not words or (tag == "a" and not href):
         return None
     before = _text(pieces[max(start - 3, 0) : start]).rpartition("\n")[2][-_CHARACTERS_BEFORE:].strip()

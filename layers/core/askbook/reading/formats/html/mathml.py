@@ -11,6 +11,7 @@ from askbook.reading.formats.html.tree import Element, check_nesting, plain_text
 
 _CONVERTERS = MathMLElementToLatexConverterAdapter()
 _SCRIPTS = ("msub", "msup", "msubsup")
+_BARS = ("¯", "‾", "―", "\u0304")
 _FENCES = {"": ".", "{": r"\{", "}": r"\}", "∥": r"\|", "‖": r"\|", "||": r"\|"}
 _FENCES |= dict.fromkeys("<\u2329\u3008⟨", r"\langle") | dict.fromkeys(">\u232a\u3009⟩", r"\rangle")
 # What the library writes that KaTeX cannot draw, or that no author would write.
@@ -55,6 +56,9 @@ def _node(element: Element) -> GenericMathMLElement:
         return _fenced(element, children)
     if tag == "mfrac" and len(children) == 2 and re.fullmatch(r"0(\.0*)?[a-z]*", element.get("linethickness", "")):
         return _row("{", children[0], r"\atop", children[1], "}")
+    if tag == "mover" and len(children) == 2 and children[0].children and children[1].value in _BARS:
+        # The library's short bar would stand over one symbol of several.
+        return _row(r"\overline{", children[0], "}")
     if tag in ("mi", "mo") and TEX_FUNCTION.fullmatch(text):
         return _row(f"\\{text}")
     if tag in _SCRIPTS and children and children[0].children:

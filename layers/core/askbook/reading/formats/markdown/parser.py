@@ -23,7 +23,7 @@ from askbook.reading.formats.markdown.mdx import mdx_plugin
 
 _RAW_HTML = re.compile(r"<(?:!--|(?:pre|script|style|textarea|svg|math)\b)", re.IGNORECASE)
 _HEADING_ATTRIBUTES = re.compile(r"\s*\\?\{(?:/\*|:)?\s*((?:[#.][^\s{}*]+\s*|-\s*|\w+=\S+?\s*)+)(?:\*/)?\}\s*$")
-_TRAILING_ATTRIBUTES = re.compile(r"(?<=[)\]`])\{:? ?(?:[#.][a-zA-Z]|[\w-]+=)[^{}\n]*\}")
+_TRAILING_ATTRIBUTES = re.compile(r"(?:(?<=[)\]`])\{:?|(?<=[*_])\{:) ?(?:[#.][a-zA-Z]|[\w-]+=)[^{}\n]*\}")
 _TITLED_PICTURE = re.compile(r'(!\[[^][\n]{0,2000}\]\([^{}\n]{1,4000}\))\{[^{}\n]{0,500}?title="([^"{}\n]+)"[^{}\n]*\}')
 _SPAN = re.compile(r"\[([^][]+)\]\{((?:[.#]|style=)[^{}\n]*)\}")
 _RAISED = re.compile(r"([~^])(?!\[)((?:\\ |[^\s~^$`]){1,60})\1(?!~)")
@@ -76,7 +76,7 @@ def _take_attributes(state: StateCore) -> None:
             if hides(match[1]):
                 opener.attrSet("data-hidden-section", "")
         if alert := _ALERT.match(token.content):
-            token.content = f"{alert[1].capitalize()}<br>{token.content[alert.end() :]}"
+            token.content = f"<b>{alert[1].capitalize()}</b><br>{token.content[alert.end() :]}"
         if "{" in token.content:
             token.content = _without_marks(token.content)
 
