@@ -3,7 +3,7 @@
 import pytest
 
 import askbook
-from askbook.adapters.providers import Embedding, Provider, Writing
+from askbook.adapters.providers import Embedding, Generation, Provider
 from askbook.editions.pointer import live_edition
 from askbook.errors import SettingsError
 from askbook.models.providers import EmbedderSpec
@@ -23,7 +23,7 @@ def make_embedder(settings, spec, key):
 TOY = Provider(
     "TOY_API_KEY",
     Embedding(lambda settings, multilingual: EmbedderSpec("toy", "embed-toy", max_tokens=256, batch=8), make_embedder),
-    Writing(lambda settings, key: ScriptedGenerator(provider="toy", name="toy-writer")),
+    Generation(lambda settings, key: ScriptedGenerator(provider="toy", name="toy-writer")),
 )
 
 

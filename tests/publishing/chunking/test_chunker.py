@@ -140,7 +140,7 @@ def test_labels_give_the_book_s_own_numbers(title, place, headings, label):
 def test_addresses_name_every_enclosing_place_and_caption():
     blocks = heading("3.1 Chains", 2), code(["x"]), block("paragraph", "Listing 3-2: A chain")
     (chunk,) = chunks_of(*blocks, block("paragraph", "Figure 9 shows it."), place=("Module 2", "Chapter 3"))
-    assert {"page /arms", "module 2 chapter 3", "section 3.1", "listing 3.2"} <= set(chunk.addresses)
+    assert {"page /arms", "module 2", "chapter 3", "section 3.1", "listing 3.2"} <= set(chunk.addresses)
     assert "figure 9" not in chunk.addresses
 
 

@@ -17,12 +17,12 @@ from askbook.ports import Ports
 from askbook.settings.serving import is_loopback
 
 if TYPE_CHECKING:
-    from askbook.lti.tool import Tool, Visit
+    from askbook.lti.tool import LtiTool, Visit
 
 
 def add_lti_routes(app: Resolver, open_ports: Callable[[], Ports]) -> None:
     # `askbook.lti.tool` and `.messages` load a cryptography library, so they are imported only when they are used.
-    def tool() -> "Tool":
+    def tool() -> "LtiTool":
         return _tool_for(cast(Hashable, open_ports()))
 
     @app.get("/lti/login", include_in_schema=False, enable_validation=False)
@@ -58,10 +58,10 @@ def error_page(error: Exception, status: int) -> Response[str]:
 
 
 @lru_cache(maxsize=1)
-def _tool_for(ports: Ports) -> "Tool":
-    from askbook.lti.tool import Tool
+def _tool_for(ports: Ports) -> "LtiTool":
+    from askbook.lti.tool import LtiTool
 
-    return Tool(ports)
+    return LtiTool(ports)
 
 
 def _visit(event: APIGatewayProxyEventV2) -> "Visit":
@@ -84,5 +84,5 @@ def _own_address(event: APIGatewayProxyEventV2) -> str:
     return f"{'http' if is_plain else 'https'}://{host}"
 
 
-def _response(reply: replies.Reply) -> Response[str]:
+def _response(reply: replies.LtiReply) -> Response[str]:
     return Response(reply.status, None, reply.body, reply.headers)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from askbook.answering.toolkit import Toolkit
+from askbook.editions.visibility import WHEN_ALL_IS_OPEN
 from askbook.errors import RateLimited
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import SEARCH_DEPTH
@@ -14,7 +15,6 @@ from askbook.ports import Ports
 from askbook.serving.context import Breakers, RequestContext
 from askbook.serving.guard import Guard, make_toolkit
 from askbook.serving.live import load_models, open_edition
-from askbook.serving.scope.view import WHEN_ALL_IS_OPEN
 
 T = TypeVar("T")
 

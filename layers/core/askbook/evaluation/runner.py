@@ -20,7 +20,7 @@ from askbook.models.editions import Edition
 from askbook.ports import Ports
 from askbook.publishing.runs.job import Listener, Progress, ignore
 from askbook.publishing.runs.retries import with_retries
-from askbook.retrieval.relevance import threshold
+from askbook.retrieval.relevance import REFUSED
 from askbook.serving.live import live_edition
 
 T = TypeVar("T")
@@ -64,7 +64,7 @@ class _Examiner:
         self._mode = mode
         self._tell = tell
         self._has_model, chosen = bool(ports.generators), ports.settings.refusal_threshold
-        self.threshold = (chosen or 0.0) if self._has_model else threshold(chosen, has_generator=False)
+        self.threshold = chosen if chosen is not None else 0.0 if self._has_model else REFUSED
         self.spent = 0.0
 
     def with_history(self, case: Case) -> Question:

@@ -125,7 +125,7 @@ def part_named(question: str) -> str:
 
 
 @dataclass(frozen=True)
-class Asked:
+class StudyRequest:
     """`request` is None if the words ask for no kind of help. `count` is a number of questions, if one was given."""
 
     request: Request | None
@@ -133,11 +133,11 @@ class Asked:
     count: int | None = None
 
 
-def read_request(question: str) -> Asked:
+def read_request(question: str) -> StudyRequest:
     text = " ".join(question.split())
     for kind, pattern in _PATTERNS:
         if match := pattern.fullmatch(text):
             count = _COUNT.search(text) if kind == "quiz" else None
             rest = _COUNT.sub("", match["rest"]) if count else match["rest"]
-            return Asked(kind, rest.strip(" ?!.,:"), int(count[1]) if count else None)
-    return Asked(None, text)
+            return StudyRequest(kind, rest.strip(" ?!.,:"), int(count[1]) if count else None)
+    return StudyRequest(None, text)

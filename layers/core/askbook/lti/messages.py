@@ -31,7 +31,7 @@ _TEACHING_ROLES = {
 }
 
 
-class Refused(RequestError):
+class LaunchRefused(RequestError):
     """A login or launch that is not accepted. The message is for the student, and says what to do."""
 
 
@@ -83,14 +83,14 @@ def read_launch(id_token: str, key: Json, platform: Platform) -> Launch:
             raise jwt.InvalidAudienceError
         return Launch.model_validate(claims)
     except jwt.ExpiredSignatureError:
-        raise Refused(f"{EXPIRED} {AGAIN}") from None
+        raise LaunchRefused(f"{EXPIRED} {AGAIN}") from None
     except jwt.InvalidAudienceError:
-        raise Refused(f"This launch was meant for another tool. {TELL}") from None
+        raise LaunchRefused(f"This launch was meant for another tool. {TELL}") from None
     except jwt.PyJWTError as error:
-        raise Refused(f"This launch could not be verified ({error}). {TELL}") from None
+        raise LaunchRefused(f"This launch could not be verified ({error}). {TELL}") from None
     except ValidationError as error:
         claim = str(error.errors()[0]["loc"][0]).rpartition("/")[2]
-        raise Refused(
+        raise LaunchRefused(
             f"This launch has no valid “{claim}”. Sign in to your LMS, and open askbook from inside a course. "
             f"If this page comes again: {TELL}"
         ) from None
@@ -99,7 +99,7 @@ def read_launch(id_token: str, key: Json, platform: Platform) -> Launch:
 def deep_linking_response(launch: Launch, asked: DeepLinking, platform: Platform, address: str) -> Json:
     """The claims that give the LMS a link to the course's book."""
     if "ltiResourceLink" not in asked.accept_types:
-        raise Refused("The LMS takes no link to a tool here. Add askbook to a module instead.")
+        raise LaunchRefused("The LMS takes no link to a tool here. Add askbook to a module instead.")
     now, link = int(time.time()), {"type": "ltiResourceLink", "title": _TITLE, "url": f"{address}/lti/launch"}
     return {
         "iss": platform.client_id,

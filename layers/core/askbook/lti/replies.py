@@ -16,21 +16,21 @@ _STYLE = (
 )
 
 
-class Reply(NamedTuple):
+class LtiReply(NamedTuple):
     status: int
     headers: dict[str, str]
     body: str = ""
 
 
-def redirect(status: int, url: str) -> Reply:
-    return Reply(status, {"Location": url})
+def redirect(status: int, url: str) -> LtiReply:
+    return LtiReply(status, {"Location": url})
 
 
-def notice(status: int, title: str, *paragraphs: str) -> Reply:
+def notice(status: int, title: str, *paragraphs: str) -> LtiReply:
     return _page(status, title, "".join(f"<p>{escape(text)}</p>" for text in paragraphs))
 
 
-def step(task: Json, action: str, fields: Mapping[str, str]) -> Reply:
+def step(task: Json, action: str, fields: Mapping[str, str]) -> LtiReply:
     """A page on which `steps.js` does the `task`. Its form is shown only to a login that cannot go on in a frame."""
     inputs = "".join(f'<input type="hidden" name="{escape(k)}" value="{escape(v)}">' for k, v in fields.items())
     form = (
@@ -42,7 +42,7 @@ def step(task: Json, action: str, fields: Mapping[str, str]) -> Reply:
     return _page(200, "Opening askbook", form, Path(__file__).with_name("steps.js").read_text(encoding="utf-8"))
 
 
-def _page(status: int, title: str, content: str, script: str = "") -> Reply:
+def _page(status: int, title: str, content: str, script: str = "") -> LtiReply:
     nonce = secrets.token_urlsafe()
     headers = {
         "Content-Type": "text/html; charset=utf-8",
@@ -55,4 +55,4 @@ def _page(status: int, title: str, content: str, script: str = "") -> Reply:
         f'<title>{escape(title)}</title><style nonce="{nonce}">{_STYLE}</style>'
         f"<main><h1>{escape(title)}</h1>{content}</main>"
     )
-    return Reply(status, headers, body + (script and f'<script type="module" nonce="{nonce}">{script}</script>'))
+    return LtiReply(status, headers, body + (script and f'<script type="module" nonce="{nonce}">{script}</script>'))

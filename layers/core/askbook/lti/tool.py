@@ -22,9 +22,9 @@ from askbook.editions.books import for_book
 from askbook.editions.pointer import change_record, live_edition
 from askbook.errors import AskbookError, Unavailable
 from askbook.lti import messages, registry, replies
-from askbook.lti.messages import AGAIN, ALGORITHM, EXPIRED, LTI, TELL, Launch, Refused
+from askbook.lti.messages import AGAIN, ALGORITHM, EXPIRED, LTI, TELL, Launch, LaunchRefused
 from askbook.lti.registry import Platform
-from askbook.lti.replies import Reply
+from askbook.lti.replies import LtiReply
 from askbook.models.base import Frozen, Stored
 from askbook.models.prompts import Json
 from askbook.ports import Ports
@@ -75,16 +75,16 @@ class _ToolKey(Stored):
     jwk: Json
 
 
-class Tool:
+class LtiTool:
     def __init__(self, ports: Ports) -> None:
         self._ports = ports
         self._state = ports.state
         self._platform_keys: dict[str, IssuerKeys] = {}
 
-    def login(self, visit: Visit) -> Reply:
+    def login(self, visit: Visit) -> LtiReply:
         given = {name: value for name in _LOGIN_FIELDS if (value := visit.fields.get(name))}
         if not given.keys() >= {"iss", "login_hint"}:
-            raise Refused("This address is for an LMS. Open askbook from the link in your course.")
+            raise LaunchRefused("This address is for an LMS. Open askbook from the link in your course.")
         platform, proof = self._platform_for_login(given), secrets.token_urlsafe()
         login = _Login(
             issuer=platform.issuer,
@@ -113,15 +113,17 @@ class Tool:
         reply.headers["Set-Cookie"] = f"{cookie}; HttpOnly; Secure; SameSite=None; Partitioned"
         return reply
 
-    def launch(self, visit: Visit) -> Reply:
+    def launch(self, visit: Visit) -> LtiReply:
         fields = visit.fields
         if error := fields.get("error"):
-            raise Refused(f"The LMS did not sign you in ({error[:40]}). Sign in to it again, and open the link again.")
+            raise LaunchRefused(
+                f"The LMS did not sign you in ({error[:40]}). Sign in to it again, and open the link again."
+            )
         login = self._login_of(fields.get("state", ""))
         platform, launch = self._verified(fields.get("id_token", ""), login)
         used = (quotas.GROUP, f"launch {login.nonce}")
         if self._state.get(used):
-            raise Refused(_USED)
+            raise LaunchRefused(_USED)
         # Only askbook's own page may post the proof. Another site could post its own, and sign a visitor in as itself.
         posted = fields.get("proof") if visit.sender == visit.address else None
         proof = visit.cookies.get(login.proof_name, posted)
@@ -129,12 +131,12 @@ class Tool:
             again = {"state": fields["state"], "id_token": fields["id_token"], "proof": ""}
             return replies.step({"storage": login.storage(platform)}, "launch", again)
         if _hash(proof or "") != login.proof_hash:
-            raise Refused(
+            raise LaunchRefused(
                 f"This launch was begun in another browser, or this one blocks cookies. {AGAIN} "
                 "If this page comes again, open the link in a new window."
             )
         if not self._state.replace(used, {}, None, login.exp + quotas.MINUTE):
-            raise Refused(_USED)
+            raise LaunchRefused(_USED)
         if launch.message_type == "LtiDeepLinkingRequest":
             return self._give_link(launch, platform, visit.address)
         return self._open_book(launch, platform)
@@ -150,28 +152,28 @@ class Tool:
         if not found:
             raise _unregistered(given["iss"], given.get("client_id"), given.get("lti_deployment_id"))
         if len({each.client_id for each in found}) > 1:
-            raise Refused(f"The LMS did not say which of its client ids this login is for. {TELL}")
+            raise LaunchRefused(f"The LMS did not say which of its client ids this login is for. {TELL}")
         return found[0]
 
     def _login_of(self, state: str) -> _Login:
         try:
             return _Login.model_validate(jwt.decode(state, self._derived("state"), [own_tokens.ALGORITHM]))
         except jwt.ExpiredSignatureError:
-            raise Refused(f"{EXPIRED} {AGAIN}") from None
+            raise LaunchRefused(f"{EXPIRED} {AGAIN}") from None
         except jwt.PyJWTError:
-            raise Refused(f"This launch did not begin here. {AGAIN}") from None
+            raise LaunchRefused(f"This launch did not begin here. {AGAIN}") from None
 
     def _verified(self, id_token: str, login: _Login) -> tuple[Platform, Launch]:
         try:
             unverified = jwt.decode_complete(id_token, options={"verify_signature": False})
         except jwt.PyJWTError:
-            raise Refused(f"This launch holds no token from the LMS. {AGAIN}") from None
+            raise LaunchRefused(f"This launch holds no token from the LMS. {AGAIN}") from None
         identity = (login.issuer, login.client_id, str(unverified["payload"].get(f"{LTI}deployment_id", "")))
         if not (found := registry.find_platforms(self._state, *identity)):
             raise _unregistered(*identity)
         launch = messages.read_launch(id_token, self._key_of(found[0], unverified["header"].get("kid")), found[0])
         if launch.nonce != login.nonce:
-            raise Refused(f"This launch belongs to another login. {AGAIN}")
+            raise LaunchRefused(f"This launch belongs to another login. {AGAIN}")
         return found[0], launch
 
     def _key_of(self, platform: Platform, key_id: object) -> Json:
@@ -184,10 +186,10 @@ class Tool:
         except AskbookError as error:
             raise Unavailable(f"The LMS's keys cannot be read at {url}. Check it in `askbook lti list`.") from error
         if key is None:
-            raise Refused(f"This launch was signed with a key that the LMS does not list. {TELL}")
+            raise LaunchRefused(f"This launch was signed with a key that the LMS does not list. {TELL}")
         return key
 
-    def _open_book(self, launch: Launch, platform: Platform) -> Reply:
+    def _open_book(self, launch: Launch, platform: Platform) -> LtiReply:
         course = registry.course_id(platform, launch.context.id)
         link = registry.link_of(self._state, course)
         teaches = [link.book] if launch.is_instructor and link.teach else []
@@ -203,9 +205,9 @@ class Tool:
         token = own_tokens.mint(self._secret, pseudonym, SIGNED_IN_SECONDS, [link.book], teaches)
         return replies.redirect(303, own_tokens.signed_in_link("/teach" if teaches else "/chat", link.book, token))
 
-    def _give_link(self, launch: Launch, platform: Platform, address: str) -> Reply:
+    def _give_link(self, launch: Launch, platform: Platform, address: str) -> LtiReply:
         if not launch.is_instructor or not (asked := launch.deep_linking):
-            raise Refused("Only an instructor can add askbook to a course. Ask yours to do so.")
+            raise LaunchRefused("Only an instructor can add askbook to a course. Ask yours to do so.")
         claims = messages.deep_linking_response(launch, asked, platform, address)
         signed = jwt.encode(claims, jwt.PyJWK(self._key).key, ALGORITHM, {"kid": self._key["kid"]})
         return replies.step({}, asked.deep_link_return_url, {"JWT": signed})
@@ -218,7 +220,7 @@ class Tool:
     def _secret(self) -> str:
         if secret := own_tokens.find_key(self._state):
             return secret
-        raise Refused(f"No LMS is registered with askbook. {TELL}")
+        raise LaunchRefused(f"No LMS is registered with askbook. {TELL}")
 
     @cached_property
     def _key(self) -> Json:
@@ -237,9 +239,9 @@ def _hash(proof: str) -> str:
     return hashlib.sha256(proof.encode(errors="replace")).hexdigest()
 
 
-def _unregistered(issuer: str, client_id: str | None, deployment: str | None) -> Refused:
+def _unregistered(issuer: str, client_id: str | None, deployment: str | None) -> LaunchRefused:
     named = {"issuer": issuer, "client id": client_id, "deployment": deployment}
     values = ", ".join(f"{name} {value[:100]}" for name, value in named.items() if value)
-    return Refused(
+    return LaunchRefused(
         f"This LMS is not registered with askbook. {TELL} They will need these for `askbook lti add`: {values}"
     )

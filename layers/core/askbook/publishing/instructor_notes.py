@@ -26,7 +26,6 @@ from askbook.models.outline import Outline, OutlinePage, build_outline
 from askbook.ports import Ports
 from askbook.publishing.chunking.chunker import chunk_book
 from askbook.publishing.runs.run import Run
-from askbook.text.addresses import FIRST_PAGE
 
 _THREADS = 8
 # A fenced listing, or text up to a blank line or a fence.
@@ -40,10 +39,8 @@ def add_notes(ports: Ports, run: Run) -> Run:
         return run
     entry = OutlinePage(path=NOTES_PATH, url=notes_url(book_of(ports)), title=NOTES_TITLE)
     page = Page(path=entry.path, url=entry.url, title=entry.title, blocks=tuple(_blocks(notebook.notes)))
-    added = []
-    for chunk in chunk_book([page], ports.settings, ports.chunking_spec, run.language):
-        addresses = tuple(address for address in chunk.addresses if address != FIRST_PAGE)
-        added.append(chunk.model_copy(update={"position": run.chunks + chunk.position, "addresses": addresses}))
+    chunks = chunk_book([page], ports.settings, ports.chunking_spec, run.language)
+    added = [chunk.model_copy(update={"position": run.chunks + chunk.position}) for chunk in chunks]
     pages = (*stored.load(blobs, outline_key(run.id), Outline).pages, *build_outline(added, [entry]).pages)
     stored.save(blobs, chunks_key(run.id), [*stored.chunks_of(blobs, run.id), *added])
     stored.save(blobs, outline_key(run.id), [Outline(pages=pages)])

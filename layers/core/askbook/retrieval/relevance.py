@@ -29,11 +29,6 @@ _DEFINING = ("defines", "opens topic", "symbol")
 _IDENTIFIER = re.compile(r"_|::|[a-z]{2}[A-Z][a-z]")
 
 
-def threshold(chosen: float | None, has_generator: bool) -> float:
-    """The author's, or else the relevance below which a question may be refused."""
-    return chosen if chosen is not None else OFF_TOPIC if has_generator else REFUSED
-
-
 def signals(
     query: Query, ranking: Ranking, lexicon: Lexicon, reranker: Reranker | None, is_multilingual: bool
 ) -> Features:

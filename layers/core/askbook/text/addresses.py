@@ -3,7 +3,6 @@
 import re
 from urllib.parse import unquote, urlsplit
 
-FIRST_PAGE = "first page"
 FOOTNOTE = "footnote"
 
 _KINDS = {"ch": "chapter", "sec": "section", "§": "section", "fig": "figure", "eq": "equation"}

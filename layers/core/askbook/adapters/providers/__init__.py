@@ -26,7 +26,7 @@ class Embedding:
 
 
 @dataclass(frozen=True)
-class Writing:
+class Generation:
     build: Callable[[Settings, Key], Generator]
     is_on: Callable[[Settings, Key], bool] = lambda settings, key: key.may_exist()
 
@@ -40,6 +40,6 @@ class Provider:
 
     key: str
     embedding: Embedding | None = None
-    writing: Writing | None = None
+    writing: Generation | None = None
     needs_key: Callable[[Settings], bool] = lambda settings: True
     preload: Callable[[], object] = lambda: None

@@ -64,7 +64,7 @@ def _task_of(question: Question, query: Query, toolkit: Toolkit) -> str:
     return "hint" if hint.is_set_exercise(question, query, toolkit) else "answer"
 
 
-def _names_a_place(asked: study.Asked, question: Question, query: Query, toolkit: Toolkit) -> bool:
+def _names_a_place(asked: study.StudyRequest, question: Question, query: Query, toolkit: Toolkit) -> bool:
     """Not so "summarise that", after an answer or a selection, or "what is ownership about"."""
     this = study.THIS_PLACE.fullmatch(asked.rest)
     if this and not this["kind"] and (question.selected_text or question.history):

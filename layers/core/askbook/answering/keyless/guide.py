@@ -24,7 +24,7 @@ _MOST_BEFORE = 6
 _CHUNKS_READ = 100
 
 
-def can_show(asked: study.Asked, query: Query, toolkit: Toolkit) -> bool:
+def can_show(asked: study.StudyRequest, query: Query, toolkit: Toolkit) -> bool:
     if asked.request == "members":
         return bool(
             query.place and (toolkit.retriever.exercises.on(query.place.pages) or _members(asked, query, toolkit))
@@ -69,7 +69,7 @@ def _where(titled: Place | None, found: Evidence | None, toolkit: Toolkit) -> li
     return [*links[:_SECTIONS], *as_claims(within(excerpts, _QUOTED_CHARACTERS))]
 
 
-def _members(asked: study.Asked, query: Query, toolkit: Toolkit) -> list[material.Entry]:
+def _members(asked: study.StudyRequest, query: Query, toolkit: Toolkit) -> list[material.Entry]:
     """For "which problems are on hw 6": the numbered headings with that word, from the first page that has any."""
     terms = toolkit.retriever.lexicon.analyzer.terms
     kind = terms(asked.rest.split()[0])[:1]

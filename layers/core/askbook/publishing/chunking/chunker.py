@@ -17,7 +17,7 @@ from askbook.publishing.chunking.packing import pack
 from askbook.publishing.chunking.sections import Section, sections_of
 from askbook.publishing.chunking.splitting import split_block
 from askbook.settings import Settings
-from askbook.text.addresses import FIRST_PAGE, FOOTNOTE
+from askbook.text.addresses import FOOTNOTE
 from askbook.text.spans import SpanKind, leads_in
 
 _ID_SPACE = uuid.uuid5(uuid.NAMESPACE_URL, "askbook:chunk")
@@ -43,10 +43,8 @@ def chunk_book(pages: Iterable[Page], settings: Settings, spec: EmbedderSpec, la
     """The chunks of the pages, in reading order. A page of another locale is cut by its own language's rules."""
     chunks: list[Chunk] = []
     seen: Counter[str] = Counter()
-    variants: set[tuple[str, str]] = set()
     for page in pages:
         analyzer = analyzer_for(language_code(page.locale) or language)
-        if_first = () if (page.version, page.locale) in variants else (FIRST_PAGE,)
         before: tuple[str, ...] = ()
         for section in sections_of(page, analyzer.language.code):
             for run in _passages(page, section, settings, spec, analyzer):
@@ -65,13 +63,12 @@ def chunk_book(pages: Iterable[Page], settings: Settings, spec: EmbedderSpec, la
                     url=f"{page.url}#{anchor}" if anchor else page.url,
                     label=section.label,
                     position=len(chunks),
-                    addresses=tuple(dict.fromkeys([*section.addresses, *addresses, *if_first])),
+                    addresses=tuple(dict.fromkeys([*section.addresses, *addresses])),
                     opens=_headings_opened(section.headings, before),
                     figures=figures,
                     transcribed=any(piece.transcribed for piece in run),
                 )
                 chunks.append(chunk)
-                variants.add((page.version, page.locale))
                 before = section.headings
     return chunks
 

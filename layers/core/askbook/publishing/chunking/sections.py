@@ -115,5 +115,4 @@ def _addresses(
     places = [place_address(match) for part in page.place if (match := NAMED_PLACE.match(part))]
     own = [place_address(match) for heading in headings if (match := named_place(heading, language))]
     own += [f"section {numbers[heading]['number'].lower()}" for heading in headings if heading in numbers]
-    within_part = [f"{places[0]} {inner}" for inner in places[1:] + own if inner != places[0]] if places else []
-    return tuple(dict.fromkeys([page_address(page.url), *places, *own, *within_part]))
+    return tuple(dict.fromkeys([page_address(page.url), *places, *own]))

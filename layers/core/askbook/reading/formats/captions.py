@@ -11,7 +11,7 @@ from askbook.models.book import Block
 from askbook.reading.assembling.titles import title_from_name
 from askbook.reading.formats.dialect import escape_dollars
 from askbook.reading.formats.glyphs import without_false_spaces
-from askbook.reading.formats.office.omissions import Content, Omissions
+from askbook.reading.formats.office.omissions import Content, LeftOutTally
 from askbook.reading.formats.office.package import page_of
 from askbook.reading.plan import ParsedPage, SourceFile
 from askbook.reading.sources.decoding import decode_text, tidy_text
@@ -43,7 +43,7 @@ class _Cue(NamedTuple):
 
 
 def read_captions(data: bytes, entry: SourceFile, _settings: ReadingSettings) -> ParsedPage:
-    omissions = Omissions()
+    omissions = LeftOutTally()
     cues = _cues(decode_text(data).lstrip(), omissions)
     blocks = [block for section in _sections(cues) for block in _blocks(section)]
     # The language in a name such as "lecture.en.vtt" is no part of the title.
@@ -51,7 +51,7 @@ def read_captions(data: bytes, entry: SourceFile, _settings: ReadingSettings) ->
     return page_of(Content(blocks, omissions.listed()), entry, title_from_name(name))
 
 
-def _timed_lines(text: str, omissions: Omissions) -> Iterator[tuple[re.Match[str], list[str]]]:
+def _timed_lines(text: str, omissions: LeftOutTally) -> Iterator[tuple[re.Match[str], list[str]]]:
     """Each cue's timing and lines. Text after a stray empty line stays with the cue before it."""
     is_webvtt = text.startswith("WEBVTT")
     timing, lines, rows = None, list[str](), list[str]()
@@ -87,7 +87,7 @@ def _seconds(clock: str) -> int:
     return sum(int(part) * 60**power for power, part in enumerate(reversed(clock.split(":"))))
 
 
-def _cues(text: str, omissions: Omissions) -> Iterator[_Cue]:
+def _cues(text: str, omissions: LeftOutTally) -> Iterator[_Cue]:
     before, before_end = "", 0
     for timing, lines in _timed_lines(text, omissions):
         start, payload = _seconds(timing[1]), "\n".join(lines)

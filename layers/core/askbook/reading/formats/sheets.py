@@ -12,9 +12,9 @@ from itertools import islice, product
 from askbook.errors import SourceError
 from askbook.models.book import Block
 from askbook.reading.assembling.titles import title_from_name
-from askbook.reading.formats.office.omissions import Content, Omissions
+from askbook.reading.formats.office.omissions import Content, LeftOutTally
 from askbook.reading.formats.office.package import page_of, parse_office
-from askbook.reading.formats.office.paragraphs import SHIFTS, Span, line_of, styled, table_of
+from askbook.reading.formats.office.paragraphs import SHIFTS, TextRun, line_of, styled, table_of
 from askbook.reading.formats.office.parts import Part, main_part
 from askbook.reading.formats.office.values import BUILT_IN_CODES, shown_number
 from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, is_on, number, value
@@ -73,7 +73,7 @@ def _delimited_cells(text: str) -> Cells:
     if last != ["\1"]:
         raise SourceError(f'a quotation mark is never closed, before "{last[-1][:30].strip()}"; close or remove it')
     for place, row in enumerate(table):
-        cells |= {(place, column): line_of([Span(cell)]) for column, cell in enumerate(row) if cell.strip()}
+        cells |= {(place, column): line_of([TextRun(cell)]) for column, cell in enumerate(row) if cell.strip()}
     return cells
 
 
@@ -87,7 +87,7 @@ def _blocks(cells: Cells) -> list[Block]:
 
 def workbook_content(path: str) -> Content:
     blocks: list[Block] = []
-    omissions = Omissions("sheet")
+    omissions = LeftOutTally("sheet")
     with main_part(path, "workbook", "Microsoft Excel") as workbook:
         reader = _Workbook(workbook, omissions)
         for sheet in workbook.root.iterfind("{*}sheets/{*}sheet"):
@@ -105,7 +105,7 @@ def workbook_content(path: str) -> Content:
 
 
 class _Workbook:
-    def __init__(self, workbook: Part, omissions: Omissions) -> None:
+    def __init__(self, workbook: Part, omissions: LeftOutTally) -> None:
         self._omissions = omissions
         self._workbook = workbook
         self._is_1904 = any(item.get("date1904") in TRUE for item in workbook.root.iter("{*}workbookPr"))

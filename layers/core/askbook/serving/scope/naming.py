@@ -12,7 +12,7 @@ from askbook.retrieval.ranges import common
 from askbook.text.addresses import page_address
 
 
-class Part(NamedTuple):
+class PagePart(NamedTuple):
     """A page, or one section of it."""
 
     page: OutlinePage
@@ -23,16 +23,18 @@ class PageNames:
     def __init__(self, pages: Sequence[OutlinePage]) -> None:
         self._pages = pages
 
-    def parts(self, name: str) -> list[Part]:
+    def parts(self, name: str) -> list[PagePart]:
         """By the closest kind of match that finds anything."""
         name = name.strip()
         for pages in self._matches(name):
             if pages:
                 fragment = unquote(name.partition(":~:")[0].partition("#")[2])
                 section = next(filter(None, (_section(page, fragment) for page in pages if fragment)), None)
-                return [section] if section else [Part(page, page.positions) for page in pages]
+                return [section] if section else [PagePart(page, page.positions) for page in pages]
         if place := find_place(name, Outline(pages=tuple(self._pages))):
-            return [Part(page, part) for page in place.pages for part in common((page.positions,), place.ranges) or ()]
+            return [
+                PagePart(page, part) for page in place.pages for part in common((page.positions,), place.ranges) or ()
+            ]
         raise RequestError(f"No page or folder of the book is called {name[:200]!r}. GET /outline lists the pages.")
 
     def page_at(self, url: str) -> OutlinePage | None:
@@ -62,7 +64,7 @@ def route_of(url: str) -> str:
     return page_address(url).removeprefix("page ").rstrip("/") + "/"
 
 
-def _section(page: OutlinePage, fragment: str) -> Part | None:
+def _section(page: OutlinePage, fragment: str) -> PagePart | None:
     """The outermost heading that the fragment leads to, with all that is under it."""
     named = [heading for heading in page.headings if unquote(heading.url.partition("#")[2]) == fragment]
     if not named:
@@ -70,4 +72,4 @@ def _section(page: OutlinePage, fragment: str) -> Part | None:
     first = min(named, key=lambda heading: heading.level)
     after = page.headings[page.headings.index(first) + 1 :]
     stop = next((later.position for later in after if later.level <= first.level), page.stop)
-    return Part(page, range(first.position, stop))
+    return PagePart(page, range(first.position, stop))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from posixpath import commonpath
 
-from askbook.editions.visibility import WHEN_ALL_IS_OPEN, Visibility, is_open
+from askbook.editions.visibility import Visibility, is_open
 from askbook.languages import Lexicon
 from askbook.models.book import Chunk
 from askbook.models.config import BookConfig
@@ -15,9 +15,7 @@ from askbook.models.vectors import Ranges
 from askbook.retrieval.ranges import common, merged
 from askbook.retrieval.set_exercises import SetExercises
 from askbook.serving.requests import Scope
-from askbook.serving.scope.naming import PageNames, Part, route_of
-
-__all__ = ["WHEN_ALL_IS_OPEN", "Contents", "View"]
+from askbook.serving.scope.naming import PageNames, PagePart, route_of
 
 # A version and a locale. Each is empty for the current or default one.
 Variant = tuple[str, str]
@@ -130,7 +128,7 @@ def _variant(page: OutlinePage) -> Variant:
     return page.version, page.locale
 
 
-def _end(parts: list[Part], variant: Variant) -> int:
+def _end(parts: list[PagePart], variant: Variant) -> int:
     return max((part.positions.stop for part in parts if _variant(part.page) == variant), default=0)
 
 

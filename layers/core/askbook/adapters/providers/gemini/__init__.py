@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from importlib import import_module
 
 from askbook.adapters.keys import Key
-from askbook.adapters.providers import Embedding, Provider, Writing
+from askbook.adapters.providers import Embedding, Generation, Provider
 from askbook.models.providers import EmbedderSpec, Price, Scale
 from askbook.ports import Embedder, Generator
 from askbook.settings import Settings
@@ -43,6 +43,6 @@ def make_generator(settings: Settings, key: Key) -> Generator:
 PROVIDER = Provider(
     "gemini_api_key",
     Embedding(embedder_spec, make_embedder, _EMBED_MODELS),
-    Writing(make_generator),
+    Generation(make_generator),
     preload=lambda: import_module("askbook.adapters.providers.gemini.client"),
 )

@@ -4,7 +4,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from askbook.adapters.keys import Key
-from askbook.adapters.providers import Embedding, Provider, Writing
+from askbook.adapters.providers import Embedding, Generation, Provider
 from askbook.errors import SettingsError
 from askbook.models.providers import EmbedderSpec, Scale
 from askbook.ports import Embedder, Generator
@@ -44,7 +44,7 @@ def _require_sdk() -> None:
 PROVIDER = Provider(
     "openai_api_key",
     Embedding(embedder_spec, make_embedder, _EMBED_MODELS),
-    Writing(make_generator, is_on=lambda settings, key: bool(settings.openai_model)),
+    Generation(make_generator, is_on=lambda settings, key: bool(settings.openai_model)),
     needs_key=lambda settings: settings.openai_url is None,
     preload=lambda: import_module("askbook.adapters.providers.openai.client"),
 )

@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 
-from askbook.reading.formats.html.generators import Generator
+from askbook.reading.formats.html.generators import SiteGenerator
 from askbook.reading.formats.html.navigation import link_share
 from askbook.reading.formats.html.tree import (
     HEADINGS,
@@ -31,7 +31,7 @@ _NAVIGATION_WORD = re.compile(
 _STAMP = re.compile(r"(last (updated|modified)|was this (page )?helpful|edit (this page|on github))\b.{0,40}", re.I)
 
 
-def content_root(document: Document, generator: Generator, selector: str | None) -> tuple[Element, bool]:
+def content_root(document: Document, generator: SiteGenerator, selector: str | None) -> tuple[Element, bool]:
     """The element, and whether it had to be guessed."""
     if selector:
         return _chosen_root(document, selector), False

@@ -6,7 +6,7 @@ from askbook.reading.formats.html.tree import Document
 
 
 @dataclass(frozen=True)
-class Generator:
+class SiteGenerator:
     """`sign` identifies its pages, `content` holds their text, and `clutter` is left out of that.
 
     `menu` is its list of pages, and `next` its link to the following page. If `content_required`, a page without
@@ -25,7 +25,7 @@ class Generator:
 
 
 GENERATORS = (
-    Generator(
+    SiteGenerator(
         "Docusaurus",
         sign="#__docusaurus, .theme-doc-markdown",
         content=".theme-doc-markdown, .docs-doc-page article .markdown",
@@ -34,7 +34,7 @@ GENERATORS = (
         next="a.pagination-nav__link--next",
         content_required=True,
     ),
-    Generator(
+    SiteGenerator(
         "mdBook",
         sign="#mdbook-content, #mdbook-help-container, .nav-chapters, .menu-title, ol.chapter",
         content="main",
@@ -42,7 +42,7 @@ GENERATORS = (
         menu="ol.chapter",
         opens_with_title=True,
     ),
-    Generator(
+    SiteGenerator(
         "MkDocs Material",
         sign=".md-content",
         content=".md-content__inner",
@@ -50,7 +50,7 @@ GENERATORS = (
         menu=".md-nav--primary",
         next="a.md-footer__link--next",
     ),
-    Generator(
+    SiteGenerator(
         "VitePress",
         sign=".VPContent",
         content="main .vp-doc, .VPDoc main",
@@ -59,14 +59,14 @@ GENERATORS = (
         next="a.pager-link.next",
         content_required=True,
     ),
-    Generator(
+    SiteGenerator(
         "Starlight",
         sign=".sl-markdown-content",
         content="main",
         clutter=".sl-anchor-link, .expressive-code .copy, .expressive-code .gutter, .sl-banner, .hero .actions",
         menu=".sidebar-content ul.top-level",
     ),
-    Generator(
+    SiteGenerator(
         "Quarto",
         sign="#quarto-document-content",
         content="#quarto-document-content",
@@ -74,7 +74,7 @@ GENERATORS = (
         "#quarto-citation, #quarto-reuse, .quarto-alternate-formats, .quarto-listing",
         menu="#quarto-sidebar .sidebar-menu-container",
     ),
-    Generator(
+    SiteGenerator(
         "GitBook, HonKit and bookdown",
         sign=".book-body",
         content=".page-inner section.normal, .page-inner",
@@ -83,8 +83,10 @@ GENERATORS = (
         next="a.navigation-next",
         opens_with_title=True,
     ),
-    Generator("bookdown (Bootstrap)", sign=".sidebar-book", content="main", clutter=".chapter-nav", menu=".book-toc"),
-    Generator(
+    SiteGenerator(
+        "bookdown (Bootstrap)", sign=".sidebar-book", content="main", clutter=".chapter-nav", menu=".book-toc"
+    ),
+    SiteGenerator(
         "Sphinx and Jupyter Book",
         sign="script[src*=documentation_options], .sphinxsidebar, .bd-article, #jb-print-docs-body, .rst-content",
         content="article.bd-article, [itemprop=articleBody], div.body, article[role=main], #main-content",
@@ -93,7 +95,7 @@ GENERATORS = (
         menu=".bd-docs-nav, #bd-docs-nav, .wy-menu-vertical, .sidebar-tree",
         next="a.right-next",
     ),
-    Generator(
+    SiteGenerator(
         "DocBook",
         sign=".navheader, .navfooter, .titlepage",
         content="body",
@@ -101,8 +103,8 @@ GENERATORS = (
         next="a[accesskey=n]",
     ),
 )
-UNKNOWN = Generator("unknown", sign="", content="")
+UNKNOWN = SiteGenerator("unknown", sign="", content="")
 
 
-def generator_of(document: Document) -> Generator:
+def generator_of(document: Document) -> SiteGenerator:
     return next((generator for generator in GENERATORS if document.first(generator.sign) is not None), UNKNOWN)

@@ -5,7 +5,7 @@ from functools import cache
 
 from lxml import etree
 
-from askbook.reading.formats.html.generators import Generator
+from askbook.reading.formats.html.generators import SiteGenerator
 from askbook.reading.formats.html.tree import Document, Element, classes, plain_text, raw_text, squeeze
 from askbook.reading.plan import MenuItem
 from askbook.reading.routes import is_external, target_of
@@ -18,7 +18,7 @@ _LIST_TAGS = ("ul", "ol", "dl", "nav")
 _SLICE = 100_000
 
 
-def next_page(document: Document, generator: Generator, page: str) -> str | None:
+def next_page(document: Document, generator: SiteGenerator, page: str) -> str | None:
     for link in document.select(f"{generator.next}, {_NEXT}"):
         if link.get("href", "#")[:1] not in ("", "#"):
             return target_of(link.get("href", ""), page)

@@ -12,7 +12,7 @@ from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.html.blocks import blocks_of
 from askbook.reading.formats.html.clutter import remove_opted_out, settle_speaker_notes
 from askbook.reading.formats.html.content import content_root
-from askbook.reading.formats.html.generators import UNKNOWN, Generator, generator_of
+from askbook.reading.formats.html.generators import UNKNOWN, SiteGenerator, generator_of
 from askbook.reading.formats.html.hidden import style_sheet
 from askbook.reading.formats.html.kinds import clutter_kind, kind_by_name, refuse_by_markup
 from askbook.reading.formats.html.navigation import breadcrumbs, links_in, menu_key, menu_of, next_page
@@ -37,7 +37,7 @@ class Navigation:
     following: dict[str, str] = field(default_factory=dict)
     menus: dict[str, tuple[MenuItem, ...]] = field(default_factory=dict)
 
-    def note(self, document: Document, generator: Generator, path: str) -> None:
+    def note(self, document: Document, generator: SiteGenerator, path: str) -> None:
         if (target := next_page(document, generator, path)) is not None:
             self.following[path] = target
         menus = list(document.select(generator.menu)) or list(document.select(_ANY_MENU))

@@ -68,6 +68,6 @@ def label_html(text: str) -> str:
     return f"<{LABEL}>{escape(text)}</{LABEL}>" if text else ""
 
 
-def code_html(code: str, language: str, title: str = "", classes: str = "") -> str:
+def code_html(code: str, language: str, title: str = "") -> str:
     pre = f'<pre data-language="{escape(language)}">{escape(code)}</pre>'
-    return f'<div class="{escape(classes)}">{label_html(title)}{pre}</div>'
+    return f"<div>{label_html(title)}{pre}</div>"

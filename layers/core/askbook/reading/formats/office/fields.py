@@ -8,7 +8,7 @@ from lxml import etree
 
 from askbook.reading.formats.glyphs import LOST_FORMULA, UNREADABLE
 from askbook.reading.formats.office.equations import tex_of_text
-from askbook.reading.formats.office.omissions import Omissions
+from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.symbols import signs_of
 from askbook.reading.formats.office.xml import Element, attribute, child, is_on, name_of, number, value
 
@@ -25,7 +25,7 @@ class _Field:
     has_result: bool = False
 
 
-def fill_in_fields(root: Element, omissions: Omissions) -> None:
+def fill_in_fields(root: Element, omissions: LeftOutTally) -> None:
     """Adds to each field that stores no text a `shown` element with what Word would draw, or `tex` for a formula."""
     counted = 0
     for field, outer in _fields(root):

@@ -8,8 +8,16 @@ from askbook.models.figures import Area, Figure, Origin
 from askbook.reading.formats.glyphs import LOST_FORMULA
 from askbook.reading.formats.office.numbering import marker_of
 from askbook.reading.formats.office.numerals import slide_label
-from askbook.reading.formats.office.omissions import Omissions
-from askbook.reading.formats.office.paragraphs import Paragraph, Span, description, formula, line_of, styled, table_of
+from askbook.reading.formats.office.omissions import LeftOutTally
+from askbook.reading.formats.office.paragraphs import (
+    Paragraph,
+    TextRun,
+    description,
+    formula,
+    line_of,
+    styled,
+    table_of,
+)
 from askbook.reading.formats.office.parts import Part
 from askbook.reading.formats.office.symbols import bullet_mark, is_symbol_font, signs_of
 from askbook.reading.formats.office.values import shown_number
@@ -43,7 +51,7 @@ def _share(text: str, whole: int) -> float:
         return 0
 
 
-def embedded(link: Element, owner: Part, omissions: Omissions) -> list[Paragraph | Block]:
+def embedded(link: Element, owner: Part, omissions: LeftOutTally) -> list[Paragraph | Block]:
     """What can be read of one of `EMBEDDED`. The rest is counted."""
     name, found = name_of(link), list[Paragraph | Block]()
     if name == "chart" and (part := owner.linked(link)):
@@ -53,14 +61,14 @@ def embedded(link: Element, owner: Part, omissions: Omissions) -> list[Paragraph
     elif name == "relIds" and (part := owner.linked(link, "dm")):
         found += _diagram(part.root, omissions)
     elif (attribute(link, "progId") or attribute(link, "ProgID") or "").startswith("Equation"):
-        found.append(Paragraph([Span(LOST_FORMULA)]))
+        found.append(Paragraph([TextRun(LOST_FORMULA)]))
     if not found or (name == "chart" and not any(isinstance(item, Block) for item in found)):
         kinds = {"chart": "chart", "relIds": "diagram", "altChunk": "imported document", "contentPart": "ink drawing"}
         omissions.add(kinds.get(name, "embedded object"))
     return found
 
 
-def paragraphs_of(shape: Element, omissions: Omissions, is_list: bool = False) -> Iterator[Paragraph]:
+def paragraphs_of(shape: Element, omissions: LeftOutTally, is_list: bool = False) -> Iterator[Paragraph]:
     """`is_list` says whether a paragraph has a bullet when it does not say so itself."""
     counts: dict[int, int] = {}
     for element in shape.iter("{*}p"):
@@ -82,13 +90,13 @@ def _typeface(style: Element | None, name: str) -> str:
     return attribute(child(style, name), "typeface") or ""
 
 
-def _spans(element: Element, omissions: Omissions) -> Iterator[Span]:
+def _spans(element: Element, omissions: LeftOutTally) -> Iterator[TextRun]:
     for part in element:
         name = name_of(part)
         if name in ("oMath", "oMathPara"):
             yield from [formula(part)] if any(text.text for text in part.iter("{*}t")) else []
         elif name == "br":
-            yield Span("\n")
+            yield TextRun("\n")
         elif name not in ("r", "fld"):
             yield from _spans(part, omissions)
         elif attribute(style := child(part, "rPr"), "strike") not in (None, "noStrike"):
@@ -101,7 +109,7 @@ def _spans(element: Element, omissions: Omissions) -> Iterator[Span]:
             yield styled(text.text, "" if is_symbol_font(font) else font, shift)
 
 
-def _diagram(data: Element, omissions: Omissions) -> Iterator[Paragraph]:
+def _diagram(data: Element, omissions: LeftOutTally) -> Iterator[Paragraph]:
     """SmartArt as an outline. Its points are stored in the order in which they were made, and linked into a tree."""
     points = {point.get("modelId"): point for point in data.iter("{*}pt")}
     below = defaultdict(list)
@@ -121,7 +129,7 @@ def _diagram(data: Element, omissions: Omissions) -> Iterator[Paragraph]:
         yield from outline(key, 0)
 
 
-def _chart(chart: Element, omissions: Omissions) -> Iterator[Paragraph | Block]:
+def _chart(chart: Element, omissions: LeftOutTally) -> Iterator[Paragraph | Block]:
     """A chart's titles, and a table for each series that it draws."""
     is_1904 = is_on(child(chart, "date1904"))
 
@@ -139,7 +147,7 @@ def _chart(chart: Element, omissions: Omissions) -> Iterator[Paragraph | Block]:
 
     yield from paragraphs_of(chart, omissions)
     for title in chart.iterfind(".//{*}title/{*}tx/{*}strRef"):
-        yield Paragraph([Span(" ".join(points(title).values()))])
+        yield Paragraph([TextRun(" ".join(points(title).values()))])
     # A series that was filtered out of the chart is stored in an extension, and so is not found here.
     for plot in chart.iterfind("{*}chart/{*}plotArea/*"):
         ids = [attribute(item) for item in plot.iterchildren("{*}axId")]

@@ -3,7 +3,7 @@
 import re
 
 from askbook.reading.formats.office.numerals import numeral
-from askbook.reading.formats.office.omissions import Omissions
+from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.symbols import bullet_mark
 from askbook.reading.formats.office.xml import Element, attribute, child, is_on, number, value
 
@@ -16,7 +16,7 @@ def marker_of(label: str) -> str:
 class Numbering:
     """The lists of a Word file. Several lists may share one definition, and then they count on from each other."""
 
-    def __init__(self, root: Element, omissions: Omissions) -> None:
+    def __init__(self, root: Element, omissions: LeftOutTally) -> None:
         def by_id(name: str) -> dict[str | None, Element]:
             return {attribute(item, f"{name}Id"): item for item in root.iterchildren(f"{{*}}{name}")}
 

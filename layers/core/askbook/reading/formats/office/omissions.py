@@ -20,7 +20,7 @@ class Content(NamedTuple):
     left_out: tuple[LeftOut, ...] = ()
 
 
-class Omissions:
+class LeftOutTally:
     """`place` is the slide or sheet that is being read, and `unit` is the word for one."""
 
     def __init__(self, unit: str = "") -> None:

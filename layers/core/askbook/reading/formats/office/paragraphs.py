@@ -31,7 +31,7 @@ MAX_COLUMNS = 75
 SHIFTS: dict[str | None, int] = {"superscript": 1, "subscript": -1}
 
 
-class Span(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     kind: Kind = "text"
     is_bold: bool = False
@@ -41,7 +41,7 @@ class Span(NamedTuple):
 class Paragraph:
     """A heading has a `level`. An item of a list has a `marker`, such as "-" or "3.", and a `depth` from 0."""
 
-    spans: list[Span]
+    spans: list[TextRun]
     level: int = 0
     marker: str = ""
     depth: int = 0
@@ -50,24 +50,24 @@ class Paragraph:
     figures: tuple[Figure, ...] = ()
 
 
-def styled(text: str, font: str, shift: int, is_bold: bool = False) -> Span:
+def styled(text: str, font: str, shift: int, is_bold: bool = False) -> TextRun:
     """`shift` is how far the text stands above the line."""
     kind: Kind = "raised" if shift > 0 else "lowered" if shift < 0 else "code" if is_monospaced(font) else "text"
-    return Span(tidy_text(signs_of(text, font)), kind, is_bold)
+    return TextRun(tidy_text(signs_of(text, font)), kind, is_bold)
 
 
-def formula(math: Element) -> Span:
-    return Span(tidy_text(tex_of(math)), "display" if name_of(math) == "oMathPara" else "tex")
+def formula(math: Element) -> TextRun:
+    return TextRun(tidy_text(tex_of(math)), "display" if name_of(math) == "oMathPara" else "tex")
 
 
-def description(properties: Element | None) -> list[Span]:
+def description(properties: Element | None) -> list[TextRun]:
     """The alternative text of a picture, unless it is a file's name or Office made it up."""
     text = (attribute(properties, "descr") or "").strip()
     is_authors = " " in text and "automatically generated" not in text and "AI-generated" not in text
-    return [Span(f" {tidy_text(text)} ")] if is_authors else []
+    return [TextRun(f" {tidy_text(text)} ")] if is_authors else []
 
 
-def line_of(spans: Iterable[Span]) -> str:
+def line_of(spans: Iterable[TextRun]) -> str:
     """Office cuts a word into runs wherever it was edited, so runs of one kind are joined first."""
     pieces: list[str] = []
     for kind, run in groupby(spans, key=lambda span: span.kind):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from askbook.models.figures import Area
 from askbook.reading.formats.office.colours import WHITE, Colour, Theme, fill_of, is_invisible, opacity
-from askbook.reading.formats.office.omissions import Omissions
+from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.parts import Part
 from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, name_of, number
 
@@ -18,7 +18,7 @@ _POINT, _DEGREE = 12_700, 60_000
 _SMALLEST_SIZE = 200
 
 
-class Box(NamedTuple):
+class ShapeBox(NamedTuple):
     left: float
     top: float
     right: float
@@ -28,13 +28,13 @@ class Box(NamedTuple):
     def area(self) -> float:
         return (self.right - self.left) * (self.bottom - self.top)
 
-    def share_in(self, other: "Box") -> float:
+    def share_in(self, other: "ShapeBox") -> float:
         """How much of this box lies within the other, from 0 to 1."""
         width = min(self.right, other.right) - max(self.left, other.left)
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
         return max(width, 0) * max(height, 0) / self.area
 
-    def area_of(self, other: "Box") -> Area:
+    def area_of(self, other: "ShapeBox") -> Area:
         """Where the other lies, in shares of this box's width and height."""
         xs = [(x - self.left) / (self.right - self.left) for x in (other.left, other.right)]
         ys = [(y - self.top) / (self.bottom - self.top) for y in (other.top, other.bottom)]
@@ -50,7 +50,7 @@ class Shape:
 
     sources: list[Element]
     role: str
-    box: Box | None
+    box: ShapeBox | None
     letters: int = 0
     covers: tuple[Area, ...] = ()
 
@@ -74,7 +74,7 @@ def identity(shape: Element) -> Element | None:
     return shape.find("*/{*}cNvPr")
 
 
-def visible_shapes(slide: Part, area: Box | None, omissions: Omissions) -> list[Shape]:
+def visible_shapes(slide: Part, area: ShapeBox | None, omissions: LeftOutTally) -> list[Shape]:
     """The shapes that can be seen, back to front. Text in them that cannot be seen is erased and counted."""
     layouts = slide.related("slideLayout")[:1]
     masters = [master for layout in layouts for master in layout.related("slideMaster")[:1]]
@@ -124,12 +124,12 @@ def _artwork(template: Element) -> list[Shape]:
     return [shape for shape in _shapes(child(template, "cSld/spTree"), [], None) if not shape.role]
 
 
-def _leave_out(shape: Element, reason: str, omissions: Omissions) -> None:
+def _leave_out(shape: Element, reason: str, omissions: LeftOutTally) -> None:
     omissions.add(f"{reason} object", sum(1 for _ in shape.iter("{*}pic", "{*}chart", "{*}relIds", "{*}oleObj")))
     omissions.erase(f"{reason} word", shape)
 
 
-def _shapes(group: Element | None, templates: list[Element], omissions: Omissions | None) -> Iterator[Shape]:
+def _shapes(group: Element | None, templates: list[Element], omissions: LeftOutTally | None) -> Iterator[Shape]:
     for element in () if group is None else group:
         if name_of(element) not in _SHAPES:
             continue
@@ -150,7 +150,7 @@ def _shapes(group: Element | None, templates: list[Element], omissions: Omission
             yield Shape(sources, role, _box(sources))
 
 
-def _box(sources: list[Element]) -> Box | None:
+def _box(sources: list[Element]) -> ShapeBox | None:
     frames = (child(source, path) for source in sources for path in ("spPr/xfrm", "xfrm"))
     if (frame := next((frame for frame in frames if child(frame, "off") is not None), None)) is None:
         return None
@@ -172,10 +172,10 @@ def _box(sources: list[Element]) -> Box | None:
             centre = pair(frame, "off") + complex(centre.real * across, centre.imag * down)
             size = complex(size.real * across, size.imag * down)
     half = complex(max(size.real, 2), max(size.imag, 2)) / 2
-    return Box((centre - half).real, (centre - half).imag, (centre + half).real, (centre + half).imag)
+    return ShapeBox((centre - half).real, (centre - half).imag, (centre + half).real, (centre + half).imag)
 
 
-def _text_box(shape: Shape, box: Box) -> Box:
+def _text_box(shape: Shape, box: ShapeBox) -> ShapeBox:
     """A generous estimate of the part of a plain text box that its text fills, since a cover need hide no more."""
     body = child(shape.element, "txBody")
     frame = child(body, "bodyPr")
@@ -215,7 +215,7 @@ def _backdrop(shape: Shape, behind: list[Shape], paper: Colour, theme: Theme) ->
     return theme.colour(top.fill) if is_whole and attribute(top.fill, "idx") in (None, "1") else None
 
 
-def _erase_invisible(shape: Shape, paper: Colour, theme: Theme, omissions: Omissions) -> None:
+def _erase_invisible(shape: Shape, paper: Colour, theme: Theme, omissions: LeftOutTally) -> None:
     # The colour of a run that states none. Placeholders and tables take theirs from styles that are not followed here.
     usual, font = None, child(shape.element, "style/fontRef")
     if not shape.role and next(shape.element.iter("{*}defRPr", "{*}tbl", "{*}hlinkClick"), None) is None:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from askbook.models.book import Block
 from askbook.reading.figures.placing import with_figures_placed
 from askbook.reading.formats.office.graphics import EMBEDDED, embedded, figure_of, paragraphs_of
-from askbook.reading.formats.office.omissions import Content, Omissions
+from askbook.reading.formats.office.omissions import Content, LeftOutTally
 from askbook.reading.formats.office.order import in_reading_order
 from askbook.reading.formats.office.paragraphs import Paragraph, blocks_of_paragraphs, description, one_line, table_of
 from askbook.reading.formats.office.parts import Part, main_part
-from askbook.reading.formats.office.shapes import Box, Shape, identity, visible_shapes
+from askbook.reading.formats.office.shapes import Shape, ShapeBox, identity, visible_shapes
 from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, name_of, number
 
 _TITLES = ("title", "ctrTitle")
@@ -19,10 +19,10 @@ _NOTES_LABEL = "Speaker notes"
 
 def slides_content(path: str, with_notes: bool = False) -> Content:
     blocks: list[Block] = []
-    omissions = Omissions("slide")
+    omissions = LeftOutTally("slide")
     with main_part(path, "presentation", "PowerPoint") as deck:
         width, height = (number(attribute(child(deck.root, "sldSz"), key)) for key in ("cx", "cy"))
-        area = Box(0, 0, width, height) if width and height else None
+        area = ShapeBox(0, 0, width, height) if width and height else None
         for place, listed in enumerate(deck.root.iterfind("{*}sldIdLst/{*}sldId"), 1):
             omissions.place = str(place)
             if (slide := deck.linked(listed)) is None:
@@ -38,7 +38,7 @@ def slides_content(path: str, with_notes: bool = False) -> Content:
     return Content(blocks, omissions.listed())
 
 
-def _section(slide: Part, place: int, area: Box | None, with_notes: bool, omissions: Omissions) -> list[Block]:
+def _section(slide: Part, place: int, area: ShapeBox | None, with_notes: bool, omissions: LeftOutTally) -> list[Block]:
     shapes = visible_shapes(slide, area, omissions)
     titles = [shape for shape in shapes if shape.role in _TITLES]
     title = one_line(item for shape in titles for item in _content(shape, slide, omissions))
@@ -66,7 +66,7 @@ def _section(slide: Part, place: int, area: Box | None, with_notes: bool, omissi
     return [Block(kind="heading", text=title, level=1), *section] if is_cover else section
 
 
-def _speaker_notes(slide: Part, is_wanted: bool, omissions: Omissions) -> list[Block]:
+def _speaker_notes(slide: Part, is_wanted: bool, omissions: LeftOutTally) -> list[Block]:
     pages = slide.related("notesSlide")
     if not is_wanted:
         texts = (text.text or "" for page in pages for text in page.root.iterfind(".//{*}r/{*}t"))
@@ -80,7 +80,7 @@ def _speaker_notes(slide: Part, is_wanted: bool, omissions: Omissions) -> list[B
     return [Block(kind="paragraph", text=_NOTES_LABEL), *blocks] if blocks else []
 
 
-def _content(shape: Shape, slide: Part, omissions: Omissions) -> Iterator[Paragraph | Block]:
+def _content(shape: Shape, slide: Part, omissions: LeftOutTally) -> Iterator[Paragraph | Block]:
     element = shape.element
     link = next(element.iter(*(f"{{*}}{name}" for name in (*EMBEDDED, "videoFile", "audioFile"))), None)
     if link is not None:
@@ -95,7 +95,7 @@ def _content(shape: Shape, slide: Part, omissions: Omissions) -> Iterator[Paragr
         yield Paragraph(description(identity(element)), figures=tuple(figures))
 
 
-def _rows(table: Element, omissions: Omissions) -> Iterator[list[str]]:
+def _rows(table: Element, omissions: LeftOutTally) -> Iterator[list[str]]:
     above: list[str] = []
     for row in table.iterchildren("{*}tr"):
         texts = []

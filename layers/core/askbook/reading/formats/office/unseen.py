@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from askbook.reading.formats.office.colours import WHITE, Colour, colour_of, is_invisible
-from askbook.reading.formats.office.omissions import Omissions
+from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.styles import Properties, Styles
 from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, is_on, name_of, number, value
 
@@ -14,7 +14,7 @@ _CONTENTS_STYLE = re.compile(r"toc ?(\d|heading)|table of (figures|authorities)|
 _SMALLEST_SIZE = 4
 
 
-def remove_unseen(root: Element, styles: Styles, omissions: Omissions) -> None:
+def remove_unseen(root: Element, styles: Styles, omissions: LeftOutTally) -> None:
     for what, element in chain(_unwanted(root), _unseen(root, styles)):
         if (parent := element.getparent()) is not None:
             omissions.erase(what, element)

@@ -9,12 +9,12 @@ from askbook.reading.formats.glyphs import is_monospaced
 from askbook.reading.formats.office.fields import fill_in_fields, symbol_of
 from askbook.reading.formats.office.graphics import EMBEDDED, embedded, figure_of
 from askbook.reading.formats.office.numbering import Numbering, marker_of
-from askbook.reading.formats.office.omissions import Content, Omissions
+from askbook.reading.formats.office.omissions import Content, LeftOutTally
 from askbook.reading.formats.office.paragraphs import (
     MAX_COLUMNS,
     SHIFTS,
     Paragraph,
-    Span,
+    TextRun,
     blocks_of_paragraphs,
     description,
     formula,
@@ -33,7 +33,7 @@ _CODE_STYLE = re.compile(r"\bcode\b|verbatim|preformatted|macro text")
 
 
 def word_content(path: str) -> Content:
-    omissions = Omissions()
+    omissions = LeftOutTally()
     with main_part(path, "document", "Word") as document:
         styles = Styles(document.root_of("styles"))
         roots = [part.root for part in (document, *document.related("footnotes", "endnotes"))]
@@ -79,7 +79,7 @@ def _with_notes_last(items: list[Paragraph | Block]) -> Iterator[Paragraph | Blo
 
 
 class _Reader:
-    def __init__(self, document: Part, styles: Styles, omissions: Omissions) -> None:
+    def __init__(self, document: Part, styles: Styles, omissions: LeftOutTally) -> None:
         self._part, self._styles, self._omissions = document, styles, omissions
         self._numbering = Numbering(document.root_of("numbering"), omissions)
         self._owners = {part.root: part for part in document.related("footnotes", "endnotes")}
@@ -123,7 +123,7 @@ class _Reader:
             depth = number(attribute(own["ilvl"])) if "ilvl" in own else None
             label, paragraph.depth = self._numbering.next_label(list_id, depth, style_id)
             if label is not None and paragraph.level:
-                paragraph.spans.insert(0, Span(f"{label} "))
+                paragraph.spans.insert(0, TextRun(f"{label} "))
             elif label is not None:
                 paragraph.marker = marker_of(label)
         paragraph.figures = tuple(figure for item in following if _is_picture(item) for figure in item.figures)
@@ -131,7 +131,7 @@ class _Reader:
 
     def _spans(
         self, parts: Iterable[Element], style_id: str | None, following: list[Paragraph | Block]
-    ) -> Iterator[Span]:
+    ) -> Iterator[TextRun]:
         """The pictures, text boxes, charts and footnotes that are met on the way are added to `following`."""
         for part in parts:
             name = name_of(part)
@@ -148,13 +148,13 @@ class _Reader:
             elif name == "textpath":
                 yield styled(part.get("string", ""), "", 0)
             elif name == "OLEObject":
-                yield Span(one_line(self._embedded(part)))
+                yield TextRun(one_line(self._embedded(part)))
             elif name in EMBEDDED:
                 following += self._embedded(part)
             elif name not in ("pPr", "rPr"):
                 yield from self._spans(part, style_id, following)
 
-    def _run(self, run: Element, style_id: str | None, following: list[Paragraph | Block]) -> Iterator[Span]:
+    def _run(self, run: Element, style_id: str | None, following: list[Paragraph | Block]) -> Iterator[TextRun]:
         own = self._styles.of_run(run, style_id)
         font, shift, is_bold = _font(own), SHIFTS.get(attribute(own.get("vertAlign")), 0), is_on(own.get("b"))
         for part in run:
@@ -168,17 +168,17 @@ class _Reader:
             elif name in ("sym", "shown"):
                 yield styled(part.text or symbol_of(part), "", shift, is_bold)
             elif name == "tex":
-                yield Span(part.text or "", "tex")
+                yield TextRun(part.text or "", "tex")
             elif name != "rPr" and (note := self.unread_notes.pop((name, attribute(part, "id")), None)) is not None:
                 count = self._note_count = self._note_count + 1
-                following.append(Paragraph([Span(f"[{count}] "), *self._all_spans(note)], is_footnote=True))
-                yield Span(str(count), "note")
+                following.append(Paragraph([TextRun(f"[{count}] "), *self._all_spans(note)], is_footnote=True))
+                yield TextRun(str(count), "note")
             else:
                 yield from self._spans([part], style_id, following)
 
-    def _all_spans(self, note: Element) -> Iterator[Span]:
+    def _all_spans(self, note: Element) -> Iterator[TextRun]:
         for item in self.read(note):
-            yield from (*item.spans, Span(" ")) if isinstance(item, Paragraph) else [Span(one_line([item]))]
+            yield from (*item.spans, TextRun(" ")) if isinstance(item, Paragraph) else [TextRun(one_line([item]))]
 
     def _table(self, table: Element) -> Iterator[Paragraph | Block]:
         rows = list(_own(table, "tr"))

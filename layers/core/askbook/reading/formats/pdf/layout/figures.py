@@ -18,12 +18,12 @@ _LABEL_REACH = 1.9
 
 
 @dataclass(frozen=True)
-class Figure:
+class FigureArea:
     box: Box
     labels: list[Phrase]
 
 
-def figures_of(phrases: Sequence[Phrase], tables: Sequence[Box], drawing: Drawing) -> Iterator[Figure]:
+def figures_of(phrases: Sequence[Phrase], tables: Sequence[Box], drawing: Drawing) -> Iterator[FigureArea]:
     """`phrases` are those that are not in one of the `tables`."""
     grids = list(map(bounds, drawing.grids))
     if not (grids or drawing.curves or drawing.pictures):
@@ -48,7 +48,7 @@ def figures_of(phrases: Sequence[Phrase], tables: Sequence[Box], drawing: Drawin
         has_words = any(label.word_count or label.is_code for label in labels)
         if (not has_words or any(map(box.touches, curved))) and not _is_frame(box, labels, drawing, em):
             free = [phrase for phrase in free if phrase not in labels]
-            yield Figure(box, labels)
+            yield FigureArea(box, labels)
 
 
 def _links(curved: Sequence[Box], drawing: Drawing, em: float) -> list[Box]:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, cast
 from askbook.reading.formats.glyphs import LOST_FORMULA, PICTURE, TEX_FUNCTION, UNREADABLE
 from askbook.reading.formats.pdf.layout.columns import regions_of
 from askbook.reading.formats.pdf.layout.drawing import Drawing
-from askbook.reading.formats.pdf.layout.figures import Figure, figures_of
+from askbook.reading.formats.pdf.layout.figures import FigureArea, figures_of
 from askbook.reading.formats.pdf.layout.formulas import with_formulas
 from askbook.reading.formats.pdf.layout.grids import ruled_tables
 from askbook.reading.formats.pdf.layout.phrases import phrases_of, rows_of, words_in
@@ -48,7 +48,7 @@ class Line(NamedTuple):
 def lines_of(words: list[Word], drawing: Drawing, page: int) -> list[Line]:
     phrases = phrases_of(with_formulas(words, drawing.across, drawing.down), drawing.down)
     # A table or a figure takes part in the order of the page as one phrase.
-    wholes: dict[Phrase, Table | Figure] = {}
+    wholes: dict[Phrase, Table | FigureArea] = {}
     for table in ruled_tables(phrases, drawing):
         taken, box, first = set(table.phrases), bounds(words_in(table.phrases)), table.phrases[0]
         if taken.issubset(phrases):
@@ -66,7 +66,7 @@ def lines_of(words: list[Word], drawing: Drawing, page: int) -> list[Line]:
             for item in items:
                 if isinstance(item, Table):
                     lines += _table_lines(item, page, len(lines))
-                elif isinstance(item, Figure):
+                elif isinstance(item, FigureArea):
                     lines.append(_figure_line(item, page))
     return _without_remains(lines)
 
@@ -89,7 +89,7 @@ def is_line_number(word: Word, following: Word) -> bool:
     )
 
 
-def _stand_in(figure: Figure, words: Sequence[Word]) -> Phrase:
+def _stand_in(figure: FigureArea, words: Sequence[Word]) -> Phrase:
     """A phrase that holds a figure's place in the reading order: that of its labels, or else of the nearest text."""
     left, top, right, bottom = figure.box
     near = words_in(figure.labels) or words
@@ -98,7 +98,7 @@ def _stand_in(figure: Figure, words: Sequence[Word]) -> Phrase:
     return Phrase(left, right, y, 1, [Word("*", left, right, y, top, bottom, 1, Font(), order)])
 
 
-def _figure_line(figure: Figure, page: int) -> Line:
+def _figure_line(figure: FigureArea, page: int) -> Line:
     left, top, right, bottom = figure.box
     labels = ", ".join(prose(phrase.words) for row in rows_of(figure.labels) for phrase in row)
     box = bounds([figure.box, *words_in(figure.labels)])
@@ -106,8 +106,8 @@ def _figure_line(figure: Figure, page: int) -> Line:
 
 
 def _items(
-    rows: Sequence[Row], wholes: dict[Phrase, Table | Figure], drawing: Drawing
-) -> Iterator[Row | Table | Figure]:
+    rows: Sequence[Row], wholes: dict[Phrase, Table | FigureArea], drawing: Drawing
+) -> Iterator[Row | Table | FigureArea]:
     for is_apart, group in groupby(rows, key=lambda row: any(phrase in wholes for phrase in row)):
         if not is_apart:
             yield from with_tables(list(group), drawing.across)
