@@ -1,5 +1,7 @@
 """Writes docs/cli.md and docs/settings.md from the code: `make references`."""
 
+import inspect
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,25 +14,50 @@ from askbook.settings.base import Group
 
 DOCS = Path(__file__).parents[1] / "docs"
 _GENERATED = "<!-- Written by `make references`. Change the code, not this page. -->"
+# An option that this many commands take, with the same meaning, is described once.
+_SHARED_BY = 3
 
 
 def cli_page() -> Iterator[str]:
+    commands = list(_commands(click.Context(main, info_name="askbook")))
+    uses = Counter(option for context in commands for option in _options(context))
+    shared = [option for option, count in uses.most_common() if count >= _SHARED_BY]
     yield from (_GENERATED, "", "# Command line", "")
-    yield "`askbook`, or `python -m askbook`. With `--json` a command prints only JSON on stdout; progress and logs go"
+    yield "Run `askbook COMMAND`, or `python -m askbook COMMAND`. Each takes `-h` or `--help`. Progress and logs go"
     yield "to stderr. The exit status is 0 when done (a refusal to answer is done), 1 on failure and 2 on wrong usage."
-    root = click.Context(main, info_name="askbook", terminal_width=100, **main.context_settings)
-    yield from _commands(main, root)
+    yield from ("", "These options mean the same wherever a command's usage shows them:", "", *_described(shared))
+    for context in commands:
+        options = _options(context)
+        own = [option for option in options if option not in shared]
+        placeholder, *arguments = context.command.collect_usage_pieces(context)
+        usage = [context.command_path, *([placeholder] if own else []), *arguments]
+        usage += [f"[{option[0]}]" for option in options if option in shared]
+        yield from ("", f"## {context.command_path.removeprefix('askbook ')}", "", f"`{' '.join(usage)}`", "")
+        yield inspect.cleandoc(context.command.help or "").replace("\n\n", "\n")
+        if own:
+            yield from ("", *_described(own))
 
 
-def _commands(group: click.Group, parent: click.Context, prefix: str = "") -> Iterator[str]:
-    for name in group.list_commands(parent):
-        command = group.get_command(parent, name)
+def _commands(context: click.Context) -> Iterator[click.Context]:
+    group = context.command
+    if not isinstance(group, click.Group):
+        yield context
+        return
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
         assert command is not None
-        context = click.Context(command, info_name=name, parent=parent)
-        if isinstance(command, click.Group):
-            yield from _commands(command, context, f"{name} ")
-        else:
-            yield from ("", f"## {prefix}{name}", "", "```text", command.get_help(context), "```")
+        yield from _commands(click.Context(command, info_name=name, parent=context))
+
+
+def _options(context: click.Context) -> list[tuple[str, str]]:
+    """The name and description of each."""
+    options = (parameter for parameter in context.command.params if isinstance(parameter, click.Option))
+    return [record for option in options if (record := option.get_help_record(context))]
+
+
+def _described(options: list[tuple[str, str]]) -> Iterator[str]:
+    for name, description in options:
+        yield f"- `{name}`: {description}".removesuffix(": ")
 
 
 def settings_page() -> Iterator[str]:
