@@ -15,7 +15,7 @@ class AnsweringSettings(Group):
         None,
         ge=0,
         le=1,
-        description="Refuse when relevance is below this. Absent: a default, or else the language model.",
+        description="Refuse when relevance is below this. Absent: 0.4, but a language model decides for itself.",
     )
     prompt_characters: int = Field(
         PROMPT_CHARACTERS,

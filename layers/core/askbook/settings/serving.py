@@ -35,7 +35,7 @@ class ServingSettings(Group):
     )
     generate_per_minute: int = Field(1000, ge=1, description="The most calls a minute to each language model provider.")
     allowed_origins: CommaList = Field(
-        (), description="Sites whose pages may call the API, with commas between, or `*`. On loopback, local pages may."
+        (), description="Sites whose pages may call the API, or `*`. A server on loopback also allows local pages."
     )
     trusted_proxies: CommaList = Field(
         (), description="Addresses of proxies in front of `askbook serve` whose `X-Forwarded-For` names the reader."
