@@ -12,7 +12,7 @@ from askbook.crawling.urls import folder_of, normalise, origin_of, path_of, secu
 from askbook.errors import SourceError, Unavailable
 from askbook.ports import Fetcher
 from askbook.reading.sources.decoding import decode_text
-from askbook.reading.sources.kinds import MIB, format_of, suffix_of
+from askbook.reading.sources.kinds import ARCHIVES, MIB, format_of, suffix_of
 from askbook.settings import Settings
 
 
@@ -58,7 +58,7 @@ def open_start(downloader: Downloader, source: str, settings: Settings) -> tuple
 def is_document(url: str) -> bool:
     """Whether the address names a book that is one file."""
     path = path_of(url)
-    return format_of(path) not in (None, "html") or suffix_of(path) == ".zip"
+    return format_of(path) not in (None, "html") or suffix_of(path) in ARCHIVES
 
 
 def plan_visits(site: Site, source: str, start: Download, settings: Settings) -> Crawl:

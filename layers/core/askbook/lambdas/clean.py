@@ -21,8 +21,8 @@ from askbook.publishing.runs.history import record_end
 from askbook.publishing.runs.job import Job
 from askbook.publishing.runs.run import Run
 from askbook.publishing.stages import clean
-from askbook.reading.sources.files import BlobFiles, Files, MemoryFiles, zip_files
-from askbook.reading.sources.kinds import suffix_of
+from askbook.reading.sources.files import BlobFiles, Files, MemoryFiles, for_students, zip_files
+from askbook.reading.sources.kinds import ARCHIVES, suffix_of
 from askbook.teaching.material import is_material
 from askbook.teaching.source import MaterialFiles
 
@@ -76,12 +76,12 @@ def _open_source(book: str, run_id: str, version: str, source: str) -> Files:
     bucket, key = split_source(source)
     blobs = wiring.bucket(bucket)
     if key.endswith("/"):
-        return BlobFiles(blobs, key)
+        return for_students(BlobFiles(blobs, key), ports().settings)
     for name in _spellings(key):
         require_small_enough(name, blobs.sizes(name).get(name, 0), ports().settings)
         if (data := blobs.get(name)) is not None:
-            is_zip = suffix_of(name) == ".zip"
-            return zip_files(data, ports().settings) if is_zip else MemoryFiles({name.rpartition("/")[2]: data})
+            file = name.rpartition("/")[2]
+            return zip_files(data, ports().settings, file) if suffix_of(file) in ARCHIVES else MemoryFiles({file: data})
     raise _gone(source)
 
 

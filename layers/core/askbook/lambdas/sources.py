@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from askbook.errors import SourceError
 from askbook.models.editions import BOOK_ID, DEFAULT_BOOK
+from askbook.reading.sources.kinds import ARCHIVES
 from askbook.settings import Settings
 
 # In the source bucket. The book `default` is book/, or one file at the top or in uploads/.
 LOOSE_FILES = "book/"
 NAMED_BOOKS = "books/"
 _WHOLE_BOOK_FOLDERS = ("uploads", "")
-_WHOLE_BOOK_SUFFIXES = (".zip", ".epub", ".pdf")
+_WHOLE_BOOK_SUFFIXES = (*ARCHIVES, ".epub", ".pdf")
 
 # In the work bucket, where an upload raises no event and soon expires.
 EXPLICIT_UPLOADS = "runs/uploads/"

@@ -25,7 +25,12 @@ class Preview:
         self._files = files = FrozenFiles(files, settings)
         self._settings = settings
         self.edition: str | None = None
-        self._formats = {entry.path: entry.format for entry in survey(files, settings).entries}
+        plan = survey(files, settings)
+        # An LMS export's HTML is no site: it has no navigation, styles or due dates.
+        self._formats = {
+            entry.path: "text" if entry.format == "html" and entry.path in plan.course else entry.format
+            for entry in plan.entries
+        }
         counts = Counter(self._formats.values())
         built = [path for path, kind in self._formats.items() if kind == "html"]
         # A few HTML files among the Markdown are demos, and do not make the folder a site.

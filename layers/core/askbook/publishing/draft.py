@@ -42,7 +42,9 @@ def draft_edition(book: Book, plan: Plan, loaded: LoadedConfig, ports: Ports) ->
         book=book.model_copy(update={"pages": pages, "warnings": warnings}),
         chunks=chunks,
         outline=outline,
-        title=config.title or next((page.title[:200] for page in outline.pages if not page.opens_at), ""),
+        title=config.title
+        or plan.title[:200]
+        or next((page.title[:200] for page in outline.pages if not page.opens_at), ""),
         site=_site([page.url for page in outline.pages], plan.base_url),
         language=language.code,
         multilingual=config.multilingual or language.is_mixed or any(page.locale for page in book.pages),

@@ -10,7 +10,7 @@ from pathlib import Path
 from askbook.errors import SettingsError, SourceError
 from askbook.models.config import CONFIG_FILE
 from askbook.reading.sources.files import Files, is_needed, open_files
-from askbook.reading.sources.kinds import MAX_PICTURE_MB, MIB, format_of, is_picture
+from askbook.reading.sources.kinds import MAX_PICTURE_MB, MIB, format_of, is_course_file, is_picture
 from askbook.settings import Settings
 
 _HIDING_KEY = re.compile(rb"(?m)^[^\w#]*(?:exclude|include|hints_only|release|\w+_selector)\b")
@@ -30,7 +30,7 @@ class Snapshot:
     def pages_changed_since(self, before: "Snapshot") -> list[str]:
         """Other files do not count, since a log or a build may be writing in the same folder."""
         changed = {path for path, _ in before.digests.items() ^ self.digests.items()}
-        return sorted(path for path in changed if format_of(path) or path == CONFIG_FILE)
+        return sorted(path for path in changed if format_of(path) or path == CONFIG_FILE or is_course_file(path))
 
 
 def open_path(source: str, settings: Settings) -> Files:

@@ -12,6 +12,7 @@ from askbook.models.book import Book, Page
 from askbook.models.config import BookConfig, LoadedConfig
 from askbook.models.outline import OutlinePage
 from askbook.reading.plan import Plan
+from askbook.reading.sources.course import opening_date
 from askbook.reading.sources.kinds import is_tool_path
 
 # If one of these matches nothing, the text that it was meant to hide may be in the book under another name.
@@ -21,13 +22,13 @@ _HIDING = ("exclude", "ignore_selector", "hints_only", "release")
 def apply_page_rules(pages: Sequence[Page], plan: Plan, config: BookConfig) -> list[OutlinePage]:
     names = _PageNames(pages, plan)
     hinted = set(names.matching(config.hints_only))
-    # A page that several releases name waits for the last of them.
+    # A page that several releases name, or that the LMS also dates, waits for the last of them.
     releases = sorted(config.release, key=lambda release: release.opens_at)
     opens_at = {path: release.opens_at for release in releases for path in names.matching(release.pages)}
     return [
         OutlinePage(
             **page.model_dump(include={"path", "url", "title", "place", "version", "locale", "links"}),
-            opens_at=opens_at.get(page.path),
+            opens_at=max(filter(None, [opens_at.get(page.path), opening_date(page.path, plan.course)]), default=None),
             hints_only=page.path in hinted,
         )
         for page in pages

@@ -12,7 +12,7 @@ from askbook.publishing.checks.contents import require_pages
 from askbook.publishing.config import config_of
 from askbook.publishing.runs.run import Request
 from askbook.reading.sources.files import Files, zip_files
-from askbook.reading.sources.kinds import suffix_of
+from askbook.reading.sources.kinds import ARCHIVES, suffix_of
 from askbook.reading.sources.survey import survey
 from askbook.settings import Settings
 
@@ -42,7 +42,7 @@ def with_site_config(crawler: Crawler, crawl: Crawl, given: ConfigFile | None) -
 
 def crawled_source(crawl: Crawl, blobs: Blobs, prefix: str, settings: Settings, base_url: str | None) -> Source:
     files = CrawledFiles(crawl, blobs, prefix, base_url)
-    if archive := next((name for name in crawl.others if suffix_of(name) == ".zip"), None):
-        return Source(zip_files(files.read(archive), settings))
+    if archive := next((name for name in crawl.others if suffix_of(name) in ARCHIVES), None):
+        return Source(zip_files(files.read(archive), settings, archive))
     # A file with an address is read as a web page, whatever its name.
     return Source(files, {name: url for name, url in files.urls.items() if name != CONFIG_FILE})

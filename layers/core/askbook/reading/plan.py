@@ -1,6 +1,7 @@
 """What passes between the three steps of reading. Each value can be stored as JSON."""
 
 import math
+from datetime import datetime
 from itertools import pairwise
 from typing import Literal
 
@@ -59,6 +60,19 @@ class Variant(Frozen):
     locale: str = ""
 
 
+class CourseItem(Frozen):
+    """What an LMS export says of a file. `trail` holds its titles in the modules, outermost first.
+
+    It is `loose` unless the instructor plainly put it before every student.
+    """
+
+    trail: tuple[str, ...] = ()
+    loose: bool = False
+    opens_at: datetime | None = None
+    due_at: datetime | None = None
+    closes_at: datetime | None = None
+
+
 class SourceFile(Frozen):
     """A file to read. `source` is its path from the folder that is served under `route`.
 
@@ -98,6 +112,9 @@ class Plan(Stored):
     menu: tuple[MenuItem, ...] = ()
     # The position and label that `_category_.json` gives a folder.
     folders: dict[str, tuple[float | None, str]] = Field(default_factory=dict)
+    # From an LMS export: the course's name, and its items by path.
+    title: str = ""
+    course: dict[str, CourseItem] = Field(default_factory=dict)
 
     @property
     def batches(self) -> list[tuple[int, int]]:

@@ -35,6 +35,7 @@ class Settings(
         """With a book's own values for the settings that askbook.toml has too."""
         settings = self.model_copy(update={name: value for name, value in config if name in Settings.model_fields})
         settings._page_patterns = (*config.hints_only, *(page for release in config.release for page in release.pages))
+        settings._timezone = config.timezone
         return settings
 
 

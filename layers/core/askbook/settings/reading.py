@@ -42,6 +42,11 @@ class ReadingSettings(Group):
     max_zip_entries: int = Field(default=100_000, ge=1, description="The most entries in a zip or EPUB.")
     # The patterns of `hints_only` and [[release]]. A file that one of them names is meant to be in the book.
     _page_patterns: tuple[str, ...] = PrivateAttr(default=())
+    _timezone: str | None = PrivateAttr(default=None)
+
+    @property
+    def timezone(self) -> str | None:
+        return self._timezone
 
     @property
     def page_patterns(self) -> tuple[str, ...]:

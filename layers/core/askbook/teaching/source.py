@@ -14,7 +14,7 @@ from askbook.ports import Ports
 from askbook.publishing.config_file import parse_config
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import zip_files
-from askbook.reading.sources.kinds import suffix_of
+from askbook.reading.sources.kinds import ARCHIVES, is_course_file, suffix_of
 from askbook.reading.sources.selection import literal_pattern
 from askbook.teaching.material import FILES, Choice, load_material
 
@@ -53,12 +53,12 @@ class MaterialFiles:
 
     def _add_archive(self, path: str, data: bytes, ports: Ports, details: BookConfig) -> None:
         try:
-            files = zip_files(data, ports.settings.with_config(details))
+            files = zip_files(data, ports.settings.with_config(details), path)
         except SourceError as error:
-            raise SourceError(f"{path}: {error}") from None
+            raise SourceError(str(error) if path in str(error) else f"{path}: {error}") from None
         # week1.zip and week2.zip may each hold a notes.pdf, so each is a folder. But the patterns of an askbook.toml
-        # start at the top.
-        is_whole_book = suffix_of(path) != ".zip" or any(name.lower() == CONFIG_FILE for name in files.sizes)
+        # start at the top, and so does an LMS export.
+        is_whole_book = any(name.lower() == CONFIG_FILE or is_course_file(name) for name in files.sizes)
         folder = "" if is_whole_book else f"{PurePosixPath(path).with_suffix('')}/"
         self.skipped += tuple(file.model_copy(update={"path": folder + file.path}) for file in files.skipped)
         for name, size in files.sizes.items():
@@ -66,7 +66,7 @@ class MaterialFiles:
 
 
 def is_archive(path: str) -> bool:
-    return suffix_of(path) in (".zip", ".imscc")
+    return suffix_of(path) in ARCHIVES
 
 
 def file_of(page: str) -> str:

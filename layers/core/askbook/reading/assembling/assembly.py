@@ -17,6 +17,7 @@ from askbook.reading.assembling.places import in_english, places_of
 from askbook.reading.assembling.titles import told_apart
 from askbook.reading.plan import Batch, ParsedPage, Plan, Variant
 from askbook.reading.routes import key_of, natural_key, shown_path, url_of, without_number_prefix
+from askbook.reading.sources.course import with_due_date
 from askbook.reading.sources.limits import BookSize, check_page_count
 from askbook.reading.sources.variants import unwanted, variants_of
 from askbook.settings.reading import ReadingSettings
@@ -30,7 +31,7 @@ def assemble(plan: Plan, read: Iterable[Batch], settings: ReadingSettings) -> Bo
     for batch in read:
         size.add(batch.pages)
         batches.append(batch)
-    pages = [page for batch in batches for page in batch.pages]
+    pages = [with_due_date(page, plan.course.get(page.path), settings) for batch in batches for page in batch.pages]
     check_page_count(len(pages), settings)
     variants = _variants(pages, plan)
     locator = locator_for(plan, pages)
@@ -38,6 +39,7 @@ def assemble(plan: Plan, read: Iterable[Batch], settings: ReadingSettings) -> Bo
     next_pages = {path: locator.find(key) for batch in batches for path, key in batch.following.items()}
     in_contents = _in_contents(pages, plan, [*menu, *next_pages.values()])
     loose = {entry.path for entry in plan.entries if entry.loose} - in_contents
+    loose = (loose - plan.course.keys()) | {path for path, item in plan.course.items() if item.loose}
     held = held_back(pages, loose, settings)
     reasons = _reasons_to_skip([page for page in pages if page.path not in held], variants, plan, settings)
     skipped = {path: Skipped(path=path, reason=reason) for path, reason in reasons.items()} | held

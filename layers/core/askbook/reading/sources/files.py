@@ -11,7 +11,15 @@ from askbook.errors import SourceError
 from askbook.models.book import Skipped
 from askbook.ports import Blobs
 from askbook.reading.sources.archive import Archive, escapes
-from askbook.reading.sources.kinds import is_media, is_tool_name, is_tool_path, suffix_of
+from askbook.reading.sources.kinds import (
+    ARCHIVES,
+    MANIFEST,
+    MOODLE_BACKUP,
+    is_media,
+    is_tool_name,
+    is_tool_path,
+    suffix_of,
+)
 from askbook.settings.reading import ReadingSettings
 
 
@@ -34,21 +42,38 @@ def is_needed(path: str) -> bool:
 
 
 def open_files(path: Path, settings: ReadingSettings) -> Files:
-    """Open a folder, a zip or a single file."""
+    """Open a folder, a zip, an LMS export or a single file."""
     try:
         if path.is_dir():
-            return _Folder(path)
+            return for_students(_Folder(path), settings)
         if not path.is_file():
             raise SourceError(f"There is no folder or file at {path}. Check the path.")
-        if suffix_of(path.name) == ".zip":
-            return Archive(path, path.name, settings).unwrapped()
+        if suffix_of(path.name) in ARCHIVES:
+            return _open_archive(path, path.name, settings)
         return _SingleFile(path)
     except OSError as error:
         raise SourceError(f"{path} cannot be opened: {error.strerror}. Check the path and its permissions.") from None
 
 
-def zip_files(data: bytes, settings: ReadingSettings) -> Files:
-    return Archive(io.BytesIO(data), "The zip", settings).unwrapped()
+def zip_files(data: bytes, settings: ReadingSettings, name: str = "The zip") -> Files:
+    return _open_archive(io.BytesIO(data), name, settings)
+
+
+def _open_archive(source: Path | io.BytesIO, name: str, settings: ReadingSettings) -> Files:
+    if suffix_of(name) == ".mbz":
+        raise SourceError(f"{name} is {MOODLE_BACKUP}.")
+    return for_students(Archive(source, name, settings).unwrapped(), settings)
+
+
+def for_students(files: Files, settings: ReadingSettings) -> Files:
+    """Of an LMS export, only what students can see. It is known by its contents, as it may be renamed or unpacked."""
+    if "moodle_backup.xml" in files.sizes:
+        raise SourceError(f"The source is {MOODLE_BACKUP}.")
+    if MANIFEST not in files.sizes:
+        return files
+    from askbook.reading.sources.cartridge import Cartridge  # It imports this module, and the HTML parser.
+
+    return Cartridge(files, settings)
 
 
 class MemoryFiles:

@@ -6,6 +6,13 @@ from typing import NamedTuple
 
 MIB = 1 << 20
 MAX_PICTURE_MB = 25
+# Files that hold a whole source. A Moodle backup is among them so that it is refused by name wherever it is given.
+ARCHIVES = (".zip", ".imscc", ".mbz")
+MANIFEST = "imsmanifest.xml"
+MOODLE_BACKUP = (
+    "a Moodle backup (.mbz), which is not read, since it can hold students' data. Back up the course with "
+    '"IMS Common Cartridge" ticked and give the .imscc, or give the course\'s files'
+)
 
 
 class Format(NamedTuple):
@@ -63,6 +70,11 @@ def is_media(path: str) -> bool:
 
 def is_picture(path: str) -> bool:
     return bool(re.fullmatch(r"\.(a?png|jpe?g|gif|svg|webp|avif|bmp|tiff?)", suffix_of(path)))
+
+
+def is_course_file(path: str) -> bool:
+    """Whether it is the list of an LMS export's items that `cartridge.py` makes."""
+    return bool(re.search(r"(^|/)askbook-course-\w+\.json$", path))
 
 
 def is_web_asset(path: str) -> bool:

@@ -13,8 +13,18 @@ from askbook.reading.plan import PANDOC_TOOLS, Plan, SourceFile, Variant
 from askbook.reading.projects.configuration import Project, config_text
 from askbook.reading.projects.finding import find_project
 from askbook.reading.routes import checked_base_url, file_of_route, key_of, natural_key, shown_path
+from askbook.reading.sources.course import Course, course_in
 from askbook.reading.sources.files import Files
-from askbook.reading.sources.kinds import TABLE_FORMATS, format_of, is_media, is_tool_path, is_web_asset, suffix_of
+from askbook.reading.sources.kinds import (
+    MANIFEST,
+    TABLE_FORMATS,
+    format_of,
+    is_course_file,
+    is_media,
+    is_tool_path,
+    is_web_asset,
+    suffix_of,
+)
 from askbook.reading.sources.limits import check_page_count, size_error
 from askbook.reading.sources.rules import matched_patterns
 from askbook.reading.sources.selection import (
@@ -45,30 +55,37 @@ def survey(
     check_selectors(settings)
     base_url = checked_base_url(base_url)
     urls = urls or {}
-    project = Project() if urls else find_project(files, settings)
+    found = None if urls else course_in(files)
+    course = found or Course()
+    project = Project(menu=course.menu) if urls or found else find_project(files, settings)
     paths = sorted((path for path in files.sizes if not is_tool_path(path)), key=natural_key)
     classifier = _Classifier(files, project, settings, urls)
-    verdicts = [classifier.classify(path) for path in paths]
+    hidden = {skip.path: skip for skip in course.skipped if skip.held_back}
+    verdicts = [hidden.get(path) or classifier.classify(path) for path in paths]
     entries = tuple(verdict for verdict in verdicts if isinstance(verdict, SourceFile))
     check_page_count(len(entries), settings)
-    skipped = [skip for skip in files.skipped if urls or _is_worth_listing(skip, settings)]
+    skipped = [skip for skip in (*files.skipped, *course.skipped) if urls or _is_worth_listing(skip, settings)]
     skipped += [
         skip.model_copy(update={"path": shown_path(skip.path, urls.get(skip.path))})
         for skip in verdicts
         if isinstance(skip, Skipped)
     ]
+    # A course's LaTeX files are handouts, not the sources of its pages.
+    unread = [path for path in classifier.unread if path not in course.items]
     questions = [path for path in paths if is_question_file(path) and not build_folder(path)]
     return Plan(
         entries=entries,
         skipped=tuple(dict.fromkeys(skipped)),
-        warnings=(*project.warnings, *check_unread_sources(files, classifier.unread, entries)),
+        warnings=(*project.warnings, *course.warnings(settings), *check_unread_sources(files, unread, entries)),
         former=None if former == settings.rules else former,
-        matched=matched_patterns([*paths, *classifier.aliases, *_other_paths(files, urls)], settings),
+        matched=matched_patterns([*paths, *classifier.aliases, *hidden, *_other_paths(files, urls)], settings),
         base_url=base_url,
         questions=min(questions, key=question_file_rank, default=None),
         site=project.site,
         menu=project.menu,
         folders=_categories(files, paths),
+        title=course.title,
+        course=course.items,
     )
 
 
@@ -89,6 +106,8 @@ class _Classifier:
         self._files, self._project, self._settings, self._urls = files, project, settings, urls
         self._listed = {item.target for item in project.menu}
         self._globs = [target for target in self._listed if "*" in target]
+        marks = (path for path in files.sizes if posixpath.basename(path) in (MANIFEST, "moodle_backup.xml"))
+        self._exports = [f"{posixpath.dirname(path)}/" for path in marks if not urls]
         self.unread: list[str] = []
         self.aliases: list[str] = []
 
@@ -97,8 +116,10 @@ class _Classifier:
         kind = format_of(path) or ("html" if path in self._urls and not is_media(path) else None)
         if is_question_file(path):
             return Skipped(path=path, reason="the book's test questions")
-        if kind is None and (is_media(path) or is_web_asset(path) or path == CONFIG_FILE):
+        if kind is None and (is_media(path) or is_web_asset(path) or path == CONFIG_FILE or is_course_file(path)):
             return None
+        if export := next((folder for folder in self._exports if path.startswith(folder)), None):
+            return Skipped(path=export, reason="an LMS export is read only when it is given by itself")
         top, source = self._place(path)
         if top is not None and (folder := build_folder(source)):
             return Skipped(path=top + folder, reason="a generator's own files")

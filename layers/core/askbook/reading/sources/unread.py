@@ -8,7 +8,7 @@ from contextlib import suppress
 from askbook.errors import SourceError
 from askbook.reading.plan import SourceFile
 from askbook.reading.sources.files import Files
-from askbook.reading.sources.kinds import MIB, is_unsupported_document, suffix_of
+from askbook.reading.sources.kinds import MIB, MOODLE_BACKUP, is_unsupported_document, suffix_of
 
 _MARKUP = {
     **dict.fromkeys((".rst", ".rest"), "reStructuredText"),
@@ -25,6 +25,8 @@ def unread_reason(path: str) -> str:
     suffix = suffix_of(path)
     if suffix in _MARKUP:
         return f"{_MARKUP[suffix]} is not read; build it as HTML"
+    if suffix in (".imscc", ".mbz"):
+        return MOODLE_BACKUP if suffix == ".mbz" else "an LMS export is read only when it is given by itself"
     if is_unsupported_document(path):
         remedy = "unpack it" if suffix == ".zip" else "export it as HTML, Markdown, EPUB or PDF"
         return f"{suffix} is not read as a page; {remedy}"
