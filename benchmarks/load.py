@@ -62,7 +62,7 @@ def _publish_an_edit(book: Path, after: float) -> None:
 
 
 def _resident_mib(pid: int, until: float) -> list[float]:
-    samples = []
+    samples: list[float] = []
     while time.monotonic() < until or len(samples) < 4:
         samples.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1024)
         time.sleep(0.5)

@@ -163,7 +163,8 @@ def _entry(settings: Settings, asked: Asked) -> LogEntry:
     question, view, answer, found, seconds, cost = asked
     is_gap = answer.status == "not_found" or answer.closest
     now = datetime.now(UTC).replace(microsecond=0)
-    nearest = found.nearest or next(iter(answer.related or answer.citations), None)
+    shown: tuple[Related | Citation, ...] = answer.related or answer.citations
+    nearest = found.nearest or next(iter(shown), None)
     # With no model to offer citations, code chose them all, and all are valid.
     offered = found.claims.citations_offered
     return LogEntry.model_validate(
