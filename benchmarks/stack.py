@@ -79,8 +79,9 @@ def main() -> int:
             meets("History events", len(history), MOST_EVENTS),
         ]
         for name, function in stack.functions.items():
-            half = stack.template.properties(name)["MemorySize"] / 2
-            results.append(meets(f"{name}, peak MiB", peak_mib(function), half))
+            if function.workers:  # The instructor's function has no part in this run.
+                half = stack.template.properties(name)["MemorySize"] / 2
+                results.append(meets(f"{name}, peak MiB", peak_mib(function), half))
     return int(not all(results))
 
 
