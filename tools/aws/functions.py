@@ -3,6 +3,7 @@
 import json
 import queue
 import subprocess
+import tempfile
 import threading
 import time
 import uuid
@@ -72,6 +73,7 @@ class Function:
             "PYTHONPATH": ":".join(map(str, self._code.path)),
             "PYTHONUNBUFFERED": "1",
             "LANG": "C.UTF-8",
+            "TMPDIR": tempfile.gettempdir(),
         }
 
 
