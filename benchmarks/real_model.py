@@ -11,8 +11,7 @@ from statistics import median
 
 from askbook.evaluation.cases import Case
 from askbook.evaluation.questions import read_questions
-from askbook.models.answers import Answer
-from askbook.models.verdicts import ClaimCounts
+from askbook.models.answers import Answer, ClaimCounts
 from askbook.publishing.pipeline import publish
 from askbook.serving.assistant import Assistant
 from askbook.serving.requests import AskRequest

@@ -6,7 +6,7 @@ import askbook
 from askbook.adapters.providers import Embedding, Generation, Provider
 from askbook.editions.pointer import live_edition
 from askbook.errors import SettingsError
-from askbook.models.providers import EmbedderSpec
+from askbook.ports import EmbedderSpec
 from askbook.wiring import wiring_for
 from askbook.wiring.providers import PROVIDERS
 from tests.fakes.models import HashEmbedder, ScriptedGenerator

@@ -8,8 +8,8 @@ from zlib import crc32
 from askbook.adapters.providers import cohere, gemini, local, openai
 from askbook.languages import analyzer_for
 from askbook.models.prompts import Reply, Said
-from askbook.models.providers import Price
 from askbook.models.vectors import Embedded, Reranked
+from askbook.ports import Price
 from tests.fakes.judge import is_for_judge, judge_reply
 
 PROVIDERS = {"cohere": cohere, "gemini": gemini, "local": local, "openai": openai}

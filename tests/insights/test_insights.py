@@ -14,9 +14,9 @@ from askbook.answering.pipeline import respond
 from askbook.editions.books import for_book, register
 from askbook.editions.pointer import live_edition
 from askbook.insights import grouping
-from askbook.insights.as_json import as_json
-from askbook.insights.chapters import never_cited
 from askbook.insights.gather import gather_insights, open_log
+from askbook.insights.report import as_json
+from askbook.insights.tally import never_cited
 from askbook.languages.analyzer import analyzer_for
 from askbook.models.outline import Heading, Outline, OutlinePage
 from askbook.serving.assistant import Assistant

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import click
 
 from askbook.adapters.aws.clients import aws_client, aws_errors
+from askbook.doctor.configuration import check_index
 from askbook.doctor.examination import Examination
 from askbook.doctor.findings import finding
-from askbook.doctor.index import check_index
 from askbook.errors import SettingsError
 from askbook.settings import Settings, load_settings, variable_name
 from askbook.settings.serving import is_loopback

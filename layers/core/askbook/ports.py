@@ -6,17 +6,47 @@ Every implementation is thread safe, retries nothing, and raises only `askbook.e
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypedDict, Unpack
+from typing import NamedTuple, Protocol, TypedDict, Unpack
 
 from askbook.models.book import Chunk
 from askbook.models.editions import Edition
 from askbook.models.prompts import Json, OnText, Prompt, Reply
-from askbook.models.providers import EmbedderSpec, Price, Scale
 from askbook.models.vectors import Embedded, Engine, Hit, InputType, Point, Ranges, Reranked, Search
 from askbook.models.verdicts import Verifier
 from askbook.settings import Settings
 
 TIMEOUT = 60.0
+
+
+class Price(NamedTuple):
+    """US dollars for a million tokens."""
+
+    input: float = 0.0
+    output: float = 0.0
+
+
+class Scale(NamedTuple):
+    """Puts a model's scores on a common scale, where 0 is borderline and 1 is clearly relevant."""
+
+    borderline: float
+    spread: float
+
+    def strength(self, score: float) -> float:
+        return (score - self.borderline) / self.spread
+
+
+@dataclass(frozen=True)
+class EmbedderSpec:
+    """What is known of an embedder without loading it. `batch` is the most texts in a call.
+
+    `multilingual` is set when the book or its author calls for models, reranker included, that read any language.
+    """
+
+    provider: str
+    name: str
+    max_tokens: int
+    batch: int
+    multilingual: bool = False
 
 
 class Model(Protocol):

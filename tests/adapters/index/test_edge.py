@@ -131,7 +131,7 @@ def test_the_folder_of_a_killed_process_is_removed_and_that_of_a_live_one_is_not
     index = use().index
     publish(index)
     [mine] = scratch.glob("*/")
-    dies = "from askbook.adapters.index.edge.scratch import *; import os\nwith scratch_folder(): os._exit(0)"
+    dies = "from askbook.adapters.index.edge.shard import *; import os\nwith scratch_folder(): os._exit(0)"
     subprocess.run([sys.executable, "-c", dies], check=True, env=os.environ)
     assert len(list(scratch.glob("*/"))) == 2
     publish(index, "other")

@@ -5,8 +5,7 @@ import pytest
 
 from askbook.errors import PublishRefused
 from askbook.models.book import Block, Page
-from askbook.publishing.checks.changes import BookText, Changes, compare
-from askbook.publishing.checks.losses import losses
+from askbook.publishing.checks.changes import BookText, Changes, compare, losses
 from askbook.publishing.chunking.chunker import chunk_book
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish

@@ -21,8 +21,8 @@ from askbook.editions.outline import load_config
 from askbook.editions.pointer import live_edition
 from askbook.errors import RequestError, Unauthorized
 from askbook.insights.as_html import as_html
-from askbook.insights.as_json import as_json
 from askbook.insights.gather import gather_insights, open_log
+from askbook.insights.report import as_json
 from askbook.models.base import Frozen
 from askbook.models.config import BookConfig
 from askbook.models.prompts import Json

@@ -1,10 +1,11 @@
-"""`askbook ingest`"""
+"""The commands that publish a book: `ingest` on this machine, and `publish` to a stack."""
 
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from askbook.cli.common import base_url_option, echo, echo_json, force_option, json_option, reveal_option
+from askbook.text.reporting import counted
 
 if TYPE_CHECKING:
     from askbook.models.gate import GateReport
@@ -27,7 +28,7 @@ publish_book_option = click.option(
 @reveal_option
 @click.option("--check", is_flag=True, help="Build and check the new edition, but do not make it live.")
 @json_option
-def command(source: str, as_json: bool, **options: Any) -> None:
+def ingest_command(source: str, as_json: bool, **options: Any) -> None:
     """Publish a book as a new edition.
 
     SOURCE is the whole book: a folder, a file, a zip, or the URL of a site or its sitemap. Only text that has never
@@ -54,7 +55,6 @@ def _gate(*arguments: Any) -> "GateReport | None":
 
 def show_report(report: "Report", as_json: bool = False) -> None:
     """Print how a run that succeeded ended."""
-    from askbook.evaluation.figures import counted
     from askbook.reading.summary import reading_summary
 
     _show_warnings(report)
@@ -84,3 +84,33 @@ def _show_warnings(report: "Report") -> None:
     for file in report.skipped:
         if file.failed:
             echo(f"Warning: {file.path} could not be read: {file.reason}", err=True)
+
+
+@click.command("publish")
+@click.argument("folder")
+@click.option("--stack", metavar="NAME", required=True, help="The deployed stack.")
+@publish_book_option
+@config_option
+@base_url_option
+@force_option
+@reveal_option
+@json_option
+def publish_command(
+    folder: str, stack: str, book: str | None, config: str | None, as_json: bool, **options: Any
+) -> None:
+    """Upload a book to a deployed stack, and follow the run to its end.
+
+    FOLDER is the whole book: a folder, a file or a zip, or the URL of a site for the stack to crawl. The exit status
+    is 1 unless that book is live at the end.
+    """
+    from askbook.cli.upload import publish_to
+    from askbook.editions.books import checked_id
+    from askbook.publishing.config import read_config_file
+    from askbook.publishing.local_source import require_no_config_beside
+    from askbook.publishing.runs.run import Request
+    from askbook.settings import load_settings
+
+    require_no_config_beside(folder, config)
+    book = checked_id((load_settings().book or "default") if book is None else book)
+    request = Request(source=folder, book=book, config=read_config_file(config), **options)
+    show_report(publish_to(stack, request), as_json)

@@ -40,9 +40,9 @@ def command(
     from askbook.editions.books import choose_book
     from askbook.insights.as_csv import as_csv
     from askbook.insights.as_html import as_html
-    from askbook.insights.as_json import as_json as json_of
     from askbook.insights.as_text import as_text
     from askbook.insights.gather import gather_insights, open_log
+    from askbook.insights.report import as_json as json_of
     from askbook.serving.question_log import last_server
     from askbook.wiring import wiring_for
 

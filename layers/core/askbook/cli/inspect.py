@@ -9,6 +9,7 @@ import click
 
 from askbook.cli.common import base_url_option, echo, echo_json, json_option
 from askbook.cli.ingest import config_option
+from askbook.text.reporting import counted
 
 if TYPE_CHECKING:
     from askbook.models.book import Skipped
@@ -29,7 +30,6 @@ def command(source: str, base_url: str | None, config: str | None, full: bool, a
     SOURCE is as for `ingest`. Nothing is embedded or stored.
     """
     from askbook.cli.progress import showing_progress
-    from askbook.evaluation.figures import counted
     from askbook.publishing.inspection import inspect
     from askbook.reading.summary import held_back_lines, left_out_lines
     from askbook.wiring import wiring_for
@@ -60,7 +60,6 @@ def command(source: str, base_url: str | None, config: str | None, full: bool, a
 
 
 def _show_pages(found: "Inspection") -> None:
-    from askbook.evaluation.figures import counted
 
     chunks = Counter(chunk.path for chunk in found.chunks)
     echo("Kept, in reading order:")

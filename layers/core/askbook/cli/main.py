@@ -1,43 +1,40 @@
 """The `askbook` command."""
 
 import gc
-from importlib import import_module
 from typing import Any
 
 import click
 
+from askbook.cli import ask, doctor, eval, ingest, insights, inspect, lti, quiz, serve, status, teach
 from askbook.cli.common import echo
 from askbook.errors import AskbookError
 
-# In the order that help lists them. Each is `command` in the module of the same name.
 COMMANDS = (
-    "ingest",
-    "inspect",
-    "ask",
-    "chat",
-    "quiz",
-    "search",
-    "serve",
-    "status",
-    "rollback",
-    "books",
-    "remove",
-    "eval",
-    "publish",
-    "lti",
-    "insights",
-    "teach",
-    "doctor",
-    "mcp",
+    ingest.ingest_command,
+    inspect.command,
+    ask.ask,
+    ask.chat,
+    quiz.command,
+    ask.search,
+    serve.command,
+    status.status,
+    status.rollback,
+    status.books,
+    status.remove,
+    eval.command,
+    ingest.publish_command,
+    lti.command,
+    insights.command,
+    teach.command,
+    doctor.command,
+    ask.mcp,
 )
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"askbook.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        """In the order of COMMANDS, not of the alphabet."""
+        return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -47,7 +44,7 @@ class _Commands(click.Group):
             ctx.exit(1)
 
 
-@click.group(cls=_Commands, name="askbook", context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, name="askbook", commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="askbook")
 def main() -> None:
     """Answer questions from a book, with each claim linked to the sentence it came from."""

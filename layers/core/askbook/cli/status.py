@@ -1,11 +1,13 @@
-"""`askbook status`"""
+"""The commands that show and change what is live: `status`, `rollback`, `books` and `remove`."""
 
+import sys
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
 
-from askbook.cli.common import book_option, echo, echo_json, json_option, stack_option
+from askbook.cli.common import book_option, echo, echo_json, json_option, reveal_option, stack_option
+from askbook.text.reporting import counted
 
 if TYPE_CHECKING:
     from askbook.models.editions import Edition
@@ -14,13 +16,14 @@ if TYPE_CHECKING:
 PAUSED = "Uploads and scheduled crawls are ignored until an `askbook ingest` or `askbook publish` succeeds."
 
 _MARGIN = 14
+_FIELDS = {"title", "language", "site", "source", "pages", "chunks", "published_at"}
 
 
-@click.command("status")
+@click.command
 @book_option
 @stack_option
 @json_option
-def command(book: str | None, stack: str | None, as_json: bool) -> None:
+def status(book: str | None, stack: str | None, as_json: bool) -> None:
     """Show the live and previous editions and the last publish."""
     from askbook.editions.books import choose_book
     from askbook.publishing.overview import overview
@@ -48,7 +51,6 @@ def command(book: str | None, stack: str | None, as_json: bool) -> None:
 
 
 def describe_edition(edition: "Edition") -> str:
-    from askbook.evaluation.figures import counted
 
     return (
         f"{edition.id}, published {_when(edition.published_at)} from {edition.source}\n"
@@ -72,3 +74,82 @@ def _describe_run(report: "Report") -> str:
 
 def _when(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M:%S %Z}"
+
+
+@click.command
+@book_option
+@stack_option
+@reveal_option
+@json_option
+def rollback(book: str | None, stack: str | None, reveal: bool, as_json: bool) -> None:
+    """Make the previous edition live.
+
+    The two editions change places, so a second rollback undoes the first. Automatic publishing pauses, so that the
+    next crawl cannot bring the text back.
+    """
+    from askbook.cli.progress import showing_progress
+    from askbook.editions.books import choose_book
+    from askbook.publishing import rebuild
+    from askbook.publishing.runs.job import Job
+    from askbook.wiring import wiring_for
+
+    with showing_progress() as tell:
+        pointer = rebuild.rollback(Job(choose_book(wiring_for(stack), book), tell=tell), reveal)
+    if as_json:
+        echo_json(pointer.model_dump(mode="json", include={"live", "previous", "paused"}))
+    elif pointer.live:
+        echo(f"Rolled back to edition {describe_edition(pointer.live)}")
+        if stack:
+            echo(PAUSED)
+
+
+@click.command
+@stack_option
+@json_option
+def books(stack: str | None, as_json: bool) -> None:
+    """List the books that have a live edition."""
+    from askbook.editions.books import list_books
+    from askbook.wiring import wiring_for
+
+    editions = list_books(wiring_for(stack))
+    if as_json:
+        rows = [
+            {"id": b, "edition": live.id, **live.model_dump(mode="json", include=_FIELDS)}
+            for b, live in editions.items()
+        ]
+        echo_json({"books": rows})
+        return
+    if not editions:
+        how = f"askbook publish FOLDER --stack {stack}" if stack else "askbook ingest SOURCE"
+        echo(f"There are no books. Publish one with `{how}`.")
+    for book, live in editions.items():
+        facts = f"{live.language}, {counted(live.pages, 'page')}, published {live.published_at.astimezone():%Y-%m-%d}"
+        echo(f"{book:<{max(map(len, editions))}}  {live.title or live.source} ({facts})")
+
+
+@click.command
+@click.option("--book", metavar="ID", required=True, help="The book to remove.")
+@stack_option
+@click.option("--yes", is_flag=True, help="Do not ask first. Needed where there is no terminal to ask at.")
+@json_option
+def remove(book: str, stack: str | None, yes: bool, as_json: bool) -> None:
+    """Remove a book with its editions and its question log.
+
+    There is no rollback. Its source is left alone, and so are the other books.
+    """
+    from askbook.editions.books import choose_book
+    from askbook.publishing.removal import remove_book
+    from askbook.wiring import wiring_for
+
+    if not book:
+        raise click.UsageError("--book is blank. Give the id that `askbook books` shows.")
+    ports = choose_book(wiring_for(stack), book)
+    if not yes and not sys.stdin.isatty():
+        raise click.UsageError(f"This removes the book {book} and its question log for good. Add --yes to go ahead.")
+    if not yes:
+        click.confirm(f"Remove the book {book}, its editions and its question log?", abort=True, err=True)
+    remove_book(ports)
+    if as_json:
+        echo_json({"removed": book})
+    else:
+        echo(f"Removed the book {book}.")

@@ -1,19 +1,21 @@
-"""Checks of what the author has set: variables, stored keys, sign-in and allowed origins."""
+"""Checks of what the author has set: variables, stored keys, the index, sign-in and allowed origins."""
 
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
 from urllib.parse import urlsplit
 
 from askbook.doctor.findings import CheckWarning, NotChecked
 from askbook.errors import SettingsError
-from askbook.evaluation.figures import counted
 from askbook.serving.issuer import fetch_keys
 from askbook.settings import Settings, variable_name
 from askbook.settings.serving import origin_of
+from askbook.text.reporting import counted
 from askbook.wiring import Wiring
 
 _LEAST_SECRET_CHARS = 32
 _OTHER_NAMES = {"GOOGLE_API_KEY": "GEMINI_API_KEY", "CO_API_KEY": "COHERE_API_KEY"}
+_NOTICE = timedelta(days=30)
 
 
 def check_variables(environment: Mapping[str, str]) -> str:
@@ -102,3 +104,17 @@ def check_origins(settings: Settings, page_url: str | None) -> str:
             f"Deploy again with {origin} in AllowedOrigins."
         )
     return f"The book's site, {origin}, may call the API."
+
+
+def check_index(ports: Wiring) -> str:
+    ports.index.collections()
+    url = ports.secret("qdrant_url")
+    if url is None:
+        return f"Qdrant Edge, with room for {ports.settings.index_mib:,} MiB."
+    notes = [f"Qdrant answers at {url}."]
+    for key in (ports.keys["qdrant_api_key"], ports.keys["qdrant_read_api_key"]):
+        if expiry := key.expiry():
+            notes.append(f"{key.variable} expires on {expiry:%Y-%m-%d}.")
+            if expiry - datetime.now(UTC) < _NOTICE:
+                raise CheckWarning(f"{notes[-1]} Make a new one, and put it in {key}.")
+    return " ".join(notes)

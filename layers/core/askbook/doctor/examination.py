@@ -8,7 +8,6 @@ from functools import partial
 
 from askbook.doctor import configuration, providers
 from askbook.doctor.findings import CheckWarning, Finding, NotChecked, finding
-from askbook.doctor.index import check_index
 from askbook.editions.books import book_of, for_book, list_books
 from askbook.editions.integrity import is_intact
 from askbook.editions.pointer import read_pointer
@@ -82,7 +81,7 @@ class Examination:
     def _checks(self) -> Iterator[Check]:
         yield from self.key_checks()
         yield "storage", self._storage
-        yield "index", partial(check_index, self._ports)
+        yield "index", partial(configuration.check_index, self._ports)
         for ports in self._books():
             yield "edition", partial(_of_book, ports, self._edition)
             yield "last publish", partial(_of_book, ports, self._last_publish)

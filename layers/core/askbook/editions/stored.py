@@ -4,18 +4,20 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from pydantic import BaseModel
 
+from askbook.editions import stored
 from askbook.errors import EditionError
-from askbook.models.base import Stored
+from askbook.models.base import Frozen, Stored
 from askbook.models.book import Chunk
 from askbook.models.editions import chunks_key
 from askbook.ports import Blobs
 
 Value = TypeVar("Value", bound=BaseModel)
+TRANSCRIPTS = "editions/transcripts/"
 
 
 def save(blobs: Blobs, key: str, values: Iterable[BaseModel]) -> None:
@@ -78,3 +80,24 @@ def _reading(key: str, data: bytes) -> Iterator[gzip.GzipFile]:
             yield lines
     except (OSError, EOFError, zlib.error, ValueError):
         raise EditionError(f"The stored file {key} is damaged. Publish the book again.") from None
+
+
+class Transcript(Frozen):
+    """A scanned page's `text`, or the `failure` of the `run` that last tried it.
+
+    It is stored by the hash of the page's picture and outlives editions, so that it is paid for once.
+    """
+
+    run: str
+    text: str = ""
+    failure: str = ""
+
+
+def load_transcript(blobs: Blobs, name: str) -> Transcript | None:
+    with suppress(EditionError):  # A damaged one is made again.
+        return stored.load_if_there(blobs, TRANSCRIPTS + name, Transcript)
+    return None
+
+
+def save_transcript(blobs: Blobs, name: str, transcript: Transcript) -> None:
+    stored.save(blobs, TRANSCRIPTS + name, [transcript])

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from askbook.evaluation.figures import columns, counted, one_line, show_dollars, show_seconds, show_share
 from askbook.evaluation.results import ClaimEvaluation, Evaluation, Miss, Share, Sweep, Trial
+from askbook.text.reporting import columns, counted, one_line, show_dollars, show_seconds, show_share
 
 _WIDTH = 100
 _PASSAGES_SHOWN = 3

@@ -15,7 +15,6 @@ from askbook.answering.pipeline import respond
 from askbook.answering.toolkit import Toolkit
 from askbook.errors import SourceError
 from askbook.evaluation.bench import Bench
-from askbook.evaluation.figures import counted
 from askbook.languages import Lexicon, study
 from askbook.models.answers import Question
 from askbook.models.base import Frozen
@@ -27,6 +26,7 @@ from askbook.publishing.runs.retries import with_retries
 from askbook.retrieval.phrasing import subject_words, terms_of
 from askbook.serving.live import live_edition
 from askbook.serving.question_log import LogEntry, read_log
+from askbook.text.reporting import counted
 
 Entry = dict[str, str]
 

@@ -8,7 +8,6 @@ from askbook.editions import stored
 from askbook.errors import AskbookError, BadReply, CollectionMissing
 from askbook.evaluation.bench import Bench
 from askbook.evaluation.cases import Case
-from askbook.evaluation.figures import one_line
 from askbook.evaluation.judging import best_source, mark_search
 from askbook.evaluation.questions import parse_questions
 from askbook.models.base import Frozen
@@ -17,6 +16,7 @@ from askbook.models.gate import MOST_NAMED, GateReport, Lost
 from askbook.models.vectors import Embedded, InputType, Vector
 from askbook.ports import TIMEOUT, Embedder, Ports
 from askbook.quotas import is_paid
+from askbook.text.reporting import one_line
 
 _NO_LABELS = "No question there has `contains`, `pages` or `evidence`, so the gate has nothing to check."
 _NO_LIVE = "No edition is live, so there is nothing to compare it with."

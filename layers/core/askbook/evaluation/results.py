@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from askbook.evaluation.figures import mean, percentile, share
 from askbook.evaluation.judging import TOP, SearchMarks
-from askbook.models.answers import Status
+from askbook.models.answers import ClaimCounts, Status
 from askbook.models.base import Frozen
-from askbook.models.verdicts import ClaimCounts
+from askbook.text.reporting import mean, percentile, share
 
 Fault = Literal["not retrieved", "refused", "wrong answer", "not refused", "invalid citation"]
 Judgement = Literal["supported", "doubtful", "unsupported", "unchecked"]

@@ -8,7 +8,6 @@ from itertools import islice
 from typing import TypeVar
 from xml.etree.ElementTree import Element
 
-from askbook.evaluation.figures import show_dollars, show_seconds, show_share
 from askbook.insights.as_text import DAY_HEADINGS, TITLES, day_row, filled_dates, period, signs_of
 from askbook.insights.charts import Series, chart
 from askbook.insights.elements import link, markup, quiet, separated, tag
@@ -24,6 +23,7 @@ from askbook.insights.report import (
     UncitedChapter,
 )
 from askbook.serving.question_log import LogEntry
+from askbook.text.reporting import show_dollars, show_seconds, show_share
 
 T = TypeVar("T")
 

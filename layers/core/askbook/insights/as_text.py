@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from askbook.evaluation.figures import columns, counted, one_line, show_dollars, show_seconds, show_share
 from askbook.insights.report import Complaint, ConfusingSection, FilledGap, Gap, Insights, Totals, UncitedChapter
+from askbook.text.reporting import columns, counted, one_line, show_dollars, show_seconds, show_share
 
 T = TypeVar("T")
 

@@ -13,12 +13,10 @@ from askbook.editions.books import book_of
 from askbook.editions.outline import load_outline
 from askbook.editions.pointer import live_edition
 from askbook.errors import AskbookError
-from askbook.insights.chapters import never_cited
-from askbook.insights.confusion import Confusion
 from askbook.insights.grouping import Group, Refusals, Vectors, gap_of, is_off_topic, word_vectors
 from askbook.insights.recheck import filled_gaps
 from askbook.insights.report import FilledGap, Insights
-from askbook.insights.tally import Tally
+from askbook.insights.tally import Confusion, Tally, never_cited
 from askbook.languages.analyzer import Analyzer, analyzer_for
 from askbook.models.editions import Edition
 from askbook.models.outline import Outline

@@ -1,17 +1,27 @@
-"""Counts what the question log holds, one entry at a time."""
+"""Counts what the question log holds, one entry at a time: totals, sections that confuse, chapters never cited."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from askbook.evaluation.figures import percentile, share
-from askbook.insights.report import CitedSection, Complaint, ConfusingSection, Day, Totals
+from askbook.insights.report import CitedSection, Complaint, ConfusingSection, Day, Totals, UncitedChapter
+from askbook.languages.analyzer import Analyzer
+from askbook.models.outline import PART, Heading, Outline, OutlinePage, chapters_of, sheet_number
 from askbook.serving.question_log import LogEntry, SectionLink
+from askbook.text.reporting import percentile, share
 
 _MOST_EXAMPLES = 3
 
 SectionKey = tuple[str, str]
+# A question made only of these words, or of none that search would use, has no subject of its own.
+_NO_SUBJECT = (
+    "still understand understood confused confusing lost stuck huh unclear clear make sense follow mean explain "
+    "again simply simpler easier differently another way really please sorry help part section page bit"
+)
+# A follow-up comes within minutes, so only the latest questions need be remembered.
+_MOST_REMEMBERED = 5000
 
 
 @dataclass
@@ -117,3 +127,57 @@ class Tally:
             if section.counts["confused"]
         ]
         return sorted(found, key=lambda section: (-section.confused, section.answers))
+
+
+class Confusion:
+    """Entries are given oldest first. The log has no sessions, so a follow-up finds its answer by `earlier`."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self._terms = analyzer.terms
+        self._no_subject = set(analyzer.terms(_NO_SUBJECT))
+        self._discussed: OrderedDict[str, tuple[SectionLink, ...]] = OrderedDict()
+
+    def has_no_subject(self, entry: LogEntry) -> bool:
+        return not entry.small_talk and self._no_subject.issuperset(self._terms(entry.question))
+
+    def asked_to_explain(self, entry: LogEntry) -> tuple[SectionLink, ...]:
+        """Even if the request was refused, since the reader was no less confused."""
+        before = self._discussed.get(entry.earlier or "", ())
+        cited = entry.cited if entry.is_answered else ()
+        if entry.task not in ("answer", "hint") or entry.small_talk:
+            sections: tuple[SectionLink, ...] = ()
+        elif entry.about:
+            sections = cited or _first(entry.nearest, entry.reading)
+        elif self.has_no_subject(entry):
+            sections = before or _first(entry.reading) or cited
+        else:
+            # In any wording or language: the answer went over the same sections, with none of the question's words.
+            again = tuple(section for section in cited if section in before)
+            sections = again if again and set(self._terms(entry.question)).isdisjoint(self._terms(entry.answer)) else ()
+        self._discussed[entry.question] = sections or cited
+        self._discussed.move_to_end(entry.question)
+        if len(self._discussed) > _MOST_REMEMBERED:
+            self._discussed.popitem(last=False)
+        return sections
+
+
+def _first(*sections: SectionLink | None) -> tuple[SectionLink, ...]:
+    return tuple(filter(None, sections))[:1]
+
+
+def never_cited(outline: Outline, cited: Collection[tuple[str, str]]) -> Iterator[UncitedChapter]:
+    """`cited` pairs the path of each cited place with its URL. A PDF is one page, so it is taken by its chapters."""
+    paths = {path for path, _ in cited}
+    for page in outline.pages:
+        if len(chapters := _pdf_chapters(page)) > 1:
+            starts = [sheet_number(chapter.url) for chapter in chapters]
+            numbers = (sheet_number(url) for path, url in cited if path == page.path)
+            read = {bisect_right(starts, number) - 1 for number in numbers}
+            unread = (chapter for index, chapter in enumerate(chapters) if index not in read)
+            yield from (UncitedChapter(title=chapter.text, path=page.path, url=chapter.url) for chapter in unread)
+        elif page.path not in paths:
+            yield UncitedChapter(title=page.title, path=page.path, url=page.url)
+
+
+def _pdf_chapters(page: OutlinePage) -> list[Heading]:
+    return [heading for heading in chapters_of(page) if sheet_number(heading.url) and not PART.match(heading.text)]

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from askbook.models.base import Frozen
 from askbook.models.book import Passage
-from askbook.models.verdicts import ClaimCounts
 
 NOT_FOUND = "Information not found in the book."
 
@@ -80,6 +79,22 @@ class Draft(Frozen):
     small_talk: bool = Field(False, description="The message was no question, so `notice` is the whole reply.")
     suggestions: tuple[str, ...] = Field((), description="Up to three questions that the book does answer.")
     quiz: tuple[QuizItem, ...] = ()
+
+
+class ClaimCounts(Frozen):
+    """What became of the claims that a model wrote. A repeated claim counts once."""
+
+    written: int = 0
+    supported: int = Field(0, description="Includes those that were re-cited.")
+    recited: int = Field(0, description="Supported, but by other spans than the model cited.")
+    doubtful: int = 0
+    unchecked: int = 0
+    dropped: int = 0
+    citations_offered: int = 0
+    citations_valid: int = 0
+
+    def __add__(self, other: "ClaimCounts") -> "ClaimCounts":
+        return ClaimCounts(**{name: count + getattr(other, name) for name, count in self})
 
 
 class Diagnostics(Frozen):

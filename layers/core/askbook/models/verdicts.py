@@ -4,10 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from pydantic import Field
-
-from askbook.models.base import Frozen
-
 Finding = Literal["supported", "doubtful", "unsupported"]
 
 
@@ -62,19 +58,3 @@ class Verifier(Protocol):
 
     def check(self, checks: Sequence[Hypothesis], timeout: float) -> list[Verdict]:
         """One verdict for each check, in order."""
-
-
-class ClaimCounts(Frozen):
-    """What became of the claims that a model wrote. A repeated claim counts once."""
-
-    written: int = 0
-    supported: int = Field(0, description="Includes those that were re-cited.")
-    recited: int = Field(0, description="Supported, but by other spans than the model cited.")
-    doubtful: int = 0
-    unchecked: int = 0
-    dropped: int = 0
-    citations_offered: int = 0
-    citations_valid: int = 0
-
-    def __add__(self, other: "ClaimCounts") -> "ClaimCounts":
-        return ClaimCounts(**{name: count + getattr(other, name) for name, count in self})

@@ -4,8 +4,8 @@ import time
 
 from askbook.editions.books import UnknownBook, book_ids, book_of, unregister
 from askbook.editions.pointer import change_pointer, kept_editions, read_pointer
+from askbook.editions.stored import TRANSCRIPTS
 from askbook.editions.sweep import sweep
-from askbook.editions.transcripts import TRANSCRIPTS
 from askbook.models.editions import DEFAULT_BOOK, Pointer, Requested
 from askbook.ports import Ports
 from askbook.publishing.runs.history import forget_runs, last_report

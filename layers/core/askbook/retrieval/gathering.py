@@ -7,8 +7,7 @@ from askbook.languages import Lexicon
 from askbook.models.answers import Question
 from askbook.models.outline import Outline
 from askbook.ports import Embedder, Reranker
-from askbook.retrieval.book_index import BookIndex
-from askbook.retrieval.set_exercises import SetExercises
+from askbook.retrieval.book_index import BookIndex, SetExercises
 from askbook.retrieval.weights import Weights, weights_for
 
 if TYPE_CHECKING:

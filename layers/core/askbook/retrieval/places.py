@@ -14,8 +14,7 @@ from typing import NamedTuple
 from askbook.languages import Lexicon
 from askbook.languages.places import places_in_english
 from askbook.models.outline import Outline, OutlinePage, page_being_read
-from askbook.models.vectors import Ranges
-from askbook.retrieval.ranges import common, merged
+from askbook.models.vectors import Ranges, common, merged
 from askbook.text.addresses import page_address
 from askbook.text.scripts import fold
 from askbook.text.wording import plain_words

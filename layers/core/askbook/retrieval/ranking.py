@@ -10,8 +10,7 @@ from statistics import fmean
 from askbook.errors import ServiceError
 from askbook.languages import Lexicon
 from askbook.models.book import Chunk
-from askbook.models.providers import Scale
-from askbook.ports import Reranker
+from askbook.ports import Reranker, Scale
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import document_terms, is_exercise, names_opened
 from askbook.retrieval.searching import Hits, scaled

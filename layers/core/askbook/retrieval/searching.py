@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from askbook.errors import ServiceError
 from askbook.languages import Lexicon
 from askbook.models.book import Chunk
-from askbook.models.providers import Scale
 from askbook.models.vectors import Hit, Search, Sparse, Vector
-from askbook.ports import Embedder
+from askbook.ports import Embedder, Scale
 from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import document_terms, subject_words, terms_of

@@ -17,7 +17,7 @@ from typing import Any, Generic, NoReturn, TypeVar, get_args
 from askbook.errors import AskbookError, Cancelled, ServiceError, SettingsError, Unavailable
 from askbook.models.answers import Degraded
 from askbook.models.prompts import Prompt, Reply
-from askbook.models.providers import Price
+from askbook.ports import Price
 from askbook.settings import Settings
 
 T = TypeVar("T")

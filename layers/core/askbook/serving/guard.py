@@ -13,10 +13,9 @@ from askbook.errors import AskbookError, BadReply, QuotaSpent, RateLimited, Reje
 from askbook.models.answers import Degraded
 from askbook.models.book import Chunk
 from askbook.models.prompts import OnText, Prompt, Reply
-from askbook.models.providers import Price
 from askbook.models.vectors import Embedded, Hit, InputType, Ranges, Reranked, Search
 from askbook.models.verdicts import Hypothesis, Verdict, Verifier
-from askbook.ports import TIMEOUT, Embedder, Generator, IndexReader, Model, Reranker
+from askbook.ports import TIMEOUT, Embedder, Generator, IndexReader, Model, Price, Reranker
 from askbook.quotas import MINUTE, Step, is_paid
 from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.gathering import Retriever

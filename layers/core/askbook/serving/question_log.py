@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from askbook.models.answers import Answer, Citation, Diagnostics, Question, Related, Status, TaskName
+from askbook.models.answers import Answer, Citation, ClaimCounts, Diagnostics, Question, Related, Status, TaskName
 from askbook.models.base import Frozen, Stored
-from askbook.models.verdicts import ClaimCounts
 from askbook.ports import State
 from askbook.retrieval.places import page_at
 from askbook.serving.scope.view import View

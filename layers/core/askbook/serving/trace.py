@@ -5,10 +5,9 @@ from dataclasses import asdict, replace
 
 from pydantic import SecretStr
 
-from askbook.models.answers import Answer, Diagnostics, SearchResult
+from askbook.models.answers import Answer, ClaimCounts, Diagnostics, SearchResult
 from askbook.models.base import Frozen
 from askbook.models.prompts import Json, Prompt, Reply
-from askbook.models.verdicts import ClaimCounts
 from askbook.serving.context import RequestContext
 from askbook.settings import Settings
 

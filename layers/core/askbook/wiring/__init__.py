@@ -9,9 +9,8 @@ from typing import Any, TypeVar, Unpack, cast
 from askbook.adapters.keys import Key
 from askbook.errors import SettingsError
 from askbook.models.editions import Edition
-from askbook.models.providers import EmbedderSpec
 from askbook.models.verdicts import Verifier
-from askbook.ports import Blobs, Embedder, Fetcher, Generator, Index, Overrides, Reranker, State
+from askbook.ports import Blobs, Embedder, EmbedderSpec, Fetcher, Generator, Index, Overrides, Reranker, State
 from askbook.settings import Settings, load_settings
 from askbook.wiring import providers, stores
 from askbook.wiring.stores import aws_control, bucket, open_stack

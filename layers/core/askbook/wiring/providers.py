@@ -9,8 +9,7 @@ from askbook.adapters.keys import Key
 from askbook.adapters.providers import Embedding, Provider, cohere, gemini, local, openai
 from askbook.errors import SettingsError
 from askbook.models.editions import Edition
-from askbook.models.providers import EmbedderSpec
-from askbook.ports import Embedder, Generator, Reranker
+from askbook.ports import Embedder, EmbedderSpec, Generator, Reranker
 from askbook.settings import Settings
 
 Keys = Mapping[str, Key]

@@ -8,8 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from askbook.adapters.keys import Key
-from askbook.models.providers import EmbedderSpec
-from askbook.ports import Embedder, Generator
+from askbook.ports import Embedder, EmbedderSpec, Generator
 from askbook.settings import Settings
 
 

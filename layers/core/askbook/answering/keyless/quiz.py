@@ -12,10 +12,10 @@ from askbook.languages import Analyzer, study, textbook
 from askbook.languages.notices import notice
 from askbook.models.answers import Question, Result
 from askbook.models.book import Chunk
+from askbook.models.vectors import common, merged
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import subject_words, terms_of
 from askbook.retrieval.places import Place, sections_of
-from askbook.retrieval.ranges import common, merged
 from askbook.text.markup import cells_of
 from askbook.text.spans import leads_in
 

@@ -20,8 +20,8 @@ from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.prompts import Json
+from askbook.models.vectors import merged
 from askbook.retrieval.places import Place, find_place, mentioned, page_at
-from askbook.retrieval.ranges import merged
 from askbook.retrieval.selections import locate
 from askbook.text.addresses import page_address
 

@@ -18,9 +18,9 @@ from askbook.answering.tutor.looking import has_picture
 from askbook.answering.tutor.prompts import MOST_CLAIMS, MOST_SUMS, Spans, WrittenClaim
 from askbook.answering.tutor.sums import BadSum, Number, numbers_in, values_in, work_out
 from askbook.errors import ServiceError
-from askbook.models.answers import Support
+from askbook.models.answers import ClaimCounts, Support
 from askbook.models.prompts import Json
-from askbook.models.verdicts import ClaimCounts, Verdict, Verifier
+from askbook.models.verdicts import Verdict, Verifier
 from askbook.ports import Generator
 
 _STEP = re.compile(r"^ *\d+[.)] |```|^\$\$|[:：]$")

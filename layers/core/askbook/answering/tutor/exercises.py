@@ -11,8 +11,8 @@ from askbook.editions.exercises import divide_page
 from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.outline import OutlinePage
+from askbook.retrieval.book_index import SetExercise, SetExercises
 from askbook.retrieval.places import mentioned
-from askbook.retrieval.set_exercises import SetExercise, SetExercises
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _MOST_SHOWN = 3

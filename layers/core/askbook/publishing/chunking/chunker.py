@@ -11,11 +11,9 @@ from askbook.languages import Analyzer, analyzer_for
 from askbook.models.book import Block, BlockKind, Chunk, Page, heading_path
 from askbook.models.figures import HAS_FIGURE, Figure
 from askbook.models.language import language_code
-from askbook.models.providers import EmbedderSpec
-from askbook.publishing.chunking.captions import block_addresses
-from askbook.publishing.chunking.packing import pack
-from askbook.publishing.chunking.sections import Section, sections_of
-from askbook.publishing.chunking.splitting import split_block
+from askbook.ports import EmbedderSpec
+from askbook.publishing.chunking.sections import Section, block_addresses, sections_of
+from askbook.publishing.chunking.splitting import pack, split_block
 from askbook.settings import Settings
 from askbook.text.addresses import FOOTNOTE
 from askbook.text.spans import SpanKind, leads_in

@@ -1,19 +1,23 @@
-"""Cuts a page at its headings, and names each section by the book's own numbers."""
+"""Cuts a page at its headings, and names its sections and captioned blocks by the book's own numbers."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
 from askbook.languages.places import place_label, places_in_english
 from askbook.languages.textbook import FACT_HEADING
 from askbook.models.book import Block, Page
-from askbook.text.addresses import NAMED_PLACE, page_address, place_address
+from askbook.text.addresses import FOOTNOTE, NAMED_PLACE, page_address, place_address
 
 _NUMBERED = re.compile(r"(?P<word>(?:Section|§) ?)?(?P<number>(?:\d{1,3}|[A-Z])(?:\.\d{1,3})+)(?P<dot>[.:])?\s+(?=\S)")
 _BARE_NUMBER = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)*[.:]\s+|\d+(?:\.\d+)*\s+")
 _SEPARATORS = " .:-–—"
+_CAPTIONED = ("listing", "figure", "table", "example", "exercise", "equation", "theorem", "lemma", "definition")
+_KIND_NAMED = {"table": "table", "listing": "code", "example": "code", "equation": "math"}
+_TAG = re.compile(r"\\tag\*?\{\(?((?:\d+|[A-Z])(?:[.\-]\d+)*)\)?\}")
+_CAPTION_START = 80
 
 
 @dataclass(frozen=True)
@@ -116,3 +120,32 @@ def _addresses(
     own = [place_address(match) for heading in headings if (match := named_place(heading, language))]
     own += [f"section {numbers[heading]['number'].lower()}" for heading in headings if heading in numbers]
     return tuple(dict.fromkeys([page_address(page.url), *places, *own]))
+
+
+def caption_address(block: Block, language: str) -> str | None:
+    """None for "Figure 9 shows it", which only mentions a figure."""
+    match = named_place(block.text[:_CAPTION_START], language)
+    if match is None or match.string[match.end() :][:2].islower():
+        return None
+    return address if (address := place_address(match)).startswith(_CAPTIONED) else None
+
+
+def block_addresses(blocks: Sequence[Block], language: str) -> list[list[str]]:
+    """The addresses of each block of a section."""
+    found = [_own_addresses(block) for block in blocks]
+    named: set[int] = set()
+    for number, block in enumerate(blocks):
+        if address := caption_address(block, language):
+            found[number].append(address)
+            kind = _KIND_NAMED.get(address.split()[0])
+            beside = [n for n in (number - 1, number + 1) if 0 <= n < len(blocks) and blocks[n].kind == kind]
+            # Between two tables, a caption is for the one above unless that has its own.
+            for other in [n for n in beside if n not in named][:1]:
+                named.add(other)
+                found[other].append(address)
+    return found
+
+
+def _own_addresses(block: Block) -> list[str]:
+    tags = _TAG.findall(block.text) if block.kind == "math" else []
+    return [*([FOOTNOTE] if block.footnote else []), *(f"equation {tag.lower().replace('-', '.')}" for tag in tags)]

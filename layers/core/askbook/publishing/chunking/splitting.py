@@ -1,12 +1,13 @@
-"""Splits a block that is too long for one chunk, so that each piece still reads as that kind of block."""
+"""Splits a block that is too long for one chunk, and groups small pieces into runs that fit."""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
+from zlib import crc32
 
 from askbook.languages import Analyzer
 from askbook.models.book import BlockKind
-from askbook.publishing.chunking.packing import pack
 from askbook.text.markup import INLINE
 
 Cutter = Callable[[str], list[str]]
@@ -77,3 +78,32 @@ def _words(text: str) -> list[str]:
 def _halves(text: str) -> list[str]:
     middle = len(text) // 2
     return _cut_at(text, [text.rfind(" ", middle // 2, middle) + 1 or middle])
+
+
+def pack(texts: Sequence[str], sizes: Sequence[int], limit: int, bonds: Sequence[int] = ()) -> list[range]:
+    """Runs that cover the texts in order. Only a run of one text can be over the limit.
+
+    `bonds[i]` says how much text `i` belongs with the one before it; weaker bonds are cut first.
+    Where to cut is decided by the words at each cut, not by how much came before it. An edit therefore changes only
+    its own run, and the vectors of the others, which are already paid for, stay valid.
+    """
+    totals = [0, *accumulate(sizes)]
+    bonds = bonds or [0] * len(texts)
+    marks = [crc32(text.lstrip()[:12].encode()) for text in texts]
+
+    def cost(cut: int, run: range) -> tuple[int, bool, int, int]:
+        smaller_side = min(totals[cut] - totals[run.start], totals[run.stop] - totals[cut])
+        # The second bound keeps the time n log n when many texts start alike.
+        is_lopsided = smaller_side < max(limit / 3, (totals[run.stop] - totals[run.start]) / 50)
+        return bonds[cut], is_lopsided, marks[cut], abs(2 * cut - run.start - run.stop)
+
+    runs = []
+    waiting = [range(len(texts))] if texts else []
+    while waiting:
+        run = waiting.pop()
+        if len(run) == 1 or totals[run.stop] - totals[run.start] <= limit:
+            runs.append(run)
+        else:
+            cut = min((cost(cut, run), cut) for cut in run[1:])[1]
+            waiting += [range(cut, run.stop), range(run.start, cut)]
+    return runs

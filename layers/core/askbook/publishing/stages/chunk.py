@@ -9,15 +9,14 @@ from askbook.editions import stored
 from askbook.editions.instructor_notes import NOTES_PATH
 from askbook.editions.pages import StoredPage, pages_key
 from askbook.editions.pointer import read_pointer
-from askbook.editions.transcripts import load_transcript
+from askbook.editions.stored import load_transcript
 from askbook.errors import EditionError, PublishRefused
 from askbook.languages import ANALYSIS, analyzer_for
 from askbook.models.config import BookConfig, LoadedConfig
 from askbook.models.editions import Omissions, chunks_key, config_key, omissions_key, outline_key
 from askbook.ports import Ports
-from askbook.publishing.checks.changes import BookText, compare
+from askbook.publishing.checks.changes import BookText, compare, losses
 from askbook.publishing.checks.contents import listed, require_pages
-from askbook.publishing.checks.losses import losses
 from askbook.publishing.checks.reveals import Exposure, check_reveals
 from askbook.publishing.draft import EditionDraft, draft_edition
 from askbook.publishing.figures import save_figures

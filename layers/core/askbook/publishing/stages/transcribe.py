@@ -7,7 +7,7 @@ from functools import partial
 
 from askbook import quotas
 from askbook.editions import stored
-from askbook.editions.transcripts import Transcript, load_transcript, save_transcript
+from askbook.editions.stored import Transcript, load_transcript, save_transcript
 from askbook.errors import BadReply, RateLimited, ServiceError, Unavailable
 from askbook.models.figures import Figure, Picture
 from askbook.models.prompts import Prompt, Said

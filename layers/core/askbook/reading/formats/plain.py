@@ -8,7 +8,7 @@ from askbook.errors import SourceError
 from askbook.models.book import Block
 from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.dialect import code_block
-from askbook.reading.formats.hyphens import Hyphens
+from askbook.reading.formats.glyphs import Hyphens
 from askbook.reading.plan import ParsedPage, SourceFile
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.limits import BLOCK_PARTS, Budget

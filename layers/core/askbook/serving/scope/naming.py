@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from askbook.errors import RequestError
 from askbook.models.outline import Outline, OutlinePage, page_being_read
+from askbook.models.vectors import common
 from askbook.retrieval.places import find_place
-from askbook.retrieval.ranges import common
 from askbook.text.addresses import page_address
 
 

@@ -11,9 +11,8 @@ from askbook.languages import Lexicon
 from askbook.models.book import Chunk
 from askbook.models.config import BookConfig
 from askbook.models.outline import Outline, OutlinePage
-from askbook.models.vectors import Ranges
-from askbook.retrieval.ranges import common, merged
-from askbook.retrieval.set_exercises import SetExercises
+from askbook.models.vectors import Ranges, common, merged
+from askbook.retrieval.book_index import SetExercises
 from askbook.serving.requests import Scope
 from askbook.serving.scope.naming import PageNames, PagePart, route_of
 

@@ -5,8 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from askbook.adapters.index.edge.scratch import require_room
-from askbook.adapters.index.edge.shard import Shard, require_size
+from askbook.adapters.index.edge.shard import Shard, require_room, require_size
 from askbook.adapters.index.edge.store import Listing, Store, damaged
 from askbook.errors import AskbookError, PublishRefused, Rejected
 from askbook.models.book import Chunk

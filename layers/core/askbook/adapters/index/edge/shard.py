@@ -4,19 +4,26 @@ Searches are exact. A graph index would take longer to build than a Lambda funct
 function is scanned in tens of milliseconds.
 """
 
+import errno
+import shutil
+import tempfile
+import uuid
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import qdrant_edge as edge
+from filelock import FileLock
 
 from askbook.adapters.index.edge import archive
-from askbook.adapters.index.edge.scratch import scratch_folder
 from askbook.errors import Rejected
 from askbook.models.book import Chunk
 from askbook.models.vectors import DENSE, SPARSE, Hit, Point, Ranges, Search, Sparse, Vector
 
 _INDEXED = {"addresses": edge.PayloadSchemaType.Keyword, "position": edge.PayloadSchemaType.Integer}
+_PREFIX = "askbook-index-"
+_SPARE_BYTES = 32 * 2**20
 
 
 class Shard:
@@ -115,3 +122,40 @@ def _filter(address: str | None, within: Ranges | None) -> edge.Filter | None:
         must=None if address is None else [edge.FieldCondition("addresses", match=edge.MatchValue(address))],
         should=[edge.FieldCondition("position", range=each) for each in bounds] or None,
     )
+
+
+def require_room(size: int) -> None:
+    """Raise OSError unless an index of that size fits, with some to spare.
+
+    The index maps sparse files into memory. If the disk fills while one is touched, SIGBUS kills the whole process.
+    """
+    free, needed = shutil.disk_usage(tempfile.gettempdir()).free, size + _SPARE_BYTES
+    if free < needed:
+        raise OSError(errno.ENOSPC, f"it needs {needed // 2**20:,} MiB, and {free // 2**20:,} MiB are free")
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A private temporary folder. Making one deletes any that a dead process left, since Lambda keeps /tmp.
+
+    A live process holds a lock file beside its folder, so a folder that is not locked is abandoned.
+    """
+    root = Path(tempfile.gettempdir())
+    for other in root.glob(f"{_PREFIX}*/"):
+        with suppress(OSError), _owning(other):  # A lock that is held raises an OSError too.
+            pass
+    with _owning(root / f"{_PREFIX}{uuid.uuid4().hex}") as folder:
+        folder.mkdir(mode=0o700)
+        yield folder
+
+
+@contextmanager
+def _owning(folder: Path) -> Iterator[Path]:
+    lock = folder.with_suffix(".lock")
+    with FileLock(lock, timeout=0, thread_local=False):
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):
+                lock.unlink()

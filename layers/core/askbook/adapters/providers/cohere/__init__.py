@@ -4,8 +4,7 @@ from importlib import import_module
 
 from askbook.adapters.keys import Key
 from askbook.adapters.providers import Embedding, Provider
-from askbook.models.providers import EmbedderSpec, Price, Scale
-from askbook.ports import Embedder, Reranker
+from askbook.ports import Embedder, EmbedderSpec, Price, Reranker, Scale
 from askbook.settings import Settings
 
 PRICES = {

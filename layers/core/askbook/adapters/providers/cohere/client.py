@@ -12,9 +12,8 @@ from askbook.adapters.keys import Key
 from askbook.adapters.providers.cohere import COSINE_SCALE, PRICES, RERANK_SCALE, SEARCH_UNIT_PRICE
 from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Service, warm
 from askbook.errors import ServiceError
-from askbook.models.providers import EmbedderSpec, Price
 from askbook.models.vectors import Embedded, InputType, Reranked
-from askbook.ports import TIMEOUT
+from askbook.ports import TIMEOUT, EmbedderSpec, Price
 from askbook.settings import Settings
 
 _DIMENSIONS = {"embed-english-v3.0": 1024, "embed-multilingual-v3.0": 1024}

@@ -5,8 +5,7 @@ from importlib import import_module
 
 from askbook.adapters.keys import Key
 from askbook.adapters.providers import Embedding, Generation, Provider
-from askbook.models.providers import EmbedderSpec, Price, Scale
-from askbook.ports import Embedder, Generator
+from askbook.ports import Embedder, EmbedderSpec, Generator, Price, Scale
 from askbook.settings import Settings
 
 PRICES = {

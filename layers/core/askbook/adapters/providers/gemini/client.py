@@ -18,9 +18,8 @@ from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Service, quo
 from askbook.adapters.providers.gemini import COSINE_SCALE, PRICES
 from askbook.errors import ServiceError
 from askbook.models.prompts import Json, Message, OnText, Prompt, Reply, Said, ToolCall
-from askbook.models.providers import EmbedderSpec, Price
 from askbook.models.vectors import Embedded, InputType
-from askbook.ports import TIMEOUT
+from askbook.ports import TIMEOUT, EmbedderSpec, Price
 from askbook.settings import Settings
 from askbook.text.tokens import count_tokens, estimate_multilingual_tokens
 

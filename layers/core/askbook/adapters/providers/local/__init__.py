@@ -1,8 +1,7 @@
 """Small models that run on this machine, with no key."""
 
 from askbook.errors import SettingsError
-from askbook.models.providers import EmbedderSpec, Scale
-from askbook.ports import Embedder, Reranker
+from askbook.ports import Embedder, EmbedderSpec, Reranker, Scale
 from askbook.settings import Settings
 
 EMBED_MODEL = "Xenova/all-MiniLM-L6-v2"

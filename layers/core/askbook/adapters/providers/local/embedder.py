@@ -10,9 +10,8 @@ from askbook.adapters.providers.local import COSINE_SCALE, EMBED_MODEL
 from askbook.adapters.providers.local.encoder import Encoder
 from askbook.adapters.providers.local.files import load_tokenizer
 from askbook.errors import TextTooLong
-from askbook.models.providers import Price
 from askbook.models.vectors import Embedded, InputType
-from askbook.ports import TIMEOUT
+from askbook.ports import TIMEOUT, Price
 
 
 class LocalEmbedder:

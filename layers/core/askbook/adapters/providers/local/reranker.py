@@ -9,9 +9,8 @@ import numpy as np
 from askbook.adapters.providers.local import RERANK_MODEL, RERANK_SCALE
 from askbook.adapters.providers.local.encoder import Encoder
 from askbook.adapters.providers.local.files import load_tokenizer
-from askbook.models.providers import Price
 from askbook.models.vectors import Reranked
-from askbook.ports import TIMEOUT
+from askbook.ports import TIMEOUT, Price
 
 MAX_TOKENS = 320
 

@@ -6,8 +6,7 @@ from importlib.util import find_spec
 from askbook.adapters.keys import Key
 from askbook.adapters.providers import Embedding, Generation, Provider
 from askbook.errors import SettingsError
-from askbook.models.providers import EmbedderSpec, Scale
-from askbook.ports import Embedder, Generator
+from askbook.ports import Embedder, EmbedderSpec, Generator, Scale
 from askbook.settings import Settings
 
 _EMBED_MODELS = ("text-embedding-3-small", "text-embedding-3-large", "text-embedding-ada-002")

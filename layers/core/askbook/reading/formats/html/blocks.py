@@ -7,10 +7,9 @@ from askbook.models.book import Block, Box, Mark
 from askbook.models.figures import Figure
 from askbook.reading.figures.placing import with_figures_placed
 from askbook.reading.formats.dialect import math_block
-from askbook.reading.formats.html.anchors import anchor_of
+from askbook.reading.formats.html.anchors import Footnotes, anchor_of, take_footnotes
 from askbook.reading.formats.html.clutter import remove_clutter
 from askbook.reading.formats.html.code import code_of, remove_code_toolbars
-from askbook.reading.formats.html.footnotes import Footnotes, take_footnotes
 from askbook.reading.formats.html.inline import BREAK, INLINE, is_small_print
 from askbook.reading.formats.html.marks import MARK_TAGS, box_of, mark_of
 from askbook.reading.formats.html.math import DISPLAY_TEX, mark_formulas, with_dollar_math

@@ -1,5 +1,6 @@
-"""What the syntax rules know about the file being rendered."""
+"""What the syntax rules share: the state of the file being rendered, and helpers to read and rewrite it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import escape
@@ -13,6 +14,8 @@ from askbook.reading.sources.limits import Budget
 
 # The blocks that a rule of ours may end without a blank line.
 INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
+_FENCE = r"^[ \t>]*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)[^\n]*\n(?s:.*?)(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"
+_SPAN = r"(?<![`\\])(?P<ticks>`++)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`)"
 
 
 @dataclass
@@ -71,3 +74,15 @@ def label_html(text: str) -> str:
 def code_html(code: str, language: str, title: str = "") -> str:
     pre = f'<pre data-language="{escape(language)}">{escape(code)}</pre>'
     return f"<div>{label_html(title)}{pre}</div>"
+
+
+def sub_outside_code(pattern: str, replacement: Callable[[re.Match[str]], str], text: str) -> str:
+    """Like `re.sub`. The pattern's groups must be named. It may itself start with a backtick."""
+    if not re.search(pattern, text, re.MULTILINE):
+        return text
+    return re.sub(
+        rf"{_FENCE}|(?P<wanted>{pattern})|{_SPAN}",
+        lambda match: match[0] if match["wanted"] is None else replacement(match),
+        text,
+        flags=re.MULTILINE,
+    )

@@ -8,7 +8,7 @@ from lxml import etree
 from askbook.reading.assembling.numbering import APPENDIX, PART, REFERENCE, UNNUMBERED, mark
 from askbook.reading.formats.html.tabs import LABEL
 from askbook.reading.formats.html.tree import HEADINGS, Element, become, classes, plain_text
-from askbook.reading.formats.markdown.prose import sub_outside_code
+from askbook.reading.formats.markdown.context import sub_outside_code
 from askbook.reading.sources.limits import Budget
 
 NAMES = {

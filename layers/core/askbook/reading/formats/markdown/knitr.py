@@ -5,9 +5,8 @@ import re
 from collections.abc import Callable
 from html import escape
 
-from askbook.reading.formats.markdown.context import code_html
+from askbook.reading.formats.markdown.context import code_html, sub_outside_code
 from askbook.reading.formats.markdown.crossrefs import NAMES, caption
-from askbook.reading.formats.markdown.prose import sub_outside_code
 
 COMPUTED = "[computed value]"
 

@@ -16,14 +16,13 @@ from askbook.reading.formats.html.clutter import remove_opted_out, settle_speake
 from askbook.reading.formats.html.navigation import links_in
 from askbook.reading.formats.html.tabs import LABEL
 from askbook.reading.formats.html.tree import HEADINGS, Document, plain_text
-from askbook.reading.formats.markdown.context import Context
+from askbook.reading.formats.markdown.context import Context, sub_outside_code
 from askbook.reading.formats.markdown.crossrefs import mark_elements, with_marks
 from askbook.reading.formats.markdown.fences import fence_html
 from askbook.reading.formats.markdown.front_matter import split_front_matter
 from askbook.reading.formats.markdown.includes import with_includes
 from askbook.reading.formats.markdown.knitr import COMPUTED, without_inline_code
 from askbook.reading.formats.markdown.parser import parser_for
-from askbook.reading.formats.markdown.prose import sub_outside_code
 from askbook.reading.formats.markdown.slugs import Slugs
 from askbook.reading.formats.markdown.tables import finish_list_tables
 from askbook.reading.formats.markdown.templates import filled_in

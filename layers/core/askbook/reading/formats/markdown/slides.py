@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from askbook.reading.formats.markdown.prose import sub_outside_code
+from askbook.reading.formats.markdown.context import sub_outside_code
 
 # Text never has these, since decoding drops control characters.
 _SLIDE, _NOTES = "\x02", "\x03"

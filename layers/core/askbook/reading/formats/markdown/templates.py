@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from html import escape
 
 from askbook.reading.formats.markdown.containers import default_label
-from askbook.reading.formats.markdown.prose import sub_outside_code
+from askbook.reading.formats.markdown.context import sub_outside_code
 from askbook.reading.plan import Tool
 from askbook.reading.sources.limits import Budget
 

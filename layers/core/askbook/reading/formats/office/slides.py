@@ -1,12 +1,11 @@
 """Reads what the audience sees of a PowerPoint file. Each slide is a section that links to `#slide=N`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from askbook.models.book import Block
 from askbook.reading.figures.placing import with_figures_placed
 from askbook.reading.formats.office.graphics import EMBEDDED, embedded, figure_of, paragraphs_of
 from askbook.reading.formats.office.omissions import Content, LeftOutTally
-from askbook.reading.formats.office.order import in_reading_order
 from askbook.reading.formats.office.paragraphs import Paragraph, blocks_of_paragraphs, description, one_line, table_of
 from askbook.reading.formats.office.parts import Part, main_part
 from askbook.reading.formats.office.shapes import Shape, ShapeBox, identity, visible_shapes
@@ -15,6 +14,8 @@ from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, 
 _TITLES = ("title", "ctrTitle")
 _MARGINS = ("dt", "ftr", "hdr", "sldNum", "sldImg")
 _NOTES_LABEL = "Speaker notes"
+# A larger pile of shapes is read from the top down.
+_MOST_OVERLAPPING = 100
 
 
 def slides_content(path: str, with_notes: bool = False) -> Content:
@@ -106,3 +107,52 @@ def _rows(table: Element, omissions: LeftOutTally) -> Iterator[list[str]]:
             is_repeat = cell.get("vMerge") in TRUE and index < len(above)
             texts.append(above[index] if is_repeat else one_line(paragraphs_of(cell, omissions)))
         yield (above := texts)
+
+
+def in_reading_order(shapes: Sequence[Shape], is_right_to_left: bool) -> list[Shape]:
+    """The order in which a person reads the shapes. The file stores only the order in which they were drawn.
+
+    The slide is cut into rows or columns along its empty strips, and each of those is cut again.
+    """
+    if len(shapes) < 2 or not all(shape.box for shape in shapes):
+        return list(shapes)
+    (rows, row_gap), (columns, column_gap) = _strips(shapes, 1), _strips(shapes, 0)
+    columns = columns[::-1] if is_right_to_left else columns
+    if len(rows) > 1 and len(columns) > 1:
+        # In a grid, short texts label the longer ones: they head columns if they are on top, or rows if at the side.
+        top, side = (sum(shape.letters for shape in strip) / len(strip) for strip in (rows[0], columns[0]))
+        is_clear = max(top, side) > 1.3 * min(top, side)
+        groups = columns if (top < side if is_clear else column_gap > row_gap) else rows
+    elif len(rows) > 1:
+        # Rows that form columns stay together, below or above the wide shape that crosses those columns.
+        groups = [rows[0]]
+        for row in rows[1:]:
+            if len(_strips(groups[-1], 0)[0]) > 1 and len(_strips(groups[-1] + row, 0)[0]) > 1:
+                groups[-1] = groups[-1] + row
+            else:
+                groups.append(row)
+    elif len(columns) > 1:
+        groups = columns
+    elif len(shapes) > _MOST_OVERLAPPING:
+        return rows[0]
+    else:
+        # Every strip is crossed, most often by a picture or panel on which the other shapes lie.
+        largest = max(shapes, key=lambda shape: shape.box.area if shape.box else 0)
+        groups = [[largest], [shape for shape in shapes if shape is not largest]]
+    return [shape for group in groups for shape in in_reading_order(group, is_right_to_left)]
+
+
+def _strips(shapes: Sequence[Shape], axis: int) -> tuple[list[list[Shape]], float]:
+    """The columns (axis 0) or rows (axis 1) that the shapes form, and the widest gap between two."""
+    strips: list[list[Shape]] = []
+    end = reach = widest = float("-inf")
+    spans = [(shape.box[axis], shape.box[axis + 2], shape) for shape in shapes if shape.box]
+    for start, stop, shape in sorted(spans, key=lambda span: span[0]):
+        # Boxes are drawn larger than their text, so neighbours often overlap a little.
+        margin = (stop - start) * 0.15
+        if start + margin >= end:
+            widest = max(widest, start - reach) if strips else widest
+            strips.append([])
+        strips[-1].append(shape)
+        end, reach = max(end, stop - margin), max(reach, stop)
+    return strips, widest

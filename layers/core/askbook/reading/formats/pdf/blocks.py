@@ -8,8 +8,7 @@ from itertools import groupby, pairwise
 
 from askbook.models.book import Block
 from askbook.reading.formats.dialect import DOLLAR, code_block, inline_code, math_block, table_block
-from askbook.reading.formats.glyphs import LOST_FORMULA, PICTURE
-from askbook.reading.formats.hyphens import Hyphens
+from askbook.reading.formats.glyphs import LOST_FORMULA, PICTURE, Hyphens
 from askbook.reading.formats.pdf.headings import BOX_TITLE
 from askbook.reading.formats.pdf.layout.lines import Line
 from askbook.reading.formats.pdf.paragraphs import BROKEN_ADDRESS, prose_blocks

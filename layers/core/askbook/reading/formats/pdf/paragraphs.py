@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from askbook.models.book import Block
-from askbook.reading.formats.glyphs import without_false_spaces
-from askbook.reading.formats.hyphens import Hyphens
+from askbook.reading.formats.glyphs import Hyphens, without_false_spaces
 from askbook.reading.formats.pdf.layout.lines import Line
 from askbook.reading.formats.pdf.layout.symbols import BULLETS
 

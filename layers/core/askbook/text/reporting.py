@@ -1,4 +1,4 @@
-"""Small statistics, and how they are shown."""
+"""Small statistics, and how reports and the command line show numbers and lines."""
 
 import math
 from collections.abc import Iterable, Sequence
