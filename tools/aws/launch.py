@@ -47,7 +47,11 @@ def launches(stack: LocalStack) -> Iterator[tuple[bool, str]]:
         )
         answer = json.loads(stack.request("POST", "/ask", asked, student)["body"])
         yield page == "/chat" and bool(answer.get("citations")), "A student is launched, and gets a cited answer"
-        yield stack.request("POST", "/ask", asked)["statusCode"] == 401, "The course's book is closed to others"
+        pages = [f"/chat?book={course}", f"/read/wrist.md?book={course}"]
+        opened = {stack.request("GET", path, None, student)["statusCode"] for path in pages}
+        yield opened == {200}, "The student opens /chat and the cited page"
+        others = [stack.request("POST", "/ask", asked), *(stack.request("GET", path) for path in pages)]
+        yield {reply["statusCode"] for reply in others} == {401}, "The course's book is closed to others"
         yield "used already" in _post(stack, "/lti/launch", *begun)["body"], "A replayed launch is refused"
         settings = {"deep_link_return_url": lms.url, "accept_types": ["ltiResourceLink"]}
         claims = {f"{LTI}message_type": "LtiDeepLinkingRequest", f"{DEEP_LINKING}deep_linking_settings": settings}

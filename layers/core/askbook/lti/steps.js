@@ -4,7 +4,7 @@ const form = document.querySelector("form");
 const task = JSON.parse(form.dataset.task);
 
 // LTI's platform storage: the LMS's page keeps a value for its frame. Canvas's phone apps offer it and never reply.
-function askPlatform(subject, value) {
+function askPlatform(subject, seconds, value) {
   const { target, origin, key } = task.storage;
   return new Promise((resolve) => {
     addEventListener("message", ({ data, origin: sender }) => {
@@ -14,7 +14,7 @@ function askPlatform(subject, value) {
     });
     const frame = target === "_parent" ? parent : parent.frames[target];
     frame.postMessage({ subject, message_id: key, key, value }, origin);
-    setTimeout(resolve, 3000);
+    setTimeout(resolve, seconds * 1000);
   }).catch(() => undefined);
 }
 
@@ -24,13 +24,13 @@ function keepsCookies() {
 }
 
 if (task.login) {
-  if (parent === window || (task.storage && (await askPlatform("lti.put_data", task.proof))) || keepsCookies()) {
+  if (parent === window || (task.storage && (await askPlatform("lti.put_data", 2, task.proof))) || keepsCookies()) {
     location.replace(task.login);
   } else {
     form.target = "_blank";
     form.hidden = false;
   }
 } else {
-  if (task.storage) form.elements.proof.value = (await askPlatform("lti.get_data"))?.value ?? "";
+  if (task.storage) form.elements.proof.value = (await askPlatform("lti.get_data", 10))?.value ?? "";
   form.submit();
 }
