@@ -261,3 +261,13 @@ def test_real_exports_give_what_is_expected(shared):
         ] == []
         for title, due in expected.get("due_at", {}).items():
             assert f"{title} is due on {datetime.fromisoformat(due):%A, %B %d, %Y at %H:%M} UTC" in text
+
+
+def test_a_hidden_picture_is_there_only_for_a_page_that_shows_it(export):
+    for name, rule in {"shown": "hidden", "unused": "hidden", "locked": "locked"}.items():
+        export.resource(name, "webcontent", {f"web_resources/{name}.png": "picture"})
+        export.rules.append(f'<file identifier="{name}">{tags(**{rule: "true"})}</file>')
+    export.page("arms", 'An arm: <img src="$IMS-CC-FILEBASE$/shown.png"><img src="$IMS-CC-FILEBASE$/locked.png">')
+    files = zip_files(export.zipped(), load_settings())
+    assert [path for path in files.sizes if path.endswith(".png")] == ["web_resources/shown.png"]
+    assert b'src="../web_resources/shown.png"' in files.read("wiki_content/arms.html")
