@@ -154,6 +154,7 @@ def test_uploads_are_limited_and_checked(course):
         "a file may be at most 1": {"big.pdf": 2**20 + 1},
         "may come to 2 MiB": {f"{n}.pdf": 2**20 for n in range(3)},
         "may have 1,000 files": {f"{n}.md": 1 for n in range(1001)},
+        "has been unpacked": {"course/imsmanifest.xml": 1, "course/wiki_content/draft.html": 1},
         "cannot name a file": {"../a.md": 1},
     }
     for message, files in offers.items():

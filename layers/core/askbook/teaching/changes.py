@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, AwareDatetime, Field
@@ -79,6 +79,7 @@ def is_editable(ports: Ports) -> bool:
 def accept(ports: Ports, offer: Offer) -> dict[str, Upload]:
     """An id for each file that is worth uploading, if all of them fit."""
     _require_editable(ports)
+    _refuse_unpacked_export(offer.files)
     wanted = {
         path: Upload(id=new_id(), size=size)
         for path, size in offer.files.items()
@@ -94,6 +95,7 @@ def accept(ports: Ports, offer: Offer) -> dict[str, Upload]:
 def change(ports: Ports, start: Start, asked: Change) -> None:
     _require_editable(ports)
     _require_valid(asked)
+    _refuse_unpacked_export(asked.add)
     sizes = ports.blobs.sizes(FILES) if asked.add else {}
     if lost := [path for path, name in asked.add.items() if FILES + name not in sizes]:
         raise RequestError(f"{lost[0]} did not arrive. Upload it again.")
@@ -162,6 +164,12 @@ def overrides_asked(report: Report) -> list[str]:
 def _require_editable(ports: Ports) -> None:
     if not is_editable(ports):
         raise RequestError("This book is published from a repository or a site. Make the change there.")
+
+
+def _refuse_unpacked_export(paths: Iterable[str]) -> None:
+    """Only in an archive is an export recognised. As loose files, its quizzes and unpublished pages would be read."""
+    if any(path.rpartition("/")[2] in ("imsmanifest.xml", "moodle_backup.xml") for path in paths):
+        raise RequestError("This is an LMS export that has been unpacked. Upload the .imscc file itself.")
 
 
 def _require_valid(asked: Change) -> None:
