@@ -13,6 +13,7 @@ from askbook.teaching import material
 from tests.api.stage import at_once, paid_ports, written
 from tests.aws.books import zipped
 from tests.publishing.support import prose, write
+from tests.reading.cartridges import Export
 from tests.teaching.support import BOOK, CONTROL, FUSE, MODELS, PID, POWER, Course
 
 LATER = "2090-02-01T09:00:00-07:00"
@@ -35,6 +36,20 @@ def test_zips_keep_apart_and_their_rules_hold(course):
     weeks = {f"week{n}.zip": zipped({"notes.md": text.encode()}) for n, text in enumerate([CONTROL, MODELS])}
     course.upload({"all.zip": whole, "askbook.toml": 'exclude = ["*.bak"]\nto_come = ["*.bak"]', **weeks})
     assert course.pages() == {"power.md", "week0/notes.md", "week1/notes.md"}
+
+
+def test_an_export_keeps_its_dates_until_the_instructor_chooses_others(course):
+    export = Export()
+    export.page("welcome", "The course begins with a tour of the robot lab.")
+    export.page("gears", "A gearbox trades the motor's speed for torque.")
+    export.page("answers", "The ratio is forty to one.", workflow_state="unpublished")
+    export.module("Week 9", ["gears"], workflow_state="active", unlock_at="2090-01-01T00:00:00")
+    overview = course.upload({"course.imscc": export.zipped(), "power.md": POWER})
+    assert course.pages() == {"power.md", "wiki_content/welcome.html"}
+    assert [file["path"] for file in overview["unread"]] == ["wiki_content/answers.html"]
+    assert len(overview["pages"]) == 3
+    course.act("confirm", run=course.choose("wiki_content/gears.html", "open")["run"]["run"])
+    assert "wiki_content/gears.html" in course.pages()
 
 
 def test_a_failed_publish_leaves_the_live_edition_and_can_be_discarded(course):

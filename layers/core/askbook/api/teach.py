@@ -19,7 +19,7 @@ from askbook.api.errors import Refusal, cause_of, error_response
 from askbook.editions.books import book_of, for_book
 from askbook.editions.outline import load_config
 from askbook.editions.pointer import live_edition
-from askbook.errors import RequestError, Unauthorized
+from askbook.errors import Rejected, RequestError, SettingsError, Unauthorized
 from askbook.insights.as_html import as_html
 from askbook.insights.gather import gather_insights, open_log
 from askbook.insights.report import as_json
@@ -147,7 +147,11 @@ class TeachApi:
         return {path: {"id": upload.id, "url": url_of(book_of(book), upload)} for path, upload in accepted.items()}
 
     def _preview(self, book: Ports, at: datetime) -> str:
-        key, name = signing_key(self.open_ports().state), book_of(book)
+        try:
+            key, name = signing_key(self.open_ports().state), book_of(book)
+        except Rejected:
+            # On a stack only the command line may make the key.
+            raise SettingsError("The stack has no signing key yet. Run `askbook teach --stack NAME` once.") from None
         token = mint(key, f"preview {secrets.token_hex(8)}", _PREVIEW_SECONDS, [name], as_of=int(at.timestamp()))
         return signed_in_link("/chat", name, token)
 
@@ -162,9 +166,12 @@ def _report(book: Ports, query: Mapping[str, str], as_page: bool) -> Response[st
     with open_log(book, int(days) if days else None) as log:
         # Asking the gaps again would spend model calls each time that the page is opened.
         report, newest = gather_insights(book, log, recheck=None), islice(reversed(log), _LISTED_QUESTIONS)
+        caveats = list(report.notes)
+        if report.unanswered:
+            caveats.append("A question that went unanswered stays listed, even if new material or a note answers it.")
         if report.totals.questions > _LISTED_QUESTIONS:
-            cut = f"The figures count every question, but only the newest {_LISTED_QUESTIONS:,} are listed."
-            report = report.model_copy(update={"notes": (*report.notes, cut)})
+            caveats.append(f"The figures count every question, but only the newest {_LISTED_QUESTIONS:,} are listed.")
+        report = report.model_copy(update={"notes": tuple(caveats)})
         if as_page:
             return Response(200, _HTML, "".join(as_html(report, newest, server="")))
         return Response(200, "application/json", "".join(as_json(report, newest)))

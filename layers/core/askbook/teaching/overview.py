@@ -79,12 +79,17 @@ def _pages(ports: Ports, live: Edition | None, reading: Notes, material: Materia
     choices = {
         page.path: Choice(state="hints" if page.hints_only else "open", opens_at=page.opens_at) for page in shown
     }
-    hidden = [file.path for file in reading.skipped if file.held_back or _is_excluded(file)]
+    hidden = [file.path for file in reading.skipped if _may_be_opened(file)]
     choices |= {path: Choice(state="hidden") for path in hidden if path not in choices}
     choices |= {
         path: own for path, own in material.choices.items() if path in choices or file_of(path) in material.files
     }
     return [{"path": path, "title": titles.get(path), **own.model_dump(mode="json")} for path, own in choices.items()]
+
+
+def _may_be_opened(file: Skipped) -> bool:
+    """What an LMS hides from students is not read from its export at all."""
+    return _is_excluded(file) or (file.held_back and not file.reason.startswith("in the LMS"))
 
 
 def _is_excluded(file: Skipped) -> bool:

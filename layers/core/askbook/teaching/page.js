@@ -345,8 +345,17 @@ $("#new-note").onclick = () => edit({});
 async function showReport() {
   const { used, limit } = book.budget;
   $("#budget").textContent = `Paid answers today, in all books: ${used.toLocaleString("en")} of ${limit.toLocaleString("en")}.`;
-  const report = await (await get("report.html", { days: $("#days").value })).text();
-  const srcdoc = report.replace("<head>", '<head><base target="_blank">');
+  const html = await (await get("report.html", { days: $("#days").value })).text();
+  const report = new DOMParser().parseFromString(html, "text/html");
+  const student = book.live && (await post("preview").then(({ url }) => new URL(url, location.href), () => null));
+  // A link by path alone is to a page that only askbook shows. It opens in a new tab, which needs a token.
+  const holders = [report, ...Array.from(report.querySelectorAll("template"), (rest) => rest.content)];
+  for (const link of student ? holders.flatMap((holder) => [...holder.querySelectorAll('a[href^="/"]')]) : []) {
+    const path = link.getAttribute("href").replace(/^\/read(?=\/)|[?#].*/g, "");
+    link.setAttribute("href", `/read${path}${student.search}${student.hash}`);
+  }
+  report.head.append(h("base", { target: "_blank" }));
+  const srcdoc = `<!doctype html>${report.documentElement.outerHTML}`;
   const sandbox = "allow-scripts allow-popups allow-popups-to-escape-sandbox";
   $("#report-frame").replaceChildren(h("iframe", { title: "What students asked", sandbox, srcdoc }));
 }

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -12,6 +12,7 @@ from askbook.models.book import Skipped
 from askbook.models.config import CONFIG_FILE, BookConfig, ConfigFile, Release
 from askbook.ports import Ports
 from askbook.publishing.config_file import parse_config
+from askbook.reading.sources.course import Course
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import zip_files
 from askbook.reading.sources.kinds import ARCHIVES, is_course_file, suffix_of
@@ -39,11 +40,15 @@ class MaterialFiles:
         for path, choice in material.choices.items():
             if file_of(path) in self.sizes:
                 config = _with_choice(config, path, choice)
-        text = as_toml(config).encode()
-        self.sizes[CONFIG_FILE], self._readers[CONFIG_FILE] = len(text), lambda: text
+        self._put(CONFIG_FILE, as_toml(config))
+        for path in filter(is_course_file, list(self.sizes)):
+            self._put(path, _without_dates(self.read(path), material.choices))
 
     def read(self, path: str) -> bytes:
         return self._readers[path]()
+
+    def _put(self, path: str, text: str) -> None:
+        self.sizes[path], self._readers[path] = len(text.encode()), text.encode
 
     def _add(self, path: str, size: int, read: Callable[[], bytes]) -> None:
         if path.lower() == CONFIG_FILE:
@@ -91,6 +96,15 @@ def _merged(configs: Iterable[BookConfig]) -> BookConfig:
         for key, value in config:
             merged[key] = tuple(dict.fromkeys((*merged[key], *value))) if type(value) is tuple else value or merged[key]
     return BookConfig(**merged)
+
+
+def _without_dates(course_file: bytes, chosen: Collection[str]) -> str:
+    """An export's unlock dates, but for the pages whose date the instructor has chosen here."""
+    course = Course.model_validate_json(course_file)
+    undated = {
+        path: item.model_copy(update={"opens_at": None}) for path, item in course.items.items() if path in chosen
+    }
+    return course.model_copy(update={"items": course.items | undated}).model_dump_json()
 
 
 def _with_choice(config: BookConfig, path: str, choice: Choice) -> BookConfig:
