@@ -29,11 +29,11 @@ def test_thoughts_count_as_output(use, gemini):
 
 
 def test_the_generation_settings_are_sent(use, gemini):
-    settings = {"TEMPERATURE": 0.7, "TOP_P": 0.5, "TOP_K": 3, "ANSWER_TOKENS": 100, "GEMINI_SAFETY": "BLOCK_NONE"}
+    settings = {"TEMPERATURE": 0.7, "ANSWER_TOKENS": 100, "GEMINI_SAFETY": "BLOCK_NONE"}
     use(gemini, **{f"ASKBOOK_{name}": value for name, value in settings.items()}).generators[0].generate(prompt(), 10)
     body = gemini.requests[0].body
-    sent = [body["generationConfig"][name] for name in ("temperature", "topP", "topK", "maxOutputTokens")]
-    assert sent == [0.7, 0.5, 3, 100 + 1024]
+    sent = [body["generationConfig"][name] for name in ("temperature", "maxOutputTokens")]
+    assert sent == [0.7, 100 + 1024]
     assert [setting["threshold"] for setting in body["safetySettings"]] == ["BLOCK_NONE"] * 4
 
 

@@ -7,7 +7,15 @@ import pytest
 from tests.release import interface
 from tests.release.restore import RELEASES, recorded
 
-REMOVED_SETTINGS = ("chunk_overlap", "extractor", "insights_similarity", "provider_rest", "reader_share")
+REMOVED_SETTINGS = (
+    "chunk_overlap",
+    "extractor",
+    "insights_similarity",
+    "provider_rest",
+    "reader_share",
+    "top_k",
+    "top_p",
+)
 REMOVED = re.compile(rf"(?:Settings\.)?(?:{'|'.join(REMOVED_SETTINGS)})\b")
 
 

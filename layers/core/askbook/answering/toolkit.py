@@ -13,7 +13,7 @@ from askbook.models.outline import Outline
 from askbook.models.verdicts import Verifier
 from askbook.ports import Generator
 from askbook.retrieval.gathering import Retriever
-from askbook.settings.answering import PROMPT_CHARACTERS
+from askbook.settings.providers import PROMPT_CHARACTERS
 
 Remember = Callable[[str, Callable[[], Result]], Result]
 

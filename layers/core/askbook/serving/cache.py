@@ -25,8 +25,7 @@ from askbook.quotas import is_paid
 from askbook.serving.context import WAITING, RequestContext
 from askbook.serving.live import OpenEdition
 from askbook.serving.scope.view import View
-from askbook.settings.answering import AnsweringSettings
-from askbook.settings.providers import ProviderSettings
+from askbook.settings.providers import AnsweringSettings, ProviderSettings
 from askbook.text.fragments import without_directive
 
 T = TypeVar("T")

@@ -6,14 +6,9 @@ from pydantic import ValidationError
 
 from askbook.errors import SettingsError
 from askbook.models.config import BookConfig
-from askbook.settings.answering import AnsweringSettings
-from askbook.settings.crawling import CrawlingSettings
-from askbook.settings.evaluation import EvaluationSettings
-from askbook.settings.languages import LanguageSettings
-from askbook.settings.providers import ProviderSettings
-from askbook.settings.reading import ReadingSettings
-from askbook.settings.serving import AccessSettings, InsightSettings, ServingSettings
-from askbook.settings.storage import StackSettings, StorageSettings
+from askbook.settings.providers import AnsweringSettings, ProviderSettings
+from askbook.settings.reading import CrawlingSettings, EvaluationSettings, LanguageSettings, ReadingSettings
+from askbook.settings.serving import AccessSettings, InsightSettings, ServingSettings, StackSettings, StorageSettings
 
 
 class Settings(

@@ -1,4 +1,4 @@
-"""The models, and the keys and addresses of their providers."""
+"""The models, the keys and addresses of their providers, and how answers are written and checked."""
 
 import re
 from typing import Annotated, Literal
@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, SecretStr
 from askbook.settings.base import Group
 
 _ENDPOINT = re.compile(r"https?://([\w-]{1,63}(\.[\w-]{1,63})*|\[[\da-fA-F:]+\])(:\d{1,5})?(/[^\s?#]*)?", re.ASCII)
+PROMPT_CHARACTERS = 30_000
 
 
 def clean_key(key: str) -> str:
@@ -78,8 +79,6 @@ class ProviderSettings(Group):
     model_timeout: float = Field(12, gt=0, description="Seconds to wait for one generation.")
     answer_tokens: int = Field(2048, ge=64, description="The most tokens in an answer; room for thinking is added.")
     temperature: float = Field(0.2, ge=0, le=2, description="Sampling temperature. Sent to Gemini only if you set it.")
-    top_p: float = Field(0.8, gt=0, le=1, description="Nucleus sampling. Sent to Gemini only if you set it.")
-    top_k: int = Field(40, ge=1, description="Top-k sampling, for Gemini only. Sent only if you set it.")
     gemini_thinking: Literal["lowest", "minimal", "low", "medium", "high", "default"] = Field(
         "lowest", description="The thinking level. `lowest` is the lowest that the model takes; `default` sends none."
     )
@@ -91,3 +90,25 @@ class ProviderSettings(Group):
     def deployed(self) -> bool:
         """Whether these are a stack's settings, which never fall back on a local model or store."""
         return bool(self.secrets or self.lambda_function)
+
+
+class AnsweringSettings(Group):
+    """Chunks, answers and their checks"""
+
+    chunk_tokens: int = Field(200, ge=32, description="The most tokens in a chunk; capped by the embedder's limit.")
+    refusal_threshold: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="Refuse when relevance is below this. Absent: 0.4, but a language model decides for itself.",
+    )
+    prompt_characters: int = Field(
+        PROMPT_CHARACTERS,
+        ge=8000,
+        description="About the most that the language model is sent. Lower it for a small one.",
+    )
+    verifier: Literal["auto", "judge", "local", "off"] = Field(
+        "auto",
+        description="What checks that a written claim follows from the book: `judge` (one more call to the language "
+        "model), `local` (a small English model on this machine, for very small writers) or `off`. `auto` is `judge`.",
+    )

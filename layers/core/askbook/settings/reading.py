@@ -1,6 +1,9 @@
+"""The settings of a publish: what is read, in which language, how a site is crawled, and the quality gate."""
+
 from pydantic import Field, PrivateAttr
 
 from askbook.models.book import Rules
+from askbook.models.language import LanguageTag
 from askbook.settings.base import CommaList, Group
 
 
@@ -59,3 +62,34 @@ class ReadingSettings(Group):
     @property
     def rules(self) -> Rules:
         return Rules(**{name: getattr(self, name) for name in Rules.model_fields})
+
+
+class LanguageSettings(Group):
+    """Languages"""
+
+    language: LanguageTag | None = Field(
+        None, description="The book's language, such as `es` or `zh-CN`. Absent: found from the book."
+    )
+    multilingual: bool | None = Field(
+        None,
+        description="Publish an English book with multilingual search models too, so that it can be asked in any "
+        "language with no language model.",
+    )
+
+
+class CrawlingSettings(Group):
+    """Crawling"""
+
+    crawl_max_pages: int = Field(20_000, ge=1, description="The most addresses that one crawl may visit.")
+    crawl_max_mb: int = Field(1024, ge=1, description="The most that one crawl's pages may add up to, in MiB.")
+    crawl_max_seconds: float = Field(3600, gt=0, description="The most time that one crawl may spend downloading.")
+    crawl_concurrency: int = Field(4, ge=1, le=16, description="How many pages are downloaded at once.")
+    crawl_timeout: float = Field(30, gt=0, le=60, description="Seconds to wait for one page, with its redirects.")
+
+
+class EvaluationSettings(Group):
+    """Quality gate"""
+
+    gate_allowed_losses: int = Field(
+        0, ge=0, description="How many of the question file's answers a new edition may lose and still go live."
+    )

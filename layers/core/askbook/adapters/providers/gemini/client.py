@@ -153,8 +153,8 @@ class GeminiGenerator:
         config: Json = {
             "system_instruction": prompt.system,
             "max_output_tokens": max(settings.answer_tokens, prompt.tokens) + _THINKING_ROOM[thinking],
-            # Gemini has deprecated these, and later models will refuse them.
-            **settings.model_dump(include={"temperature", "top_p", "top_k"}, exclude_unset=True),
+            # Gemini has deprecated `temperature`, so it is sent only if the author has set it.
+            **settings.model_dump(include={"temperature"}, exclude_unset=True),
             "safety_settings": [
                 {"category": f"HARM_CATEGORY_{harm}", "threshold": settings.gemini_safety} for harm in _HARMS
             ],

@@ -27,6 +27,7 @@ from askbook.text.tokens import count_tokens
 _URL = "https://api.openai.com/v1"
 _TITLE = "The OpenAI-compatible endpoint"
 _THINKING_ROOM = 2048
+_TOP_P = 0.8
 _SAMPLING_PARAMETERS = ("max_tokens", "temperature", "top_p")
 # These models refuse tools on chat completions unless their reasoning is off.
 _TOOLS_NEED_NO_REASONING = re.compile(r"\bgpt-(?:5\.(?:[6-9]|\d\d)|[6-9](?!\d))")
@@ -109,7 +110,7 @@ class OpenAIGenerator:
     ) -> ChatCompletion:
         """Ollama knows only `max_tokens`. OpenAI's reasoning models refuse it and sampling, and name the parameter."""
         settings, deadline = self._settings, time.monotonic() + timeout
-        sampling = {"max_tokens": limit, "temperature": settings.temperature, "top_p": settings.top_p}
+        sampling = {"max_tokens": limit, "temperature": settings.temperature, "top_p": _TOP_P}
         sampled = self._takes_sampling
         options: Json = sampling if sampled else {"max_completion_tokens": limit}
         try:
