@@ -56,6 +56,13 @@ def test_a_page_looks_as_it_was_written_and_its_text_stays_text(published):
     assert "default-src 'self';" in reply.headers["Content-Security-Policy"]
 
 
+def test_a_citation_of_a_book_with_no_site_opens_its_page_in_a_browser(published):
+    client = published(COURSE)
+    (citation, *_) = client.post("/ask", json={"question": "What is the knee fuse rated?"}).json()["citations"]
+    assert citation["quote"] in client.get(citation["url"], headers={"Accept": "text/html"}).text
+    assert client.get(citation["url"]).json()["error"]["code"] == "not_found"
+
+
 def test_an_unreleased_page_is_like_a_missing_one_and_homework_ends_at_its_questions(published):
     client = published(COURSE)
     hidden, missing = client.get("/read/exam.md"), client.get("/read/nothing.md")

@@ -8,7 +8,7 @@ from askbook.serving.question_log import GROUP, LogEntry
 from tests.evaluation.manual import askbook
 from tests.pages.framing import framed
 from tests.publishing.support import make_ports, write, write_book
-from tests.widget.conftest import browser, page  # noqa: F401
+from tests.widget.conftest import browser, device, page  # noqa: F401
 
 
 def test_a_reader_signs_in_once_and_the_page_follows_the_source(serve, page, tmp_path, monkeypatch):  # noqa: F811

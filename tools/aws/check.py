@@ -74,6 +74,8 @@ def openai_stack() -> Iterator[Finding]:
             found = json.loads(stack.request("POST", "/search", {"query": "fuse", "k": 20, "book": "formats"})["body"])
             paths = {passage["path"].partition("/")[0] for passage in found.get("passages", ())}
             yield paths >= FORMATS.keys(), f"Each format is searchable: {', '.join(sorted(paths))}"
+            sheet = json.loads(stack.request("GET", "/read/ankle.pdf?book=formats&sheet=1")["body"])
+            yield bool(sheet.get("picture") and sheet.get("words")), "A PDF's printed page is drawn"
             stack.gemini.inject("server_error")
             answer = json.loads(
                 stack.request("POST", "/ask", {"question": "What is the wrist fuse rated?", "book": "formats"})["body"]

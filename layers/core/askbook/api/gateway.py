@@ -16,6 +16,7 @@ from askbook.api.origins import PREFLIGHT, may_be_forwarded, origin_headers
 from askbook.api.routes import Caller, EventStream, Resolver, is_open, make_resolver
 from askbook.api.telemetry import Telemetry
 from askbook.errors import AskbookError
+from askbook.models.outline import READ
 from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.serving.access import Reader
@@ -70,6 +71,10 @@ class Gateway:
         request = APIGatewayProxyEventV2(event)
         method, methods = request.http_method, self.methods_at(request.path)
         try:
+            is_browsing = method == "GET" and "text/html" in request.headers.get("accept", "")
+            if is_browsing and not methods and not request.path.startswith(READ):
+                # The citations of a book with no site are relative, so on the API they lead to its own pages.
+                return self._reply({**event, "rawPath": READ + request.path}, context, stream, is_trusted)
             if not methods:
                 raise _no_route()
             if method == "OPTIONS":

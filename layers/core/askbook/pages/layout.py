@@ -166,7 +166,7 @@ def _title(text: str) -> str:
 
 
 def _words(language: str) -> dict[str, str]:
-    return _translations().get(language_code(language)) or _translations()["en"]
+    return _translations().get(language_code(language) or "") or _translations()["en"]
 
 
 @cache
