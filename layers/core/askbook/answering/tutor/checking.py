@@ -1,4 +1,4 @@
-"""Rules on what the model wrote, before a reader sees it.
+"""Cleans what the model wrote and rules on it, before a reader sees it.
 
 The judge rules on meaning. Code checks only what it does better than a model: that a cited span exists, that no web
 address is new, that a sum is right, and that a number comes from the book, the reader or a sum.
@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from pydantic import JsonValue
 
 from askbook.answering.citations import Quote
-from askbook.answering.tutor.cleaning import cleaned, has_new_address, without_item_mark, wording
 from askbook.answering.tutor.judge import NEIGHBOURS, Assertion, judge
 from askbook.answering.tutor.looking import has_picture
 from askbook.answering.tutor.prompts import MOST_CLAIMS, MOST_SUMS, Spans, WrittenClaim
@@ -22,6 +21,8 @@ from askbook.models.answers import ClaimCounts, Support
 from askbook.models.prompts import Json
 from askbook.models.verdicts import Verdict, Verifier
 from askbook.ports import Generator
+from askbook.text.markup import INLINE
+from askbook.text.spans import ITEM_MARK
 
 _STEP = re.compile(r"^ *\d+[.)] |```|^\$\$|[:：]$")
 # Working says "the 2 middle values" and "the 3rd", and nobody gave those numbers.
@@ -189,3 +190,54 @@ def _texts_in(value: object) -> list[str]:
     if isinstance(value, dict | list):
         return [text for part in (value.values() if isinstance(value, dict) else value) for text in _texts_in(part)]
     return [value] if isinstance(value, str) else []
+
+
+_VERBATIM = re.compile(rf"(?s:```.*?```)|{INLINE.pattern}")
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
+_SPAN_MARK = re.compile(r"(?:^|(?<=[.!?])| +)(?:\[\d+(?:, *\d+)*\])+(?=[.,;:]?(?:\s|$))")
+_ADDRESS = re.compile(r"(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.|\b(?:javascript|mailto):(?=\S))[^\s<>\"'`)\]]*", re.I)
+_FENCE_LINE = re.compile(r"^ *(?:```|~~~)[\w+#-]* *$", re.MULTILINE)
+# Stands for a piece of code or TeX while the prose around it is cleaned. Private-use characters are in no book.
+_HELD = re.compile("\ue000(\\d+)\ue001")
+
+
+def cleaned(written: str, book: str) -> str:
+    """The text with its code and TeX unchanged. Empty if it is only a fence, or has an address that the book lacks."""
+    held: list[str] = []
+
+    def hold(match: re.Match[str]) -> str:
+        held.append(match[0])
+        return f"\ue000{len(held) - 1}\ue001"
+
+    prose = _plain(_VERBATIM.sub(hold, written.replace("\ue000", "")), book)
+    text = _HELD.sub(lambda mark: held[int(mark[1])], prose).strip()
+    return text if _FENCE_LINE.sub("", text).strip() and not has_new_address(text, book) else ""
+
+
+def has_new_address(text: str, source: str) -> bool:
+    return bool(written := _addresses(text)) and not written <= _addresses(source)
+
+
+def _addresses(text: str) -> set[str]:
+    return {address.rstrip(".,;:") for address in _ADDRESS.findall(text)}
+
+
+def without_code(text: str) -> str:
+    return _VERBATIM.sub(" ", text)
+
+
+def _plain(prose: str, book: str) -> str:
+    """A "[0, 1]" that the book has is no citation mark."""
+    while (unlinked := _LINK.sub(r"\1", prose)) != prose:
+        prose = unlinked
+    return _SPAN_MARK.sub(lambda mark: mark[0] if "," in mark[0] and mark[0].strip() in book else "", prose)
+
+
+def without_item_mark(text: str) -> str:
+    return text[mark.end() :] if (mark := ITEM_MARK.match(text)) else text
+
+
+def wording(text: str) -> str:
+    """Equal for texts that differ only in spacing, a list mark, backticks, the first capital or the full stop."""
+    words = " ".join(without_item_mark(text).replace("`", "").split()).rstrip(".。")
+    return words[:1].lower() + words[1:]

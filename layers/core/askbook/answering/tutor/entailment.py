@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from askbook.answering.citations import Quote
-from askbook.answering.tutor.cleaning import without_code, wording
+from askbook.answering.tutor.checking import without_code, wording
 from askbook.answering.tutor.judge import Assertion
 from askbook.answering.tutor.prompts import Spans
 from askbook.languages import analyzer_for

@@ -4,8 +4,7 @@ from askbook.answering.citations import Quote, Supported, cited_draft
 from askbook.answering.quizzes import Item, gives_away, quiz_draft, shuffled
 from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor.briefing import place_named
-from askbook.answering.tutor.checking import Checker, Ruling
-from askbook.answering.tutor.cleaning import wording
+from askbook.answering.tutor.checking import Checker, Ruling, wording
 from askbook.answering.tutor.judge import Assertion
 from askbook.answering.tutor.prompts import MOST_ITEMS, WRONG_CHOICES, WrittenItem, name_of, top_pages
 from askbook.answering.tutor.writing import Attempt

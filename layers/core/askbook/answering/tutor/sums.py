@@ -127,7 +127,8 @@ _SIGNS = str.maketrans({"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-"})
 _OPERATORS: dict[type, Callable[..., float]] = {
     **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv},
     **{ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: math.pow},
-    **{ast.USub: operator.neg, ast.UAdd: operator.pos},
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
 }
 _MATH = "sqrt exp log log2 log10 sin cos tan asin acos atan atan2 hypot radians degrees floor ceil erf"
 _STATISTICS = "mean median stdev pstdev variance pvariance"
