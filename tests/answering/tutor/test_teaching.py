@@ -192,6 +192,12 @@ def test_the_judge_is_told_when_the_model_chose_to_hint(lessons):
     assert lessons.ask("just a nudge on medians please", generator=model).task == model.judged[0]["task"] == "hint"
 
 
+def test_a_model_that_only_names_a_study_task_is_then_shown_the_text_for_it(lessons):
+    model = Tutor(reply(task="summary"), reply(claim("Samples must be fair.", "Sampling plan")))
+    answer = lessons.ask("要約して", generator=model, page_url="https://book.example/lectures/sampling")
+    assert (answer.status, answer.task, model.told[1]["shown"]) == ("answered", "summary", "Lecture 3: Sampling")
+
+
 def test_a_named_task_is_not_the_models_to_choose(lessons):
     model = Tutor(reply(claim("Think of the middle.", MEDIAN), task="summary"))
     answer = lessons.ask("median", generator=model, task="hint")

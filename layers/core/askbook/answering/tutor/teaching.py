@@ -54,8 +54,12 @@ def _teach(question: Question, toolkit: Toolkit) -> Result:
     if task == "summary" and place and not writing.has_answer:
         key = f"summary of {place.ranges} in {language}"
         return toolkit.remember(key, lambda: _checked(write(summary_brief(place, language, toolkit), toolkit), toolkit))
-    if (writing.searches or place) and toolkit.seconds_left() > SECONDS_A_ROUND:
+    has_time = toolkit.seconds_left() > SECONDS_A_ROUND
+    if (writing.searches or place) and has_time:
         attempt = _with_more(attempt, toolkit)
+    elif attempt.study_task and not (writing.has_answer or attempt.brief.message["task"]) and has_time:
+        # The model named a task and no more. The text for a named task is gathered differently, so it gets that.
+        return teach(question.model_copy(update={"task": attempt.study_task}), toolkit)
     return _checked(attempt, toolkit)
 
 
