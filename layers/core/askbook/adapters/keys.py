@@ -16,7 +16,7 @@ from askbook.errors import ServiceError, SettingsError
 from askbook.settings import Settings, variable_name
 from askbook.settings.providers import clean_endpoint, clean_key
 
-# Seconds to cache each outcome. A key stored after the deploy is noticed sooner than a rotated one.
+# Seconds to cache a key, its absence, and a failure to read it. Absence is brief, so a newly stored key works soon.
 _FOUND_FOR, _ABSENT_FOR, _FAILED_FOR = 300, 30, 5
 
 

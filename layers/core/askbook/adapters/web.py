@@ -13,7 +13,7 @@ import httpx
 from askbook.errors import SourceError, Unavailable
 from askbook.ports import Response
 
-# A proxy may compress a reply a second time. Nothing compresses it more often than this.
+# The most times that a reply may be compressed. Twice happens behind a proxy; many times is a decompression bomb.
 _MOST_ENCODINGS = 3
 
 
@@ -25,7 +25,7 @@ def _event_loop() -> asyncio.AbstractEventLoop:
 
 
 class WebFetcher:
-    """Asynchronous inside, because only there can a whole request have a deadline.
+    """Uses httpx's asynchronous client, because only asyncio can put a deadline on a whole request.
 
     The client's own timeout is for each read, so a server that sends a byte at a time would never meet it.
     """

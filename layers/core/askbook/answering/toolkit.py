@@ -54,7 +54,8 @@ class Delivery:
             ClaimEvent(claim=claim, citations=tuple(cited for cited in draft.citations if cited.n in claim.citations))
             for claim in draft.claims
         ]
-        # After a change of course, the numbers of new citations would clash with those sent. The answer settles it.
+        # If the claims already sent were withdrawn, send no more: their citation numbers would clash. The client
+        # replaces them all with the final answer.
         if events[: len(self._sent)] == self._sent:
             for event in events[len(self._sent) :]:
                 self._listener(event)

@@ -19,7 +19,7 @@ from askbook.errors import AskbookError
 from askbook.models.outline import READ
 from askbook.models.prompts import Json
 from askbook.ports import Ports
-from askbook.serving.access import Reader
+from askbook.serving.access import Reader, bearer
 from askbook.serving.assistant import Assistant
 from askbook.serving.trace import without_keys
 
@@ -94,10 +94,9 @@ class Gateway:
         address = str(request.request_context.http.get("sourceIp", ""))
         if is_open(request.path) or _is_lti(request.path):
             return Reader(address)
-        scheme, _, credential = request.headers.get("authorization", "").strip().partition(" ")
         protocol = str(request.request_context.http.get("protocol", ""))
         is_public = self._public or may_be_forwarded(request.headers, protocol)
-        return self.assistant().sign_in(address, credential.strip() if scheme.lower() == "bearer" else None, is_public)
+        return self.assistant().sign_in(address, bearer(request.headers), is_public)
 
     def _resolve(self, event: Json, context: Any, caller: Caller) -> Json:
         # A resolver holds its request's state, so each request borrows one. Powertools keeps the event on the class;

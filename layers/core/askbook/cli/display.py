@@ -40,9 +40,9 @@ class LiveAnswer:
 
 
 def show_answer(answer: Answer) -> None:
-    """A refusal is its one sentence on stdout, so whatever goes with it is on stderr."""
+    """For a refusal, stdout has only its fixed sentence. Notices and suggestions go to stderr."""
     _show_notice(answer)
-    # A script may test for the sentence, but to a person it is no reply to a greeting.
+    # After a greeting, the refusal sentence is printed only for a script, which may test for it.
     if not (answer.small_talk and sys.stdout.isatty()):
         echo(_fitted(answer.answer))
     _show_rest(answer)

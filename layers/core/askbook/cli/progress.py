@@ -1,4 +1,4 @@
-"""Progress bars, on a terminal only. A wait is always told, since a silent minute looks like a hang."""
+"""Progress bars, on a terminal only. A wait before a retry is always printed, or it would look like a hang."""
 
 import sys
 from collections.abc import Iterator

@@ -109,7 +109,7 @@ def play(quiz: "Draft") -> None:
 
 
 def _ask(item: "QuizItem", citations: "list[Citation]") -> bool:
-    """Only the reader can tell whether a short answer in other words is right."""
+    """Asks one item, and returns whether the reader got it right. They mark a differently worded answer themselves."""
     choices = dict(zip(_LETTERS, item.choices, strict=False))
     for letter, choice in choices.items():
         echo(f"  {letter}) {choice}")

@@ -36,7 +36,7 @@ _DOING = {"clean": "Reading", "chunk": "Chunking", "embed": "Embedding", "upsert
 
 
 def publish_to(stack_name: str, request: Request) -> Report:
-    """Return only if the book is live."""
+    """Upload the book and wait for the run. Raises unless the book is live at the end."""
     stack = open_stack(stack_name)
     if int(stack.outputs.get("StackVersion", 0)) < STACK_VERSION:
         raise SettingsError(f"The stack {stack_name} runs an older askbook. Update it first, with `make deploy`.")
@@ -99,7 +99,7 @@ def _zipped(files: Files, request: Request, settings: Settings) -> bytes:
     with ZipFile(data, "w", ZIP_DEFLATED) as archive:
         for path in filter(is_needed, files.sizes):
             try:
-                # The stack drops a folder that wraps the whole zip. Add one, or it might drop the book's own.
+                # The stack strips one folder that wraps a whole zip. Add one, or it might strip one of the book's.
                 archive.writestr(f"book/{path}", files.read(path))
             except SourceError as error:
                 unreadable[path] = str(error)
@@ -108,7 +108,7 @@ def _zipped(files: Files, request: Request, settings: Settings) -> bytes:
         )
         for path in files.sizes:
             if is_media(path):
-                # Of other media only the name goes, since a rule that matches no file stops the publish.
+                # Other media are sent empty. An `exclude` rule may name one, and must still match a file.
                 archive.writestr(f"book/{path}", pictures.pop(path, b""), ZIP_STORED)
     # The stack never sees an unreadable file, so it would treat its pages as removed by the author.
     for path, reason in unreadable.items():

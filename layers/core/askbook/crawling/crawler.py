@@ -163,7 +163,8 @@ def _take(crawl: Crawl, visited: _Visited, known: set[str], digests: set[str]) -
     crawl.pages.setdefault(file_name(crawl.top, saved.url), saved)
     crawl.size += saved.size
     known.add(saved.url)
-    # A host that answers every address with one page would lead on for ever through that page's relative links.
+    # Don't follow the links of a page seen before. Some hosts answer every address with one page, whose relative links
+    # would give new addresses for ever.
     if saved.digest in digests:
         return
     digests.add(saved.digest)

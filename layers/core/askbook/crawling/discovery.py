@@ -72,7 +72,7 @@ def plan_visits(site: Site, source: str, start: Download, settings: Settings) ->
     site = replace(site, top=_top(require_address(source), start.url, leads))
     for found in sitemaps.find_sitemaps(site):
         crawl = _from_sitemaps(site, found, settings)
-        # Some hosts list only the front page of each version.
+        # Ignore a sitemap of one page. Some hosts' sitemaps list only the front page of each version.
         if len(crawl.urls) > 1:
             return crawl.model_copy(update={"urls": list(dict.fromkeys([start.url, *crawl.urls]))})
     crawl = Crawl(top=site.top, robots_txt=site.robots_txt, follows_links=True, urls=[start.url])

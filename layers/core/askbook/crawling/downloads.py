@@ -123,7 +123,7 @@ def _conditions(headers: Mapping[str, str]) -> dict[str, str]:
     if headers.get("etag") and headers["etag"].isascii():
         return {"If-None-Match": headers["etag"]}
     with suppress(KeyError, ValueError, TypeError):
-        # Dates count whole seconds, so a page fetched within the second it was saved may change again unseen.
+        # Last-Modified has whole seconds. If the page was saved in this same second, another edit would keep the date.
         if parsedate_to_datetime(headers["last-modified"]) < parsedate_to_datetime(headers["date"]):
             return {"If-Modified-Since": headers["last-modified"]}
     return {}

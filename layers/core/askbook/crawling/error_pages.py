@@ -9,7 +9,7 @@ from askbook.reading.formats.html.tree import Document, erase, plain_text, sweep
 from askbook.reading.sources.limits import Budget
 from askbook.settings.reading import ReadingSettings
 
-# A longer page is taken for a real chapter, even if it is about errors or signing in.
+# A page with more prose than this is taken for a real chapter, even if it is about errors or signing in.
 _LITTLE_PROSE = 250
 _ERROR = (
     r"[45]\d\d\b(?! \w)|(page|document|file|article) (was )?not found|not found$|an error (has )?occurred"

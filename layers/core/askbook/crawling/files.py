@@ -9,7 +9,7 @@ from askbook.errors import SourceError
 from askbook.models.book import Skipped
 from askbook.ports import Blobs
 
-# When this many different pages call one page canonical, the site's template is wrong and they are not copies.
+# If this many different pages name one page as canonical, the site's template is at fault, and all of them are kept.
 _FALSE_CLAIMS = 3
 
 

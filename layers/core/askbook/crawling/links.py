@@ -14,7 +14,7 @@ _REFRESH_TARGET = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Links:
-    """`parts` are frames and meta refreshes: no sitemap lists them, but the page is not whole without them."""
+    """`parts` are the targets of frames and meta refreshes. No sitemap lists them, so they are always followed."""
 
     canonical: str | None
     pages: tuple[str, ...]

@@ -42,7 +42,7 @@ class Site:
         return self.downloader.get(url, max_bytes, self.admit)
 
     def host_file(self, url: str, max_bytes: int) -> Download | None:
-        """A file that need not exist. Some hosts answer a missing one with 403, and others with their home page."""
+        """A file such as robots.txt, or None if it is missing. Hosts may answer that with 403 or their home page."""
         outcome = self.downloader.get(url, max_bytes, lambda target: within(origin_of(self.top), target))
         return outcome if isinstance(outcome, Download) and not _is_web_page(outcome) else None
 

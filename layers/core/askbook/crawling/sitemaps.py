@@ -101,7 +101,7 @@ def find_alias(site: Site, sitemap_url: str, pages: Sequence[str], max_bytes: in
 
 
 def _serves(site: Site, alias: Alias, pages: Sequence[str], max_bytes: int) -> bool:
-    """Whether the site has those pages. Some hosts answer any address with one page, so two must differ."""
+    """Whether the site has the pages under the alias. Two must differ, as some hosts give one page for any address."""
     urls = [url for page in pages if (url := site.admit(alias.apply(page)))]
     bodies: set[bytes | None] = set()
     for url in urls[:: max(1, len(urls) // _PROBES)]:

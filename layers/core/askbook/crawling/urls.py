@@ -46,7 +46,7 @@ def normalise(reference: str, base: str = "") -> str | None:
 
 
 def _plain_path(path: str) -> str | None:
-    """With dot segments resolved here, since a server would resolve them after the check that it is in the site."""
+    """Resolves "." and "..". Otherwise /book/../admin would pass as being under /book/."""
     segments: list[str] = []
     *folders, name = _ESCAPED_DOT.sub(".", path).split("/")
     for segment in (*folders, name):

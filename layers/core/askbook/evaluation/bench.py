@@ -33,7 +33,7 @@ class Outcome(Generic[T]):
 
 class Bench:
     def __init__(self, ports: Ports, edition: Edition) -> None:
-        # A first use is slow, and must not count as the first question's latency.
+        # Load the models and the index now, so that the time does not count as the first question's latency.
         load_models(ports.for_edition(edition))
         ports.index.at_address(edition.collection, "chapter 1", 1, _OPENING_SECONDS)
         self._ports = ports

@@ -58,7 +58,7 @@ class Drafted(Frozen):
 
 
 def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: Listener = ignore) -> Drafted:
-    """It never replaces a file, which may hold the author's edits."""
+    """Refuses to replace an existing file, which may hold the author's edits."""
     writer = _WRITERS.get(path.suffix.lower())
     if writer is None:
         raise SourceError(f"{path} is of no known format. Its name must end in one of {', '.join(_WRITERS)}.")

@@ -143,7 +143,7 @@ def _with_batched_queries(ports: Ports, cases: Sequence[Case]) -> Ports:
 
 
 class PrefetchingEmbedder:
-    """Fills each call up with the `expected` queries, and embeds no text twice. For queries only."""
+    """Embeds the `expected` queries in batches as the first is asked for, so the gate makes few paid calls."""
 
     def __init__(self, embedder: Embedder, expected: Sequence[str], batch: int) -> None:
         self.provider, self.name = embedder.provider, embedder.name

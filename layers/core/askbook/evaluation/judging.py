@@ -75,7 +75,7 @@ def count_verbatim(citations: Sequence[Citation], chunks: Sequence[Chunk]) -> in
 
 
 def _with_headings(chunk: Chunk) -> str:
-    """A place to read is cited by its heading."""
+    """The headings count as quotable text, since a link to a section cites its heading."""
     return "\n".join([chunk.title, *chunk.section, chunk.text])
 
 
@@ -113,5 +113,5 @@ def _excerpt(source: Passage | Citation, text: str) -> PlacedText:
 
 
 def _prose(draft: Draft) -> str:
-    """The answer without its citation marks, whose numbers are not its words."""
+    """The answer without marks such as [1], whose numbers could match an expected number."""
     return "\n".join(claim.text for claim in draft.claims)

@@ -130,7 +130,7 @@ def _result(case: Case, answered: Outcome[Result], verbatim: int) -> CaseResult:
             "status": draft.status,
             "answer": draft.answer,
             "sources": [f"[{cited.n}] {cited.label}: {cited.quote}" for cited in draft.citations],
-            # A language model's answer has no threshold to pass.
+            # A language model's answer has no relevance score, so it counts as passing every threshold.
             "relevance": 1.0 if found.relevance is None else found.relevance,
             "search": None,
             "right": is_right(case, draft) if case.in_scope else None,

@@ -33,7 +33,7 @@ _ENDINGS = {
 
 
 @dataclass(frozen=True)
-class Upload:
+class SourceChanged:
     """A book's source changed `at` that time. `event` is the same each time that one change is delivered."""
 
     book: str
@@ -70,7 +70,7 @@ class Misplaced:
     key: str
 
 
-Notice = Upload | CrawlDue | CheckDue | Ended | Misplaced | None
+Notice = SourceChanged | CrawlDue | CheckDue | Ended | Misplaced | None
 
 
 def read_notice(message: Json) -> Notice:
@@ -101,7 +101,7 @@ def _changed_object(event: Json, sent: float) -> Notice:
     second = datetime.fromisoformat(event["time"]).timestamp()
     at = min(max(sent, second), second + 0.999)
     name = hashlib.sha256(json.dumps([is_deletion, changed], sort_keys=True).encode()).hexdigest()[:16]
-    return Upload(source.book, join_source(bucket, source.key), at, name, is_deletion)
+    return SourceChanged(source.book, join_source(bucket, source.key), at, name, is_deletion)
 
 
 def explain(error: str, cause: str) -> str:

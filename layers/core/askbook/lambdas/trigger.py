@@ -10,7 +10,7 @@ from askbook import wiring
 from askbook.editions.books import book_ids, book_of, for_book, list_books
 from askbook.editions.pointer import live_edition, read_pointer
 from askbook.errors import AskbookError, RequestError, SettingsError
-from askbook.lambdas.notices import CheckDue, CrawlDue, Ended, Misplaced, Notice, Upload, explain, read_notice
+from askbook.lambdas.notices import CheckDue, CrawlDue, Ended, Misplaced, Notice, SourceChanged, explain, read_notice
 from askbook.lambdas.runtime import logger, observed, ports
 from askbook.lambdas.sources import LOOSE_FILES, NAMED_BOOKS, is_synced, is_upload
 from askbook.lambdas.stage import as_state, run_in
@@ -73,7 +73,7 @@ def _act_on(notices: Sequence[Notice]) -> None:
 
 def _start_each_book(notices: Sequence[Notice]) -> None:
     """One book's failure is raised only after the others have had their turn."""
-    uploads = [notice for notice in notices if isinstance(notice, Upload)]
+    uploads = [notice for notice in notices if isinstance(notice, SourceChanged)]
     crawled_at = max((notice.at for notice in notices if isinstance(notice, CrawlDue)), default=None)
     # Clearing away the files of a book that was removed must not bring it back.
     books = dict.fromkeys([*book_ids(ports()), *(upload.book for upload in uploads if not upload.is_deletion)])
@@ -89,7 +89,7 @@ def _start_each_book(notices: Sequence[Notice]) -> None:
         raise failure
 
 
-def _start_newest(book: Ports, uploads: Sequence[Upload], crawled_at: float | None) -> None:
+def _start_newest(book: Ports, uploads: Sequence[SourceChanged], crawled_at: float | None) -> None:
     """Start at most one run for the book: for its newest upload, or else for its scheduled crawl."""
     run = _begin_upload(book, uploads) if uploads else None
     if run is None and crawled_at is not None:
@@ -98,7 +98,7 @@ def _start_newest(book: Ports, uploads: Sequence[Upload], crawled_at: float | No
         _start(book, run, book.settings.quiet_seconds if is_synced(run.request.source) else 0)
 
 
-def _begin_upload(book: Ports, uploads: Sequence[Upload]) -> Run | None:
+def _begin_upload(book: Ports, uploads: Sequence[SourceChanged]) -> Run | None:
     base_url = _upload_base_url(book)
     requests = [TimedRequest(Request(source=u.source, base_url=base_url), u.at, u.event) for u in uploads]
     run = begin_newest(book, requests)

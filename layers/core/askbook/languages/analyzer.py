@@ -59,10 +59,6 @@ class Analyzer:
         self._remembered_spans = lru_cache(maxsize=1024)(lambda passage: cut_spans(passage, self._split_sentences))
         self._stemming = threading.Lock()
 
-    def normalize(self, text: str) -> str:
-        """For comparing texts: in lower case, and without the marks that a writer may leave out."""
-        return fold(text).lower()
-
     def words(self, text: str) -> list[str]:
         """Words, identifiers and operators in their own case. Text with no spaces gives overlapping pairs."""
         return self._split_words(fold(text))

@@ -109,7 +109,7 @@ class Diagnostics(Frozen):
 
 
 class Result(Frozen):
-    """What a task gives back. `faults` says why it went without a model."""
+    """What a task returns. `faults` gives, for each step that was skipped, the reason."""
 
     draft: Draft
     diagnostics: Diagnostics = Diagnostics()

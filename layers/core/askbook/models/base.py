@@ -6,8 +6,8 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from askbook.errors import AskbookError, EditionError
 
-# Format 2 adds a language, an outline and release dates to an edition, which format 1's readers would ignore.
-# Written into everything that is stored. Raising it needs a test that each earlier format still opens.
+# The version of everything that is stored. Raising it needs a test that each earlier format still opens.
+# Format 2 gave editions a language, an outline and release dates, which code for format 1 would ignore.
 FORMAT = 2
 
 

@@ -12,7 +12,7 @@ BlockKind = Literal["heading", "paragraph", "list", "code", "table", "math"]
 MarkTag = Literal["a", "em", "strong", "del"]
 Box = Literal["", "quote", "note"]
 
-# No byte makes more than one token, so this leaves room for text in the smallest embedder (256 tokens).
+# The longest heading path. A byte is at most one token, so the smallest embedder (256 tokens) has room left for text.
 _PATH_BYTES = 200
 
 
@@ -71,7 +71,7 @@ class Page(Frozen):
 class Skipped(Frozen):
     """A file that is not in the book. It `failed` if it may be a page but could not be read.
 
-    It is `suspect` if a server sent something that is no page of its own, which is harmless unless the page is live.
+    It is `suspect` if a server sent an error page or another page instead. That stops a publish only for a live page.
     It is `held_back` if it looks private; `reason` then ends with the line that would let it in.
     """
 
@@ -145,8 +145,8 @@ class Chunk(Passage):
     """A passage with what the index needs to find it by place.
 
     `position` counts chunks through the whole book. `addresses` are lower-case keys such as "section 3.2",
-    "listing 4-1", "page /docs/kinematics" and "footnote". It is the first chunk under the innermost `opens` of its
-    headings.
+    "listing 4-1", "page /docs/kinematics" and "footnote". `opens` counts the headings that begin with this chunk:
+    the last ones of `section`.
     """
 
     position: int
@@ -156,7 +156,7 @@ class Chunk(Passage):
     transcribed: bool = False
 
     def __hash__(self) -> int:
-        """Pydantic's own would walk every field, and a request hashes hundreds of chunks."""
+        """By id alone. Pydantic's hash would walk every field, and a request hashes hundreds of chunks."""
         return hash(self.chunk_id)
 
     @property

@@ -17,7 +17,7 @@ class Release(Frozen):
 
 
 class BookConfig(Frozen):
-    """The one kept with an edition already has the variables that override it applied."""
+    """The keys of askbook.toml. In the copy that an edition stores, environment variables are already applied."""
 
     title: str | None = None
     language: str | None = None

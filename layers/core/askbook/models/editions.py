@@ -96,7 +96,10 @@ class Requested(Frozen):
 
 
 class Pointer(Stored):
-    """One book's. `installation` prefixes its collections' names, so that many books can share one Qdrant cluster."""
+    """Which edition of a book is live. Each publish takes the next `ticket`, and only the newest may go live.
+
+    `installation` starts the name of each collection, so that many books can share one Qdrant cluster.
+    """
 
     installation: str
     ticket: int = 0

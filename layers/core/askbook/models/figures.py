@@ -24,7 +24,7 @@ class Origin(Frozen):
 
 
 class Figure(Frozen):
-    """It has an `origin` while it is being read, and a `name`, which is a hash, once it is stored.
+    """A picture. It has an `origin` while it is being read, and a `name`, which is a hash, once it is stored.
 
     It goes with one block: its caption, or else the text beside it. In a chunk, that is the text from `start` to `end`.
     The picture stands before those words unless it `follows` them. `description` is its alternative text.

@@ -5,7 +5,7 @@ from askbook.models.base import Frozen
 # The names that a book's question file may have, at the top of its source. The first that exists is used.
 QUESTION_FILES = tuple(f"askbook-questions.{suffix}" for suffix in ("yaml", "yml", "jsonl", "csv"))
 
-# A report travels in workflow states and error messages, which are small.
+# The most lost questions that a report names. It must fit in a Step Functions state and in an error message.
 MOST_NAMED = 40
 
 

@@ -36,7 +36,7 @@ class Hypothesis:
     clauses: tuple["Hypothesis", ...] = ()
 
     def coverage(self, spans: Iterable[Premise]) -> float:
-        """The share of the claim's terms that the spans hold."""
+        """The share of the claim's terms that occur in the spans."""
         held = {term for span in spans for term in span.terms}
         return len(self.terms & held) / len(self.terms) if self.terms else 1.0
 

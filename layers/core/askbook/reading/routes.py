@@ -17,6 +17,11 @@ def without_number_prefix(name: str) -> str:
     return name[match.end() :] if match else name
 
 
+def file_of(page: str) -> str:
+    """The file that holds the page. It differs from the page's path only for an EPUB's chapter."""
+    return re.split(r"(?i)(?<=\.epub)/", page)[0]
+
+
 def is_index(path: str) -> bool:
     return posixpath.basename(path).lower().partition(".")[0] in ("index", "_index", "readme")
 

@@ -2,6 +2,7 @@
 
 import hmac
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -43,6 +44,12 @@ class Reader:
 
 # At the command line or in Python. Whoever can open the stores needs no sign-in, and has no limit of their own.
 AUTHOR = Reader()
+
+
+def bearer(headers: Mapping[str, str]) -> str | None:
+    """The class code or token of a request. Header names are in lower case."""
+    scheme, _, credential = headers.get("authorization", "").strip().partition(" ")
+    return credential.strip() if scheme.lower() == "bearer" else None
 
 
 class SignIn:

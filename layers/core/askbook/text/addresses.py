@@ -21,7 +21,7 @@ _PAGE_SUFFIX = re.compile(r"(?:/index)?(?:\.html?|\.xhtml|\.mdx?|\.ipynb)?/*$", 
 
 
 def place_address(match: re.Match[str]) -> str:
-    """The key of a NAMED_PLACE, the same for "Fig. 4-1" and "figure 4.1"."""
+    """The index's key for a match of NAMED_PLACE. "Fig. 4-1" and "figure 4.1" get the same key."""
     kind = match["kind"].lower()
     number = ".".join(part.lstrip("0") or "0" for part in re.split(r"[.\-–]", match["number"].lower()))
     # Readers call section 3.2 "chapter 3.2" too.

@@ -12,11 +12,12 @@ from urllib.parse import quote as percent_encode
 from askbook.text.markup import CELL_BAR, inline_parts
 from askbook.text.scripts import HAN, UNSPACED, ScriptPattern, count_han
 
-# A shorter term may match earlier on the page; a longer one may cross text that we don't hold, such as a footnote mark.
+# The lengths to aim for. A shorter term may match earlier on the page, and a longer one may cross something that the
+# page has and our text lacks, such as a footnote mark.
 _START_CHARS = 56
 _END_CHARS = 16
 _DISTINCT_CHARS = 12
-# Listings on one page often open alike, with the same import or command.
+# Code needs more to be unique, since listings on one page often open with the same import or command.
 _DISTINCT_CODE_CHARS = 30
 
 # Each word keeps the space after it, if it has one, since not every script puts spaces between words.
@@ -24,11 +25,11 @@ Run = list[str]
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _MARKER = re.compile(r"^\s*(?:(?:[-*+]|\d+[.)])\s+|\[\d+\])")
-# A listing keeps its spaces, and browsers differ on whether a search must too.
+# Browsers differ on how a term matches several spaces in a listing, so a run ends there.
 _WIDE_SPACE = re.compile(r"\s{2,}|\t")
-# A word that touches a gap, such as math, has no boundary of its own.
-# Sites may turn "--" and "..." into other characters.
+# Stands for what the page draws differently, such as math.
 _GAP = "\0"
+# A word that cannot be in a term: it touches a gap, or has "--" or "...", which sites may turn into other characters.
 _UNSTABLE = re.compile(r"\0|(?<=\w)--|^-{2,}$|\.\.\.")
 # Browsers find the words of unspaced scripts with a dictionary, so we cut only where every one agrees: after
 # punctuation, and beside a gap.
@@ -105,7 +106,7 @@ def _joined(runs: list[Run]) -> str:
 
 
 def _length(term: str) -> int:
-    """A Chinese character says about as much as three letters."""
+    """The length in letters. A Chinese character counts as three, since it makes a term about that much rarer."""
     return len(term) + 2 * count_han(term)
 
 
@@ -164,7 +165,7 @@ def _prose_runs(text: str) -> list[Run]:
 
 
 def _without_ruby_brackets(text: str) -> str:
-    """Chromium matches ruby with no brackets. A few brackets may be the page's own, so there a run ends instead."""
+    """Chromium matches ruby without brackets. If there are few, they may be printed on the page, so they end a run."""
     ruby = _RUBY.for_text(text)
     is_surely_ruby = len(ruby.findall(text)) >= max(3, count_han(text) / 2)
     return ruby.sub(r"\1" if is_surely_ruby else _GAP, text)

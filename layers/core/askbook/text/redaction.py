@@ -1,15 +1,15 @@
 """Removes what could identify a reader, or unlock an account, from text that is to be kept.
 
-In doubt it removes: a long bare number goes, since it may be a phone's, unless its form or its context says otherwise.
+When in doubt it removes. A long number is taken for a phone number unless its form or context shows it is a quantity.
 """
 
 import re
 
-# Latin, Greek and Cyrillic only. In a script with no spaces, the sentence would go with the address.
+# Latin, Greek and Cyrillic only. In a script with no spaces, the whole sentence would match as part of the address.
 _LETTER = r"A-Za-z\u00c0-\u052f"
 _LOCAL = rf"[{_LETTER}\d_.!#$%&'*+/?^`{{|}}~-]"
 _LABEL = rf"[{_LETTER}\d-]{{1,63}}"
-# Looking for this first is far quicker than trying the whole pattern at every letter.
+# Checked before _EMAIL, since finding the @ is far quicker than trying that whole pattern at every letter.
 _AT = re.compile(r"@|%40| ?[(\[](?i:at)[)\]] ?")
 _EMAIL = re.compile(rf"{_LOCAL}{{1,64}}(?:{_AT.pattern})(?:{_LABEL}\.){{1,8}}[{_LETTER}]{{2,}}")
 

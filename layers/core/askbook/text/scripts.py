@@ -89,7 +89,7 @@ _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 
 def without_reading_aids(text: str) -> str:
-    """Without what only guides pronunciation, which the models were not trained on. Accents that spell a word stay."""
+    """Removes pronunciation guides, which the models were not trained on. Accents that spell a word stay."""
     if text.isascii():
         return text
     return _GUIDES.sub("", unicodedata.normalize("NFKC", _decomposed(text)))

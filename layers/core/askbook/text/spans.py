@@ -1,10 +1,12 @@
 """Cuts a passage into the pieces that can be cited."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
+from askbook.models.book import Block, BlockKind, Chunk
 from askbook.text.scripts import MARKS, SOUTHEAST_ASIAN
 
 SpanKind = Literal["sentence", "item", "header", "row", "code", "math"]
@@ -20,6 +22,7 @@ _BLOCK = re.compile(
 _LINE = re.compile(r"[^\n]+")
 # In Thai and its neighbours, a sentence has no full stop either.
 _TITLE = re.compile(rf"[^\n|]{{0,80}}(?![{SOUTHEAST_ASIAN}])[\w){MARKS}]")
+_BLOCK_KINDS: dict[SpanKind, BlockKind] = {"code": "code", "math": "math", "header": "table", "item": "list"}
 ITEM_MARK = re.compile(r" *(?:-|\d+\.) ")
 
 
@@ -41,6 +44,19 @@ def cut_spans(passage: str, sentences: Sentences) -> list[Span]:
         for number, block in enumerate(_BLOCK.finditer(passage))
         for kind, start, end in _cut(block, sentences)
     ]
+
+
+def by_block(spans: Iterable[Span]) -> list[list[Span]]:
+    return [list(group) for _, group in groupby(spans, key=lambda span: span.block)]
+
+
+def as_blocks(chunk: Chunk, spans: Iterable[Span]) -> Iterator[Block]:
+    """The blocks that those spans of the chunk were cut from, each with its figures."""
+    for own in by_block(spans):
+        start, end = own[0].start, own[-1].end
+        figures = tuple(figure for figure in chunk.figures if start < figure.end <= end)
+        kind = _BLOCK_KINDS.get(own[0].kind, "paragraph")
+        yield Block(kind=kind, text=chunk.text[start:end], anchor=chunk.anchor, figures=figures)
 
 
 def leads_in(block: str) -> bool:

@@ -33,10 +33,10 @@ def _tokenizer() -> Any:
 
 
 def count_tokens(text: str) -> int:
-    """As English BERT models do. Texts joined by white space count as the sum of their counts."""
+    """The number of tokens for an English BERT model. Texts joined by white space count as the sum of their counts."""
     return len(_tokenizer().encode(text)) + sum(len(blob) for blob in _BLOB.findall(text))
 
 
 def estimate_multilingual_tokens(text: str) -> int:
-    """By the length of each word, since the real vocabulary is 5 MB. English BERT would count Russian by the letter."""
+    """Estimated from the length of each word, since the multilingual models' vocabulary would add 5 MB."""
     return len(_MULTILINGUAL_TOKEN.for_text(text).findall(text))

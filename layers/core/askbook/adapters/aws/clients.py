@@ -45,7 +45,7 @@ def aws_client(service: str, timeout: float, region: str | None = None, attempts
         s3={"addressing_style": "virtual"} if service == "s3" and not os.environ.get("AWS_ENDPOINT_URL") else None,
     )
     with _session_lock, aws_errors(service):
-        # boto3 is slow to import and adds nothing that we use, but a program that has it may have set up its session.
+        # Use botocore, since boto3 is slow to import. But if the caller has imported boto3, use the session it set up.
         create = sys.modules["boto3"].client if "boto3" in sys.modules else _session().create_client
         # botocore reads only AWS_DEFAULT_REGION, though the AWS CLI and SAM prefer AWS_REGION.
         return create(service, region_name=region or os.environ.get("AWS_REGION"), config=config)

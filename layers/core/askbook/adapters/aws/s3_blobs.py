@@ -39,7 +39,7 @@ class S3Blobs:
             objects = [{"Key": key} for key in keys[start : start + _DELETE_BATCH]]
             with aws_errors(self._resource):
                 reply = self._client.delete_objects(Bucket=self._bucket, Delete={"Objects": objects, "Quiet": True})
-            for failure in reply.get("Errors", ()):  # These come with a 200.
+            for failure in reply.get("Errors", ()):  # S3 reports failed deletes in a reply of status 200.
                 cause = f"Cannot delete {failure['Key']} from {self._resource} ({failure['Code']})."
                 if failure["Code"] == "AccessDenied":
                     raise Rejected(f"{cause} Allow s3:DeleteObject on it.")

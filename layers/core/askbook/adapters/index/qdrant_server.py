@@ -40,7 +40,7 @@ def _client(url: str, key: str | None) -> QdrantClient:
 
 
 class QdrantServer:
-    """What answering calls is sent with `read_key`, if there is one, so a process that only answers needs no other."""
+    """Reads are sent with `read_key` if there is one, so a process that only answers needs no key that can write."""
 
     def __init__(self, url: Key, key: Key, read_key: Key) -> None:
         self._url = url
@@ -59,7 +59,7 @@ class QdrantServer:
             except UnexpectedResponse as error:
                 if error.status_code not in (400, 409) or not client.collection_exists(collection):
                     raise
-            for field, schema in _INDEXED.items():  # Also when it existed: its maker may have died before this.
+            for field, schema in _INDEXED.items():  # Even for an existing collection: a crash may have skipped it.
                 client.create_payload_index(collection, field, schema)
 
     def upsert(self, collection: str, points: Sequence[Point]) -> None:

@@ -22,7 +22,7 @@ class FolderBlobs:
 
     def put(self, key: str, data: bytes) -> None:
         with disk_errors(self._root):
-            # Another process may prune the empty folder, or take the file for abandoned while it is not locked.
+            # Retry, since another process may delete the new folder while it is empty, or the file before it is locked.
             for _ in range(_RETRIES):
                 with suppress(FileNotFoundError, BlockingIOError):
                     return write_whole(self._path(key), data)

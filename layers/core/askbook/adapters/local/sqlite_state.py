@@ -70,11 +70,11 @@ class SqliteState:
         start = ""
         while page := self._select(_SCAN, group, start):
             yield from ((name, json.loads(value)) for name, value in page)
-            start = page[-1][0] + "\0"  # The least name after that one.
+            start = page[-1][0] + "\0"  # The next page starts just after the last name.
 
     def _select(self, query: str, *parameters: str) -> list[Any]:
         with self._lock, self._errors():
-            if not self._path.exists():  # Reading makes no folder.
+            if not self._path.exists():  # A read must not create the home folder.
                 return []
             return self._database().execute(query, (*parameters, time.time())).fetchall()
 

@@ -56,7 +56,7 @@ class Service:
         )
 
     def bad_key(self) -> Rejected:
-        """Without the provider's words, which may repeat part of the key."""
+        """The provider's own message is left out, since it may repeat part of the key."""
         if not self.key.get():
             return Rejected(f"{self.title} needs a key, and {self.key} is not set. Set it and try again.")
         return Rejected(f"{self.title} does not accept the key. Put a valid one in {self.key}.")
@@ -116,7 +116,7 @@ def quoted(detail: object, key: Key) -> str:
 
 
 def seconds(retry_after: object) -> float | None:
-    """Reads "19" and "19s"; a date or nonsense is no advice."""
+    """The seconds in a Retry-After of "19" or "19s". None for anything else, such as a date."""
     try:
         value = float(str(retry_after).removesuffix("s"))
     except ValueError:

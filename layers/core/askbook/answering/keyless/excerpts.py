@@ -9,7 +9,7 @@ from askbook.answering.citations import Quote, Supported
 from askbook.languages import Analyzer
 from askbook.languages.phrasing import QUESTION_MARKS, phrasing_for
 from askbook.models.book import Chunk
-from askbook.text.spans import Span, SpanKind, leads_in
+from askbook.text.spans import Span, SpanKind, by_block, leads_in
 
 # Lists, tables and code are read in runs of lines of about this many characters.
 _RUN = 300
@@ -58,7 +58,7 @@ def excerpts_of(chunk: Chunk, analyzer: Analyzer) -> Sequence[Excerpt]:
     """In reading order. A heading is never one."""
     excerpts: list[Excerpt] = []
     lead: Range | None = None
-    blocks = [list(group) for _, group in groupby(analyzer.spans(chunk.text), key=lambda span: span.block)]
+    blocks = by_block(analyzer.spans(chunk.text))
     # A sentence with no full stop runs on into the code or formula under it.
     running_on = [
         before[-1]

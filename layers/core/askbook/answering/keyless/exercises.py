@@ -10,7 +10,7 @@ from askbook.answering.citations import Quote
 from askbook.languages import Analyzer, textbook
 from askbook.languages.phrasing import QUESTION_MARKS
 from askbook.models.book import Chunk
-from askbook.text.spans import ITEM_MARK
+from askbook.text.spans import ITEM_MARK, by_block
 
 NOT_PROSE = ("```", "$$", "|")
 _CHOICE = re.compile(r"\s*(?:- )?\(?[A-Ha-h][.)] +(?P<text>.+)|\s+(?:-|\d+\.) (?P<nested>.+)")
@@ -80,8 +80,7 @@ def exercises_in(chunks: Sequence[Chunk], analyzer: Analyzer) -> list[Exercise]:
 
 def blocks_of(chunk: Chunk, analyzer: Analyzer) -> list[str]:
     """Its paragraphs, lists, listings, tables and formulas."""
-    groups = (list(group) for _, group in groupby(analyzer.spans(chunk.text), key=lambda span: span.block))
-    return [chunk.text[spans[0].start : spans[-1].end] for spans in groups]
+    return [chunk.text[spans[0].start : spans[-1].end] for spans in by_block(analyzer.spans(chunk.text))]
 
 
 def _entries(lines: Sequence[_Line]) -> list[_Entry]:

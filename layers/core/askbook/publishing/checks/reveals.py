@@ -25,6 +25,7 @@ from askbook.models.outline import Outline, OutlinePage
 from askbook.ports import Blobs
 from askbook.publishing.checks.changes import sentences_of
 from askbook.publishing.checks.contents import listed
+from askbook.reading.routes import file_of
 from askbook.reading.sources.selection import left_out
 
 # Pages share stock sentences. Hidden ones count when they are most of a page's new text, or this many characters of it.
@@ -195,7 +196,7 @@ def _by_file(
     digests = set(known.files.values()) - {""}
     moved = {basename(path) for path in known.files.keys() - new.omissions.files.keys()}
     for path in new.pages:
-        file = path.partition(".epub/")[0] + ".epub" if ".epub/" in path else path
+        file = file_of(path)
         is_moved = basename(path) in moved and not basename(path).lower().startswith(_COMMON_NAMES)
         is_known = path in known.files or file in known.files or new.omissions.read.get(file) in digests or is_moved
         if is_known and path not in live.pages and path not in named:

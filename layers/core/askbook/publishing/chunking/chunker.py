@@ -4,11 +4,10 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from askbook.errors import SourceError
 from askbook.languages import Analyzer, analyzer_for
-from askbook.models.book import Block, BlockKind, Chunk, Page, heading_path
+from askbook.models.book import Block, Chunk, Page, heading_path
 from askbook.models.figures import HAS_FIGURE, Figure
 from askbook.models.language import language_code
 from askbook.ports import EmbedderSpec
@@ -16,10 +15,9 @@ from askbook.publishing.chunking.sections import Section, block_addresses, secti
 from askbook.publishing.chunking.splitting import pack, split_block
 from askbook.settings import Settings
 from askbook.text.addresses import FOOTNOTE
-from askbook.text.spans import SpanKind, leads_in
+from askbook.text.spans import as_blocks, leads_in
 
 _ID_SPACE = uuid.uuid5(uuid.NAMESPACE_URL, "askbook:chunk")
-_BLOCK_KINDS: dict[SpanKind, BlockKind] = {"code": "code", "math": "math", "header": "table"}
 # A provider's tokenizer may count a little more than ours.
 _MARGIN = 0.9
 
@@ -75,14 +73,7 @@ def split_chunk(chunk: Chunk, language: str = "en") -> list[Chunk]:
     """Smaller chunks in the same position, for one that the embedder refused."""
     analyzer = analyzer_for(language)
     limit = max(analyzer.count_tokens(chunk.text) * 2 // 3, 1)
-    blocks = []
-    for _, group in groupby(analyzer.spans(chunk.text), key=lambda span: span.block):
-        spans = list(group)
-        kind = _BLOCK_KINDS.get(spans[0].kind, "paragraph")
-        start, end = spans[0].start, spans[-1].end
-        figures = tuple(figure for figure in chunk.figures if start < figure.end <= end)
-        blocks.append(Block(kind=kind, text=chunk.text[start:end], figures=figures))
-    runs = _runs(blocks, limit, analyzer)
+    runs = _runs(list(as_blocks(chunk, analyzer.spans(chunk.text))), limit, analyzer)
     if len(runs) < 2:
         raise SourceError(f"The embedder refuses even a tiny passage of {chunk.path}. Check the embedding model.")
     return [

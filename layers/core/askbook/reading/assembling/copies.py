@@ -20,7 +20,7 @@ _ASSET_FOLDER = re.compile(r"(^|/)(assets|static|files|downloads|attachments|img
 
 
 def downloads(pages: Sequence[ParsedPage], settings: ReadingSettings) -> dict[str, str]:
-    """A generated site's papers, data and sources are not its pages."""
+    """The reason to leave out each paper, data file or source that a generated site offers for download."""
     stems = {posixpath.splitext(page.path)[0] for page in pages if page.format == "html" and not page.root_guessed}
     return {
         page.path: "a download of the site; ASKBOOK_INCLUDE can name it"
@@ -78,7 +78,7 @@ def _phrases(page: ParsedPage, one_in: int) -> set[int]:
 
 
 def _other_formats(pages: Sequence[ParsedPage]) -> dict[str, str]:
-    """A site often comes with its sources, or with itself as a PDF."""
+    """The pages that repeat text of another format, as when a site comes with its Markdown or a PDF of itself."""
     formats = sorted({page.format for page in pages}, key=list(FORMATS).index)
     one_in = 1 + sum(len(block.text) for page in pages for block in page.blocks) // _COMPARED_WHOLE
     known: set[int] = set()

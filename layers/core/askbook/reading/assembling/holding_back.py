@@ -13,6 +13,7 @@ from itertools import zip_longest
 
 from askbook.models.book import Block, Skipped
 from askbook.reading.plan import ParsedPage
+from askbook.reading.routes import file_of
 from askbook.reading.sources.selection import literal_pattern, matches
 from askbook.settings.reading import ReadingSettings
 
@@ -97,7 +98,7 @@ def held_back(pages: Sequence[ParsedPage], loose: Collection[str], settings: Rea
     held = {}
     book_size = sum(map(_size, pages))
     for page in pages:
-        file = re.split(r"(?i)(?<=\.epub)/", page.path)[0]
+        file = file_of(page.path)
         if file not in loose or _is_named(file, settings):
             continue
         kind, sign = _kind_of_path(file), "its path"
@@ -118,7 +119,7 @@ def _size(page: ParsedPage) -> int:
 
 
 def _is_named(path: str, settings: ReadingSettings) -> bool:
-    """`week1/` or `*.pdf` may match a key by accident. The file's own name, or `solutions/`, is meant to."""
+    """Whether a pattern lets the file in on purpose: by its name, or as `solutions/`. `*.pdf` may match by accident."""
     names = (posixpath.basename(path), posixpath.basename(literal_pattern(path)))
     return any(
         (posixpath.basename(pattern) in names or _kind_of_path(pattern)) and matches((pattern,), path, "include")
@@ -158,7 +159,7 @@ def _kind_of_path(path: str) -> str:
 
 
 def _kind_of_name(words: str, is_about_exam: bool) -> str:
-    """By the signs that are safe in a title too, where "Aqueous solutions" is likelier than in a file's name."""
+    """What private kind a file name or title marks, if any. These signs must not match "Aqueous solutions"."""
     if kind := next((kind for kind, marker in _ALWAYS.items() if marker.search(words)), ""):
         return kind
     if _SOLUTIONS.search(words) and (_COURSEWORK.search(words) or not _subject(_SOLUTIONS.sub("", words))):
@@ -177,7 +178,7 @@ def _kind_of_text(page: ParsedPage, settings: ReadingSettings) -> str:
     opening = [line for block in page.blocks[1:4] if block.kind == "paragraph" for line in block.text.split("\n")[:4]]
     subtitles = [_words(line) for line in opening if len(line) < 60 and not re.search(r"[:.%?]", line)]
     for words in [title, *subtitles]:
-        # One word, such as "Grades" or "Exams", heads a page of course policy as often as it heads the real thing.
+        # A one-word title, such as "Grades" or "Exams", is not enough: it often heads a page of course policy.
         kind = _kind_of_name(words, is_about_exam)
         if kind and (" " in words or kind == "a draft" or (kind == "solutions" and words == title)):
             return kind
@@ -194,7 +195,7 @@ def _kind_of_text(page: ParsedPage, settings: ReadingSettings) -> str:
 
 
 def _has_solutions(page: ParsedPage) -> bool:
-    """A chapter has worked examples, so labels count only in an assignment. nbgrader's mark counts anywhere."""
+    """By nbgrader's mark, or by "Solution" labels in an assignment. In a chapter, those label worked examples."""
     if any(block.kind == "code" and "# BEGIN SOLUTION" in block.text for block in page.blocks):
         return True
     if not _ASSIGNMENT.search(_words(f"{page.path} {page.title}")):

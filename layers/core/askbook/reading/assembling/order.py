@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from askbook.reading.plan import MenuItem, ParsedPage, Plan
-from askbook.reading.routes import Locator, is_index, key_of, natural_key, without_number_prefix
+from askbook.reading.routes import Locator, file_of, is_index, key_of, natural_key, without_number_prefix
 
 _OPENING = re.compile(r"intro(duction)?|preface|foreword|welcome|overview", re.IGNORECASE)
 _CLOSING = re.compile(r"appendi(x|ces).*|glossary|bibliography|references|colophon", re.IGNORECASE)
@@ -19,7 +19,7 @@ def locator_for(plan: Plan, pages: Sequence[ParsedPage]) -> Locator:
 
 
 def merged_menu(menus: Iterable[Sequence[MenuItem]], locator: Locator) -> dict[str, tuple[str, ...]]:
-    """The trail of each page, in order. A sidebar may show only its open part, so each adds to the longest."""
+    """Each page's menu labels, in order. A sidebar may show only its open part, so all pages' menus are merged."""
     trails: dict[str, tuple[str, ...]] = {}
     following: dict[str | None, str | None] = {None: None}
     last = None
@@ -29,7 +29,7 @@ def merged_menu(menus: Iterable[Sequence[MenuItem]], locator: Locator) -> dict[s
         previous = last
         for index, (path, trail) in enumerate(items):
             if path not in trails:
-                # Only between two known pages is there a place for it; otherwise it goes last.
+                # A new page that this menu lists before a known one goes after its predecessor. Any other goes last.
                 previous = previous if index < last_known else last
                 trails[path] = trail
                 following[path], following[previous] = following[previous], path
@@ -89,7 +89,7 @@ def _folder_ranks(plan: Plan) -> list[tuple[str, float]]:
 def _name_key(path: str, page: ParsedPage | None, plan: Plan) -> list[tuple[object, ...]]:
     """At each level: the folder's own page, then by position or number prefix, then by name."""
     if page and page.format == "epub":
-        path = re.split(r"(?i)(?<=\.epub)/", path)[0]
+        path = file_of(path)
     names = path.split("/")
     key: list[tuple[object, ...]] = []
     for depth, name in enumerate(names, 1):

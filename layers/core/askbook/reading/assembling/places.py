@@ -40,7 +40,7 @@ def _place(labels: Sequence[str], bare_numbers: bool) -> tuple[str, ...]:
 
 
 def in_english(label: str) -> str:
-    """The patterns of the other languages are slow to compile, so they are tried only on a label that needs them."""
+    """Rewrites "Capítulo 3" as "Chapter 3". The patterns are slow to compile, so most labels are ruled out first."""
     return places_in_english(label) if _MAY_NAME_A_PLACE.match(label) and not leading_divisions(label) else label
 
 

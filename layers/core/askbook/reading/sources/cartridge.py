@@ -26,7 +26,7 @@ from askbook.models.config import CONFIG_FILE
 from askbook.reading.formats.html.tree import Document, Element
 from askbook.reading.plan import CourseItem
 from askbook.reading.routes import is_external
-from askbook.reading.sources.course import ALWAYS, Course
+from askbook.reading.sources.course import ALWAYS, CourseExport
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.kinds import MANIFEST, MIB, format_of, is_media, is_picture
@@ -97,7 +97,7 @@ class Cartridge:
     def read(self, path: str) -> bytes:
         return self._made[path] if path in self._made else self._files.read(path)
 
-    def _course(self, manifest: Element) -> Course:
+    def _course(self, manifest: Element) -> CourseExport:
         resources = list(manifest.iter("{*}resource"))
         listed = {path for resource in resources for path in self._files_of(resource)}
         modules, file_rules, options = (
@@ -122,7 +122,7 @@ class Cartridge:
             else:
                 items[path] = entry.model_copy(update={"opens_at": access.opens_at} if access.opens_at > ALWAYS else {})
         title = _text(options, "title") or _text(manifest, "metadata/{*}lom/{*}general/{*}title")
-        return Course(title=title, items=items, skipped=tuple(skipped))
+        return CourseExport(title=title, items=items, skipped=tuple(skipped))
 
     def _bytes(self, path: str) -> bytes:
         if path not in self._files.sizes:

@@ -25,7 +25,7 @@ ALWAYS = datetime.min.replace(tzinfo=UTC)
 _IN_UTC = 'Due dates are given in UTC. For local times, put a line such as timezone = "America/Denver" in askbook.toml.'
 
 
-class Course(Frozen):
+class CourseExport(Frozen):
     """`items` are by path, in the order of the modules."""
 
     title: str = ""
@@ -40,21 +40,21 @@ class Course(Frozen):
         return [_IN_UTC] if not settings.timezone and any(item.due_at for item in self.items.values()) else []
 
 
-def course_in(files: Files) -> Course | None:
+def course_in(files: Files) -> CourseExport | None:
     """Where two exports have one path, it waits for the later date."""
     names = sorted(filter(is_course_file, files.sizes))
     title, skipped = "", []
     items: dict[str, CourseItem] = {}
     for name in names:
         try:
-            course = Course.model_validate_json(files.read(name))
+            course = CourseExport.model_validate_json(files.read(name))
         except ValidationError:
             raise SourceError(f"{name} is damaged. Remove it, and give the LMS export itself.") from None
         title, folder = title or course.title, posixpath.dirname(name)
         skipped += [skip.model_copy(update={"path": posixpath.join(folder, skip.path)}) for skip in course.skipped]
         for path, item in ((posixpath.join(folder, path), item) for path, item in course.items.items()):
             items[path] = max(item, items.get(path, item), key=lambda one: one.opens_at or ALWAYS)
-    return Course(title=title, items=items, skipped=tuple(skipped)) if names else None
+    return CourseExport(title=title, items=items, skipped=tuple(skipped)) if names else None
 
 
 def opening_date(page: str, items: Mapping[str, CourseItem]) -> datetime | None:

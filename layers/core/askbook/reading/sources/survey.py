@@ -13,7 +13,7 @@ from askbook.reading.plan import PANDOC_TOOLS, Plan, SourceFile, Variant
 from askbook.reading.projects.configuration import Project, config_text
 from askbook.reading.projects.finding import find_project
 from askbook.reading.routes import checked_base_url, file_of_route, key_of, natural_key, shown_path
-from askbook.reading.sources.course import Course, course_in
+from askbook.reading.sources.course import CourseExport, course_in
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.kinds import (
     MANIFEST,
@@ -56,7 +56,7 @@ def survey(
     base_url = checked_base_url(base_url)
     urls = urls or {}
     found = None if urls else course_in(files)
-    course = found or Course()
+    course = found or CourseExport()
     project = Project(menu=course.menu) if urls or found else find_project(files, settings)
     paths = sorted((path for path in files.sizes if not is_tool_path(path)), key=natural_key)
     classifier = _Classifier(files, project, settings, urls)

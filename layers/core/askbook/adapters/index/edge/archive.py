@@ -52,7 +52,7 @@ def _members(folder: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _runs(path: Path, size: int) -> Iterator[tuple[int, bytes]]:
-    """The first is given even if it is empty, so that a file of nothing but zeros is kept."""
+    """The offset and data of each block that has any. The first is always given, so that a file of zeros is kept."""
     with path.open("rb", buffering=0) as file:
         for offset in range(0, max(size, 1), _BLOCK_BYTES):
             data = b""

@@ -112,7 +112,7 @@ class EdgeIndex:
             return self._open[collection][0]
 
     def _load(self, listing: Listing) -> Shard:
-        """Read it afresh. Others are closed first, since memory must hold it while it loads."""
+        """Open the collection from the store. The least recently used are closed first, to make room in memory."""
         self._close(listing.collection)
         with self._lock:
             while self._open and not self._has_room(listing.size):

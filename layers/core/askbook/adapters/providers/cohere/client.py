@@ -124,7 +124,7 @@ def _refusal(cohere: Service, error: ApiError | ParsingError, may_be_too_long: b
         return cohere.bad_reply("is not JSON of the expected shape")
     if status == 400 and may_be_too_long:
         return cohere.too_long()
-    # Only its words tell a trial key's monthly cap apart. If they change, it is retried like any other 429.
+    # Only the message shows that a 429 is a trial key's monthly cap. If Cohere rewords it, the call is just retried.
     if status == 429 and "month" in str(message).lower():
         return cohere.quota_spent("monthly quota")
     return cohere.refusal(status, message, (error.headers or {}).get("retry-after"))

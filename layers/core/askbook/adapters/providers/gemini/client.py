@@ -30,7 +30,7 @@ _DIMENSIONS = 768
 _TAKES_TASK_TYPE = ("gemini-embedding-001",)
 _TASK_TYPES = {"search_document": "RETRIEVAL_DOCUMENT", "search_query": "RETRIEVAL_QUERY"}
 _MODES = {"required": "ANY", "auto": "AUTO", "none": "NONE"}
-# Thoughts count against the output limit.
+# Tokens added to the output limit for each thinking level, since the model's thinking counts against that limit.
 _THINKING_ROOM = {"minimal": 1024, "low": 2048, "medium": 8192, "high": 16384, "default": 16384}
 
 
@@ -44,7 +44,7 @@ def _close_with_its_call(response: httpx2.Response) -> None:
 
 
 def _client(url: str, api_version: str, key: str) -> genai.Client:
-    # The embedder and the generator load side by side, and would each build one.
+    # Without the lock, the embedder and the generator, which load at the same time, would each build a client.
     with _building:
         return _cached_client(url, api_version, key)
 
@@ -264,7 +264,7 @@ def _output_config(prompt: Prompt) -> Json:
 
 
 def _contents(messages: Sequence[Message]) -> Iterator[types.Content]:
-    """Another provider's calls have no thought signature, so they and their results are told as text."""
+    """Gemini rejects a tool call with no thought signature, so another provider's calls and results go as text."""
     signed = False
     for message in messages:
         if isinstance(message, Said):

@@ -66,7 +66,7 @@ class LocalVerifier:
             if time.monotonic() > deadline:
                 raise Unavailable("There was no time left to check the claims. Raise ASKBOOK_REQUEST_DEADLINE.")
             entails, contradicts = self._infer(_premise(spans, check), check.claim)
-            # A claim that has words of an uncited span may have mixed two facts up.
+            # Ask for more if the claim has words from a span that it does not cite: it may have mixed two facts up.
             is_mixed = check.coverage(check.cited + check.others) > coverage
             if entails >= (_SUPPORTS if is_cited and not is_mixed else _SUPPORTS_RECITED):
                 if self._holds_each_clause(check, spans):
@@ -89,7 +89,7 @@ class LocalVerifier:
 def _attempts(check: Hypothesis) -> Iterator[Spans]:
     """The sets of spans to try, in order: those cited, single others, and the few that hold most of the claim.
 
-    The cited spans that are needed come before all of them, since a reader has to read each one that is kept.
+    First come the fewest cited spans that cover the claim, since each span that is kept is a quote to read.
     """
     yield _covering(replace(check, others=()), ())
     yield tuple(span for span in check.cited if check.coverage([span])) or check.cited
