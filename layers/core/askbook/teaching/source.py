@@ -12,7 +12,7 @@ from askbook.models.book import Skipped
 from askbook.models.config import CONFIG_FILE, BookConfig, ConfigFile, Release
 from askbook.ports import Ports
 from askbook.publishing.config_file import parse_config
-from askbook.reading.sources.course import Course
+from askbook.reading.sources.course import CourseExport
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import zip_files
 from askbook.reading.sources.kinds import ARCHIVES, is_course_file, suffix_of
@@ -100,7 +100,7 @@ def _merged(configs: Iterable[BookConfig]) -> BookConfig:
 
 def _without_dates(course_file: bytes, chosen: Collection[str]) -> str:
     """An export's unlock dates, but for the pages whose date the instructor has chosen here."""
-    course = Course.model_validate_json(course_file)
+    course = CourseExport.model_validate_json(course_file)
     undated = {
         path: item.model_copy(update={"opens_at": None}) for path, item in course.items.items() if path in chosen
     }
