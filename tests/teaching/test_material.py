@@ -96,6 +96,13 @@ def test_closing_is_immediate_and_consent_to_reveal_covers_only_what_was_shown(c
     assert course.pages() == BOOK.keys()
 
 
+def test_a_copy_in_another_format_does_not_take_a_hidden_pages_place(course):
+    course.upload(BOOK | {"exam-topics.md": prose(2), "printable.txt": prose(2)})
+    assert "printable.txt" not in course.pages()
+    course.choose("exam-topics.md", "hidden")
+    assert course.pages() == BOOK.keys()
+
+
 def test_a_rollback_that_would_reveal_asks_first(course):
     course.upload(BOOK)
     course.choose("power.md", "hidden")

@@ -7,7 +7,7 @@ from askbook.editions.pointer import live_edition
 from askbook.models.book import Chunk
 from askbook.models.figures import figure_key
 from askbook.ports import Ports
-from askbook.publishing.runs.run import Run
+from askbook.publishing.runs.run import MATERIAL, Run
 
 _THREADS = 8
 
@@ -30,6 +30,6 @@ def save_figures(ports: Ports, run: Run, chunks: Iterable[Chunk]) -> None:
 
 
 def _prefixes(ports: Ports, run: Run) -> list[str]:
-    """--force reads every picture again, which mends a damaged one."""
-    live = None if run.request.force else live_edition(ports.state)
+    """--force reads every picture again, which mends a damaged one. The instructor's page forces to hide a page."""
+    live = None if run.request.force and not run.request.source.startswith(MATERIAL) else live_edition(ports.state)
     return [run.picture_key(""), *([figure_key(live.id)] if live else [])]

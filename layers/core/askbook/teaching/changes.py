@@ -30,6 +30,7 @@ from askbook.teaching.material import (
     load_material,
     new_id,
     read_draft,
+    reading,
     save_material,
     sweep_material,
 )
@@ -41,6 +42,7 @@ Start = Callable[[Request], object]
 _MOST_FILES = 1000
 # Room for the draft, two editions and a day's replaced files, as a multiple of the limit on one book.
 _MOST_STORED = 5
+_COPY = re.compile("^it repeats|in another format|^a download")
 
 
 def _checked_path(path: str) -> str:
@@ -100,12 +102,17 @@ def change(ports: Ports, start: Start, asked: Change) -> None:
     if lost := [path for path, name in asked.add.items() if FILES + name not in sizes]:
         raise RequestError(f"{lost[0]} did not arrive. Upload it again.")
     added = {path: Upload(id=name, size=sizes[FILES + name]) for path, name in asked.add.items()}
+    hides = any(choice.state == "hidden" for choice in asked.choices.values())
+    # A PDF that is skipped as the copy of a Word file would be read once that file is hidden.
+    copies = dict.fromkeys(_copies(ports) if hides else (), Choice(state="hidden"))
 
     def changed(draft: Draft) -> Draft:
         old = load_material(ports.blobs, draft.source)
         files = {path: upload for path, upload in old.files.items() if path not in asked.delete} | added
         _require_room(ports, files if added else {})
-        new = Material(files=files, choices={**old.choices, **asked.choices}, details={**old.details, **asked.details})
+        new = Material(
+            files=files, choices={**old.choices, **copies, **asked.choices}, details={**old.details, **asked.details}
+        )
         # To hide or delete a page is to lose its text on purpose. An upload may lose text by accident.
         is_meant = not added and (draft.force or draft.source == live_source(ports))
         return Draft(source=save_material(ports.blobs, new), force=is_meant)
@@ -159,6 +166,11 @@ def overrides_asked(report: Report) -> list[str]:
     """Which of `reveal` and `force` would let a refused publish through. The refusal's last line names them."""
     remedy = (report.error or "").rpartition("\n")[2].partition("If you mean it")[2]
     return [name for name in ("reveal", "force") if f"--{name}" in remedy]
+
+
+def _copies(ports: Ports) -> list[str]:
+    """The files that are left out only because the book has their text already."""
+    return [file.path for file in reading(ports).skipped if _COPY.search(file.reason)]
 
 
 def _require_editable(ports: Ports) -> None:

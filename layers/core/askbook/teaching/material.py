@@ -7,21 +7,23 @@ record names the newest. It is changed atomically, so instructors who edit at on
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
 
 from askbook.editions import stored
-from askbook.editions.pointer import change_record, kept_editions, read_pointer
+from askbook.editions.pointer import change_record, kept_editions, live_edition, read_pointer
+from askbook.errors import EditionError
 from askbook.models.base import Frozen, Stored
 from askbook.models.prompts import Json
 from askbook.ports import Blobs, Ports
-from askbook.publishing.runs.history import last_request
+from askbook.publishing.runs.history import Notes, last_report, last_request
+from askbook.publishing.runs.run import MATERIAL
+from askbook.publishing.unchanged import reading_of
 
 FILES, _VERSIONS = "material/files/", "material/versions/"
-# A publish whose source is "teach:ID" reads that version.
-_SOURCE = "teach:"
 _DRAFT = ("material", "draft")
 # Until then, a file that no version lists may belong to an upload or a publish that is under way.
 _UNUSED_SECONDS = 24 * 3600
@@ -56,7 +58,7 @@ class Draft(Stored):
 
 
 def is_material(source: str) -> bool:
-    return source.startswith(_SOURCE)
+    return source.startswith(MATERIAL)
 
 
 def new_id() -> str:
@@ -69,7 +71,7 @@ def load_material(blobs: Blobs, source: str) -> Material:
 
 def save_material(blobs: Blobs, material: Material) -> str:
     """Returns the source that names it."""
-    source = _SOURCE + new_id()
+    source = MATERIAL + new_id()
     stored.save(blobs, _version_key(source), [material])
     return source
 
@@ -95,6 +97,17 @@ def live_source(ports: Ports) -> str:
     return last.source if last else pointer.live.source
 
 
+def reading(ports: Ports) -> Notes:
+    """What the last run left out, which may say why it failed. A run's lists expire, so the edition has a copy."""
+    report, live = last_report(ports), live_edition(ports.state)
+    if report and (report.skipped or report.left_out or report.warnings):
+        return report
+    with suppress(EditionError):
+        if live:
+            return reading_of(ports.blobs, live)
+    return Notes()
+
+
 def sweep_material(ports: Ports) -> None:
     """Delete old versions and files, except those of the draft, the live edition and the previous one."""
     sources = {read_draft(ports).source, live_source(ports)}
@@ -108,4 +121,4 @@ def sweep_material(ports: Ports) -> None:
 
 
 def _version_key(source: str) -> str:
-    return _VERSIONS + source.removeprefix(_SOURCE)
+    return _VERSIONS + source.removeprefix(MATERIAL)

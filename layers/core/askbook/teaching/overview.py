@@ -1,24 +1,21 @@
 """All that the instructor's page shows of a book, but for its students' questions."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from askbook import quotas
 from askbook.editions.instructor_notes import NOTES_PATH, notes_of, read_notebook
 from askbook.editions.outline import load_config, load_outline
 from askbook.editions.pointer import read_pointer
-from askbook.errors import EditionError
 from askbook.models.book import Skipped
 from askbook.models.config import BookConfig
 from askbook.models.editions import Edition, Pointer
 from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.publishing.runs.history import Notes, Report, last_report
-from askbook.publishing.unchanged import reading_of
 from askbook.settings.serving import PUBLIC_DAILY_ANSWERS
 from askbook.teaching.changes import is_editable, overrides_asked
-from askbook.teaching.material import Choice, Material, is_material, live_source, load_material, read_draft
+from askbook.teaching.material import Choice, Material, is_material, live_source, load_material, read_draft, reading
 from askbook.teaching.source import file_of
 
 # A server that is stopped leaves its run marked as running.
@@ -33,8 +30,8 @@ def overview(ports: Ports) -> Json:
     pointer = read_pointer(ports.state) or Pointer(installation="")
     live, editable, draft = pointer.live, is_editable(ports), read_draft(ports)
     material = load_material(ports.blobs, draft.source) if editable else Material()
-    report = last_report(ports) if live or draft.source else None
-    reading, notes = _reading(ports, live, report), read_notebook(ports.state).notes
+    report = last_report(ports, notes=False) if live or draft.source else None
+    read, notes = reading(ports) if report else Notes(), read_notebook(ports.state).notes
     config = load_config(ports.blobs, live) if live else BookConfig()
     return {
         "live": live and live.model_dump(mode="json", include={"id", "title", "pages", "published_at"}),
@@ -43,10 +40,10 @@ def overview(ports: Ports) -> Json:
         "has_changes": editable and draft.source != live_source(ports),
         "run": report and _run(report, report.source == draft.source),
         "files": {path: upload.size for path, upload in sorted(material.files.items())},
-        "pages": _pages(ports, live, reading, material),
-        "unread": [_unread(file) for file in reading.skipped if not _is_excluded(file)],
-        "left_out": [part.model_dump() for part in reading.left_out],
-        "warnings": reading.warnings,
+        "pages": _pages(ports, live, read, material),
+        "unread": [_unread(file) for file in read.skipped if not _is_excluded(file)],
+        "left_out": [part.model_dump() for part in read.left_out],
+        "warnings": read.warnings,
         "details": config.model_dump(include={"title", "contact", "timezone"}) | material.details,
         "notes": [note.model_dump(exclude={"answers"}) for note in notes],
         "notes_are_live": live is None or notes == notes_of(ports.blobs, live.id),
@@ -62,24 +59,14 @@ def _run(report: Report, is_draft: bool) -> Json:
     return run | {"error": error, "asks": overrides_asked(report) if is_draft else []}
 
 
-def _reading(ports: Ports, live: Edition | None, report: Report | None) -> Notes:
-    """From the last run, whose lists say why it failed if it did. They expire, so the edition has a copy."""
-    if report and (report.skipped or report.left_out or report.warnings):
-        return report
-    with suppress(EditionError):
-        if live:
-            return reading_of(ports.blobs, live)
-    return Notes()
-
-
-def _pages(ports: Ports, live: Edition | None, reading: Notes, material: Material) -> list[Json]:
+def _pages(ports: Ports, live: Edition | None, read: Notes, material: Material) -> list[Json]:
     """The live pages in reading order, then the hidden ones. Each has the newest choice, which may not be live yet."""
     shown = [page for page in load_outline(ports.blobs, live).pages if page.path != NOTES_PATH] if live else []
     titles = {page.path: page.title for page in shown}
     choices = {
         page.path: Choice(state="hints" if page.hints_only else "open", opens_at=page.opens_at) for page in shown
     }
-    hidden = [file.path for file in reading.skipped if _may_be_opened(file)]
+    hidden = [file.path for file in read.skipped if _may_be_opened(file)]
     choices |= {path: Choice(state="hidden") for path in hidden if path not in choices}
     choices |= {
         path: own for path, own in material.choices.items() if path in choices or file_of(path) in material.files

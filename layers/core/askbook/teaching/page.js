@@ -162,11 +162,14 @@ function renderReadPages(pages) {
 }
 
 function renderReading([unread, leftOut, warnings]) {
-  const list = (title, lines) => lines.length > 0 && [h("h3", {}, title), h("ul", {}, lines.map((line) => h("li", { class: "lines" }, line)))];
+  function list(title, lines, open) {
+    const items = lines.map((line) => h("li", { class: "lines" }, line));
+    return lines.length > 0 && h("details", { open }, h("summary", {}, `${title} (${lines.length})`), h("ul", {}, items));
+  }
   const ofKind = (kind) => unread.filter((file) => file.kind === kind).map((file) => `${file.path}: ${file.reason}`);
   const parts = leftOut.map((part) => `${part.path}: ${part.what} × ${part.count}${part.where && ` (${part.where})`}`);
   return [
-    Object.entries(UNREAD).map(([kind, title]) => list(title, ofKind(kind))),
+    Object.entries(UNREAD).map(([kind, title]) => list(title, ofKind(kind), kind !== "skipped" || unread.length < 10)),
     list("Left out of files that were read", parts),
     list("Warnings", warnings),
   ];

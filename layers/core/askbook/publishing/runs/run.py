@@ -9,6 +9,8 @@ from askbook.models.editions import DEFAULT_BOOK
 
 Stage = Literal["clean", "chunk", "embed", "upsert"]
 Status = Literal["running", "published", "unchanged", "checked", "rebuilt", "superseded", "failed"]
+# Begins the source of a book that is uploaded on the instructor's page. What follows names a version of its material.
+MATERIAL = "teach:"
 
 
 class Request(Frozen):
