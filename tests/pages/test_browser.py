@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.pages.books import COURSE
 from tests.pages.framing import block_third_parties, framed
+from tests.publishing.support import prose
 from tests.reading.formats.pdf.pdfs import line, pdf
 from tests.widget.conftest import browser, device, page  # noqa: F401
 from tests.widget.stage import lit_text, violations
@@ -49,6 +50,17 @@ def test_in_a_frame_with_no_cookies_or_storage_a_reader_signs_in_once(published,
     expect(frame.locator('img[src^="data:image/svg"]')).to_be_visible()
     expect(frame.get_by_role("log")).to_contain_text("rated 7 A")
     assert violations(frame) == []
+
+
+def test_a_reader_keeps_their_sheet_when_the_assistant_narrows_the_page(published, page):  # noqa: F811
+    sheets = [[line(prose(number, 1), 100)] for number in range(30)]
+    page.goto(f"{published({'book.pdf': pdf(sheets)}).base_url}/read/book.pdf#page=25")
+    sheet = page.locator('[id="page=25"]')
+    expect(sheet.locator("img")).to_be_in_viewport()
+    width = sheet.bounding_box()["width"]
+    page.get_by_role("button", name="Ask the book").click()
+    page.wait_for_function("width => document.querySelector('.printed').offsetWidth < width", arg=width)
+    expect(sheet).to_be_in_viewport(ratio=0.4)
 
 
 @pytest.mark.parametrize("device", [PHONE])

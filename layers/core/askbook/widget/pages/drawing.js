@@ -2,7 +2,7 @@
 
 const NEAR = { rootMargin: "400px" };
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-let katex, mermaid, observer;
+let katex, mermaid, lastPage;
 let diagrams = 0;
 
 export function drawPage(page, signedFetch) {
@@ -14,7 +14,7 @@ export function drawPage(page, signedFetch) {
     const distance = (sheet) => Math.abs(sheet.getBoundingClientRect().top + sheet.offsetHeight / 2 - innerHeight / 2);
     if (isDrawing) return;
     isDrawing = true;
-    while (inView.size && page.isConnected) {
+    while (inView.size && !signal.aborted) {
       const sheet = [...inView].reduce((one, other) => (distance(other) < distance(one) ? other : one));
       own.unobserve(sheet);
       inView.delete(sheet);
@@ -38,17 +38,41 @@ export function drawPage(page, signedFetch) {
     picture.src = URL.createObjectURL(await response.blob());
   }
 
-  observer?.disconnect();
-  const own = (observer = new IntersectionObserver((entries) => {
+  lastPage?.abort();
+  const { signal } = (lastPage = new AbortController());
+  const own = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
       if (target.matches(".sheet")) inView[isIntersecting ? "add" : "delete"](target);
       else if (isIntersecting) fetchPicture(target);
     }
     drawSheets();
-  }, NEAR));
+  }, NEAR);
+  signal.onabort = () => own.disconnect();
+  for (const printed of page.querySelectorAll(".printed")) keepPlace(printed, signal);
   for (const element of page.querySelectorAll(".sheet, img[data-src]")) own.observe(element);
   drawFormulas([...page.querySelectorAll(".math")].filter((formula) => !formula.closest(".sheet")));
   for (const listing of page.querySelectorAll('pre[data-language="mermaid"]')) drawDiagram(listing);
+}
+
+// Sheets grow and shrink with the room that they have, which would carry the reader many sheets away.
+function keepPlace(printed, signal) {
+  let width = printed.offsetWidth;
+  let passed;
+
+  function note() {
+    const { top, height } = printed.getBoundingClientRect();
+    if (printed.offsetWidth === width) passed = (innerHeight / 2 - top) / height;
+  }
+
+  function restore() {
+    const { top, height } = printed.getBoundingClientRect();
+    if (printed.offsetWidth !== width && scrollY && passed) scrollBy(0, top + passed * height - innerHeight / 2);
+    width = printed.offsetWidth;
+    note();
+  }
+
+  addEventListener("scroll", note, { signal, passive: true });
+  new ResizeObserver(restore).observe(printed);
 }
 
 async function showSheet(sheet, { picture: src, words }) {
