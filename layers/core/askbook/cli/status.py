@@ -2,6 +2,7 @@
 
 import sys
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -12,6 +13,7 @@ from askbook.text.reporting import counted
 if TYPE_CHECKING:
     from askbook.models.editions import Edition
     from askbook.publishing.runs.history import Report
+    from askbook.publishing.runs.job import Job
 
 PAUSED = "Uploads and scheduled crawls are ignored until an `askbook ingest` or `askbook publish` succeeds."
 
@@ -85,22 +87,48 @@ def rollback(book: str | None, stack: str | None, reveal: bool, as_json: bool) -
     """Make the previous edition live.
 
     The two editions change places, so a second rollback undoes the first. Automatic publishing pauses, so that the
-    next crawl cannot bring the text back.
+    next crawl cannot bring the text back. The instructor's notes stay as they are now.
     """
     from askbook.cli.progress import showing_progress
     from askbook.editions.books import choose_book
+    from askbook.editions.pointer import read_pointer
     from askbook.publishing import rebuild
     from askbook.publishing.runs.job import Job
     from askbook.wiring import wiring_for
 
     with showing_progress() as tell:
-        pointer = rebuild.rollback(Job(choose_book(wiring_for(stack), book), tell=tell), reveal)
+        job = Job(choose_book(wiring_for(stack), book), tell=tell)
+        pointer = rebuild.rollback(job, reveal)
+        _restore_notes(job, stack)
+        pointer = read_pointer(job.ports.state) or pointer
     if as_json:
         echo_json(pointer.model_dump(mode="json", include={"live", "previous", "paused"}))
     elif pointer.live:
         echo(f"Rolled back to edition {describe_edition(pointer.live)}")
         if stack:
             echo(PAUSED)
+
+
+def _restore_notes(job: "Job", stack: str | None) -> None:
+    """An older edition lacks the notes written since, and has those that were withdrawn."""
+    from askbook.errors import AskbookError
+    from askbook.publishing.local_run import finish
+    from askbook.publishing.runs.run import Request
+    from askbook.publishing.runs.start import begin_asked
+    from askbook.teaching.notes import publish_notes
+    from askbook.teaching.source import MaterialFiles
+    from askbook.wiring import open_stack
+
+    def start(request: Request) -> None:
+        if stack:
+            open_stack(stack).invoke_trigger({"publish": request.model_dump()})
+        elif run := begin_asked(job.ports, request):
+            finish(job, run, partial(MaterialFiles, job.ports))
+
+    try:
+        publish_notes(job.ports, start)
+    except AskbookError as error:
+        echo(f"Warning: students have that edition's older notes until /teach is next opened. {error}", err=True)
 
 
 @click.command

@@ -10,6 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+from askbook.editions.instructor_notes import NOTES_PATH
 from askbook.editions.pages import StoredPage
 from askbook.errors import Unauthorized
 from askbook.models.language import language_code
@@ -40,7 +41,8 @@ def chat_page(live: OpenEdition, now: datetime) -> str:
     """The book's contents. The script opens the assistant beside them."""
     edition, pages = live.edition, live.contents.view(now=now).outline.pages
     title, words = edition.title or edition.book, _words(edition.language)
-    contents = _contents(edition.book, pages, pages[0] if len(pages) == 1 else None)
+    own = [page for page in pages if page.path != NOTES_PATH]
+    contents = _contents(edition.book, pages, own[0] if len(own) == 1 else None)
     content = f'<main><h1>{_title(title)}</h1><nav aria-label="{words["contents"]}">{contents}</nav></main>'
     return _document("chat", title, content, edition.language, edition.book, f"/chat?book={edition.book}")
 

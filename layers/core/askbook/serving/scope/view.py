@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from posixpath import commonpath
 
+from askbook.editions.instructor_notes import NOTES_PATH
 from askbook.editions.visibility import Visibility, is_open
 from askbook.languages import Lexicon
 from askbook.models.book import Chunk
@@ -52,8 +53,11 @@ class Contents:
         self._pages = outline.pages
         self._names = PageNames(outline.pages)
         self._variants: dict[Variant, list[OutlinePage]] = {}
+        # The instructor's notes are for the readers of every version and locale.
+        self._notes = [page for page in outline.pages if page.path == NOTES_PATH]
         for page in outline.pages:
-            self._variants.setdefault(_variant(page), []).append(page)
+            if page.path != NOTES_PATH:
+                self._variants.setdefault(_variant(page), []).append(page)
         self._current = ("", "") if ("", "") in self._variants else next(iter(self._variants), ("", ""))
         self._dates = {page.opens_at for page in outline.pages if page.opens_at}
         self._whole: dict[tuple[Variant, int], View] = {}
@@ -78,7 +82,7 @@ class Contents:
         return [page for page in self._pages if not is_open(page, now)]
 
     def _view(self, variant: Variant, chosen: Ranges | None, now: datetime) -> View:
-        pages = self._variants.get(variant, [])
+        pages = whole = [*self._variants.get(variant, ()), *self._notes]
         if chosen is not None:
             pages = [_cut(page, parts) for page in pages if (parts := common((page.positions,), chosen))]
         opened = [page for page in pages if is_open(page, now)]
@@ -91,7 +95,7 @@ class Contents:
             is_chosen=chosen is not None,
             # A starter may be about a chapter that the reader has not chosen.
             starters=tuple(text for text, date in self._starters.items() if chosen is None and (date or now) <= now),
-            whole=Outline(pages=tuple(self._variants.get(variant, ()))),
+            whole=Outline(pages=tuple(whole)),
             lexicon=self._lexicon,
             timezone=self._timezone,
             shortened=self.visibility.shortened,
@@ -110,7 +114,7 @@ class Contents:
     def _variant_at(self, page_url: str | None) -> Variant:
         if not page_url or len(self._variants) < 2:
             return self._current
-        if page := self._names.page_at(page_url):
+        if (page := self._names.page_at(page_url)) and page.path != NOTES_PATH:
             return _variant(page)
         # A site has pages that the book has not, such as a category's index. Their folder still tells the variant.
         route = route_of(page_url)
