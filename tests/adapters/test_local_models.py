@@ -8,13 +8,12 @@ import sys
 
 import pytest
 
-from askbook.adapters.providers.local.embedder import LocalEmbedder
-from askbook.adapters.providers.local.reranker import LocalReranker
+from askbook.adapters.providers.local.search import LocalEmbedder, LocalReranker
 from askbook.errors import TextTooLong
 
 LOAD_BOTH = """
-from askbook.adapters.providers.local.embedder import LocalEmbedder
-from askbook.adapters.providers.local.reranker import LocalReranker
+from askbook.adapters.providers.local.search import LocalEmbedder
+from askbook.adapters.providers.local.search import LocalReranker
 LocalEmbedder().load(), LocalReranker().load()
 """
 

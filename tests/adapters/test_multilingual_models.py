@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from askbook.adapters.providers.local.multilingual import MultilingualEmbedder, MultilingualReranker
+from askbook.adapters.providers.local.search import MultilingualEmbedder, MultilingualReranker
 from askbook.errors import TextTooLong
 from tests.languages.books import PROSE
 

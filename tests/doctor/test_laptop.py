@@ -4,8 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from askbook import wiring
-from askbook.adapters.providers.local import embedder as local_embedder
-from askbook.adapters.providers.local import reranker as local_reranker
+from askbook.adapters.providers.local import search
 from askbook.cli.main import main
 from askbook.errors import Rejected, SourceError
 from askbook.publishing.pipeline import publish
@@ -18,8 +17,8 @@ from tests.fakes.services import use
 
 @pytest.fixture(autouse=True)
 def instant_local_models(monkeypatch):
-    monkeypatch.setattr(local_embedder, "LocalEmbedder", HashEmbedder)
-    monkeypatch.setattr(local_reranker, "LocalReranker", OverlapReranker)
+    monkeypatch.setattr(search, "LocalEmbedder", HashEmbedder)
+    monkeypatch.setattr(search, "LocalReranker", OverlapReranker)
 
 
 @pytest.fixture

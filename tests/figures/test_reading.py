@@ -13,7 +13,7 @@ from pptx.util import Inches
 
 from askbook.errors import SourceError
 from askbook.models.figures import Origin
-from askbook.reading.figures.logos import without_logos
+from askbook.reading.figures.placing import without_logos
 from askbook.reading.figures.reducing import MOST_PIXELS, reduce_picture
 from tests.figures.support import BLACK, BLUE, GREEN, RED, WHITE, Read, colour_of, encoded, opened, png, saved
 from tests.reading.books import zipped

@@ -13,8 +13,8 @@ from tests.fakes.models import HashEmbedder, OverlapReranker
 @pytest.fixture
 def serve(monkeypatch):
     """Runs `askbook serve` on a thread, with instant models, and yields its address."""
-    monkeypatch.setattr("askbook.adapters.providers.local.embedder.LocalEmbedder", HashEmbedder)
-    monkeypatch.setattr("askbook.adapters.providers.local.reranker.LocalReranker", OverlapReranker)
+    monkeypatch.setattr("askbook.adapters.providers.local.search.LocalEmbedder", HashEmbedder)
+    monkeypatch.setattr("askbook.adapters.providers.local.search.LocalReranker", OverlapReranker)
 
     @contextmanager
     def serve(*arguments):

@@ -22,8 +22,8 @@ QUESTION = "What is the matrix that maps joint velocities to the velocity of the
 @pytest.fixture
 def serve(monkeypatch):
     """Runs the command with instant models, up to where it would block, and then serves on a thread."""
-    monkeypatch.setattr("askbook.adapters.providers.local.embedder.LocalEmbedder", HashEmbedder)
-    monkeypatch.setattr("askbook.adapters.providers.local.reranker.LocalReranker", OverlapReranker)
+    monkeypatch.setattr("askbook.adapters.providers.local.search.LocalEmbedder", HashEmbedder)
+    monkeypatch.setattr("askbook.adapters.providers.local.search.LocalReranker", OverlapReranker)
     apps = []
     monkeypatch.setattr(server, "run", lambda ports, host, _, show, __: apps.append(server.make_app(ports, host, show)))
 

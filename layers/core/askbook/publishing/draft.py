@@ -11,7 +11,7 @@ from askbook.models.outline import Outline, build_outline
 from askbook.ports import Ports
 from askbook.publishing.chunking.chunker import chunk_book
 from askbook.publishing.page_rules import apply_page_rules, unmatched_rules
-from askbook.reading.figures.logos import without_logos
+from askbook.reading.figures.placing import without_logos
 from askbook.reading.plan import Plan
 
 

@@ -18,10 +18,9 @@ from askbook.serving import question_log, replies, sessions
 from askbook.serving.access import AUTHOR, Reader, SignIn
 from askbook.serving.cache import AnswerCache, InFlight
 from askbook.serving.context import Breakers, RequestContext
-from askbook.serving.figures import visible_picture
 from askbook.serving.guard import Guard, make_toolkit
 from askbook.serving.limits import Allowance, Limits
-from askbook.serving.live import OpenEdition, Shelf
+from askbook.serving.live import OpenEdition, Shelf, visible_picture
 from askbook.serving.requests import AskRequest, BookRequest, FeedbackRequest, HandoffRequest, SearchRequest
 from askbook.serving.scope.notices import scope_notice
 from askbook.serving.scope.view import View

@@ -20,9 +20,8 @@ from askbook.quotas import MINUTE, Step, is_paid
 from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.gathering import Retriever
 from askbook.serving.context import COOLDOWN, WAITING, RequestContext, TimedOut
-from askbook.serving.figures import stored_picture
 from askbook.serving.limits import Allowance
-from askbook.serving.live import OpenEdition
+from askbook.serving.live import OpenEdition, stored_picture
 from askbook.serving.scope.view import View
 from askbook.settings import Settings
 

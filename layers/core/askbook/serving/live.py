@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from typing import Protocol, TypeVar, runtime_checkable
 from urllib.parse import urlsplit
@@ -20,6 +21,7 @@ from askbook.errors import AskbookError, CollectionMissing, EditionError, Reques
 from askbook.languages import Lexicon
 from askbook.models.config import BookConfig
 from askbook.models.editions import DEFAULT_BOOK, Edition
+from askbook.models.figures import Figure, Picture, figure_key
 from askbook.models.vectors import Search
 from askbook.ports import Ports
 from askbook.serving.access import COURSE_BOOK, Reader
@@ -34,6 +36,7 @@ POINTER_SECONDS = 1.0
 STORE = "store of editions"
 # A book's address seldom changes, and reading every book's for each question would slow a large installation.
 _ADDRESS_SECONDS = 60
+_MOST_PLACES = 100
 
 
 @runtime_checkable
@@ -296,3 +299,21 @@ def _require_embedder(ports: Ports, edition: Edition) -> None:
             f"The live edition was embedded with {edition.embedder}, but the embedder now is {name}. "
             "Restore the keys and settings that it was published with, or publish the book again."
         )
+
+
+def visible_picture(
+    live: OpenEdition, name: str, context: RequestContext, now: datetime | None = None
+) -> Picture | None:
+    """A figure, if the words that it goes with may be shown. A hidden one and a missing one both give None."""
+    find = partial(live.ports.index.at_address, live.edition.collection, Figure(name=name).address, _MOST_PLACES)
+    chunks = context.read_index(find)
+    divided = live.contents.visibility.divide(chunks, now or datetime.now(UTC))
+    for chunk, (_, shown, _) in zip(chunks, divided, strict=True):
+        if any(figure.name == name and figure.end <= len(shown) for figure in chunk.figures):
+            return stored_picture(live, name, context)
+    return None
+
+
+def stored_picture(live: OpenEdition, name: str, context: RequestContext) -> Picture | None:
+    data = context.start("store of files", partial(live.ports.blobs.get, figure_key(live.edition.id, name)))()
+    return Picture(data=data) if data else None

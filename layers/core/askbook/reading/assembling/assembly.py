@@ -10,9 +10,8 @@ from askbook.models.book import Book, Page, Rule, Skipped
 from askbook.reading.assembling.boilerplate import without_boilerplate
 from askbook.reading.assembling.copies import downloads, repeats
 from askbook.reading.assembling.holding_back import held_back
-from askbook.reading.assembling.links import links_between
 from askbook.reading.assembling.numbering import numbered
-from askbook.reading.assembling.order import in_reading_order, locator_for, merged_menu
+from askbook.reading.assembling.order import in_reading_order, links_between, locator_for, merged_menu
 from askbook.reading.assembling.places import in_english, places_of
 from askbook.reading.assembling.titles import told_apart
 from askbook.reading.plan import Batch, ParsedPage, Plan, Variant

@@ -1,11 +1,11 @@
-"""Gives each figure to the block that it goes with: its caption, or else the text beside it."""
+"""Gives each figure to its caption or the text beside it, and leaves out logos."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from askbook.models.book import Block
+from askbook.models.book import Block, Page
 from askbook.models.figures import Figure
 
 # A lower-case word after the number, as in "Figure 9 shows", makes it a mention and not a caption.
@@ -15,6 +15,8 @@ CAPTION = re.compile(
 )
 # How many blocks away a figure's stated caption may be, since the descriptions of its parts come between them.
 _REACH = 8
+_NEARLY_ALL, _FEWEST = 0.6, 3
+_SHEET = re.compile(r"(page|slide)=\d+")
 
 
 def placeholder(figures: Iterable[Figure], anchor: str | None = None) -> Block:
@@ -69,3 +71,33 @@ def _holder(
 
 def _opening(text: str) -> str:
     return re.sub(r"[\W_]+", "", text[:200])[:16]
+
+
+def without_logos(pages: Sequence[Page]) -> list[Page]:
+    """Leaves out the pictures that a template puts on nearly every page or slide."""
+    logos = set(_repeated([page.blocks for page in pages]))
+    for page in pages:
+        logos.update(_repeated(_sheets(page)))
+
+    def cleared(block: Block) -> Block:
+        kept = tuple(figure for figure in block.figures if figure.caption or figure.name not in logos)
+        return block if kept == block.figures else block.model_copy(update={"figures": kept})
+
+    return [page.model_copy(update={"blocks": tuple(map(cleared, page.blocks))}) if logos else page for page in pages]
+
+
+def _sheets(page: Page) -> list[list[Block]]:
+    """The blocks of each page of a PDF, or of each slide."""
+    sheets, anchor = defaultdict(list), ""
+    for block in page.blocks:
+        anchor = block.anchor if block.anchor and _SHEET.fullmatch(block.anchor) else anchor
+        sheets[anchor].append(block)
+    return [blocks for anchor, blocks in sheets.items() if anchor]
+
+
+def _repeated(sheets: Sequence[Sequence[Block]]) -> Iterator[str]:
+    places = defaultdict(set)
+    for number, blocks in enumerate(sheets):
+        for figure in (figure for block in blocks for figure in block.figures):
+            places[figure.name].add(number)
+    return (name for name, found in places.items() if len(found) >= max(_FEWEST, _NEARLY_ALL * len(sheets)))

@@ -22,12 +22,12 @@ def embedder_spec(settings: Settings) -> EmbedderSpec:
 def make_embedder(settings: Settings, spec: EmbedderSpec) -> Embedder:
     if settings.deployed:
         raise SettingsError("The local embedder does not run on AWS. Set ASKBOOK_EMBEDDER to cohere, gemini or openai.")
-    from askbook.adapters.providers.local import embedder, multilingual
+    from askbook.adapters.providers.local import search
 
-    return multilingual.MultilingualEmbedder() if spec.name == MULTILINGUAL_EMBED_MODEL else embedder.LocalEmbedder()
+    return search.MultilingualEmbedder() if spec.name == MULTILINGUAL_EMBED_MODEL else search.LocalEmbedder()
 
 
 def make_reranker(name: str) -> Reranker:
-    from askbook.adapters.providers.local import multilingual, reranker
+    from askbook.adapters.providers.local import search
 
-    return multilingual.MultilingualReranker() if name == MULTILINGUAL_RERANK_MODEL else reranker.LocalReranker()
+    return search.MultilingualReranker() if name == MULTILINGUAL_RERANK_MODEL else search.LocalReranker()

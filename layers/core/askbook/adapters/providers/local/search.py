@@ -1,0 +1,127 @@
+"""The local embedders and rerankers: one pair for English, and one for every other language."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from askbook.adapters.providers import local
+from askbook.adapters.providers.local.encoder import Encoder
+from askbook.adapters.providers.local.files import load_tokenizer, model_file
+from askbook.errors import TextTooLong
+from askbook.models.vectors import Embedded, InputType, Reranked
+from askbook.ports import TIMEOUT, Price
+from askbook.text.scripts import without_reading_aids
+
+# The ids of XLM-RoBERTa's special tokens.
+_START, _END, _UNKNOWN = 0, 2, 3
+
+
+class _LocalModel:
+    """`weights` is the model's name on Hugging Face."""
+
+    provider = "local"
+    price = Price()
+    weights: str
+    max_tokens: int
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._loaded: tuple[Any, Encoder] | None = None
+
+    def load(self) -> tuple[Any, Encoder]:
+        """Download and convert the model if need be, and get it ready."""
+        with self._lock:
+            self._loaded = self._loaded or (self._load_tokenizer(), Encoder(self.weights))
+            return self._loaded
+
+    def _load_tokenizer(self) -> Any:
+        return load_tokenizer(self.weights, self.max_tokens)
+
+
+class LocalEmbedder(_LocalModel):
+    # Editions and the vector cache know the model by the name of its ONNX copy, whose vectors match these.
+    name = local.EMBED_MODEL
+    weights = "sentence-transformers/all-MiniLM-L6-v2"
+    max_tokens = 256
+    scale = local.COSINE_SCALE
+
+    def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:
+        tokenizer, encoder = self.load()
+        encoded = [tokenizer.encode(text) for text in texts]
+        if input_type == "search_document" and any(tokens.overflowing for tokens in encoded):
+            raise TextTooLong(f"A passage is over the {self.max_tokens} tokens that {self.name} reads.")
+        means = [states.mean(axis=0) for states in encoder.states(encoded)]
+        vectors = [(mean / np.linalg.norm(mean)).tolist() for mean in means]
+        return Embedded(vectors, tokens=sum(len(tokens.ids) for tokens in encoded))
+
+
+class LocalReranker(_LocalModel):
+    """A cross-encoder, which scores a question and a passage together."""
+
+    name = weights = local.RERANK_MODEL
+    max_tokens = 320
+    scale = local.RERANK_SCALE
+
+    def rerank(self, query: str, documents: Sequence[str], timeout: float = TIMEOUT) -> Reranked:
+        tokenizer, encoder = self.load()
+        pairs = [tokenizer.encode(query, document) for document in documents]
+        logits = encoder.logits(pairs)[:, 0].astype(float)
+        return Reranked((1 / (1 + np.exp(-logits))).tolist(), tokens=sum(len(pair.ids) for pair in pairs))
+
+
+@dataclass(frozen=True)
+class _Tokens:
+    ids: list[int]
+    overflowing: bool
+
+    @property
+    def type_ids(self) -> list[int]:
+        return [0] * len(self.ids)
+
+
+class _Tokenizer:
+    """XLM-RoBERTa's, for both models. SentencePiece loads it in far less time and memory than `tokenizers` does."""
+
+    def __init__(self, max_tokens: int) -> None:
+        self._pieces = _sentencepiece()
+        self._max_tokens = max_tokens
+
+    def encode(self, text: str, pair: str | None = None) -> _Tokens:
+        ids = self._ids(text)
+        if pair is not None:
+            second = self._ids(pair)
+            ids = [*ids[: max(self._max_tokens // 2, self._max_tokens - 4 - len(second))], _END, _END, *second]
+        return _Tokens([_START, *ids[: self._max_tokens - 2], _END], overflowing=len(ids) > self._max_tokens - 2)
+
+    def _ids(self, text: str) -> list[int]:
+        # The models' ids are SentencePiece's plus one, except for the unknown token.
+        return [piece + 1 if piece else _UNKNOWN for piece in self._pieces.encode(without_reading_aids(text))]
+
+
+@cache
+def _sentencepiece() -> Any:
+    from sentencepiece import SentencePieceProcessor
+
+    return SentencePieceProcessor(model_file=str(model_file(local.MULTILINGUAL_EMBED_MODEL, "sentencepiece.bpe.model")))
+
+
+class MultilingualEmbedder(LocalEmbedder):
+    name = weights = local.MULTILINGUAL_EMBED_MODEL
+    # Twice what the chunker aims for, since it only estimates this model's tokens.
+    max_tokens = 512
+    scale = local.MULTILINGUAL_COSINE_SCALE
+
+    def _load_tokenizer(self) -> Any:
+        return _Tokenizer(self.max_tokens)
+
+
+class MultilingualReranker(LocalReranker):
+    name = weights = local.MULTILINGUAL_RERANK_MODEL
+    scale = local.MULTILINGUAL_RERANK_SCALE
+
+    def _load_tokenizer(self) -> Any:
+        return _Tokenizer(self.max_tokens)
