@@ -1,7 +1,7 @@
 """Who may use /teach, and the report."""
 
 import time
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import jwt
 import pytest
@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from askbook.cli.main import main
 from askbook.serving.own_tokens import mint, signing_key
+from askbook.wiring import bucket
 from tests.teaching.support import BOOK, CALCULATOR, FUSE, Course
 
 SECRET = "a secret of the course's own site, long enough"
@@ -47,6 +48,14 @@ def test_the_commands_link_opens_only_its_book(course):
     assert (link.path, link.query) == ("/teach", "book=new")
     assert course.api.get("/teach/book?book=new", headers=headers).json()["editable"]
     assert course.api.get("/teach/book?book=robots", headers=headers).status_code == 403
+
+
+def test_an_upload_to_s3_is_signed_for_its_size_and_goes_to_the_buckets_region(monkeypatch):
+    monkeypatch.setenv("AWS_REGION", "eu-west-1")
+    url = urlsplit(bucket("work").upload_url("material/files/1-a", 12))
+    assert (url.netloc, url.path) == ("work.s3.eu-west-1.amazonaws.com", "/material/files/1-a")
+    assert parse_qs(url.query)["X-Amz-SignedHeaders"] == ["content-length;host"]
+    assert "checksum" not in url.query
 
 
 def test_the_report_has_this_books_questions_as_text(course):

@@ -66,6 +66,14 @@ def test_a_note_needs_no_source_survives_a_publish_and_uses_up_no_rollback(cours
     assert (report.warnings, "no radio" in course.ask(CALCULATOR)["answer"]) == ((), True)
 
 
+def test_a_note_is_read_from_askbook_even_if_the_book_has_a_site(course, tmp_path):
+    publish(write(tmp_path / "repository", BOOK), course.ports, book="robots", base_url="https://book.example/")
+    text = "Use <script>alert(1)</script> never.\n\n- A ruler\n- A pencil\n\n```python\nx = 1\n\ny = 2\n```"
+    course.act("notes/save", title="What to bring", text=text)
+    page = course.api.get(course.api.get("/outline?book=robots").json()["pages"][-1]["url"]).text
+    assert ("&lt;script&gt;" in page, "<li>A pencil" in page, "x = 1\n\ny = 2" in page) == (True, True, True)
+
+
 def test_a_note_does_not_stop_a_publish_that_is_under_way(course):
     course.upload(BOOK)
     run = begin_now(for_book(course.ports, "robots"), Request(source="https://book.example/"))

@@ -33,16 +33,14 @@ _NO_CONNECTION = (
 _session_lock = threading.Lock()  # Clients are thread safe; making them is not.
 
 
-def aws_client(service: str, timeout: float, region: str | None = None, attempts: int = 1) -> Any:
+def aws_client(service: str, timeout: float, region: str | None = None, attempts: int = 1, **options: Any) -> Any:
     config = Config(
         connect_timeout=min(timeout, 3),
         read_timeout=timeout,
         retries={"total_max_attempts": attempts},
         max_pool_connections=32,
         tcp_keepalive=True,
-        # By default, a presigned URL has an older signature that omits the size, and a host that may redirect.
-        signature_version="s3v4" if service == "s3" else None,
-        s3={"addressing_style": "virtual"} if service == "s3" and not os.environ.get("AWS_ENDPOINT_URL") else None,
+        **options,
     )
     with _session_lock, aws_errors(service):
         # Use botocore, since boto3 is slow to import. But if the caller has imported boto3, use the session it set up.

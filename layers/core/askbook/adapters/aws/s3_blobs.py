@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
+from typing import Any
 
 from askbook.adapters.aws.clients import aws_client, aws_errors
 from askbook.errors import Rejected, Unavailable
@@ -32,7 +34,7 @@ class S3Blobs:
         """Where a browser may PUT the blob for a while. The size is signed, so S3 refuses any other."""
         signed = {"Bucket": self._bucket, "Key": key, "ContentLength": size}
         with aws_errors(self._resource):
-            return str(self._client.generate_presigned_url("put_object", signed, _UPLOAD_SECONDS))
+            return str(self._signer.generate_presigned_url("put_object", signed, _UPLOAD_SECONDS))
 
     def delete(self, keys: Sequence[str]) -> None:
         for start in range(0, len(keys), _DELETE_BATCH):
@@ -51,6 +53,12 @@ class S3Blobs:
     def versions(self, prefix: str) -> dict[str, str]:
         """For each key, a text that changes whenever its object is overwritten."""
         return {item["Key"]: f"{item['ETag']} {item['LastModified']}" for item in self._listing(prefix)}
+
+    @cached_property
+    def _signer(self) -> Any:
+        # By default, a presigned URL has an older signature that omits the size, and a host that may redirect.
+        style = "virtual" if ".amazonaws.com" in self._client.meta.endpoint_url else "path"
+        return aws_client("s3", timeout=10, signature_version="s3v4", s3={"addressing_style": style})
 
     def _listing(self, prefix: str) -> Iterator[Json]:
         pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=prefix)
