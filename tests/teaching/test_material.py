@@ -103,6 +103,18 @@ def test_a_copy_in_another_format_does_not_take_a_hidden_pages_place(course):
     assert course.pages() == BOOK.keys()
 
 
+@pytest.mark.parametrize("path", ["term/week1/askbook.toml", "askbook.toml.txt"])
+def test_settings_in_the_wrong_place_stop_the_publish(course, path):
+    overview = course.upload(BOOK | {path: 'exclude = ["power.md"]'})
+    assert (overview["live"], overview["run"]["error"].startswith(path)) == (None, True)
+
+
+def test_the_last_page_cannot_be_hidden_or_deleted(course):
+    course.upload({"power.md": POWER})
+    for change in ({"choices": {"power.md": {"state": "hidden"}}}, {"delete": ["power.md"]}):
+        assert "give each page a date" in course.post("change", **change).text
+
+
 def test_a_rollback_that_would_reveal_asks_first(course):
     course.upload(BOOK)
     course.choose("power.md", "hidden")

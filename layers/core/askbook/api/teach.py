@@ -27,6 +27,7 @@ from askbook.models.base import Frozen
 from askbook.models.config import BookConfig
 from askbook.models.prompts import Json
 from askbook.ports import Ports
+from askbook.serving.access import bearer
 from askbook.serving.context import Breakers, RequestContext
 from askbook.serving.own_tokens import mint, signed_in_link, signing_key
 from askbook.serving.requests import Id, explain
@@ -79,9 +80,8 @@ class TeachApi:
     def admit(self, event: Json) -> Ports:
         """The ports of the book that the request names, if its sender teaches that book. A class code never does."""
         ports, address = self.open_ports(), event["requestContext"]["http"]["sourceIp"]
-        scheme, _, token = event["headers"].get("authorization", "").strip().partition(" ")
-        tokens = TokenChecker(ports.settings, ports.state)
-        if scheme.lower() != "bearer" or not tokens.is_token(token):
+        token, tokens = bearer(event["headers"]), TokenChecker(ports.settings, ports.state)
+        if not token or not tokens.is_token(token):
             raise Unauthorized(_HOW_TO_ENTER, ("token",))
         secret = None if tokens.is_own(token) else ports.secret("token_secret")
         taught = tokens.reader(RequestContext(ports.settings, Breakers()), address, token, secret, ("token",)).teaches

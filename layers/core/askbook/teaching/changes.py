@@ -8,7 +8,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, AwareDatetime, Field
 
 from askbook.editions.books import book_of
-from askbook.editions.pointer import read_pointer
+from askbook.editions.instructor_notes import NOTES_PATH
+from askbook.editions.outline import load_outline
+from askbook.editions.pointer import live_edition, read_pointer
 from askbook.errors import RequestError, SettingsError
 from askbook.models.base import Frozen
 from askbook.models.config import BookConfig, ConfigFile
@@ -16,13 +18,14 @@ from askbook.ports import Ports
 from askbook.publishing.config_file import parse_config
 from askbook.publishing.runs.history import Report, last_report
 from askbook.publishing.runs.run import Request
+from askbook.reading.routes import file_of
 from askbook.reading.sources.archive import escapes
 from askbook.reading.sources.kinds import MIB, is_media, is_picture, is_tool_path
 from askbook.teaching.material import (
     FILES,
     Choice,
-    Draft,
     Material,
+    MaterialDraft,
     Upload,
     change_draft,
     is_material,
@@ -97,6 +100,7 @@ def accept(ports: Ports, offer: Offer) -> dict[str, Upload]:
 def change(ports: Ports, start: Start, asked: Change) -> None:
     _require_editable(ports)
     _require_valid(asked)
+    _require_a_page(ports, asked)
     _refuse_unpacked_export(asked.add)
     sizes = ports.blobs.sizes(FILES) if asked.add else {}
     if lost := [path for path, name in asked.add.items() if FILES + name not in sizes]:
@@ -106,7 +110,7 @@ def change(ports: Ports, start: Start, asked: Change) -> None:
     # A PDF that is skipped as the copy of a Word file would be read once that file is hidden.
     copies = dict.fromkeys(_copies(ports) if hides else (), Choice(state="hidden"))
 
-    def changed(draft: Draft) -> Draft:
+    def changed(draft: MaterialDraft) -> MaterialDraft:
         old = load_material(ports.blobs, draft.source)
         files = {path: upload for path, upload in old.files.items() if path not in asked.delete} | added
         _require_room(ports, files if added else {})
@@ -115,7 +119,7 @@ def change(ports: Ports, start: Start, asked: Change) -> None:
         )
         # To hide or delete a page is to lose its text on purpose. An upload may lose text by accident.
         is_meant = not added and (draft.force or draft.source == live_source(ports))
-        return Draft(source=save_material(ports.blobs, new), force=is_meant)
+        return MaterialDraft(source=save_material(ports.blobs, new), force=is_meant)
 
     change_draft(ports, changed)
     publish(ports, start)
@@ -127,7 +131,7 @@ def confirm(ports: Ports, start: Start, run: str) -> None:
     _require_editable(ports)
     report = last_report(ports, notes=False)
 
-    def confirmed(draft: Draft) -> Draft:
+    def confirmed(draft: MaterialDraft) -> MaterialDraft:
         if report is None or (report.run, report.source) != (run, draft.source):
             raise RequestError("Someone has changed the book since you were asked. Read the new message first.")
         return draft.model_copy(update=dict.fromkeys(overrides_asked(report), True))
@@ -139,7 +143,7 @@ def confirm(ports: Ports, start: Start, run: str) -> None:
 def discard(ports: Ports, start: Start) -> None:
     """Forget the changes that are not live."""
     _require_editable(ports)
-    change_draft(ports, lambda _: Draft(source=live_source(ports)))
+    change_draft(ports, lambda _: MaterialDraft(source=live_source(ports)))
     publish(ports, start)
 
 
@@ -149,7 +153,7 @@ def roll_back(ports: Ports, start: Start) -> None:
     pointer = read_pointer(ports.state)
     if pointer is None or pointer.previous is None or not is_material(source := pointer.previous.source):
         raise RequestError("There is no earlier version to go back to.")
-    change_draft(ports, lambda _: Draft(source=source, force=True))
+    change_draft(ports, lambda _: MaterialDraft(source=source, force=True))
     publish(ports, start)
 
 
@@ -182,6 +186,16 @@ def _refuse_unpacked_export(paths: Iterable[str]) -> None:
     """Only in an archive is an export recognised. As loose files, its quizzes and unpublished pages would be read."""
     if any(path.rpartition("/")[2] in ("imsmanifest.xml", "moodle_backup.xml") for path in paths):
         raise RequestError("This is an LMS export that has been unpacked. Upload the .imscc file itself.")
+
+
+def _require_a_page(ports: Ports, asked: Change) -> None:
+    """The publish would fail too, but later, and with advice for a terminal."""
+    live, hidden = live_edition(ports.state), {path for path, own in asked.choices.items() if own.state == "hidden"}
+    if live is None or asked.add or hidden != asked.choices.keys() or read_draft(ports).source != live_source(ports):
+        return
+    pages = {page.path for page in load_outline(ports.blobs, live).pages} - {NOTES_PATH}
+    if all(path in hidden or file_of(path) in asked.delete for path in pages):
+        raise RequestError("A book needs one page that is not hidden. To close all of it, give each page a date.")
 
 
 def _require_valid(asked: Change) -> None:

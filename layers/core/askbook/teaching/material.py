@@ -49,7 +49,7 @@ class Material(Stored):
     details: dict[str, str] = Field(default_factory=dict)
 
 
-class Draft(Stored):
+class MaterialDraft(Stored):
     """The newest version, and the checks that its publish may override. `source` is empty before the first change."""
 
     source: str = ""
@@ -76,14 +76,14 @@ def save_material(blobs: Blobs, material: Material) -> str:
     return source
 
 
-def read_draft(ports: Ports) -> Draft:
+def read_draft(ports: Ports) -> MaterialDraft:
     record = ports.state.get(_DRAFT)
-    return Draft.model_validate(record.value) if record else Draft()
+    return MaterialDraft.model_validate(record.value) if record else MaterialDraft()
 
 
-def change_draft(ports: Ports, change: Callable[[Draft], Draft]) -> Draft:
-    def changed(value: Json | None) -> Draft:
-        return change(Draft.model_validate(value or {}))
+def change_draft(ports: Ports, change: Callable[[MaterialDraft], MaterialDraft]) -> MaterialDraft:
+    def changed(value: Json | None) -> MaterialDraft:
+        return change(MaterialDraft.model_validate(value or {}))
 
     return change_record(ports.state, _DRAFT, changed)
 

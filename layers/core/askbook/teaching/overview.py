@@ -13,10 +13,10 @@ from askbook.models.editions import Edition, Pointer
 from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.publishing.runs.history import Notes, Report, last_report
+from askbook.reading.routes import file_of
 from askbook.settings.serving import PUBLIC_DAILY_ANSWERS
 from askbook.teaching.changes import is_editable, overrides_asked
 from askbook.teaching.material import Choice, Material, is_material, live_source, load_material, read_draft, reading
-from askbook.teaching.source import file_of
 
 # A server that is stopped leaves its run marked as running.
 _LONGEST_RUN = timedelta(hours=2)

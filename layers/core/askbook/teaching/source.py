@@ -1,7 +1,6 @@
 """One version of the material, as a publish reads it: a folder of files, with the choices as its askbook.toml."""
 
 import json
-import re
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import PurePosixPath
@@ -12,11 +11,12 @@ from askbook.models.book import Skipped
 from askbook.models.config import CONFIG_FILE, BookConfig, ConfigFile, Release
 from askbook.ports import Ports
 from askbook.publishing.config_file import parse_config
+from askbook.reading.routes import file_of
 from askbook.reading.sources.course import CourseExport
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import zip_files
 from askbook.reading.sources.kinds import ARCHIVES, is_course_file, suffix_of
-from askbook.reading.sources.selection import literal_pattern
+from askbook.reading.sources.selection import literal_pattern, matches
 from askbook.teaching.material import FILES, Choice, load_material
 
 
@@ -40,6 +40,12 @@ class MaterialFiles:
         for path, choice in material.choices.items():
             if file_of(path) in self.sizes:
                 config = _with_choice(config, path, choice)
+        # Such as docs/askbook.toml, or the askbook.toml.txt that Notepad saves. It may be meant to hide pages.
+        for path in self.sizes:
+            if PurePosixPath(path.lower()).name.startswith(CONFIG_FILE) and not matches(
+                config.exclude, path, "exclude"
+            ):
+                raise SourceError(f"{path} is not used as the book's settings. Upload it as {CONFIG_FILE}, at the top.")
         self._put(CONFIG_FILE, as_toml(config))
         for path in filter(is_course_file, list(self.sizes)):
             self._put(path, _without_dates(self.read(path), material.choices))
@@ -72,11 +78,6 @@ class MaterialFiles:
 
 def is_archive(path: str) -> bool:
     return suffix_of(path) in ARCHIVES
-
-
-def file_of(page: str) -> str:
-    """The file that holds the page. It differs from the page's path only for an EPUB's chapter."""
-    return re.split(r"(?i)(?<=\.epub)/", page)[0]
 
 
 def as_toml(config: BookConfig) -> str:
