@@ -1,6 +1,8 @@
 """Plants a marker in each kind of hidden text, changes the book at random without --reveal, and looks for the markers
 in every route's reply and every prompt."""
 
+import base64
+import io
 import json
 import random
 import re
@@ -8,17 +10,22 @@ from contextlib import suppress
 
 import httpx
 import pytest
+from PIL import Image
 
 from askbook.api.server import make_app
 from askbook.errors import EditionError, PublishRefused, SettingsError
+from askbook.models.figures import figure_key
 from askbook.preview.book import Preview
 from askbook.preview.server import PreviewServer
 from askbook.publishing.config import source_settings
+from askbook.publishing.local_run import finish
 from askbook.publishing.local_source import open_path
 from askbook.publishing.pipeline import publish
 from askbook.publishing.rebuild import rollback
 from askbook.publishing.runs.job import Job
+from askbook.publishing.runs.start import begin_asked
 from askbook.serving import live
+from askbook.teaching.notes import NoteEdit, save_note
 from tests.api.serving import serving
 from tests.fakes.models import ScriptedGenerator
 from tests.publishing.support import make_ports, pointer, prose, write
@@ -46,6 +53,8 @@ PAGES = {
     ),
 }
 HELD_BACK = {"hw1_solutions": ("Homework 1 solutions", ["The flywheel stores qzxheld joules.", prose(6, 2)])}
+# By the title of the page that ends with it. Only the red one may be seen.
+PICTURES = {"Gears": "red", "Plans": "blue", "Chapter 9: Cams": "green", "Homework 3": "navy"}
 RULES = {
     "exclude": 'exclude = ["staff/"]',
     "ignore_selector": 'ignore_selector = ".staff"',
@@ -59,7 +68,23 @@ QUESTIONS = [
     "What is a QZX cam follower?",
     "A winch drum turns at 30 rpm. Find the rope speed.",
     "How many joules does the flywheel store?",
+    "Show me the diagram of the cam follower.",
 ]
+
+
+def png(colour):
+    Image.new("RGB", (300, 200), colour).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def picture_on(title):
+    data = PICTURES.get(title) and base64.b64encode(png(PICTURES[title])).decode()
+    return f'<p><img src="data:image/png;base64,{data}" alt="The diagram of the mechanism"></p>' if data else ""
+
+
+def is_red(data):
+    red, green, blue = Image.open(io.BytesIO(data)).convert("RGB").getpixel((0, 0))
+    return red > green + blue
 
 
 class Author:
@@ -72,6 +97,7 @@ class Author:
         self.generator = ScriptedGenerator()
         self.ports = make_ports().replace(generators=(self.generator,), verifier=None)
         self.server, self.paths = None, {"/", "/nowhere", "/askbook.toml", "/chat"}
+        self.paths |= {"/read/notes-from-the-instructor", "/teach/book", "/teach/report", "/teach/handoffs"}
 
     def publish(self):
         files = self._site() if self.is_site else self._markdown()
@@ -85,6 +111,12 @@ class Author:
 
     def roll_back(self):
         rollback(Job(self.ports))
+
+    def write_note(self):
+        def start(request):
+            finish(Job(self.ports), begin_asked(self.ports, request), None)
+
+        save_note(self.ports, start, NoteEdit(title="Gears", text=prose(self.draw.random(), 2)))
 
     def edit(self):
         self.pages["belts"] = ("Belts", [PAGES["belts"][1][0], prose(self.draw.random())])
@@ -118,11 +150,14 @@ class Author:
         self.pages, self.rules = dict(self.original), dict(RULES)
 
     def _markdown(self):
-        return {f"{name}.md": "\n\n".join([f"# {title}", *texts]) for name, (title, texts) in self.pages.items()}
+        return {
+            f"{name}.md": "\n\n".join([f"# {title}", *texts, picture_on(title)])
+            for name, (title, texts) in self.pages.items()
+        }
 
     def _site(self):
         def html(title, texts, head=""):
-            body = "".join(text if text[0] == "<" else f"<p>{text}</p>" for text in texts)
+            body = "".join(text if text[0] == "<" else f"<p>{text}</p>" for text in texts) + picture_on(title)
             menu = "".join(f'<a href="/{name}.html">{name}</a>' for name in self.pages)
             return f"<html><head>{head}</head><body><nav>{menu}</nav><main><h1>{title}</h1>{body}</main></body></html>"
 
@@ -151,6 +186,8 @@ def replies(client, author, is_new_edition):
         assert answer.status_code == 200, answer.text
         yield answer.text
         yield client.get(f"/sessions/{answer.json()['session_id']}").text
+        yield client.post("/handoff", json={"answer_id": answer.json()["answer_id"]}).text
+        yield client.get("/handoff", params={"answer_ids": answer.json()["answer_id"]}).text
     for task in ("summary", "hint"):
         page = author.draw.choice(sorted(author.paths))
         yield client.post("/ask", json={"question": "This page, problem 1", "task": task, "page_url": page}).text
@@ -168,6 +205,14 @@ def replies(client, author, is_new_edition):
         reply = client.post("/mcp", json=call, headers=accept)
         assert not reply.json()["result"].get("isError"), reply.text
         yield reply.text
+
+
+def pictures(client, author):
+    """Those that a reader who knew the name of every stored picture could get, and those that a model was sent."""
+    prefix = figure_key(pointer(author.ports).live.id)
+    found = (client.get(f"/figures/{key.removeprefix(prefix)}") for key in author.ports.blobs.sizes(prefix))
+    yield from (reply.content for reply in found if reply.status_code != 404)
+    yield from (picture.data for prompt in author.generator.prompts for picture in prompt.pictures)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -189,14 +234,18 @@ def test_hidden_text_is_in_no_reply_and_no_prompt(tmp_path, monkeypatch, seed):
         assert DUE in client.post("/search", json={"query": "When is homework 3 due?"}).text
         assert DUE in client.get("/work/hw3").text
         assert client.get("/outline").json()["starters"] == ["What is backlash?"]
+        assert len(author.ports.blobs.sizes(figure_key(pointer(author.ports).live.id))) == 3
+        assert len([*pictures(client, author)]) == 1
         for step in range(STEPS):
             editions.append(pointer(author.ports).live.id)
             seen = [*replies(client, author, editions[-1] != editions[-2]), *map(repr, author.generator.prompts)]
             assert [text for text in seen if MARKER.search(text) or "xylophone" in text.lower()] == [], history
+            assert all(map(is_red, pictures(client, author))), history
             if step % 3 == 0:
                 author.restore_all()
             changes = author.draw.choices(edits, k=author.draw.randint(1, 2))
             changes = [author.roll_back] if author.draw.random() < 0.25 else [*changes, author.publish]
+            changes = [author.write_note, *changes] if step % 4 == 1 else changes
             history.append([change.__name__ for change in changes])
             with suppress(PublishRefused, SettingsError, EditionError):
                 for change in changes:
