@@ -90,7 +90,7 @@ def weigh(query: Query, hits: Ranking, k: int, retriever: Retriever, pointed: Po
         relevance = 0.0
     elif is_lookup(query, ranking, lexicon):
         relevance, found = 1.0, {}
-    elif stands_out(query, ranking, found):
+    elif stands_out(query, ranking, lexicon, found):
         relevance = max(relevance, REFUSED)
     is_certain = weights.is_measured and not degraded and not pointed and relevance < OFF_TOPIC
     best = favouring(query, pointed.chunks if pointed else (), varied(ranking.candidates, depth))[:k]

@@ -52,15 +52,17 @@ def is_lookup(query: Query, ranking: Ranking, lexicon: Lexicon) -> bool:
     return is_symbols and bool(ranking.candidates[0].features["symbol"])
 
 
-def stands_out(query: Query, ranking: Ranking, found: Features) -> bool:
+def stands_out(query: Query, ranking: Ranking, lexicon: Lexicon, found: Features) -> bool:
     """Whether the reranker puts one passage far above all others, for a few plain words of which it has some.
 
-    The models score every passage low for "what's the late policy" if the book never says "policy".
+    The models score every passage low for "what's the late policy" if the book never says "policy". A question
+    with two words that the book lacks is more likely about something else.
     """
     scores = sorted((each.features["rerank"] for each in ranking.candidates if "rerank" in each.features), reverse=True)
     is_plain = len(query.words) <= _FEW_WORDS and not (found.get("unknown jargon") or found.get("missing name"))
     has_lead = len(scores) > 1 and scores[0] > max(scores[1] + _CLEAR_LEAD, -_CLEAR_LEAD)
-    return is_plain and has_lead and bool(found.get("coverage"))
+    lacking = sum(not _is_among(word, lexicon.terms, lexicon) for word in query.words)
+    return is_plain and has_lead and lacking <= 1 and bool(found.get("coverage"))
 
 
 def is_plainly_worded(query: Query, lexicon: Lexicon) -> bool:
