@@ -10,7 +10,6 @@ import pytest
 from benchmarks.serving_rig import EXAMPLE_QUESTIONS, first_questions
 from tests.aws.books import pdf
 from tests.aws.support import write
-from tests.fakes.openai import CHAT_MODEL, FakeOpenAI
 from tests.figures.support import png
 from tools.aws.bundles import ROOT
 
@@ -45,7 +44,6 @@ ARGUMENTS = {
     "reading": "",
     "reading_growth": ". --times 2",
     "reading_limits": "pictures.ipynb",
-    "real_model": f"{BOOK} --count 1",
     "stack": "--pages 2",
     "whole_request": f"{BOOK} --count 1",
 }
@@ -77,11 +75,8 @@ def test_a_benchmark_runs(name, tmp_path):
         "manual.pdf": pdf("The wrist fuse is rated 3 A, and it sits behind the cover of the hand."),
     }
     command = [sys.executable, "-c", RUN, f"benchmarks.{name}", *ARGUMENTS[name].split()]
-    with FakeOpenAI() as model:
-        variables = os.environ | {"PYTHONPATH": str(ROOT), "ASKBOOK_MAX_FILE_MB": "2"}
-        if name == "real_model":
-            variables |= model.env | {"ASKBOOK_OPENAI_MODEL": CHAT_MODEL}
-        ran = subprocess.run(command, cwd=write(tmp_path, files), env=variables, capture_output=True, text=True)
+    variables = os.environ | {"PYTHONPATH": str(ROOT), "ASKBOOK_MAX_FILE_MB": "2"}
+    ran = subprocess.run(command, cwd=write(tmp_path, files), env=variables, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stdout + ran.stderr
     assert any(character.isdigit() for character in ran.stdout), "it printed no figure"
 
