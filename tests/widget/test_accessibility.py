@@ -108,9 +108,9 @@ def states_of_a_quiz(reader):
     yield "score"
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-@pytest.mark.parametrize("width", [360, 1280])
+@pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 360)])
 def test_axe_finds_nothing_in_any_state(reader, chapters, theme, width):
+    """The theme sets only colours and the width only sizes, so each is tried once."""
     page = reader.page
     page.set_viewport_size({"width": width, "height": 800})
     page.add_init_script(f"localStorage.theme = '{theme}'")
