@@ -48,13 +48,14 @@ class Author:
 
 
 @contextmanager
-def holding(function):
-    """Keep calls to the function waiting. The event that is yielded is set when one arrives."""
+def holding(function, when=lambda event: True):
+    """Keep calls to the function waiting, or those that `when` picks. The yielded event is set when one arrives."""
     arrived, released, invoke = threading.Event(), threading.Event(), function.invoke
 
     def hold(event):
-        arrived.set()
-        released.wait()
+        if when(event):
+            arrived.set()
+            released.wait()
         return invoke(event)
 
     with patch.object(function, "invoke", hold):

@@ -73,7 +73,7 @@ def test_a_rate_limit_is_waited_out_for_minutes(stack, author, live):
 
 
 def test_a_run_overtaken_while_embedding_stops_quietly(stack, author, live):
-    with holding(stack.functions["EmbedFunction"]) as arrived:
+    with holding(stack.functions["EmbedFunction"], lambda event: "transcribe" not in event) as arrived:
         stack.upload("uploads/old.zip", zipped(book("10 A")))
         stack.deliver()
         assert arrived.wait(120)

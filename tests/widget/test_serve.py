@@ -42,7 +42,7 @@ def test_a_newcomer_asks_follows_the_citation_and_sees_the_sentence(serve, reade
         reader.page.goto(url)
         turn = reader.ask(question=QUESTION)
         turn.locator("p", has_text="The Jacobian is the matrix").get_by_role("link").click()
-        reader.page.wait_for_url("**/kinematics*")
+        reader.page.wait_for_url("**/read/03-kinematics.md*")
         assert lit_text(reader.page).startswith("The Jacobian is the matrix that maps")
         expect(reader.page.locator("main .katex-display").first).to_be_visible()
         expect(reader.panel).to_contain_text("Section 3.3")
