@@ -4,16 +4,23 @@ BIN := $(VENV)/bin
 BOOK ?= examples/book
 Q ?= What is integral windup, and how do I prevent it?
 BENCH ?= handler whole_request cost keyless publishing load reading reading_growth insights reading_limits index
+# The parts that are tested with no browser or stack, and in seconds.
+QUICK := answering insights languages reading retrieval serving text visibility publishing/test_pipeline.py \
+	api/test_routes.py api/test_sign_in.py test_architecture.py test_docs.py
+# A file's tests share fixtures, so they stay on one worker. xdist would leave files with few tests, the slowest, to the end.
+PYTEST := $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 # Passed through the environment, unexpanded, so that a question may hold quotes and dollars.
 export RUN_QUESTION := $(value Q)
 export RUN_BOOK := $(patsubst ~/%,$(HOME)/%,$(value BOOK))
 unexport Q BOOK
+# The tests start hundreds of processes, and without bytecode each would compile what it imports again.
+unexport PYTHONDONTWRITEBYTECODE
 MAKEOVERRIDES =
 
 .DEFAULT_GOAL := run
-.PHONY: run serve install install-dev test lint test-live test-sites widget references bench sites pins
+.PHONY: run serve install install-dev test test-quick pytest lint test-live test-sites widget references bench sites pins
 
 # Each source is a book of its own, so yours and the example stay apart.
 CHOOSE_BOOK = ASKBOOK_BOOK="$$($(BIN)/python tools/book_id.py "$$RUN_BOOK")" && export ASKBOOK_BOOK
@@ -43,7 +50,8 @@ $(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@
 
 $(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[openai,dev]'
+	$(PIP) uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '.[openai,dev]'
 	@touch $@ $(VENV)/installed
 
 lint: install-dev
@@ -51,8 +59,14 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-test: lint
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+test: lint pytest
+
+pytest: install-dev
+	$(PYTEST)
+
+test-quick: install-dev
+	$(BIN)/ruff check .
+	$(PYTEST) -m 'not models' $(addprefix tests/,$(QUICK))
 
 test-live: install-dev
 	$(BIN)/pytest -rs -m live tests/adapters

@@ -10,6 +10,8 @@ from tests.fakes.models import ScriptedGenerator
 from tests.retrieval.course import LISTINGS, PAGES
 from tests.retrieval.test_interpreting import TRACEBACK
 
+pytestmark = pytest.mark.models
+
 
 class LocalShelf(Shelf):
     def __init__(self, folder, pages=PAGES):

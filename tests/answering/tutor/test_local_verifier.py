@@ -6,6 +6,8 @@ from askbook.adapters.providers.local.verifier import LocalVerifier
 from askbook.errors import Unavailable
 from tests.answering.tutor.playing import check
 
+pytestmark = pytest.mark.models
+
 ARGUMENTS = "Launch arguments let you change a node's settings without editing the file."
 SYNCHRONOUS = "Services are synchronous."
 PASSAGE = f"""{SYNCHRONOUS} The gyroscope drifts over time. {ARGUMENTS}
