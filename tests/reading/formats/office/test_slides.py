@@ -168,3 +168,18 @@ def test_text_in_the_usual_colour_is_unseen_on_a_black_bar(deck):
     bar.fill.fore_color.rgb, bar.text_frame.text = RGBColor(0, 0, 0), "Redacted"
     put(slide, "Question", 0, 3)
     assert body_of(deck) == ["Question"]
+
+
+@pytest.mark.parametrize("source", ["layout", "master"])
+@pytest.mark.parametrize(("ground", "is_read"), [("FFFFFF", False), ("102040", True)])
+def test_white_that_a_placeholder_inherits_is_read_only_on_a_dark_ground(deck, source, ground, is_read):
+    slide = add(deck, BULLETS, "Joints", "It is 42")
+    slide.background.fill.solid()
+    slide.background.fill.fore_color.rgb = RGBColor.from_string(ground)
+    white = '<a:lvl1pPr><a:defRPr><a:solidFill><a:schemeClr val="bg1"/></a:solidFill></a:defRPr></a:lvl1pPr>'
+    styles = {
+        "layout": slide.slide_layout.placeholders[1].element.find(".//{*}lstStyle"),
+        "master": deck.slide_master.element.find(".//{*}bodyStyle"),
+    }
+    styles[source][:1] = elements(white)
+    assert ("It is 42" in str(body_of(deck))) == is_read

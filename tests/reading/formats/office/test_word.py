@@ -255,3 +255,11 @@ def test_smartart_is_an_outline_in_the_order_in_which_it_is_drawn():
     data = f'<dataModel {NAMESPACES}>{points}<pt modelId="0" type="doc"/>{links}</dataModel>'
     body = paragraph('<w:r><w:drawing><a:relIds w:dm="diagram"/></w:drawing></w:r>')
     assert texts_of(body, diagram=data) == ["- Plants\n  - Leaf\n- Animals"]
+
+
+@pytest.mark.parametrize(("beside", "expected"), [("", []), ("<w:r><w:drawing><a:pic/></w:drawing></w:r>", ["Nine."])])
+def test_white_text_in_an_unfilled_box_is_read_only_near_a_picture(beside, expected):
+    inside = paragraph(run("Nine.", '<w:color w:val="FFFFFF"/>'))
+    box = f"<a:wsp><a:spPr><a:noFill/></a:spPr><a:txbx><w:txbxContent>{inside}</w:txbxContent></a:txbx></a:wsp>"
+    body = paragraph(run("Walk.") + beside) + paragraph(f"<w:r><w:drawing>{box}</w:drawing></w:r>")
+    assert [text for text in texts_of(body) if "Nine" in text] == expected

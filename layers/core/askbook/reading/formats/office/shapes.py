@@ -16,6 +16,8 @@ _SHAPES = ("sp", "pic", "graphicFrame", "grpSp", "cxnSp", "contentPart")
 # Lengths are in English Metric Units, font sizes in hundredths of a point, and angles in 60,000ths of a degree.
 _POINT, _DEGREE = 12_700, 60_000
 _SMALLEST_SIZE = 200
+# An outline or a shadow shows letters of any colour.
+_EDGES = ("{*}ln/{*}solidFill", "{*}effectLst/*")
 
 
 class ShapeBox(NamedTuple):
@@ -114,7 +116,7 @@ def visible_shapes(slide: Part, area: ShapeBox | None, omissions: LeftOutTally) 
                 )
             if shape.letters:
                 behind = [other for under, other, its in filled if under <= place and (not box or box.share_in(its))]
-                _erase_invisible(shape, _backdrop(shape, behind, paper, theme), theme, omissions)
+                _erase_invisible(shape, _backdrop(shape, behind, paper, theme), theme, pages[-1], omissions)
     return visible
 
 
@@ -215,19 +217,33 @@ def _backdrop(shape: Shape, behind: list[Shape], paper: Colour, theme: Theme) ->
     return theme.colour(top.fill) if is_whole and attribute(top.fill, "idx") in (None, "1") else None
 
 
-def _erase_invisible(shape: Shape, paper: Colour, theme: Theme, omissions: LeftOutTally) -> None:
-    # The colour of a run that states none. Placeholders and tables take theirs from styles that are not followed here.
+def _inherited_style(shape: Shape, run: Element, master: Element) -> Element | None:
+    """The nearest style that gives a colour to a placeholder's text at this run's level."""
+    if shape.inherited("style/fontRef") is not None or child(run, "rPr/hlinkClick") is not None:
+        return None
+    level = int(number(attribute(child(run.getparent(), "pPr"), "lvl"))) % 9 + 1
+    kind = "title" if shape.role in ("title", "ctrTitle") else "body"
+    lists = [*(child(source, "txBody/lstStyle") for source in shape.sources), child(master, f"txStyles/{kind}Style")]
+    styles = (child(levels, f"lvl{level}pPr/defRPr") for levels in lists)
+    return next((style for style in styles if fill_of(style) is not None), None)
+
+
+def _erase_invisible(shape: Shape, paper: Colour, theme: Theme, master: Element, omissions: LeftOutTally) -> None:
+    # The colour of a run that states none. A table takes its own from styles that are not followed here.
     usual, font = None, child(shape.element, "style/fontRef")
     if not shape.role and next(shape.element.iter("{*}defRPr", "{*}tbl", "{*}hlinkClick"), None) is None:
         usual = theme.named("tx1") if font is None else theme.colour(font)
     for run in shape.element.iter("{*}r", "{*}fld"):
         style = next((item for item in run.iterchildren("{*}rPr") if "/math" not in item.tag), None)
-        fill, behind = fill_of(style), paper
+        is_inherited = shape.role and fill_of(style) is None and name_of(shape.element) == "sp"
+        inherited = _inherited_style(shape, run, master) if is_inherited else None
+        fill, behind = fill_of(style if inherited is None else inherited), paper
         if (cell := next(run.iterancestors("{*}tc"), None)) is not None:
             behind = theme.colour(fill_of(child(cell, "tcPr")))
         if (highlight := child(style, "highlight")) is not None:
             behind = theme.colour(highlight)
-        is_outlined = child(style, "ln/solidFill") is not None or len(run.findall("{*}rPr/{*}effectLst/*")) > 0
+        edges = (own.find(path) for own in (style, inherited) if own is not None for path in _EDGES)
+        is_outlined = any(edge is not None for edge in edges)
         is_clear = fill is not None and opacity(fill) < 0.05
         is_tiny = number(attribute(style, "sz"), _SMALLEST_SIZE + 1) <= _SMALLEST_SIZE
         ink = usual if fill is None else theme.colour(fill)

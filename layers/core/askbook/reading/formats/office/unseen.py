@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from askbook.reading.formats.office.colours import WHITE, Colour, colour_of, is_invisible
 from askbook.reading.formats.office.omissions import LeftOutTally
@@ -12,6 +12,8 @@ from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, 
 _CONTENTS_STYLE = re.compile(r"toc ?(\d|heading)|table of (figures|authorities)|index \d")
 # In half points.
 _SMALLEST_SIZE = 4
+# In paragraphs.
+_NEAR = 10
 
 
 def remove_unseen(root: Element, styles: Styles, omissions: LeftOutTally) -> None:
@@ -97,15 +99,25 @@ def _paper(own: Properties, run: Element, page: Colour, styles: Styles) -> Colou
             return colour_of(attribute(shading, "color")) if attribute(shading) == "solid" else None
         if fill := colour_of(attribute(shading, "fill")):
             return fill
-        if name == "txbxContent":
+        if name == "txbxContent" and not _shows_page(holder):
             return _box_fill(holder)
         if any(style.find(".//{*}shd") is not None for style in styles.chain(value(holder, "tblPr/tblStyle"))):
             return None
     return page
 
 
+def _shows_page(content: Element) -> bool:
+    """Whether a text box has no fill, and no picture or filled shape is near enough to lie under it."""
+    box = next(content.iterancestors("{*}wsp"), None)
+    if box is None or child(box, "spPr/noFill") is None:
+        return False
+    anchor = next(box.iterancestors("{*}p"), box)
+    near = [anchor, *(part for back in (True, False) for part in islice(anchor.itersiblings(preceding=back), _NEAR))]
+    drawn = (item for part in near for item in part.iter("{*}pic", "{*}wsp", "{*}chart", "{*}relIds", "{*}imagedata"))
+    return all(name_of(item) == "wsp" and child(item, "spPr/noFill") is not None for item in drawn)
+
+
 def _box_fill(content: Element) -> Colour:
-    """A text box with no fill may lie on a picture, so its backdrop is not known."""
     fill = child(next(content.iterancestors("{*}wsp"), None), "spPr/solidFill")
     stated = None if fill is None or not len(fill) or len(fill[0]) else attribute(fill[0])
     return WHITE if stated in ("bg1", "lt1") else colour_of(stated)
