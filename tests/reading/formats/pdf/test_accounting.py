@@ -156,3 +156,8 @@ def test_every_word_of_a_random_pdf_is_read_or_counted(seed):
     assert not words & {*hidden, "COPY"}
     counts = {"invisible word": len(hidden), "watermark": sum(page.stamps for page in pages)}
     assert {part.what: part.count for part in read.left_out} == {what: n for what, n in counts.items() if n}
+
+
+def test_a_scan_with_a_few_words_typed_across_it_is_named():
+    page = parsed([[PICTURE, line("Read this by Monday", 300)], [PICTURE, *lines(TEXT, 200)]])
+    assert left_out(page) == {"page that is a scan or a picture": (1, "page 1")}

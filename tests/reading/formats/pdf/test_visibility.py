@@ -48,7 +48,7 @@ def test_only_the_covered_part_of_a_line_is_left_out():
     "drawn",
     [
         [f"{BOX} f", styled("1 g", KEY)],
-        [picture(0, 0, 612, 792, "10"), styled("1 g", KEY)],
+        [picture(0, 0, 612, 300, "10"), styled("1 g", KEY)],
         [shade(60, 180, 300, 40), KEY],
         [styled("0.8 g", KEY)],
         [styled("1 g 1 Tr", KEY)],

@@ -26,6 +26,8 @@ from askbook.reading.formats.pdf.layout.words import with_underscores, words_of
 _SLANTED_WATERMARK = 20
 # A page with a large picture and fewer characters than this may be a scan with a typed caption.
 _CAPTION_LENGTH = 200
+# A picture with this many words over it is a background. With fewer, it may be a scan with a typed note.
+_WORDS_ON_BACKGROUND = 10
 # In points. A smaller figure is an icon.
 _SMALLEST_FIGURE, _FIGURE_MARGIN = 40, 3
 _FIELDS = (api.FPDF_ANNOT_FREETEXT, api.FPDF_ANNOT_TEXT, api.FPDF_ANNOT_WIDGET)
@@ -78,11 +80,13 @@ def read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
     left_out["watermark"] = len(watermarks)
     # Letters may also be drawn as outlines, which leaves a page with many shapes and no text.
     is_outlined = not body and api.FPDFPage_CountObjects(page.raw) - len(lines) > 20
-    share = _pictured_share(body, characters.pictures, Frame(page, 0).page)
+    whole = Frame(page, 0).page
+    share = _pictured_share(body, characters.pictures, whole)
     has_caption = any(CAPTION.match(line.text) for line in lines)
     is_scan = is_outlined or (share > 0.05 and not body) or (share > 0.6 and not has_caption)
     # It is kept as a figure, but any words in it are not read.
     is_doubtful = share > 0.6 or (share > 0.3 and sum(len(word.text) for word in body) < _CAPTION_LENGTH)
+    is_doubtful |= len(body) < _WORDS_ON_BACKGROUND and _pictured_share((), characters.pictures, whole) > 0.6
     left_out["page that is a scan or a picture"] = is_doubtful and not is_scan
     height = Frame(page, directions[0][0] if directions else 0).page.bottom
     # A picture of a whole page would show whatever part of its text is hidden from readers.
