@@ -98,3 +98,14 @@ def test_a_missing_key_is_not_called_a_wrong_one(use, openai, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
     with pytest.raises(Rejected, match="OPENAI_API_KEY is not set"):
         use().generators[0].generate(prompt(), 10)
+
+
+def test_a_server_that_cuts_a_passage_stops_the_publish_but_still_answers(use, openai, monkeypatch):
+    passage = " ".join(["Each gear turns the next one."] * 25)
+    assert use(openai, ASKBOOK_EMBEDDER="openai").embedder.embed([passage], "search_document", 10).vectors
+    whole = openai._embed
+    monkeypatch.setattr(openai, "_embed", lambda texts: whole([text[:500] for text in texts]))
+    embedder = use(openai, ASKBOOK_EMBEDDER="openai").embedder
+    with pytest.raises(SettingsError, match="ASKBOOK_OPENAI_EMBED_TOKENS"):
+        embedder.embed(["Short.", passage], "search_document", 10)
+    assert embedder.embed([passage], "search_query", 10).vectors

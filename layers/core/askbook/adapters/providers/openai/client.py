@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,7 @@ from openai.types.chat import ChatCompletion
 from askbook.adapters.keys import Key
 from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Service, warm
 from askbook.adapters.providers.openai import COSINE_SCALE
+from askbook.errors import SettingsError
 from askbook.models.figures import Picture
 from askbook.models.prompts import Json, Message, OnText, Prompt, Reply, Said, ToolCall
 from askbook.models.vectors import Embedded, InputType
@@ -27,6 +29,8 @@ from askbook.text.tokens import count_tokens
 _URL = "https://api.openai.com/v1"
 _TITLE = "The OpenAI-compatible endpoint"
 _THINKING_ROOM = 2048
+# Every embedding model reads this many tokens.
+_ALWAYS_READ = 120
 _TOP_P = 0.8
 _SAMPLING_PARAMETERS = ("max_tokens", "temperature", "top_p")
 # These models refuse tools on chat completions unless their reasoning is off.
@@ -54,6 +58,7 @@ class OpenAIEmbedder:
         self.name = spec.name
         self._settings = settings
         self._endpoint = Service(_TITLE, key, "OPENAI_BASE_URL", self.name, "ASKBOOK_OPENAI_EMBED_MODEL")
+        self._known_to_read = _ALWAYS_READ
 
     def load(self) -> None:
         warm(lambda: _client(self._settings, self._endpoint.key).embeddings, essential=True)
@@ -65,9 +70,26 @@ class OpenAIEmbedder:
         fitted = [self._fitted(text) for text in texts]
         if input_type == "search_document" and fitted != list(texts):
             raise self._endpoint.too_long()
+        if input_type == "search_document" and self._settings.openai_url:
+            self._require_read_whole(max(texts, key=count_tokens), timeout)
+        return self._vectors(fitted, timeout)
+
+    def _require_read_whole(self, text: str, timeout: float) -> None:
+        """A server that cuts a text gives it the same vector whatever its ending."""
+        if (count := count_tokens(text)) <= self._known_to_read:
+            return
+        one, other = self._vectors([text, text[: len(text) * 19 // 20] + " Or else not."], timeout).vectors
+        if math.dist(one, other) < 0.002 * math.hypot(*one):
+            raise SettingsError(
+                f"{_TITLE} ignores the end of a passage of {count} tokens. "
+                f"Set ASKBOOK_OPENAI_EMBED_TOKENS to the most that {self.name} reads, such as 128."
+            )
+        self._known_to_read = count
+
+    def _vectors(self, texts: list[str], timeout: float) -> Embedded:
         client = _client(self._settings, self._endpoint.key)
         with _errors(self._endpoint, timeout):
-            reply = client.embeddings.create(model=self.name, input=fitted, encoding_format="float", timeout=timeout)
+            reply = client.embeddings.create(model=self.name, input=texts, encoding_format="float", timeout=timeout)
             vectors = [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
             self._endpoint.check_vectors(vectors, len(texts))
             return Embedded(vectors, int(getattr(reply.usage, "prompt_tokens", 0) or 0))
