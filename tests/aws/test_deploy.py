@@ -236,3 +236,9 @@ def test_make_passes_on_a_book_and_a_question_only_if_they_are_given(given, expe
     show = 'show: ; @printf "%s|%s" "$$DEPLOY_BOOK" "$$DEPLOY_QUESTION"'
     command = ["make", "--silent", "--no-print-directory", f"--eval={show}", "show", *given]
     assert subprocess.check_output(command, cwd=ROOT, text=True) == expected
+
+
+def test_storing_a_read_only_qdrant_key_keeps_the_other_from_the_query_function(make, stack, sam, tmp_path):
+    keys = {"GEMINI_API_KEY": stack.gemini.key, "QDRANT_READ_API_KEY": "read-key-0123456789"}
+    make("deploy", environment=keys, BOOK=write(tmp_path / "book", book("3 A")))
+    assert 'QdrantReadOnly="true"' in sam.calls()[-1]

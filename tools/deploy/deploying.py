@@ -38,6 +38,8 @@ def deploy(name: str, sam_path: str, book: str | None, base_url: str | None, giv
     base_url = base_url or (book if is_new and book and is_url(book) else None)
     parameters = choose_parameters({} if is_new else stack.parameters(), given, base_url)
     new_keys = keys.choose_keys(name, parameters)
+    if "qdrant_read_api_key" in new_keys and "QdrantReadOnly=" not in given:
+        parameters["QdrantReadOnly"] = "true"
     ports = keys.ports_for(name, parameters, new_keys)
     if book and ports.embedder.provider == "gemini":
         _tell_time_on_a_free_key(book, ports)
