@@ -126,7 +126,7 @@ def test_a_linked_book_is_only_read_unless_teaching_is_granted(campus):
     assert "no book legs" in askbook("lti", "link", course, "--book", "legs", status=1)
     assert "no course robots" in askbook("lti", "link", "robots", "--book", "arms", status=1)
 
-    askbook("lti", "link", course, "--book", "arms")
+    assert "Sign-in is off" in askbook("lti", "link", course, "--book", "arms")
     page, book, token = campus.enter(role=INSTRUCTOR)
     assert (page, book, claims_of(token)["teaches"]) == ("/chat", "arms", [])
     assert ask(campus.api, token, book=book).status_code == 200

@@ -157,3 +157,18 @@ def test_a_sample_project_or_a_chapter_called_summary_does_not_take_over_the_boo
 
 def test_aliases_in_a_configuration_are_not_followed():
     assert urls(read({"mkdocs.yml": "nav: &nav [a.md, *nav]", "docs/a.md": page("A")})) == {"docs/a.md": "/a/"}
+
+
+@pytest.mark.parametrize(
+    ("option", "is_computed"),
+    [
+        ("routeBasePath: base", True),
+        ("routeBasePath: `/${term}`", True),
+        ("routeBasePath: 'a' + b", True),
+        ("routeBasePath, id: 'a'", True),
+        ("routeBasePath: '/', sidebarPath: path.join(here)", False),
+    ],
+)
+def test_a_route_that_docusaurus_computes_is_reported(option, is_computed):
+    book = read({**DOCS, "docusaurus.config.js": f"export default {{presets: [['classic', {{docs: {{{option}}}}}]]}}"})
+    assert any("computes `routeBasePath`" in warning for warning in book.warnings) == is_computed

@@ -116,6 +116,8 @@ def link(course: str, book: str, teach: bool, stack: str | None) -> None:
     choose_book(ports, book)  # Raises if there is no such book.
     set_link(ports.state, course, Link(book=book, teach=teach))
     echo(f"{course} now opens the book {book}. Its instructors can {'teach' if teach else 'only read'} it.")
+    if not (ports.secret("access_code") or ports.secret("token_secret") or ports.settings.token_issuer):
+        echo("Sign-in is off, so the link does not close a book that anyone can read. ASKBOOK_ACCESS_CODE does.")
 
 
 @command.command("unlink")

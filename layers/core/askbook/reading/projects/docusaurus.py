@@ -9,6 +9,9 @@ from askbook.reading.sources.files import Files
 from askbook.reading.sources.variants import is_wanted
 from askbook.settings.reading import ReadingSettings
 
+# An option whose value is anything but one plain string.
+_COMPUTED = re.compile(r"""(?:^|,)\s*["']?(routeBasePath|path)\b(?!["']?\s*:\s*['"`][^'"`$]*['"`]\s*(?:,|$))""")
+
 
 def docusaurus_project(files: Files, config: str, root: str, settings: ReadingSettings) -> Project:
     script = script_text(files, config)
@@ -44,14 +47,23 @@ def docusaurus_project(files: Files, config: str, root: str, settings: ReadingSe
     sidebars = "".join(script_text(files, f"{root}sidebars.{suffix}") for suffix in ("js", "ts", "mjs", "cjs", "json"))
     released = config_text(files, f"{root}versioned_sidebars/version-{read}-sidebars.json")
     menu = menu_of_script(released.replace(f"version-{read}/", "") or sidebars)
-    return Project(site, page_folders, others, menu, variants=variants, working_folder=folder)
+    warnings = tuple(
+        f"{config} computes `{name}`, which askbook cannot follow, so citations may lead nowhere. Give the built site."
+        for name in dict.fromkeys(_COMPUTED.findall(",".join(_docs_options(script))))
+    )
+    return Project(site, page_folders, others, menu, warnings=warnings, variants=variants, working_folder=folder)
+
+
+def _docs_options(script: str) -> list[str]:
+    """Those of the preset's docs, then of each further docs plugin."""
+    preset = _enclosed(script, r"""\bdocs["']?\s*:""") or [""] * (option_in(script, "docs") != "false")
+    return [*preset, *_enclosed(script, r"""content-docs["']\s*,""")] or [""]
 
 
 def _docs_folders(script: str, root: str) -> dict[str, str]:
-    """The folder and route of the preset's docs, then of each further docs plugin."""
-    preset = _enclosed(script, r"""\bdocs["']?\s*:""") or [""] * (option_in(script, "docs") != "false")
+    """The route of each folder of docs."""
     page_folders = {}
-    for options in [*preset, *_enclosed(script, r"""content-docs["']\s*,""")] or [""]:
+    for options in _docs_options(script):
         route = option_in(options, "routeBasePath")
         folder = folder_in(root, option_in(options, "path") or "docs")
         page_folders[folder] = folder_in("", ("docs" if route is None else route).strip("/"))
