@@ -4,7 +4,7 @@ import pytest
 
 from askbook.languages import Lexicon
 from askbook.models.outline import Heading, Outline, OutlinePage
-from askbook.retrieval.places import find_place, mentioned
+from askbook.retrieval.places import find_place, mentioned, spelt_out
 
 
 def outline_of(*pages):
@@ -108,3 +108,8 @@ def test_a_subject_with_a_number_is_no_place(text):
 
 def test_a_number_past_the_series_is_missing():
     assert mentioned("summarise lecture 40", COURSE, lexicon=Lexicon()).missing == "lecture 40"
+
+
+@pytest.mark.parametrize(("asked", "expected"), [("hw3 due", "homework 3 due"), ("hw4 due", "hw4 due")])
+def test_the_short_name_of_a_books_only_homework_is_spelt_out(asked, expected):
+    assert spelt_out(asked, outline_of(("a.md", "Homework 3", ())), lambda word: word == "due") == expected

@@ -123,14 +123,19 @@ def mentioned(text: str, outline: Outline, here: OutlinePage | None = None, lexi
 
 
 def spelt_out(text: str, outline: Outline, is_word: Callable[[str], bool]) -> str:
-    """Rewrites "hw" as "homework" if several titles open with that word and a number."""
+    """Rewrites "hw" as "homework" if several titles open with that word and a number, or one has its number."""
     short = [word for word in _SHORT_WORD.findall(text) if not is_word(word)]
     numbers: dict[str, set[str]] = defaultdict(set)
     for page in outline.pages if short else ():
         for word, number in _names_of_heading(page.title)[-1:]:
             numbers[word].add(number)
-    series = [word for word in numbers if len(numbers[word]) > 2 and word != "section"]
-    longer = {each: word for each in short for word in series if _abbreviates(each.lower().removesuffix("s"), word)}
+    longer = {
+        each: word
+        for each in short
+        for word, own in numbers.items()
+        if word != "section" and _abbreviates(each.lower().removesuffix("s"), word)
+        if len(own) > 2 or own.intersection(re.findall(rf"\b{re.escape(each)} ?(\d+)", text))
+    }
     return _SHORT_WORD.sub(lambda match: f"{longer[match[0]]} " if match[0] in longer else match[0], text)
 
 
