@@ -172,3 +172,15 @@ def test_an_address_has_one_spelling_and_never_steps_up(parts):
     url = normalise("".join(parts), "https://book.example/docs/")
 
     assert url is None or (normalise(url) == url and ".." not in path_of(url).split("/"))
+
+
+def test_the_sites_own_style_sheets_hide_text(site, other):
+    head = "".join(f'<link rel="stylesheet" href="{to}">' for to in ("/a.css?v=2", "gone.css", f"{other.url}/b.css"))
+    site.pages = {
+        "/book/": html("Home", "cams", head=head),
+        "/book/cams": html("Cams", head=head, text='They lift. <span class="key">Twelve.</span>'),
+        "/a.css": ".key { display: none }",
+    }
+
+    [cams] = [page for page in crawl(f"{site.url}/book/").pages if page.title == "Cams"]
+    assert (cams.blocks[-1].text, site.asked.count("/a.css")) == ("They lift.", 1)

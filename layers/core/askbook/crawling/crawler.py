@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from urllib.parse import unquote
 
 from askbook.crawling import discovery
@@ -15,18 +15,20 @@ from askbook.crawling.error_pages import stand_in
 from askbook.crawling.links import Links, links_of
 from askbook.crawling.site import Site
 from askbook.crawling.state import Crawl, Saved
-from askbook.crawling.urls import file_name, page_key, path_of, within, without_query
+from askbook.crawling.urls import file_name, origin_of, page_key, path_of, within, without_query
 from askbook.errors import SourceError
 from askbook.models.book import Skipped
 from askbook.models.config import CONFIG_FILE
 from askbook.models.gate import QUESTION_FILES
 from askbook.ports import Blobs, Fetcher
+from askbook.reading.formats.html.hidden import hiding_selectors
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.kinds import MIB, is_media, is_unsupported_document, suffix_of
 from askbook.reading.sources.selection import excluded
 from askbook.settings import Settings
 
 _PARSING = threading.Lock()
+_MOST_STYLE_SHEETS = 10
 _ASSET_SUFFIXES = frozenset({".css", ".json", ".xml", ".rss", ".atom", ".yaml", ".yml", ".csv", ".py", ".tgz", ".bz2"})
 
 
@@ -62,11 +64,15 @@ class Crawler:
         site = self._site(crawl)
         width = 1 if site.delay else self.settings.crawl_concurrency
         known, digests = set(crawl.urls), {page.digest for page in crawl.pages.values()}
+        style_sheet = cache(partial(_style_sheet, site))
         with ThreadPoolExecutor(width) as pool:
             while wave := crawl.urls[crawl.visited : crawl.visited + width]:
                 self._require_within_bounds(crawl)
                 began = time.monotonic()
-                for result in list(pool.map(partial(self._visit, site), wave)):
+                results = list(pool.map(partial(self._visit, site), wave))
+                for styles in {each.saved.styles for each in results if isinstance(each, _Visited)} - set(crawl.hiding):
+                    crawl.hiding[styles] = ",".join(hiding_selectors("".join(map(style_sheet, styles.split()))))
+                for result in results:
                     if isinstance(result, Skipped):
                         crawl.skipped.append(result)
                     else:
@@ -102,7 +108,9 @@ class Crawler:
         if isinstance(found, Skipped):
             return found
         data, links = found
-        return _Visited(self._save(outcome.url, data).model_copy(update={"canonical": links.canonical}), links)
+        own = [link for link in links.styles if within(origin_of(site.top), link) and site.allows(link)]
+        about = {"canonical": links.canonical, "styles": " ".join(own[:_MOST_STYLE_SHEETS])}
+        return _Visited(self._save(outcome.url, data).model_copy(update=about), links)
 
     def _reason_to_skip(self, site: Site, url: str) -> str | None:
         if not site.allows(url):
@@ -156,6 +164,12 @@ class Crawler:
 
     def _site(self, crawl: Crawl) -> Site:
         return Site(self._downloader(), crawl.top, crawl.robots_txt)
+
+
+def _style_sheet(site: Site, url: str) -> str:
+    """Only its selectors matter, so its encoding does not."""
+    found = site.host_file(url, 2 * MIB)
+    return (found.body or b"").decode(errors="ignore") if found else ""
 
 
 def _take(crawl: Crawl, visited: _Visited, known: set[str], digests: set[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import partial
+from html import escape
 
 from askbook.crawling.state import Crawl, Saved
 from askbook.crawling.urls import Alias, page_key, path_of
@@ -17,7 +18,7 @@ class CrawledFiles:
     """`urls` says where readers find each file: where it was downloaded, or else under `base_url`."""
 
     def __init__(self, crawl: Crawl, blobs: Blobs, prefix: str, base_url: str | None) -> None:
-        self._blobs, self._prefix = blobs, prefix
+        self._blobs, self._prefix, self._hiding = blobs, prefix, crawl.hiding
         copies = _copies(crawl)
         self._saved = {name: page for name, page in crawl.pages.items() if page.url not in copies} | crawl.others
         self.sizes = {name: saved.size for name, saved in self._saved.items()}
@@ -41,7 +42,9 @@ class CrawledFiles:
         data = self._blobs.get(self._prefix + self._saved[path].digest)
         if data is None:
             raise SourceError("its downloaded copy is gone; publish again")
-        return data
+        # A page's style sheets may be anywhere on its host, so it carries what they hide with it.
+        hiding = self._hiding.get(self._saved[path].styles)
+        return data + f'<meta name="askbook-hiding" content="{escape(hiding)}">'.encode() if hiding else data
 
 
 def _copies(crawl: Crawl) -> dict[str, str]:

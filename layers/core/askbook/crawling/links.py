@@ -19,6 +19,7 @@ class Links:
     canonical: str | None
     pages: tuple[str, ...]
     parts: tuple[str, ...]
+    styles: tuple[str, ...]
 
 
 class _Collector:
@@ -33,6 +34,8 @@ class _Collector:
             self._add("pages", attributes.get("href"))
         elif tag == "base" or "canonical" in relations:
             self._add("base" if tag == "base" else "canonical", attributes.get("href"))
+        elif "stylesheet" in relations and "alternate" not in relations and attributes.get("media") != "print":
+            self._add("styles", attributes.get("href"))
         elif tag in ("iframe", "frame"):
             self._add("parts", attributes.get("src"))
         elif tag == "meta" and attributes.get("http-equiv", "").lower() == "refresh":
@@ -53,7 +56,7 @@ def links_of(html: str, url: str) -> Links:
     found = collector.found
     base = next((normalise(href, url) for href in found["base"]), None) or url
     canonical = next((normalise(href, base) for href in found["canonical"]), None)
-    return Links(canonical, _addresses(found["pages"], base), _addresses(found["parts"], base))
+    return Links(canonical, *(_addresses(found[kind], base) for kind in ("pages", "parts", "styles")))
 
 
 def _addresses(references: Iterable[str], base: str) -> tuple[str, ...]:

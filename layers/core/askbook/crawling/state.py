@@ -8,12 +8,13 @@ from askbook.models.book import Skipped
 
 
 class Saved(Frozen):
-    """A download. Its bytes are in Blobs, under their digest."""
+    """A download. Its bytes are in Blobs, under their digest. `styles` is a page's key in `Crawl.hiding`."""
 
     url: str
     digest: str
     size: int
     canonical: str | None = None
+    styles: str = ""
 
 
 class Crawl(BaseModel):
@@ -21,7 +22,7 @@ class Crawl(BaseModel):
 
     `pages` and `others` are by file name. The others are not web pages: a question file, askbook.toml, or a book
     that is one file.
-    The `path` of each of `skipped` is a whole address.
+    The `path` of each of `skipped` is a whole address. `hiding` has the selectors that each set of style sheets hides.
     """
 
     top: str
@@ -32,6 +33,7 @@ class Crawl(BaseModel):
     visited: int = 0
     pages: dict[str, Saved] = {}
     others: dict[str, Saved] = {}
+    hiding: dict[str, str] = {}
     skipped: list[Skipped] = []
     warnings: list[str] = []
     seconds: float = 0

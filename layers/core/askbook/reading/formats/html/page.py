@@ -55,6 +55,8 @@ def read_html(files: Files, entry: SourceFile, settings: ReadingSettings, naviga
     # A known theme's style sheets are long, and hide nothing of the author's.
     if generator is UNKNOWN:
         document.load_style_sheets(entry.path, partial(style_sheet, files))
+        if crawled := document.value("meta[name=askbook-hiding]", "content"):
+            document.css += f"{crawled} {{display: none}}"
     if document.first(_SLIDE_SHOW) is not None:
         settle_speaker_notes(document, bool(settings.speaker_notes))
     navigation.note(document, generator, entry.path)
