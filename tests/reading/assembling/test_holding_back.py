@@ -140,3 +140,39 @@ def test_a_generator_s_page_is_loose_unless_it_is_part_of_a_site(menu, expected)
     links = "".join(f'<a href="{name}.html">{name}</a>' for name in menu)
     page = '<nav>{}</nav><div id="quarto-document-content"><h1>{}</h1><p>Some text.</p></div>'
     assert held(read({f"{name}.html": page.format(links, name) for name in ("a", "b", "solutions")})) == expected
+
+
+BUFFERS = "# Lab 3: Preparing buffer solutions\n\nMake 100 mL of a buffer solution from 0.1 M acetic acid."
+EXAMS = "# Exams\n\nYou may bring one sheet of notes. Each exam is worth 20%. Ask early for a make-up."
+GRADES = "# Grades\n\n- Homework: 30%\n- Final exam: 70%\n\nYour lowest score is dropped. Late work loses a tenth."
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_held"),
+    [
+        ("lab3.md", BUFFERS, False),
+        ("labs/Lab 3 - Preparing buffer solutions.md", BUFFERS, False),
+        ("lab3-solutions.md", BUFFERS, True),
+        ("solutions/lab3.md", BUFFERS, True),
+        ("lab3-buffer-solutions-key.md", BUFFERS, True),
+        ("lab3.md", f"{BUFFERS}\n\nAnswer: 4.76", True),
+        ("lab3.md", BUFFERS.replace("solutions", "solutions (solutions)"), True),
+        ("lab3.md", "# Lab 3: Recursive solutions\n\nThe recursive solution calls itself twice.", True),
+        ("lab3.md", "# Lab 3: Sample solutions\n\nThis sample solution uses 25 mL.", True),
+        ("exams.md", EXAMS, False),
+        ("course/grades.md", GRADES, False),
+        ("private/grades.md", GRADES, True),
+        ("exam2.md", EXAMS, True),
+        ("exams.md", f"{EXAMS}\n\n1. Find the torque.", True),
+        ("exams.md", f"{EXAMS}\n\nWhat is the torque?", True),
+        ("exams.md", f"{EXAMS}\n\n## Problem 1\n\nFind the torque.", True),
+        ("grades.md", f"{GRADES}\n\n- ada: 91", True),
+        ("grades.md", f"{GRADES}\n\nAda got 91 on the midterm.", True),
+        ("grades.md", f"{GRADES}\n\n{MARKS}", True),
+        ("grades.md", f"{GRADES}\n\nAda 91, Li 47.", True),
+        ("grades.md", f"{GRADES}\n\nExtra time goes to Ada Obi.", True),
+        ("hw1_worked.md", PLAIN, True),
+    ],
+)
+def test_the_text_can_clear_a_name_that_has_two_meanings(name, text, is_held):
+    assert held(read({**LESSON, name: text})) == [name] * is_held

@@ -55,6 +55,7 @@ _ALONE = {
     "private": _any_of("private secret hidden instructors? teachers?"),
 }
 _ASSIGNMENT = _any_of(r"hw home_works? assignments? psets? problem_sets?")
+_DONE = _any_of(r"(?:worked|completed|graded)$")
 _COURSEWORK = _any_of(
     r"""hw home_works? assignments? psets? problem_sets? ps problems? exercises? labs? (?:work)?sheets? tutorials?
     quiz(?:zes)? tests? exams? mid_terms? final"""
@@ -91,6 +92,22 @@ _STUDENT_COLUMN = _any_of(
 _NAME_COLUMN = _any_of("(?:full_)?name nom nombre e_mail id")
 _MARK_COLUMN = _any_of(r"grades? marks? scores? hw home_work quiz exam mid_term final notas? \w*成[绩績] оценка")
 _STAFF = _any_of(r"office role instructors? tas? staff assistants? authors? contributors? maintainers? contacts?")
+_LIQUID = re.compile(r"\d ?(?:[mµ]?L|ml|m?M|m?mol)\b")
+_RULES = _any_of(
+    r"worth weight\w* counts? make_ups? regrades? late dropped curved? polic(?:y|ies) accommodations? bring missed"
+)
+_QUESTION = re.compile(
+    r"\w \w+\?|^\W*(?:(?:problem|question|q) ?\d|\d+[.)] )|\d (?:points|pts|marks)[)\]]", re.I | re.M
+)
+_WEIGHT = re.compile(r"^[-|] .*?\b(\d{1,2}) ?%\W*$", re.M)
+# What may be a person: a capital within a sentence, a word before a number in a list, or someone who got a mark.
+_NAME = re.compile(
+    r"(?<=[\w,:;] )[A-Z]\w+|(?:\b[A-Z]\w+|(?<=^[-|] )\w\w+)(?=\W{1,4}(?:\d|[A-F]\b)| (?:scored|got|has|missed)\b)", re.M
+)
+_NOT_A_PERSON = _any_of(
+    r"""\w+day jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sept?(?:ember)? oct(?:ober)?
+    nov(?:ember)? dec(?:ember)? week chapters? room total grades? polic(?:y|ies) bring"""
+)
 
 
 def held_back(pages: Sequence[ParsedPage], loose: Collection[str], settings: ReadingSettings) -> dict[str, Skipped]:
@@ -101,7 +118,7 @@ def held_back(pages: Sequence[ParsedPage], loose: Collection[str], settings: Rea
         file = file_of(page.path)
         if file not in loose or _is_named(file, settings):
             continue
-        kind, sign = _kind_of_path(file), "its path"
+        kind, sign = _kind_of_path(_telling_path(file, page)), "its path"
         if not kind and page.format != "epub":
             kind, sign = _kind_of_text(page, settings), "its text"
             # Open textbooks are often published with "Draft" on their cover.
@@ -138,6 +155,36 @@ def _subject(words: str) -> list[str]:
     return _FILLER.sub("", _COURSEWORK.sub("", words)).split()
 
 
+def _telling_path(path: str, page: ParsedPage) -> str:
+    """The path without the words of the file's name that its text shows to be harmless."""
+    folder, name = posixpath.split(posixpath.splitext(path)[0])
+    words = _words(name)
+    words = "page" if words in ("exams", "grades", "marks") and _is_policy(page) else _without_liquids(words, page)
+    return posixpath.join(folder, f"{words}.page")
+
+
+def _without_liquids(words: str, page: ParsedPage) -> str:
+    """Takes "solutions" out of "buffer solutions", if the text measures out a buffer solution and labels no answer."""
+    found = re.search(r"(\w+) solutions?\b", words)
+    if not found or not _subject(found[1]) or _ABOUT_AN_EXAM.search(found[1]) or _ALWAYS["solutions"].search(words):
+        return words
+    text = "\n".join(block.text for block in page.blocks if not block.level)
+    is_liquid = f"{found[1]} solution" in text.lower() and _LIQUID.search(text)
+    is_key = _ALONE["solutions"].search(words) or any(_SOLUTION_LABEL.search(block.text) for block in page.blocks)
+    return words.replace(found[0], found[1], 1) if is_liquid and not is_key else words
+
+
+def _is_policy(page: ParsedPage) -> bool:
+    """Whether it tells its reader the rules, sets no question and names nobody."""
+    text = "\n".join(block.text for block in page.blocks)
+    if len(set(_RULES.findall(_words(text)))) < 2 or not re.search(r"(?i)\byour?\b", text) or _QUESTION.search(text):
+        return False
+    # The parts of a grade may have any names, and are known by adding up.
+    if sum(map(int, _WEIGHT.findall(text))) == 100:
+        text = _WEIGHT.sub("", text)
+    return all(_NOT_A_PERSON.search(name) or _COURSEWORK.search(name) for name in map(_words, _NAME.findall(text)))
+
+
 def _kind_of_path(path: str) -> str:
     names = [_words(name) for name in posixpath.splitext(path)[0].split("/")]
     # A review sheet in the folder `exams` is for students.
@@ -164,6 +211,8 @@ def _kind_of_name(words: str, is_about_exam: bool) -> str:
         return kind
     if _SOLUTIONS.search(words) and (_COURSEWORK.search(words) or not _subject(_SOLUTIONS.sub("", words))):
         return "solutions"
+    if _ASSIGNMENT.search(words) and _DONE.search(words):
+        return "solutions"
     for kind, marker in [*_ALONE.items(), ("an exam", _EXAM)]:
         if marker.search(words) and not _subject(marker.sub("", words)):
             is_other_work = is_about_exam or _ASSIGNMENT.search(words) or _LESSON.search(words)
@@ -173,7 +222,7 @@ def _kind_of_name(words: str, is_about_exam: bool) -> str:
 
 
 def _kind_of_text(page: ParsedPage, settings: ReadingSettings) -> str:
-    title = _words(page.title)
+    title = _without_liquids(_words(page.title), page)
     is_about_exam = bool(_ABOUT_AN_EXAM.search(f"{_words(page.path)} {title}"))
     opening = [line for block in page.blocks[1:4] if block.kind == "paragraph" for line in block.text.split("\n")[:4]]
     subtitles = [_words(line) for line in opening if len(line) < 60 and not re.search(r"[:.%?]", line)]
