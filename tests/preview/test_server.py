@@ -128,3 +128,13 @@ def test_an_unreleased_page_is_not_served_or_listed(serve, tmp_path):
         for path, status in (("/joint000", 404), ("/joint000.md", 404), ("/joint001", 200)):
             reply = get(url + path)
             assert (reply.status_code, "oint 0" in reply.text) == (status, False)
+
+
+def test_text_that_a_built_page_hides_is_not_sent(serve, tmp_path):
+    key = "The torque on the third shaft is twelve newtons."
+    formula = '<span aria-hidden="true">x</span>'
+    page = f'<link rel="stylesheet" href="a.css"><h1>Gears</h1><p>They turn. {formula}</p><p class="key">{key}</p>'
+    files = {"gears.html": page, "cams.html": "<h1>Cams</h1><p>They lift.</p>", "a.css": ".key {display: none}"}
+    with serve(write(tmp_path / "site", {**files, "all.json": f'["{key}"]'})) as url:
+        sent = get(f"{url}/gears.html").text
+        assert (formula in sent, "twelve" in sent + get(f"{url}/all.json").text) == (True, False)

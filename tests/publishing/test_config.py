@@ -343,3 +343,15 @@ def test_a_crawled_site_s_own_file_applies(ports, book):
         "/course/unit/a.html": True,
     }
     assert pointer(ports).live.site == f"{url}course/"
+
+
+@pytest.mark.parametrize("hidden", ["old/cams.md", "hw1-solutions.md"])
+def test_a_hidden_file_is_known_when_it_is_renamed_and_edited(ports, book, hidden):
+    rule, files = 'exclude = ["old/"]', {**FILES, "old/other.md": "# Other\n\nIt stays."}
+    publish(with_config(book, rule, {**files, hidden: f"# Cams\n\n{prose(71)}"}), ports)
+    files["belts.md"] = f"# Belts\n\n{prose(72)}"
+    publish(with_config(book, rule, files), ports)
+
+    edited = f"# Lobes\n\n{prose(71).replace('.', ' too.')} One more line."
+    with pytest.raises(PublishRefused, match=r"(?s)another.*lobes\.md.*--reveal"):
+        publish(with_config(book, rule, {**files, "lobes.md": edited}), ports)

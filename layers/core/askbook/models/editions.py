@@ -51,7 +51,8 @@ class Omissions(Frozen):
     `files` were excluded or held back, and `read` were read. Both give a digest by path, which is empty if unknown.
     `sentences` has the date until which each is hidden, by its fingerprint. `with_notes` are the decks whose speaker
     notes were left out, and `skipped` the files that were not read for any other reason, such as `draft: true`.
-    `ignore_marks` counts the uses of `askbook-ignore` in each file that has any.
+    `ignore_marks` counts the uses of `askbook-ignore` in each file that has any. `samples` has hashes of some phrases
+    of a hidden file, by its digest. `with_unseen` are the pages whose markup hides some of their text.
     """
 
     rules: Rules = Rules()
@@ -60,8 +61,10 @@ class Omissions(Frozen):
     sentences: dict[str, datetime | None] = Field(default_factory=dict)
     reads_notes: bool = False
     with_notes: tuple[str, ...] = ()
+    with_unseen: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
     ignore_marks: dict[str, int] = Field(default_factory=dict)
+    samples: dict[str, tuple[int, ...]] = Field(default_factory=dict)
 
 
 def edition_prefix(edition: str) -> str:

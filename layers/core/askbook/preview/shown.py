@@ -23,13 +23,14 @@ WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 class Shown:
     """`closed` pages are not shown at all, and `replaced` ones have these blocks from the edition instead of their own.
 
-    `left_out` files hold text that the edition lacks: all of it, or speaker notes.
+    `left_out` files hold text that the edition lacks: all of it, or speaker notes. `with_unseen` pages hide some text.
     """
 
     closed: frozenset[str] = frozenset()
     replaced: Mapping[str, tuple[Block, ...]] = field(default_factory=dict)
     left_out: frozenset[str] = frozenset()
     rules: Rules = field(default_factory=Rules)
+    with_unseen: frozenset[str] = frozenset()
 
     @property
     def hidden_files(self) -> frozenset[str]:
@@ -60,6 +61,7 @@ def shown_by(live: OpenEdition, read_source: Callable[[], Sequence[Page]] | None
         {path: visible_page(live, opened[path]).blocks for path in replaced & opened.keys()},
         frozenset([*omissions.files, *omissions.with_notes]),
         Rules.model_validate(live.config, from_attributes=True),
+        frozenset(omissions.with_unseen),
     )
 
 

@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from html import escape
 from itertools import chain
 from urllib.parse import quote
@@ -19,7 +19,9 @@ from askbook.preview.leaks import Leaks, linked_file
 from askbook.preview.replies import is_asset
 from askbook.preview.shown import Shown
 from askbook.reading.formats.html.clutter import remove_opted_out
-from askbook.reading.formats.html.tree import Document
+from askbook.reading.formats.html.generators import UNKNOWN, generator_of
+from askbook.reading.formats.html.hidden import remove_hidden, style_sheet
+from askbook.reading.formats.html.tree import Document, sweep
 from askbook.reading.routes import is_external, key_of, path_of_url
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files, is_needed
@@ -87,9 +89,8 @@ class SiteFiles:
     @cached_property
     def _with_ignored_parts(self) -> set[str]:
         html = (path for path, kind in self._formats.items() if kind == "html")
-        return {
-            path for path in html if self._shown.rules.ignore_selector or b"askbook-ignore" in self._files.read(path)
-        }
+        selector, unseen = self._shown.rules.ignore_selector, self._shown.with_unseen
+        return {path for path in html if selector or path in unseen or b"askbook-ignore" in self._files.read(path)}
 
     @cached_property
     def _leaks(self) -> Leaks:
@@ -102,11 +103,17 @@ class SiteFiles:
         return Leaks(hidden, chain(shown, ((page.path, _body(page)) for page in self._shown.pages(pages))), self._base)
 
     def _trimmed(self, path: str) -> bytes:
-        """A page loses the elements that the author leaves out, and its menus' links to pages that are withheld."""
+        """A page loses what the author hides or leaves out, and its menus' links to pages that are withheld."""
         content = self._files.read(path)
         if format_of(path) != "html" or not (self._unlinked or path in self._with_ignored_parts):
             return content
         document = Document(decode_text(content), Budget(self._settings))
+        if path in self._shown.with_unseen:
+            if (generator := generator_of(document)) is UNKNOWN:
+                document.load_style_sheets(path, partial(style_sheet, self._files))
+            body = document.first(generator.content)
+            remove_hidden(document, document.root if body is None else body, keep_decorations=True)
+            sweep(document.root)
         for link in list(document.root.iter("a", "link")):
             address = link.get("href", "").partition("#")[0]
             is_withheld = (

@@ -1,25 +1,36 @@
 """Records what a publish leaves out of its source, so that a later one can recognise it under another name."""
 
 import hashlib
+import heapq
+import re
+import time
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
+from pydantic import Field
+
 from askbook.errors import SourceError
 from askbook.models.base import Frozen
-from askbook.models.book import Book, Skipped
+from askbook.models.book import Block, Book, Rules, Skipped
 from askbook.models.editions import Omissions
-from askbook.reading.sources.files import Files
-from askbook.reading.sources.kinds import MIB, format_of
+from askbook.publishing.checks.changes import sentences_of
+from askbook.reading.book import read_book
+from askbook.reading.sources.files import Files, MemoryFiles
+from askbook.reading.sources.kinds import MIB, format_of, suffix_of
 from askbook.reading.sources.selection import left_out
 from askbook.settings import Settings
 
 # What one call can fetch in its time. Any further files are known by their paths alone.
 _MOST_FILES, _MOST_BYTES = 500, 256 * MIB
+# Sampling a file means parsing it. Those that one publish has no time for are sampled by the next.
+_SAMPLED_BYTES, _SAMPLING_SECONDS, _SAMPLED_PHRASES = 4 * MIB, 10, 32
 
 
 class Digests(Frozen):
     by_path: dict[str, str]
     ignore_marks: dict[str, int]
+    samples: dict[str, tuple[int, ...]] = Field(default_factory=dict)
 
 
 class DigestingFiles:
@@ -44,14 +55,30 @@ class DigestingFiles:
             self.digests.ignore_marks[path] = marks
         return data
 
+    def sample(self, path: str, blocks: Iterable[Block]) -> None:
+        """Note enough of a file that has been read to know it again after an edit."""
+        phrases = phrases_of(sentence for block in blocks for sentence in sentences_of(block.text))
+        self.digests.samples[self.digests.by_path[path]] = tuple(heapq.nsmallest(_SAMPLED_PHRASES, phrases))
 
-def digests_of_hidden(files: Files, skipped: Iterable[Skipped], settings: Settings) -> Digests:
+
+def phrases_of(sentences: Iterable[str]) -> set[int]:
+    """A hash of each run of three words."""
+    split = (re.findall(r"\w+", sentence.lower()) for sentence in sentences)
+    return {zlib.crc32(" ".join(words[at : at + 3]).encode()) for words in split for at in range(len(words) - 2)}
+
+
+def digests_of_hidden(files: Files, skipped: Iterable[Skipped], settings: Settings, earlier: Omissions) -> Digests:
     paths = [file.path for file in skipped if _is_hidden(file, settings) and format_of(file.path)]
     digesting, room = DigestingFiles(files), _MOST_BYTES
+    deadline, no_rules = time.monotonic() + _SAMPLING_SECONDS, settings.model_copy(update=dict(Rules()))
     for path in sorted(filter(files.sizes.get, paths), key=files.sizes.__getitem__)[:_MOST_FILES]:
         if (room := room - files.sizes[path]) >= 0:
             with suppress(SourceError):
-                digesting.read(path)
+                data = digesting.read(path)
+                is_new = digesting.digests.by_path[path] not in earlier.samples
+                if is_new and len(data) <= _SAMPLED_BYTES and time.monotonic() < deadline:
+                    pages = read_book(MemoryFiles({f"file{suffix_of(path)}": data}), no_rules).pages
+                    digesting.sample(path, (block for page in pages for block in page.blocks))
     return digesting.digests
 
 
@@ -64,8 +91,10 @@ def omissions_of(book: Book, batches: Sequence[Digests], settings: Settings) -> 
         read={path: digest for path, digest in digests.items() if path not in skipped},
         skipped=tuple(file.path for file in book.skipped if not (file.failed or _is_hidden(file, settings))),
         ignore_marks={path: count for batch in batches for path, count in batch.ignore_marks.items()},
+        samples={digest: sample for batch in batches for digest, sample in batch.samples.items()},
         reads_notes=bool(settings.speaker_notes),
         with_notes=tuple(part.path for part in book.left_out if "speaker note" in part.what),
+        with_unseen=tuple(part.path for part in book.left_out if part.what == "hidden word"),
     )
 
 

@@ -25,6 +25,7 @@ from askbook.models.outline import Outline, OutlinePage
 from askbook.ports import Blobs
 from askbook.publishing.checks.changes import sentences_of
 from askbook.publishing.checks.contents import listed
+from askbook.publishing.omissions import phrases_of
 from askbook.reading.routes import file_of
 from askbook.reading.sources.selection import left_out
 
@@ -138,6 +139,7 @@ def _joined(older: Omissions, newer: Omissions) -> Omissions:
         update={
             "rules": newer.rules.model_copy(update=selectors),
             "files": older.files | {path: digest or older.files.get(path, "") for path, digest in newer.files.items()},
+            "samples": older.samples | newer.samples,
             "sentences": older.sentences | newer.sentences,
             "with_notes": tuple(dict.fromkeys((*older.with_notes, *newer.with_notes))),
         }
@@ -151,7 +153,9 @@ def _handed_on(known: Omissions, new: Exposure) -> Omissions:
         "files": {path: digest for path, digest in known.files.items() if path not in new.pages and digest not in read},
         "with_notes": () if new.omissions.reads_notes else known.with_notes,
     }
-    return _joined(known.model_copy(update=still), new.omissions)
+    joined = _joined(known.model_copy(update=still), new.omissions)
+    samples = {digest: joined.samples[digest] for digest in joined.files.values() if digest in joined.samples}
+    return joined.model_copy(update={"samples": samples})
 
 
 def _by_text(
@@ -195,11 +199,12 @@ def _by_file(
     named = {path for _, path in suspects}
     digests = set(known.files.values()) - {""}
     moved = {basename(path) for path in known.files.keys() - new.omissions.files.keys()}
+    edited = _edited_copies(live, new, known)
     for path in new.pages:
         file = file_of(path)
         is_moved = basename(path) in moved and not basename(path).lower().startswith(_COMMON_NAMES)
         is_known = path in known.files or file in known.files or new.omissions.read.get(file) in digests or is_moved
-        if is_known and path not in live.pages and path not in named:
+        if (is_known or path in edited) and path not in live.pages and path not in named:
             suspects.append((_LEFT_OUT, path))
         if new.omissions.ignore_marks.get(file, 0) < live.omissions.ignore_marks.get(file, 0):
             suspects.append((_MARKED, path))
@@ -207,6 +212,18 @@ def _by_file(
             suspects.append((_NOTES, path))
     shown = live.shown(WHEN_ALL_IS_OPEN) if suspects else set()
     return ((why, path) for why, path in suspects if not new.divided[0].get(path, set()) <= shown)
+
+
+def _edited_copies(live: Exposure, new: Exposure, known: Omissions) -> set[str]:
+    """The new pages that have most of what readers had not seen of a hidden file, now gone from the source."""
+    gone = [known.samples.get(digest, ()) for path, digest in known.files.items() if path not in new.omissions.files]
+    added = new.pages.keys() - live.pages.keys()
+    if not (added and any(gone)):
+        return set()
+    shown = phrases_of(live.shown(WHEN_ALL_IS_OPEN))
+    unseen = [set(sample) - shown for sample in gone]
+    phrases = ((path, phrases_of(new.divided[0][path])) for path in added)
+    return {path for path, own in phrases if any(2 * len(sample & own) > len(sample) for sample in unseen)}
 
 
 def _by_comparing_rules(live: Exposure, new: Exposure) -> Iterator[Revealed]:

@@ -42,9 +42,10 @@ def plan(job: Job, run: Run, open_source: OpenSource) -> Run:
         source = _open(job, run, open_source)
         loaded = config_of(source.files, ports.settings, run.request.config)
         settings = ports.settings.with_config(loaded.config)
-        former = earlier_omissions(ports.blobs, read_pointer(ports.state)).rules
-        found = survey(source.files, settings, run.request.base_url, source.urls, former)
-        stored.save(ports.blobs, run.key("digests/hidden"), [digests_of_hidden(source.files, found.skipped, settings)])
+        earlier = earlier_omissions(ports.blobs, read_pointer(ports.state))
+        found = survey(source.files, settings, run.request.base_url, source.urls, earlier.rules)
+        hidden = digests_of_hidden(source.files, found.skipped, settings, earlier)
+        stored.save(ports.blobs, run.key("digests/hidden"), [hidden])
         stored.save(ports.blobs, run.config_key, [loaded])
         stored.save(ports.blobs, run.plan_key, [found.model_copy(update={"warnings": (*warnings, *found.warnings)})])
         if found.questions:
@@ -62,6 +63,10 @@ def read(job: Job, run: Run, batch: int, open_source: OpenSource) -> None:
         settings = ports.settings.with_config(stored.load(ports.blobs, run.config_key, LoadedConfig).config)
         files = DigestingFiles(_open(job, run, open_source).files)
         pages = read_batch(files, found, start, stop, settings, _picture_store(job, run, settings))
+        held = held_back(pages.pages, {entry.path for entry in found.entries if entry.loose}, settings)
+        for page in pages.pages:
+            if page.path in held:
+                files.sample(held[page.path].path, page.blocks)
         if scans := _scans(pages, found, settings):
             stored.save(ports.blobs, run.key(f"scans/{batch:04}"), scans)
         keep_pdfs(ports.blobs, run, pages.pages, files)

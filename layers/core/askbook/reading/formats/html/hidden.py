@@ -35,7 +35,7 @@ _LAST_NAME = re.compile(r"[.#]([\w-]+)[^\s>+~]*$")
 _MOST_SELECTORS = 300
 
 
-def remove_hidden(document: Document, root: Element) -> None:
+def remove_hidden(document: Document, root: Element, keep_decorations: bool = False) -> None:
     """A closed tab or a folded answer is only a click away, and stays."""
 
     @cache
@@ -55,7 +55,8 @@ def remove_hidden(document: Document, root: Element) -> None:
         hidden = []
     for element in document.select(_CANDIDATES, root):
         if element.get("aria-hidden") == "true" and _is_decoration(element) and element is not root:
-            erase(element)
+            if not keep_decorations:
+                erase(element)
         elif _is_hidden(element, document) and not (
             _OPENED_BY_CONTROL.search(_names(element)) and can_be_opened(element)
         ):
@@ -132,14 +133,14 @@ def _is_colour_of_background(element: Element, colour: str, document: Document) 
 
 
 def _hidden_by_style_sheet(document: Document, root: Element) -> Iterator[Element]:
-    for selector in _hiding_selectors(document.css):
+    for selector in hiding_selectors(document.css):
         with suppress(SelectorError, etree.XPathError):
             found = document.select(selector, root)
             yield from (element for element in found if not _SHOWING_STYLE.search(element.get("style", "")))
 
 
 @lru_cache(maxsize=8)
-def _hiding_selectors(css: str) -> tuple[str, ...]:
+def hiding_selectors(css: str) -> tuple[str, ...]:
     """Selectors of a class or id that hide it on every screen, and that no other rule shows again."""
     hiding: dict[str, str] = {}
     shown: set[str] = set()
