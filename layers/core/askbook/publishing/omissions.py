@@ -15,7 +15,6 @@ from askbook.models.base import Frozen
 from askbook.models.book import Block, Book, Rules, Skipped
 from askbook.models.editions import Omissions
 from askbook.publishing.checks.changes import sentences_of
-from askbook.reading.book import read_book
 from askbook.reading.sources.files import Files, MemoryFiles
 from askbook.reading.sources.kinds import MIB, format_of, suffix_of
 from askbook.reading.sources.selection import left_out
@@ -68,6 +67,9 @@ def phrases_of(sentences: Iterable[str]) -> set[int]:
 
 
 def digests_of_hidden(files: Files, skipped: Iterable[Skipped], settings: Settings, earlier: Omissions) -> Digests:
+    # Only the function that reads has the parsers, and later stages import this module too.
+    from askbook.reading.book import read_book
+
     paths = [file.path for file in skipped if _is_hidden(file, settings) and format_of(file.path)]
     digesting, room = DigestingFiles(files), _MOST_BYTES
     deadline, no_rules = time.monotonic() + _SAMPLING_SECONDS, settings.model_copy(update=dict(Rules()))
