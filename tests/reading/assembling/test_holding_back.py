@@ -176,3 +176,10 @@ GRADES = "# Grades\n\n- Homework: 30%\n- Final exam: 70%\n\nYour lowest score is
 )
 def test_the_text_can_clear_a_name_that_has_two_meanings(name, text, is_held):
     assert held(read({**LESSON, name: text})) == [name] * is_held
+
+
+@pytest.mark.parametrize(("form", "expected"), [("- [{0}]({0}.md)\n", []), ("See [{0}]({0}.md). ", ["solutions.md"])])
+def test_a_short_list_of_chapters_is_the_contents_of_a_large_folder(form, expected):
+    front = "# Chemistry\n\n" + "".join(map(form.format, ["a", "b", "solutions"]))
+    files = {f"{name}.md": markdown_page(name.title()) for name in [*"abcdefg", "solutions"]}
+    assert held(read({**files, "README.md": front})) == expected

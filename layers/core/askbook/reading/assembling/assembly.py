@@ -74,8 +74,13 @@ def _in_contents(pages: Sequence[ParsedPage], plan: Plan, in_navigation: Iterabl
     fronts = [page.path for page in pages if _CONTENTS_PAGE.fullmatch(key_of(page.path))]
     links = links_between(pages, plan.base_url) if fronts else {}
     paths |= {page.path for page in pages if page.position is not None}
-    # A front page that mentions a few files is not a table of contents.
-    return paths.union(*(links[path] for path in fronts if 2 * len(links[path]) >= len(pages)))
+    # A front page that mentions a few files is not a table of contents, unless listing them is most of what it does.
+    lists = {page.path for page in pages if page.path in fronts and len(links[page.path]) > 2 and _is_a_list(page)}
+    return paths.union(*(links[path] for path in fronts if path in lists or 2 * len(links[path]) >= len(pages)))
+
+
+def _is_a_list(page: ParsedPage) -> bool:
+    return sum(len(block.text) * (1 if block.kind == "list" else -1) for block in page.blocks if not block.level) > 0
 
 
 def _variants(pages: Sequence[ParsedPage], plan: Plan) -> dict[str, Variant]:
