@@ -1,5 +1,7 @@
 """Notes in books that came in other ways, and under the commands."""
 
+import re
+
 import pytest
 from click.testing import CliRunner
 
@@ -10,6 +12,7 @@ from askbook.publishing.pipeline import publish
 from askbook.settings import load_settings
 from askbook.wiring import Wiring
 from tests.publishing.support import prose, write
+from tests.reading.formats.pdf.pdfs import line, lines, pdf, picture
 from tests.release.restore import RELEASES, restore_home
 from tests.teaching.support import BOOK, CALCULATOR, FUSE, NOTE, POWER, Course
 
@@ -49,6 +52,21 @@ def test_a_book_of_one_file_still_lists_its_chapters_beside_a_note(course):
     course.act("notes/save", **NOTE)
     contents = course.api.get("/chat", params={"book": "robots"}).text
     assert ("Chapter 2: Legs" in contents, "Notes from the instructor" in contents) == (True, True)
+
+
+def test_an_uploaded_pdf_keeps_its_print_and_figure_beside_a_note_until_it_is_closed(course):
+    text = lines(["The follower rides on the cam and opens the valve once a turn."] * 2, 100)
+    cams = pdf([[*text, picture(150, 150, 200, 100, "000000ff", 4), line("Figure 1: A cam.", 270)]])
+    course.upload({"cams.pdf": cams, "power.md": POWER})
+    course.act("notes/save", **NOTE)
+    figure = re.search('<img src="([^"]+)', course.api.get("/read/cams.pdf?book=robots&text=1").text)[1]
+
+    def statuses():
+        return [course.api.get(url).status_code for url in (figure, "/read/cams.pdf?book=robots&sheet=1")]
+
+    assert statuses() == [200, 200]
+    course.choose("cams.pdf", "open", "2999-01-01T00:00:00Z")
+    assert statuses() == [404, 404]
 
 
 @pytest.mark.parametrize("release", RELEASES)
