@@ -5,7 +5,7 @@ import heapq
 import re
 import time
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from pydantic import Field
@@ -66,10 +66,14 @@ def phrases_of(sentences: Iterable[str]) -> set[int]:
     return {zlib.crc32(" ".join(words[at : at + 3]).encode()) for words in split for at in range(len(words) - 2)}
 
 
-def digests_of_hidden(files: Files, skipped: Iterable[Skipped], settings: Settings, earlier: Omissions) -> Digests:
-    # Only the function that reads has the parsers, and later stages import this module too.
-    from askbook.reading.book import read_book
-
+def digests_of_hidden(
+    files: Files,
+    skipped: Iterable[Skipped],
+    settings: Settings,
+    earlier: Omissions,
+    read_book: Callable[[Files, Settings], Book],
+) -> Digests:
+    """`read_book` is passed in, since the later stages that import this module are packaged without the parsers."""
     paths = [file.path for file in skipped if _is_hidden(file, settings) and format_of(file.path)]
     digesting, room = DigestingFiles(files), _MOST_BYTES
     deadline, no_rules = time.monotonic() + _SAMPLING_SECONDS, settings.model_copy(update=dict(Rules()))

@@ -21,7 +21,7 @@ from askbook.publishing.runs.run import Run
 from askbook.publishing.sources import OpenSource, Source, crawled_source, with_site_config
 from askbook.publishing.stages.steps import at_stage, take_steps, while_newest
 from askbook.reading.assembling.holding_back import held_back
-from askbook.reading.book import read_batch, survey
+from askbook.reading.book import read_batch, read_book, survey
 from askbook.reading.figures.keeping import PictureStore
 from askbook.reading.plan import Batch, Plan
 from askbook.reading.sources.files import Files
@@ -44,7 +44,7 @@ def plan(job: Job, run: Run, open_source: OpenSource) -> Run:
         settings = ports.settings.with_config(loaded.config)
         earlier = earlier_omissions(ports.blobs, read_pointer(ports.state))
         found = survey(source.files, settings, run.request.base_url, source.urls, earlier.rules)
-        hidden = digests_of_hidden(source.files, found.skipped, settings, earlier)
+        hidden = digests_of_hidden(source.files, found.skipped, settings, earlier, read_book)
         stored.save(ports.blobs, run.key("digests/hidden"), [hidden])
         stored.save(ports.blobs, run.config_key, [loaded])
         stored.save(ports.blobs, run.plan_key, [found.model_copy(update={"warnings": (*warnings, *found.warnings)})])
