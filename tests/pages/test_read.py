@@ -2,6 +2,7 @@
 
 import base64
 import io
+import threading
 import time
 from urllib.parse import quote
 
@@ -148,6 +149,14 @@ def test_a_pdf_gives_its_print_and_where_its_words_are_but_nothing_hidden(publis
     assert picture_of(client.get("/read/b.pdf?sheet=1").json()).crop((0, 0, 400, 200)).getcolors(1)
     absent = ("a.pdf?sheet=3", "a.pdf?sheet=-1", "a.pdf?sheet=x", "hw.pdf?sheet=1")
     assert [client.get(f"/read/{address}").status_code for address in absent] == [404] * 4
+
+
+def test_a_sheet_is_refused_while_the_queue_to_draw_is_full(published, monkeypatch):
+    monkeypatch.setattr("askbook.pages.printed._QUEUE", queue := threading.Semaphore(0))
+    client = published({"a.pdf": pdf([[line("The wrist fuse is rated 7 A.", 99)]])})
+    assert client.get("/read/a.pdf?sheet=1").status_code == 429
+    queue.release()
+    assert [client.get("/read/a.pdf?sheet=1").status_code for _ in range(2)] == [200, 200]
 
 
 def test_a_page_is_put_together_from_its_chunks_if_its_own_file_is_damaged(published):

@@ -15,6 +15,7 @@ from askbook.errors import EditionError, ReaderLimited, RequestError, Unauthoriz
 from askbook.models.outline import READ
 from askbook.pages import layout
 from askbook.pages.content import open_pages, page_named, visible_page
+from askbook.serving.access import bearer
 from askbook.serving.assistant import Assistant
 from askbook.serving.live import OpenEdition
 from askbook.serving.requests import ID_PATTERN, BookRequest
@@ -25,8 +26,7 @@ POLICY = "default-src 'self'; img-src 'self' blob: data:; style-src 'self' 'unsa
 
 def page_response(assistant: Callable[[], Assistant], request: APIGatewayProxyEventV2) -> Response[bytes | str]:
     headers, query = request.headers, request.query_string_parameters
-    scheme, _, given = headers.get("authorization", "").strip().partition(" ")
-    credential = given.strip() if scheme.lower() == "bearer" else None
+    credential = bearer(headers)
     try:
         reader = assistant().sign_in(str(request.request_context.http.get("sourceIp", "")), credential)
         book = query.get("book") or None

@@ -3,20 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import groupby
 from urllib.parse import unquote
 
 from askbook.editions.pages import StoredPage, load_page
 from askbook.editions.stored import chunks_of
 from askbook.editions.visibility import WHEN_ALL_IS_OPEN, is_open
 from askbook.languages import Analyzer
-from askbook.models.book import Block, BlockKind, Chunk
+from askbook.models.book import Block, Chunk
 from askbook.models.outline import OutlinePage
 from askbook.serving.live import OpenEdition
 from askbook.serving.scope.naming import route_of
-from askbook.text.spans import SpanKind
-
-_BLOCK_KINDS: dict[SpanKind, BlockKind] = {"code": "code", "math": "math", "header": "table", "item": "list"}
+from askbook.text.spans import as_blocks
 
 
 def open_pages(live: OpenEdition, now: datetime) -> list[OutlinePage]:
@@ -71,10 +68,5 @@ def _blocks(chunks: Sequence[Chunk], analyzer: Analyzer) -> Iterator[Block]:
         spans = [] if chunk.text in chunk.section[-1:] else analyzer.spans(chunk.text)
         # Earlier releases began a chunk with the last sentences of the one before.
         repeated = max((span.end for span in spans if before.endswith(chunk.text[: span.end])), default=0)
-        for _, group in groupby((span for span in spans if span.end > repeated), key=lambda span: span.block):
-            own = list(group)
-            start, end = own[0].start, own[-1].end
-            figures = tuple(figure for figure in chunk.figures if start < figure.end <= end)
-            kind = _BLOCK_KINDS.get(own[0].kind, "paragraph")
-            yield Block(kind=kind, text=chunk.text[start:end], anchor=chunk.anchor, figures=figures)
+        yield from as_blocks(chunk, (span for span in spans if span.end > repeated))
         section, before = trail, chunk.text

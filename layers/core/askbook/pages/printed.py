@@ -14,6 +14,7 @@ from html import unescape
 
 from askbook.editions.pages import StoredPage, pdf_name
 from askbook.editions.stored import require
+from askbook.errors import ReaderLimited
 from askbook.models.base import Frozen
 from askbook.models.editions import edition_prefix
 from askbook.pages.content import sheets_of
@@ -25,6 +26,8 @@ from askbook.serving.live import OpenEdition
 _TAG = re.compile(r"(</?(?:li|td|th|p|div|h\d|br)\b[^>]*>)|<[^>]*>")
 _SECONDS = 20
 _DRAWING = threading.Semaphore(2)
+# Each request that waits holds one of the threads that questions need too.
+_QUEUE = threading.Semaphore(16)
 
 
 class Sheet(Frozen):
@@ -37,9 +40,14 @@ class Sheet(Frozen):
 
 def draw_sheet(live: OpenEdition, page: StoredPage, number: int) -> Sheet | None:
     """None if the PDF has no such sheet."""
-    with _DRAWING:
-        pdf = require(live.ports.blobs, edition_prefix(live.edition.id) + pdf_name(page.path))
-        drawn = isolated(partial(draw, number=number), pdf, live.ports.settings.max_parser_mb, _SECONDS)
+    if not _QUEUE.acquire(blocking=False):
+        raise ReaderLimited("Too many printed pages are being drawn. Try again in a moment.", retry_after=2)
+    try:
+        with _DRAWING:
+            pdf = require(live.ports.blobs, edition_prefix(live.edition.id) + pdf_name(page.path))
+            drawn = isolated(partial(draw, number=number), pdf, live.ports.settings.max_parser_mb, _SECONDS)
+    finally:
+        _QUEUE.release()
     if drawn is None:
         return None
     # The browser looks for a quote in these words, so they are those of the sheet's HTML.

@@ -14,6 +14,7 @@ from askbook.pages.layout import notice_page, sign_in_page
 from askbook.preview.book import Preview
 from askbook.preview.replies import WIDGET, file_reply, html_reply, redirect
 from askbook.reading.routes import path_of_url
+from askbook.serving.access import bearer
 from askbook.serving.requests import BookRequest
 
 STATUS = "/_askbook/status"
@@ -109,11 +110,8 @@ def _widget(book: str | None, credential: str | None) -> str:
 
 
 def _credential(request: PageRequest) -> str | None:
-    scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and given.strip():
-        return given.strip()
     cookies = (cookie.strip().partition("=") for cookie in request.headers.get("cookie", "").split(";"))
-    return next((unquote(value) for name, _, value in cookies if name == _COOKIE), None)
+    return bearer(request.headers) or next((unquote(value) for name, _, value in cookies if name == _COOKIE), None)
 
 
 def _refusal(error: AskbookError, was_tried: bool) -> HttpReply:

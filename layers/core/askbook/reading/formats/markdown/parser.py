@@ -76,7 +76,7 @@ def _take_attributes(state: StateCore) -> None:
             if hides(match[1]):
                 opener.attrSet("data-hidden-section", "")
         if alert := _ALERT.match(token.content):
-            token.content = f"<b>{alert[1].capitalize()}</b><br>{token.content[alert.end() :]}"
+            token.content = f"{alert[1].capitalize()}<br>{token.content[alert.end() :]}"
         if "{" in token.content:
             token.content = _without_marks(token.content)
 
