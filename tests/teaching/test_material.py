@@ -9,6 +9,7 @@ import pytest
 from askbook.editions.books import for_book
 from askbook.publishing.pipeline import publish
 from askbook.publishing.removal import remove_book
+from askbook.serving.question_log import log_feedback, log_handoff, read_log
 from askbook.teaching import material
 from tests.api.stage import at_once, paid_ports, written
 from tests.aws.books import zipped
@@ -50,6 +51,33 @@ def test_an_export_keeps_its_dates_until_the_instructor_chooses_others(course):
     assert len(overview["pages"]) == 3
     course.act("confirm", run=course.choose("wiki_content/gears.html", "open")["run"]["run"])
     assert "wiki_content/gears.html" in course.pages()
+
+
+def test_a_second_export_waits_until_the_first_is_deleted(course):
+    old, new = Export(), Export()
+    old.page("tour", "The course begins with a tour of the robot lab.")
+    new.page("safety", "The course begins with a lesson on safety.")
+    course.upload({"fall.imscc": old.zipped()})
+    assert "Delete the older one" in course.upload({"spring.zip": new.zipped()})["run"]["error"]
+    course.act("change", delete=["fall.imscc"])
+    assert course.pages() == {"wiki_content/safety.html"}
+
+
+@pytest.mark.parametrize("settings", [{"max_upload_mb": 1}])
+def test_files_that_were_never_offered_count_against_the_days_storage(course):
+    def put(name):
+        url = f"/teach/file?book=robots&id={name}&size={2**20}"
+        return course.api.put(url, content=b"x" * 2**20, headers=course.headers).status_code
+
+    assert put(f"99999999999-{0:016}") == 422
+    assert [put(f"1-{n:016}") for n in range(6)] == [200] * 5 + [422]
+
+
+def test_a_rating_during_a_hand_off_is_kept(course):
+    course.upload(BOOK)
+    answer_id, state = course.ask(FUSE)["answer_id"], for_book(course.ports, "robots").state
+    log_handoff(state, answer_id, "Why?", lambda: log_feedback(state, course.ports.settings, answer_id, False))
+    assert [(entry.helpful, entry.handoff) for entry in read_log(state)] == [(False, "Why?")]
 
 
 def test_a_failed_publish_leaves_the_live_edition_and_can_be_discarded(course):

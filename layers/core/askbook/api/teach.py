@@ -34,7 +34,7 @@ from askbook.serving.requests import Id, explain
 from askbook.serving.tokens import TokenChecker
 from askbook.serving.trace import without_keys
 from askbook.teaching import changes, notes
-from askbook.teaching.material import FILES, Upload
+from askbook.teaching.material import Upload
 from askbook.teaching.overview import overview
 from askbook.teaching.page import page
 from askbook.teaching.source import as_toml
@@ -185,7 +185,7 @@ def _store(book: Ports, event: Json) -> Response[str]:
     query, data = _query(event), _bytes(event)
     if not re.fullmatch(r"[0-9]{1,12}-[0-9a-f]{16}", query.get("id", "")) or query.get("size") != str(len(data)):
         raise RequestError("The file did not arrive whole, or is over the limit. Upload it again.")
-    book.blobs.put(FILES + query["id"], data)
+    changes.store(book, query["id"], data)
     return _json({})
 
 

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -115,27 +116,34 @@ def log_answer(state: State, settings: Settings, asked: Asked) -> None:
 
 def log_feedback(state: State, settings: Settings, answer_id: str, helpful: bool, comment: str | None = None) -> bool:
     """Add a verdict to a logged answer, and say whether there was one. The latest verdict wins."""
-    record = state.get((GROUP, answer_id)) if settings.question_log and answer_id else None
-    if record is None:
-        return False
-    entry = LogEntry.model_validate(record.value)
-    kept = entry.comment if helpful == entry.helpful else None
-    entry = entry.model_copy(update={"helpful": helpful, "comment": redact((comment or "").strip()) or kept})
-    state.put((GROUP, answer_id), entry.model_dump(mode="json"), entry.expires_at.timestamp())
-    return True
+
+    def verdict(entry: LogEntry) -> dict[str, object]:
+        kept = entry.comment if helpful == entry.helpful else None
+        return {"helpful": helpful, "comment": redact((comment or "").strip()) or kept}
+
+    return bool(settings.question_log and answer_id) and _amend(state, answer_id, verdict)
 
 
 def log_handoff(state: State, answer_id: str, comment: str | None, count: Callable[[], None]) -> bool:
     """Mark a logged answer's question for the instructor, and say if there was one. `count` may refuse a new one."""
-    record = state.get((GROUP, answer_id))
-    if record is None:
-        return False
-    entry = LogEntry.model_validate(record.value)
-    if entry.handoff is None:
-        count()
-    entry = entry.model_copy(update={"handoff": redact((comment or "").strip()) or entry.handoff or ""})
-    state.put((GROUP, answer_id), entry.model_dump(mode="json"), entry.expires_at.timestamp())
-    return True
+    count_once = cache(count)
+
+    def handoff(entry: LogEntry) -> dict[str, object]:
+        if entry.handoff is None:
+            count_once()
+        return {"handoff": redact((comment or "").strip()) or entry.handoff or ""}
+
+    return _amend(state, answer_id, handoff)
+
+
+def _amend(state: State, answer_id: str, changes: Callable[[LogEntry], dict[str, object]]) -> bool:
+    """Tries again if another write got in first, so that a verdict and a hand-off do not overwrite each other."""
+    while record := state.get(key := (GROUP, answer_id)):
+        entry = LogEntry.model_validate(record.value)
+        value = entry.model_copy(update=changes(entry)).model_dump(mode="json")
+        if state.replace(key, value, record.revision, entry.expires_at.timestamp()):
+            return True
+    return False
 
 
 def read_log(state: State) -> Iterator[LogEntry]:

@@ -1,6 +1,7 @@
 """What an instructor does to a book's material. Each change is saved and then published by the usual flow."""
 
 import re
+import time
 import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Annotated, Literal
@@ -91,10 +92,18 @@ def accept(ports: Ports, offer: Offer) -> dict[str, Upload]:
         if not is_tool_path(path) and (is_picture(path) or not is_media(path))
     }
     _require_room(ports, load_material(ports.blobs, read_draft(ports).source).files | wanted)
-    held = sum(ports.blobs.sizes(FILES).values()) + sum(upload.size for upload in wanted.values())
-    if held > _MOST_STORED * ports.settings.max_upload_mb * MIB:
-        raise RequestError("Too much has been uploaded to this book in one day. Try again tomorrow.")
+    _require_storage(ports, sum(upload.size for upload in wanted.values()))
     return wanted
+
+
+def store(ports: Ports, upload_id: str, data: bytes) -> None:
+    """Keep a file that was sent to this server, and not to S3. Nothing signs its id, so the limits apply again."""
+    _require_editable(ports)
+    _require_storage(ports, len(data))
+    # An id starts with the time that it was made, and one from the future would never be swept.
+    if int(upload_id.partition("-")[0]) > time.time():
+        raise RequestError("This server did not give that address. Upload the file again.")
+    ports.blobs.put(FILES + upload_id, data)
 
 
 def change(ports: Ports, start: Start, asked: Change) -> None:
@@ -204,6 +213,11 @@ def _require_valid(asked: Change) -> None:
         parse_config(ConfigFile(name="", text=as_toml(details)))
     except SettingsError as error:
         raise RequestError(f"Nothing was saved: {str(error).partition(': ')[2]}") from None
+
+
+def _require_storage(ports: Ports, size: int) -> None:
+    if sum(ports.blobs.sizes(FILES).values()) + size > _MOST_STORED * ports.settings.max_upload_mb * MIB:
+        raise RequestError("Too much has been uploaded to this book in one day. Try again tomorrow.")
 
 
 def _require_room(ports: Ports, files: dict[str, Upload]) -> None:

@@ -29,6 +29,7 @@ class MaterialFiles:
         self.sizes: dict[str, int] = {}
         self.skipped: tuple[Skipped, ...] = ()
         self._readers: dict[str, Callable[[], bytes]] = {}
+        self._export = ""
         self._configs: list[BookConfig] = []
         for path, upload in sorted(material.files.items(), key=lambda item: not is_archive(item[0])):
             read = partial(stored.require, ports.blobs, FILES + upload.id)
@@ -67,6 +68,11 @@ class MaterialFiles:
             files = zip_files(data, ports.settings.with_config(details), path)
         except SourceError as error:
             raise SourceError(str(error) if path in str(error) else f"{path}: {error}") from None
+        if any(map(is_course_file, files.sizes)):
+            # The older export's pages and dates would otherwise outlast the newer one's.
+            if self._export:
+                raise SourceError(f"{self._export} and {path} are both LMS exports. Delete the older one.")
+            self._export = path
         # week1.zip and week2.zip may each hold a notes.pdf, so each is a folder. But the patterns of an askbook.toml
         # start at the top, and so does an LMS export.
         is_whole_book = any(name.lower() == CONFIG_FILE or is_course_file(name) for name in files.sizes)
