@@ -4,8 +4,8 @@ import math
 import re
 from pathlib import Path
 
-import font_source_sans_pro
 import resvg_py
+from font_source_sans_pro import font_files_ttf
 from lxml import etree
 
 # A picture with no side as long as this, in pixels, is an icon.
@@ -13,6 +13,8 @@ SMALLEST_SIDE = 100
 
 # A Lambda function has no fonts, so one comes with askbook.
 _FONT = "Source Sans Pro"
+# The build for Lambda keeps only the TrueType files.
+_FONT_FILES = [font_files_ttf["SourceSansPro"], font_files_ttf["SourceSansProBold"]]
 _OWN_CONTENT = re.compile(r"#|data:image/(png|jpe?g|gif|webp)[;,]")
 _LENGTH = re.compile(r"([\d.]+) *(px|pt|mm|cm|in|em|ex|)")
 _PIXELS_IN = {"": 1, "px": 1, "pt": 4 / 3, "mm": 3.78, "cm": 37.8, "in": 96, "em": 16, "ex": 8}
@@ -42,7 +44,7 @@ def draw_svg(path: str, pixels: int) -> bytes | None:
         dpi=96,
         background="white",
         skip_system_fonts=not _BEYOND_THE_FONT.search("".join(map(str, root.itertext()))),
-        font_files=[font_source_sans_pro.SourceSansPro, font_source_sans_pro.SourceSansProBold],
+        font_files=_FONT_FILES,
         font_family=_FONT,
         serif_family=_FONT,
         sans_serif_family=_FONT,
