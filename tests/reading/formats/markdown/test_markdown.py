@@ -29,6 +29,7 @@ from tests.reading.books import failures, of_markdown, paths, read, reasons
         ('=== "C"\n\n    In C.\n\n=== "Go"\n\n    In Go.', ["C\nIn C.", "Go\nIn Go."]),
         ("/// tab | C\nIn C.\n///\n\n/// is a comment", ["C\nIn C.", "/// is a comment"]),
         ("The limit is ~~5 A~~ 2 A.", ["The limit is 2 A."]),
+        ('![A cam](a.png){: data-title="The cam"}', ["A cam", "The cam"]),
         ("> [!CAUTION]\n> Sharp.", ["Caution\nSharp."]),
         ('{% tab title="Mac" %}\nBrew.\n{% endtab %}', ["Mac\nBrew."]),
         ("```{note}\n:class: x\nSee {ref}`this <y>`.\n```", ["Note\nSee this."]),

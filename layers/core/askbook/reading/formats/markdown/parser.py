@@ -83,7 +83,7 @@ def _take_attributes(state: StateCore) -> None:
 
 def _without_marks(text: str) -> str:
     text = _ROLE.sub(_role, text) if not text.startswith("`") or text.count("`") > 2 else text
-    text = _TITLED_PICTURE.sub(lambda one: f'<span data-title="{one[2]}">{one[1]}</span>', text)
+    text = _TITLED_PICTURE.sub(lambda one: f'<askbook-part data-title="{one[2]}">{one[1]}</askbook-part>', text)
     text = _SPAN.sub(lambda span: span[0] if _is_literal(text, span.start()) else _span(span), text)
     return _TRAILING_ATTRIBUTES.sub(lambda mark: mark[0] if _is_literal(text, mark.start()) else "", text)
 
