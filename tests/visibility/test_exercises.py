@@ -40,10 +40,10 @@ LAYOUTS = [
 ]
 
 
-def opened(tmp_path, pages):
+def opened(tmp_path, pages, config=""):
     """The text that the index gives of each page, and the view."""
     ports = make_ports()
-    publish(write(tmp_path / "book", pages | {"askbook.toml": 'hints_only = ["*.md"]'}), ports)
+    publish(write(tmp_path / "book", pages | {"askbook.toml": f'hints_only = ["*.md"]\n{config}'}), ports)
     live = pointer(ports).live
     stored = load_outline(ports.blobs, live), load_config(ports.blobs, live), load_lexicon(ports, live)
     view = Contents(*stored, lambda: chunks_of(ports.blobs, live.id)).view()
@@ -94,9 +94,9 @@ def test_instructions_before_the_first_problem_may_be_quoted(tmp_path):
 
 
 def test_a_page_of_nothing_but_solutions_gives_nothing(tmp_path):
-    texts, view = opened(
-        tmp_path, {"two.md": "# Homework 2 Solutions\n\nA zebra.\n\n## Problem 1\n\nThe zebra is 4.\n"}
-    )
+    """Even when it is included by name, without which it would not be read at all."""
+    page = "# Homework 2 Solutions\n\nA zebra.\n\n## Problem 1\n\nThe zebra is 4.\n"
+    texts, view = opened(tmp_path, {"two.md": page}, 'include = ["*", "/two.md"]')
     assert (texts["two.md"], view.exercises.on(view.outline.pages)) == ("", [])
 
 
