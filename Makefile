@@ -5,8 +5,8 @@ BOOK ?= examples/book
 Q ?= What is integral windup, and how do I prevent it?
 BENCH ?= handler whole_request cost keyless publishing load reading reading_growth insights reading_limits index
 # The parts that are tested with no browser or stack, and in seconds.
-QUICK := answering insights languages reading retrieval serving text visibility publishing/test_pipeline.py \
-	api/test_routes.py api/test_sign_in.py test_architecture.py test_docs.py
+QUICK := answering languages reading retrieval serving text visibility/test_exercises.py \
+	publishing/test_pipeline.py api/test_routes.py api/test_sign_in.py test_architecture.py test_docs.py
 # A file's tests share fixtures, so they stay on one worker. xdist would leave files with few tests, the slowest, to the end.
 PYTEST := $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
