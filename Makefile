@@ -66,7 +66,7 @@ pytest: install-dev
 
 test-quick: install-dev
 	$(BIN)/ruff check .
-	$(PYTEST) -m 'not models' $(addprefix tests/,$(QUICK))
+	$(PYTEST) -m 'not models' --ignore tests/reading/test_real_books.py $(addprefix tests/,$(QUICK))
 
 test-live: install-dev
 	$(BIN)/pytest -rs -m live tests/adapters
