@@ -6,7 +6,7 @@ Q ?= What is integral windup, and how do I prevent it?
 BENCH ?= handler whole_request cost keyless publishing load reading reading_growth insights reading_limits index
 # The parts that are tested with no browser or stack, and in seconds.
 QUICK := answering languages reading retrieval serving text visibility/test_exercises.py \
-	publishing/test_pipeline.py api/test_routes.py api/test_sign_in.py test_architecture.py test_docs.py
+	publishing/test_pipeline.py api/test_routes.py test_architecture.py test_docs.py
 # A file's tests share fixtures, so they stay on one worker. xdist would leave files with few tests, the slowest, to the end.
 PYTEST := $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
@@ -66,7 +66,7 @@ pytest: install-dev
 
 test-quick: install-dev
 	$(BIN)/ruff check .
-	$(PYTEST) -m 'not models' --ignore tests/reading/test_real_books.py $(addprefix tests/,$(QUICK))
+	$(PYTEST) -m 'not models' --ignore tests/reading/test_real_books.py --ignore tests/reading/test_fuzz.py $(addprefix tests/,$(QUICK))
 
 test-live: install-dev
 	$(BIN)/pytest -rs -m live tests/adapters
