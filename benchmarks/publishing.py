@@ -84,7 +84,8 @@ def ten_times(site: Path, one: Cost, work: Path, questions: Path) -> list[bool]:
             if page.suffix in (".html", ".md"):
                 page.write_bytes(_TITLE_END.sub(rb"\g<0>, volume %d" % copy, page.read_bytes()))
     ten = ingest("Ten times the book", work / "ten", work / "ten-home")
-    if ten.result["embedded"] < 9.9 * one.result["embedded"]:
+    # The copies have no contents of their own, so a page of solutions in each may be held back.
+    if ten.result["embedded"] < 9.5 * one.result["embedded"]:
         sys.exit("The copies did not make ten times the text.")
     asked = [
         measure(work / home, "benchmarks.publishing_parts", "ask", questions, str(_QUESTIONS))
