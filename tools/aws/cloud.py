@@ -68,6 +68,8 @@ class Cloud:
 
     @contextmanager
     def serving(self, port: int) -> Iterator[None]:
+        # moto keeps its data for the whole process, so another fake may have left some.
+        moto_api_backend.reset()
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
         # It logs every error that a state catches, with the whole state.
         logging.getLogger("moto.stepfunctions").setLevel(logging.CRITICAL)
