@@ -13,6 +13,7 @@ import yaml
 
 from askbook.answering.pipeline import respond
 from askbook.answering.toolkit import Toolkit
+from askbook.answering.tutor.gathering import stretches_of
 from askbook.errors import SourceError
 from askbook.evaluation.bench import Bench
 from askbook.languages import Lexicon, study
@@ -68,7 +69,9 @@ def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: List
         raise SourceError(f"A file called {path.name} is published with the book. Name another file.")
     bench = Bench(ports, live_edition(ports))
     outline, lexicon = bench.run(lambda toolkit: (toolkit.outline, toolkit.retriever.lexicon)).value
-    stretches = [] if from_readers else _stretches([page for page in outline.pages if not page.hints_only])
+    stretches = (
+        [] if from_readers else stretches_of([page for page in outline.pages if not page.hints_only], _STRETCHES)
+    )
     outcomes = []
     for done, pages in enumerate(stretches):
         tell(Progress("check", done, len(stretches)))
@@ -90,11 +93,6 @@ def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: List
         cost=round(sum(outcome.cost for outcome in outcomes), 8),
         degraded={step: str(fault) for outcome in outcomes for step, fault in outcome.faults.items()},
     )
-
-
-def _stretches(pages: Sequence[OutlinePage]) -> list[Sequence[OutlinePage]]:
-    count = min(_STRETCHES, len(pages))
-    return [pages[step * len(pages) // count : (step + 1) * len(pages) // count] for step in range(count)]
 
 
 def _from_book(pages: Sequence[OutlinePage], count: int, toolkit: Toolkit) -> list[Entry]:

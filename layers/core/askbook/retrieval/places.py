@@ -112,7 +112,7 @@ def mentioned(text: str, outline: Outline, here: OutlinePage | None = None, lexi
         chosen = list(filter(None, (_nearest(options, here, text) for options in (inner if is_inner else one.options))))
         is_vague = bool(lexicon) and all(each.is_section and each.has_namesakes for each in chosen)
         if chosen and (is_inner or not (is_vague or (outer and chosen[0].is_section))):
-            place = _joined(chosen if is_inner or not place else [place, *chosen], outline)
+            place = joined_places(chosen if is_inner or not place else [place, *chosen], outline)
             # A homework's rubric repeats its headings, which does not make "hw3 problem 2" unclear.
             place = replace(place, has_namesakes=outer.has_namesakes) if outer and is_inner else place
             used.append(one)
@@ -388,7 +388,7 @@ def _nearest(places: Sequence[Place], here: OutlinePage | None, text: str = "") 
     return replace(found[0], has_namesakes=len(found) > 1) if found else None
 
 
-def _joined(places: Sequence[Place], outline: Outline) -> Place:
+def joined_places(places: Sequence[Place], outline: Outline) -> Place:
     paths = {page.path for place in places for page in place.pages}
     pages = tuple(page for page in outline.pages if page.path in paths)
     ranges = merged(positions for place in places for positions in place.ranges)

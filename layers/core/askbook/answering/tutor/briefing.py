@@ -20,8 +20,7 @@ from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.prompts import Json
-from askbook.models.vectors import merged
-from askbook.retrieval.places import Place, find_place, mentioned, page_at
+from askbook.retrieval.places import Place, find_place, joined_places, mentioned, page_at
 from askbook.retrieval.selections import locate
 from askbook.text.addresses import page_address
 
@@ -121,9 +120,11 @@ def summary_brief(place: Place, language: str, toolkit: Toolkit) -> Brief:
 
 
 def selected_chunks(question: Question, toolkit: Toolkit) -> Sequence[Chunk]:
+    if not question.selected_text:
+        return ()
     here, retriever = page_at(question.page_url, toolkit.outline), toolkit.retriever
     page = page_address(here.url) if here else None
-    return locate(question.selected_text, page, retriever.lexicon, retriever.index) if question.selected_text else ()
+    return locate(question.selected_text, page, retriever.lexicon, retriever.index)
 
 
 def place_named(names: Sequence[str], here: OutlinePage | None, outline: Outline) -> Place | None:
@@ -134,9 +135,8 @@ def place_named(names: Sequence[str], here: OutlinePage | None, outline: Outline
         # The outline may show a chapter by its first page alone, and `find_place` then gives the whole chapter.
         place = find_place(name, outline, here) if len(listed) < 2 else None
         places.append(place if place and all(page in place.pages for page in listed) else Place.of(listed))
-    paths = {page.path for place in places for page in place.pages}
-    pages = tuple(page for page in outline.pages if page.path in paths)
-    return Place(pages, merged(part for place in places for part in place.ranges)) if pages else None
+    joined = joined_places(places, outline)
+    return joined if joined.pages else None
 
 
 def room_in(brief: Brief, toolkit: Toolkit) -> int:

@@ -27,7 +27,7 @@ from askbook.text.spans import ITEM_MARK
 _STEP = re.compile(r"^ *\d+[.)] |```|^\$\$|[:：]$")
 # Working says "the 2 middle values" and "the 3rd", and nobody gave those numbers.
 _COUNTS = {float(count) for count in range(11)}
-_GIVEN = ("question", "selection", "earlier", "set_exercises", "today")
+_GIVEN = ("question", "selection", "earlier", "today")
 _GRADED = "It works a set exercise. Give only a hint that recalls what the book says, with no result and no code."
 
 

@@ -50,10 +50,11 @@ def exercises_for(question: Question, here: OutlinePage | None, toolkit: Toolkit
     named, rest, _ = mentioned(said, toolkit.outline, here, retriever.lexicon)
     pages = named.pages if named else [here] if here else []
     exercises, positions = retriever.exercises, dict[str, int]()
-    is_set = any(_is_same(said, one, exercises) for one in exercises.like(said, _MOST_SHOWN))
-    if wants_hint and pages and not pages[0].hints_only and not is_set:
+    alike = exercises.like(said, _MOST_SHOWN)
+    if wants_hint and pages and not pages[0].hints_only and not any(_is_same(said, one, exercises) for one in alike):
         exercises, positions = _of_open_page(pages[0], toolkit)
-    similar = [one for one in exercises.like(said, _MOST_SHOWN) if exercises.likeness(said, one) >= _RELATED]
+        alike = exercises.like(said, _MOST_SHOWN)
+    similar = [one for one in alike if exercises.likeness(said, one) >= _RELATED]
     same = [one for one in similar if _is_same(said, one, exercises)]
     on_page = exercises.on(pages)
     numbers = _NUMBER.findall(rest)

@@ -96,7 +96,7 @@ def read_place(ranges: Ranges, room: int, retriever: Retriever, used: Iterable[s
     with most prose. Chunks whose ids are in `used` come last, so that a second quiz asks about other things.
     """
     positions = [position for part in ranges for position in part]
-    wanted = [range(stretch[0], stretch[0] + 1) for stretch in _stretches(positions, _MOST_READ)]
+    wanted = [range(stretch[0], stretch[0] + 1) for stretch in stretches_of(positions, _MOST_READ)]
     # A chunk that was split for the embedder shares its position with its other parts.
     chunks = retriever.index.at_positions(wanted, 2 * len(wanted))
     if sum(map(size_of, chunks)) <= room:
@@ -107,7 +107,7 @@ def read_place(ranges: Ranges, room: int, retriever: Retriever, used: Iterable[s
     count = max(room // max(usual // 2, _SHORTEST_SAMPLE) if len(chunks) * usual > 3 * room else room // usual, 1)
     chosen = [
         max(stretch, key=lambda chunk: (chunk.chunk_id not in spent, _prose_in(chunk, analyzer)))
-        for stretch in _stretches(chunks, count)
+        for stretch in stretches_of(chunks, count)
     ]
     sample: list[Chunk] = []
     for done, chunk in enumerate(chosen):
@@ -116,7 +116,8 @@ def read_place(ranges: Ranges, room: int, retriever: Retriever, used: Iterable[s
     return sample, False
 
 
-def _stretches(items: Sequence[T], count: int) -> list[Sequence[T]]:
+def stretches_of(items: Sequence[T], count: int) -> list[Sequence[T]]:
+    """The items in order, cut into at most `count` runs of about the same length."""
     count = min(count, len(items))
     return [items[step * len(items) // count : (step + 1) * len(items) // count] for step in range(count)]
 
