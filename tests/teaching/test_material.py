@@ -1,5 +1,6 @@
 """Uploading, and choosing what students see."""
 
+import threading
 import time
 import tomllib
 from types import SimpleNamespace
@@ -9,6 +10,8 @@ import pytest
 from askbook.editions.books import for_book
 from askbook.publishing.pipeline import publish
 from askbook.publishing.removal import remove_book
+from askbook.publishing.runs.history import last_report
+from askbook.publishing.stages import upsert
 from askbook.serving.question_log import log_feedback, log_handoff, read_log
 from askbook.teaching import material
 from tests.api.stage import at_once, paid_ports, written
@@ -87,6 +90,33 @@ def test_a_failed_publish_leaves_the_live_edition_and_can_be_discarded(course):
     assert "week2.zip" in failed["run"]["error"]
     after = course.act("discard")
     assert (after["live"], after["has_changes"], after["files"].keys()) == (live, False, BOOK.keys())
+
+
+@pytest.mark.parametrize("pause_before", ["commit", "end_run"])
+def test_a_run_never_looks_ended_beside_the_edition_before_it(course, monkeypatch, pause_before):
+    before = course.upload(BOOK)["live"]
+    paused, resume, step = threading.Event(), threading.Event(), getattr(upsert, pause_before)
+
+    def pausing(*args):
+        paused.set()
+        assert resume.wait(60)
+        return step(*args)
+
+    def reading_late(*args, **options):
+        resume.set()
+        while last_report(*args, **options).ended_at is None:
+            time.sleep(0.01)
+        return last_report(*args, **options)
+
+    monkeypatch.setattr(upsert, pause_before, pausing)
+    course.post("change", add=course.stage({"week2.md": "# Gears\n\nA gear trades speed for torque.\n"}))
+    assert paused.wait(60)
+    if pause_before == "commit":
+        monkeypatch.setattr("askbook.teaching.overview.last_report", reading_late)
+    seen = course.get("book").json()
+    resume.set()
+    assert (seen["run"]["status"], seen["has_changes"]) == ("published", False)
+    assert seen["live"] != before
 
 
 def test_an_upload_that_loses_the_book_asks_first(course):

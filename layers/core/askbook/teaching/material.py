@@ -93,7 +93,8 @@ def live_source(ports: Ports) -> str:
     pointer = read_pointer(ports.state)
     if pointer is None or pointer.live is None:
         return ""
-    last = None if pointer.paused else last_request(ports)
+    # A run makes its edition live before it records its request, so the record can be older than the edition.
+    last = None if pointer.paused else last_request(ports, since=pointer.live.ticket)
     return last.source if last else pointer.live.source
 
 

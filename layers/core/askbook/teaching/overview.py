@@ -27,10 +27,12 @@ _FOR_A_TERMINAL = re.compile(
 
 
 def overview(ports: Ports) -> Json:
+    # The page stops asking once the run has ended. Read the run first, or it could end up showing the edition before.
+    report = last_report(ports, notes=False)
     pointer = read_pointer(ports.state) or Pointer(installation="")
     live, editable, draft = pointer.live, is_editable(ports), read_draft(ports)
     material = load_material(ports.blobs, draft.source) if editable else Material()
-    report = last_report(ports, notes=False) if live or draft.source else None
+    report = report if live or draft.source else None
     read, notes = reading(ports) if report else Notes(), read_notebook(ports.state).notes
     config = load_config(ports.blobs, live) if live else BookConfig()
     return {

@@ -82,14 +82,16 @@ def record_end(ports: Ports, run: Run, status: Status, edition: str | None) -> R
     return run.but(status=status, more=False)
 
 
-def remember_request(ports: Ports, request: Request) -> None:
-    ports.state.put(_LAST_REQUEST, request.model_dump(mode="json", include={"source", "book", "base_url", "config"}))
+def remember_request(ports: Ports, run: Run) -> None:
+    request = run.request.model_dump(mode="json", include={"source", "book", "base_url", "config"})
+    ports.state.put(_LAST_REQUEST, request | {"ticket": run.ticket})
 
 
-def last_request(ports: Ports) -> Request | None:
-    """The last request that succeeded, without --force or --reveal, for a schedule to repeat."""
+def last_request(ports: Ports, since: int = 0) -> Request | None:
+    """The last request that succeeded, without --force or --reveal. None if it is older than the ticket `since`."""
     record = ports.state.get(_LAST_REQUEST)
-    return Request.model_validate(record.value) if record else None
+    request = dict(record.value) if record else {}
+    return Request.model_validate(request) if request and request.pop("ticket", since) >= since else None
 
 
 def forget_runs(ports: Ports) -> None:

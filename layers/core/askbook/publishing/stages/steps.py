@@ -63,7 +63,7 @@ def take_steps(job: Job, run: Run, steps: Iterator[Run]) -> Run:
 
 def end_run(ports: Ports, run: Run, status: Status, edition: str | None) -> Run:
     if status in ("published", "unchanged") and not run.request.notes_only:
-        remember_request(ports, run.request)
+        remember_request(ports, run)
     run = record_end(ports, run, status, edition)
     try:
         clear_work(ports, run)
