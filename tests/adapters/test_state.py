@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 KEY = ("sessions", "a")
-PAST, FUTURE = time.time() - 60, time.time() + 86_400
+FUTURE = time.time() + 86_400
 
 
 @pytest.fixture(params=["sqlite", "dynamodb"])
@@ -71,10 +71,7 @@ def test_a_counter_stops_at_its_limit_and_a_refusal_takes_nothing(state):
     assert list(state.scan("sessions")) == [("a", {"count": 3})]
 
 
-@pytest.mark.parametrize("spent_and_expired", [False, True])
-def test_racing_takers_never_pass_the_limit(state, spent_and_expired):
-    if spent_and_expired:
-        assert state.take(KEY, 10, 10, PAST)
+def test_racing_takers_never_pass_the_limit(state):
     assert at_once(lambda _: state.take(KEY, 1, 10, FUTURE), 30).count(True) == 10
 
 

@@ -32,6 +32,9 @@ class MemoryIndex:
     def drop(self, collection):
         self._chunks.pop(collection, None)
 
+    def close(self, collection):
+        pass
+
     def _held(self, collection):
         if collection not in self._chunks:
             raise CollectionMissing(f"There is no collection {collection}.")

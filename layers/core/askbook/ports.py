@@ -50,31 +50,22 @@ class EmbedderSpec:
 
 
 class Model(Protocol):
-    @property
-    def provider(self) -> str:
-        """One of "cohere", "gemini", "openai" and "local". Only "local" costs nothing."""
+    """Every `provider` but "local" is paid for. `price` is zero if it is not known."""
 
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def price(self) -> Price:
-        """Zero if it is free or not known."""
+    provider: str
+    name: str
+    price: Price
 
 
 class Embedder(Model, Protocol):
-    @property
-    def scale(self) -> Scale:
-        """Of its cosines."""
+    scale: Scale  # Of its cosines.
 
     def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:
         """Embed one batch. A query over the limit is cut; a document over it raises TextTooLong."""
 
 
 class Reranker(Model, Protocol):
-    @property
-    def scale(self) -> Scale:
-        """Of the log-odds of its scores."""
+    scale: Scale  # Of the log-odds of its scores.
 
     def rerank(self, query: str, documents: Sequence[str], timeout: float = TIMEOUT) -> Reranked: ...
 
@@ -93,13 +84,10 @@ class IndexReader(Protocol):
     def search(self, collection: str, searches: Sequence[Search], timeout: float = 10) -> list[list[Hit]]:
         """Run several searches in one round trip; each list is best first."""
 
-    def at_address(
-        self, collection: str, address: str, limit: int, timeout: float = 10, within: Ranges | None = None
+    def in_order(
+        self, collection: str, address: str | None, within: Ranges | None, limit: int, timeout: float = 10
     ) -> list[Chunk]:
-        """The first chunks in reading order that have the address."""
-
-    def at_positions(self, collection: str, ranges: Ranges, limit: int, timeout: float = 10) -> list[Chunk]:
-        """The first chunks in reading order whose positions lie in the ranges."""
+        """The first chunks in reading order that have the `address` and lie `within` the ranges, if those are given."""
 
     def fetch(self, collection: str, chunk_ids: Sequence[str], timeout: float = 10) -> list[Chunk]:
         """Those of the chunks that exist, in the order asked."""
@@ -123,6 +111,9 @@ class Index(IndexReader, Protocol):
 
     def drop(self, collection: str) -> None:
         """Delete the collection, if it exists."""
+
+    def close(self, collection: str) -> None:
+        """Free what this process holds of the collection. A later search opens it again."""
 
 
 class Blobs(Protocol):
@@ -166,7 +157,7 @@ class State(Protocol):
     def delete(self, key: Key) -> None: ...
 
     def take(self, key: Key, amount: int, limit: int, expires_at: float) -> bool:
-        """Add to a counter unless that would pass `limit`, atomically, and say whether it did."""
+        """Add to a counter, unless that would pass `limit`, and say whether it did. Never reuse an expired key."""
 
     def scan(self, group: str) -> Iterator[tuple[str, Json]]:
         """The name and value of each record of the group, by name."""

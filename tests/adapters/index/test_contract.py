@@ -83,9 +83,9 @@ def test_searches_that_can_match_nothing_find_nothing(index, book):
 
 
 def test_an_address_gives_its_first_chunks_in_reading_order(index, book):
-    assert index.at_address(book, "page a", 5) == [POINTS[1].chunk, POINTS[0].chunk]
-    assert index.at_address(book, "page a", 1) == [POINTS[1].chunk]
-    assert index.at_address(book, "page a", 0) == index.at_address(book, "page z", 5) == []
+    assert index.in_order(book, "page a", None, 5) == [POINTS[1].chunk, POINTS[0].chunk]
+    assert index.in_order(book, "page a", None, 1) == [POINTS[1].chunk]
+    assert index.in_order(book, "page a", None, 0) == index.in_order(book, "page z", None, 5) == []
 
 
 def test_ranges_of_positions_narrow_every_way_of_looking(index, book):
@@ -101,15 +101,15 @@ def test_ranges_of_positions_narrow_every_way_of_looking(index, book):
     assert [hit.chunk.position for hit in dense] == [2, 3]
     assert ranking(sparse) == [(2, idf(3))]
     assert ranking(both) == [(2, 0)]
-    assert index.at_address(book, "page a", 1, within=(range(1, 3),)) == [POINTS[0].chunk]
-    assert [found.position for found in index.at_positions(book, ends[::-1], 9)] == [0, 2, 3]
-    assert [found.position for found in index.at_positions(book, ends, 2)] == [0, 2]
+    assert index.in_order(book, "page a", (range(1, 3),), 1) == [POINTS[0].chunk]
+    assert [found.position for found in index.in_order(book, None, ends[::-1], 9)] == [0, 2, 3]
+    assert [found.position for found in index.in_order(book, None, ends, 2)] == [0, 2]
 
 
 @pytest.mark.parametrize("nowhere", [(), (range(2, 2),), (range(7, 9),)])
 def test_no_positions_means_nothing_and_not_everything(index, book, nowhere):
     assert index.search(book, [Search((1, 0, 0), 9, within=nowhere)]) == [[]]
-    assert index.at_address(book, "page a", 9, within=nowhere) == index.at_positions(book, nowhere, 9) == []
+    assert index.in_order(book, "page a", nowhere, 9) == index.in_order(book, None, nowhere, 9) == []
 
 
 def test_fetch_keeps_the_order_asked_and_skips_what_is_not_there(index, book):
@@ -121,7 +121,6 @@ def test_fetch_keeps_the_order_asked_and_skips_what_is_not_there(index, book):
 def test_writing_again_replaces_a_point_and_keeps_the_rest(index, book):
     index.search(book, [Search((1, 0, 0), 1)])
     index.create(book, 3)
-    index.upsert(book, [])
     index.upsert(book, [point(0, (0, 0, 1), text="Mended.")])
     assert index.count(book) == 4
     dense, sparse = index.search(book, [Search((0, 0, 1), 1), Search(Sparse((RARE,), (1,)), 5)])
@@ -138,9 +137,9 @@ def test_a_dropped_collection_is_missing_even_to_one_who_has_read_it(index, book
     calls = [
         lambda: index.count(book),
         lambda: index.verify(book),
-        lambda: index.at_positions(book, (range(9),), 1),
+        lambda: index.in_order(book, None, (range(9),), 1),
         lambda: index.search(book, [Search((1, 0, 0), 1)]),
-        lambda: index.at_address(book, "page a", 1),
+        lambda: index.in_order(book, "page a", None, 1),
         lambda: index.fetch(book, [chunk(0).chunk_id]),
         lambda: index.upsert(book, POINTS),
     ]

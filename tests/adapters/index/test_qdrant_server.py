@@ -21,9 +21,9 @@ def test_indexes_that_a_crash_left_unmade_are_made_by_the_next_create(use, qdran
     with pytest.raises(Unavailable):
         index.create("book", 3)
     with pytest.raises(Rejected, match="keyword index"):
-        index.at_address("book", "page a", 1)
+        index.in_order("book", "page a", None, 1)
     index.create("book", 3)
-    assert index.at_address("book", "page a", 1) == []
+    assert index.in_order("book", "page a", None, 1) == []
 
 
 def test_several_searches_take_one_request_on_the_open_connection(use, qdrant):
@@ -72,7 +72,9 @@ def test_answering_needs_only_the_read_only_key_and_publishing_does_not_use_it(u
     index = use(qdrant, QDRANT_API_KEY="wrong", QDRANT_READ_API_KEY=KEY).index
     assert index.count("book") == 0
     assert (
-        index.search("book", [Search((1, 0, 0), 1)]) == [index.at_address("book", "a", 1)] == [index.fetch("book", [])]
+        index.search("book", [Search((1, 0, 0), 1)])
+        == [index.in_order("book", "a", None, 1)]
+        == [index.fetch("book", [])]
     )
     with pytest.raises(Rejected, match="in QDRANT_API_KEY"):
         index.drop("book")

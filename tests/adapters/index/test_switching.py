@@ -25,6 +25,16 @@ def test_an_edition_goes_on_answering_from_edge_until_it_is_rebuilt_on_a_new_ser
     assert index.collections() == ["new"]
 
 
+def test_a_stack_closes_an_edge_index_that_it_no_longer_needs(use, aws):
+    ports = use(**aws.new_stores(), ASKBOOK_SECRETS=f"/askbook/{uuid.uuid4().hex}")
+    publish(ports.index)
+    ports.blobs.delete(list(ports.blobs.sizes("editions/")))
+    assert nearest(ports.index) == POINTS[7].chunk
+    ports.index.close("book")
+    with pytest.raises(CollectionMissing):
+        nearest(ports.index)
+
+
 def test_an_unreadable_key_store_is_not_taken_for_having_no_server(use):
     with FailingAws() as aws, pytest.raises(Unavailable, match="QDRANT_URL"):
         use(aws, ASKBOOK_SECRETS="/askbook/any", ASKBOOK_WORK_BUCKET="any").index.create("book", 3)

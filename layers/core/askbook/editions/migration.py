@@ -1,7 +1,7 @@
 """Gives an edition that an earlier release stored the files that today's editions have.
 
 They are made as they are read, because a stack's query function may not write an edition. The index of a format 1 home
-is moved once, by `askbook.adapters.index.edge.migration`.
+is moved once, by `askbook.adapters.index.edge.store`.
 """
 
 import re

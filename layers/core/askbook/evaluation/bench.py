@@ -35,7 +35,7 @@ class Bench:
     def __init__(self, ports: Ports, edition: Edition) -> None:
         # Load the models and the index now, so that the time does not count as the first question's latency.
         load_models(ports.for_edition(edition))
-        ports.index.at_address(edition.collection, "chapter 1", 1, _OPENING_SECONDS)
+        ports.index.in_order(edition.collection, "chapter 1", None, 1, _OPENING_SECONDS)
         self._ports = ports
         self._edition = open_edition(ports, edition)
 

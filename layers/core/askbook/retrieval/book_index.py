@@ -39,13 +39,14 @@ class BookIndex:
         return [[Hit(self._shown(hit.chunk), hit.score) for hit in hits] for hits in found]
 
     def at_address(self, address: str, limit: int) -> list[Chunk]:
-        chunks = self.index.at_address(self.edition.collection, address, limit, within=self.within)
+        chunks = self.index.in_order(self.edition.collection, address, self.within, limit)
         return list(map(self._shown, chunks))
 
     def at_positions(self, ranges: Iterable[range], limit: int) -> list[Chunk]:
         """The first chunks in reading order that lie in the ranges."""
         wanted = self.narrowed(ranges).within
-        return list(map(self._shown, self.index.at_positions(self.edition.collection, wanted, limit))) if wanted else []
+        chunks = self.index.in_order(self.edition.collection, None, wanted, limit) if wanted else []
+        return list(map(self._shown, chunks))
 
     def fetch(self, chunk_ids: Sequence[str]) -> list[Chunk]:
         chunks = self.index.fetch(self.edition.collection, chunk_ids)

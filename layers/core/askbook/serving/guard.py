@@ -289,13 +289,10 @@ class TimedIndex:
     def search(self, collection: str, searches: Sequence[Search], timeout: float = 10) -> list[list[Hit]]:
         return self._read(partial(self._index.search, collection, searches))
 
-    def at_address(
-        self, collection: str, address: str, limit: int, timeout: float = 10, within: Ranges | None = None
+    def in_order(
+        self, collection: str, address: str | None, within: Ranges | None, limit: int, timeout: float = 10
     ) -> list[Chunk]:
-        return self._read(partial(self._index.at_address, collection, address, limit, within=within))
-
-    def at_positions(self, collection: str, ranges: Ranges, limit: int, timeout: float = 10) -> list[Chunk]:
-        return self._read(partial(self._index.at_positions, collection, ranges, limit))
+        return self._read(partial(self._index.in_order, collection, address, within, limit))
 
     def fetch(self, collection: str, chunk_ids: Sequence[str], timeout: float = 10) -> list[Chunk]:
         return self._read(partial(self._index.fetch, collection, chunk_ids))

@@ -44,11 +44,6 @@ class _Loadable(Protocol):
     def load(self) -> object: ...
 
 
-@runtime_checkable
-class _HoldsCollections(Protocol):
-    def close(self, collection: str) -> None: ...
-
-
 @dataclass(frozen=True)
 class OpenEdition:
     """`ports` are the book's own, with the models that made this edition."""
@@ -177,10 +172,8 @@ class LiveEdition:
     def _close_unless_live(self, edition: Edition) -> None:
         """An open index takes memory, and keeps the edition's text in the temporary folder."""
         _, live = self._seen
-        if live and live.collection == edition.collection:
-            return
-        if isinstance(index := self._ports.index, _HoldsCollections):
-            index.close(edition.collection)
+        if not live or live.collection != edition.collection:
+            self._ports.index.close(edition.collection)
 
     def _load(self, edition: Edition) -> OpenEdition:
         with self._loading:
@@ -305,7 +298,7 @@ def visible_picture(
     live: OpenEdition, name: str, context: RequestContext, now: datetime | None = None
 ) -> Picture | None:
     """A figure, if the words that it goes with may be shown. A hidden one and a missing one both give None."""
-    find = partial(live.ports.index.at_address, live.edition.collection, Figure(name=name).address, _MOST_PLACES)
+    find = partial(live.ports.index.in_order, live.edition.collection, Figure(name=name).address, None, _MOST_PLACES)
     chunks = context.read_index(find)
     divided = live.contents.visibility.divide(chunks, now or datetime.now(UTC))
     for chunk, (_, shown, _) in zip(chunks, divided, strict=True):

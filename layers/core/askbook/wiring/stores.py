@@ -104,13 +104,12 @@ def _qdrant_server(keys: Mapping[str, Key]) -> Index:
 
 def _qdrant_edge(settings: Settings) -> Index:
     from askbook.adapters.index.edge.index import EdgeIndex
-    from askbook.adapters.index.edge.migration import move_format_1
-    from askbook.adapters.index.edge.store import Store
+    from askbook.adapters.index.edge.store import move_format_1
     from askbook.adapters.local.folder_blobs import FolderBlobs
 
     if not settings.deployed and (format_1 := settings.home.expanduser() / "index").is_dir():
         move_format_1(FolderBlobs(format_1), blobs(settings))
-    return EdgeIndex(Store(blobs(settings)), settings.index_mib)
+    return EdgeIndex(blobs(settings), settings.index_mib)
 
 
 def _refuse_if_deployed(settings: Settings, field: str) -> None:

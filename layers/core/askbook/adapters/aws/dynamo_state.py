@@ -1,6 +1,6 @@
 """State in a DynamoDB table: `pk` is the group, `sk` the name, and `expires_at` the TTL attribute.
 
-TTL deletes days late, so every read and every condition compares the expiry itself.
+TTL deletes days late, so every read and every replacement compares the expiry itself.
 """
 
 import json
@@ -51,18 +51,19 @@ class DynamoState:
             self._client.delete_item(TableName=self._table, Key=_key(key))
 
     def take(self, key: Key, amount: int, limit: int, expires_at: float) -> bool:
-        add = f"tally <= :room AND {_ALIVE}"
-        if amount <= limit:
-            add = f"attribute_not_exists(pk) OR ({add})"
-        refused_by = self._count(
-            key, "if_not_exists(tally, :zero) + :amount", add, amount, expires_at, room=limit - amount, zero=0
-        )
-        if refused_by is None:
-            return True
-        if amount > limit or not _expired(refused_by):
+        if amount > limit:
             return False
-        restarted = self._count(key, ":amount", "expires_at <= :now", amount, expires_at) is None
-        return restarted or self.take(key, amount, limit, expires_at)
+        values = _numbers(amount=amount, room=limit - amount, expiry=math.ceil(expires_at), revision=new_revision())
+        with aws_errors(self._resource), suppress(self._client.exceptions.ConditionalCheckFailedException):
+            self._client.update_item(
+                TableName=self._table,
+                Key=_key(key),
+                UpdateExpression="SET expires_at = :expiry, revision = :revision ADD tally :amount",
+                ConditionExpression="attribute_not_exists(tally) OR tally <= :room",
+                ExpressionAttributeValues=values,
+            )
+            return True
+        return False
 
     def scan(self, group: str) -> Iterator[tuple[str, Json]]:
         pages = self._client.get_paginator("query").paginate(
@@ -74,24 +75,6 @@ class DynamoState:
         with aws_errors(self._resource):
             for page in pages:
                 yield from ((item["sk"]["S"], _value(item)) for item in page["Items"] if not _expired(item))
-
-    def _count(self, key: Key, tally: str, condition: str, amount: int, expires_at: float, **more: int) -> Json | None:
-        """Set a counter, and return None; or else return the item that failed the condition."""
-        with aws_errors(self._resource):
-            try:
-                self._client.update_item(
-                    TableName=self._table,
-                    Key=_key(key),
-                    UpdateExpression=f"SET tally = {tally}, expires_at = :expiry, revision = :revision",
-                    ConditionExpression=condition,
-                    ExpressionAttributeValues=_numbers(
-                        now=time.time(), amount=amount, expiry=math.ceil(expires_at), revision=new_revision(), **more
-                    ),
-                    ReturnValuesOnConditionCheckFailure="ALL_OLD",
-                )
-            except self._client.exceptions.ConditionalCheckFailedException as refusal:
-                return dict(refusal.response.get("Item", {}))
-        return None
 
 
 def _key(key: Key) -> Json:

@@ -89,13 +89,15 @@ class QdrantServer:
                     hits[place] = [Hit(Chunk.model_validate(point.payload), point.score) for point in reply.points]
         return hits
 
-    def at_address(
-        self, collection: str, address: str, limit: int, timeout: float = 10, within: Ranges | None = None
+    def in_order(
+        self, collection: str, address: str | None, within: Ranges | None, limit: int, timeout: float = 10
     ) -> list[Chunk]:
-        return [] if within == () else self._in_order(collection, _filter(address, within), limit, timeout)
-
-    def at_positions(self, collection: str, ranges: Ranges, limit: int, timeout: float = 10) -> list[Chunk]:
-        return self._in_order(collection, _filter(None, ranges), limit, timeout) if ranges else []
+        if limit < 1 or within == ():
+            return []
+        with self._calling(collection, reading=True) as client:
+            where = _filter(address, within)
+            found, _ = client.scroll(collection, where, limit, order_by="position", timeout=_whole(timeout))
+            return [Chunk.model_validate(point.payload) for point in found]
 
     def fetch(self, collection: str, chunk_ids: Sequence[str], timeout: float = 10) -> list[Chunk]:
         with self._calling(collection, reading=True) as client:
@@ -112,12 +114,8 @@ class QdrantServer:
         with suppress(CollectionMissing), self._calling(collection) as client:
             client.delete_collection(collection)
 
-    def _in_order(self, collection: str, where: models.Filter | None, limit: int, timeout: float) -> list[Chunk]:
-        if limit < 1:
-            return []
-        with self._calling(collection, reading=True) as client:
-            found, _ = client.scroll(collection, where, limit, order_by="position", timeout=_whole(timeout))
-            return [Chunk.model_validate(point.payload) for point in found]
+    def close(self, collection: str) -> None:
+        pass
 
     @contextmanager
     def _calling(self, collection: str | None = None, reading: bool = False) -> Iterator[QdrantClient]:

@@ -1,21 +1,19 @@
 """A stack's index. Its Qdrant URL is a stored key, which may be added or removed while its functions run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from typing import TypeVar
+from functools import cache, partial
+from typing import Any
 
 from askbook.adapters.keys import Key
 from askbook.errors import CollectionMissing
-from askbook.models.book import Chunk
-from askbook.models.vectors import Engine, Hit, Point, Ranges, Search
 from askbook.ports import Index
 
-T = TypeVar("T")
+_READS = ("count", "search", "in_order", "fetch")
 
 
 class SwitchingIndex:
-    """The server if a URL is stored, and otherwise Qdrant Edge. Each is built, and its SDK imported, on first use.
+    """Passes each call to the server if a URL is stored, and otherwise to Qdrant Edge. Each is built on first use.
 
     Once a URL is stored, an edition in Edge goes on answering. It no longer passes `verify`, so the next publish or
     daily check rebuilds it on the server.
@@ -25,34 +23,10 @@ class SwitchingIndex:
         self._url = url
         self._server, self._edge = cache(server), cache(edge)
 
-    def create(self, collection: str, dimensions: int) -> None:
-        self._chosen().create(collection, dimensions)
-
-    def upsert(self, collection: str, points: Sequence[Point]) -> None:
-        self._chosen().upsert(collection, points)
-
-    def finish(self, collection: str) -> Engine:
-        return self._chosen().finish(collection)
-
-    def verify(self, collection: str) -> int:
-        return self._chosen().verify(collection)
-
-    def count(self, collection: str, timeout: float = 10) -> int:
-        return self._read(lambda index: index.count(collection, timeout))
-
-    def search(self, collection: str, searches: Sequence[Search], timeout: float = 10) -> list[list[Hit]]:
-        return self._read(lambda index: index.search(collection, searches, timeout))
-
-    def at_address(
-        self, collection: str, address: str, limit: int, timeout: float = 10, within: Ranges | None = None
-    ) -> list[Chunk]:
-        return self._read(lambda index: index.at_address(collection, address, limit, timeout, within))
-
-    def at_positions(self, collection: str, ranges: Ranges, limit: int, timeout: float = 10) -> list[Chunk]:
-        return self._read(lambda index: index.at_positions(collection, ranges, limit, timeout))
-
-    def fetch(self, collection: str, chunk_ids: Sequence[str], timeout: float = 10) -> list[Chunk]:
-        return self._read(lambda index: index.fetch(collection, chunk_ids, timeout))
+    def __getattr__(self, method: str) -> Any:
+        if method in _READS:
+            return partial(self._read, method)
+        return getattr(self._server() if self._url.get() else self._edge(), method)
 
     def collections(self) -> list[str]:
         return sorted({name for index in self._in_use() for name in index.collections()})
@@ -61,14 +35,15 @@ class SwitchingIndex:
         for index in self._in_use():
             index.drop(collection)
 
-    def _chosen(self) -> Index:
-        return self._server() if self._url.get() else self._edge()
+    def close(self, collection: str) -> None:
+        if self._edge.cache_info().currsize:
+            self._edge().close(collection)
 
     def _in_use(self) -> list[Index]:
         return [self._server(), self._edge()] if self._url.get() else [self._edge()]
 
-    def _read(self, read: Callable[[Index], T]) -> T:
+    def _read(self, method: str, *arguments: Any, **named: Any) -> Any:
         if self._url.get():
             with suppress(CollectionMissing):
-                return read(self._server())
-        return read(self._edge())
+                return getattr(self._server(), method)(*arguments, **named)
+        return getattr(self._edge(), method)(*arguments, **named)

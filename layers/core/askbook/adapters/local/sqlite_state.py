@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from askbook.adapters.local.disk import disk_failure
+from askbook.adapters.local.folder_blobs import disk_errors
 from askbook.errors import Rejected, Unavailable
 from askbook.models.base import FORMAT, require_known_format
 from askbook.models.prompts import Json
@@ -27,7 +27,6 @@ PRAGMA user_version = {FORMAT};
 """
 _ALIVE = "(expires_at IS NULL OR expires_at > ?)"
 _GET = f"SELECT value, revision FROM records WHERE grp = ? AND name = ? AND {_ALIVE}"
-_UPDATE = "UPDATE records SET value = ?, revision = ? WHERE grp = ? AND name = ? AND expires_at = ?"
 _SCAN = f"SELECT name, value FROM records WHERE grp = ? AND name >= ? AND {_ALIVE} ORDER BY name LIMIT 500"
 
 
@@ -87,19 +86,13 @@ class SqliteState:
 
     def _database(self) -> sqlite3.Connection:
         """Opened again if the file has been replaced, as when the folder is deleted under a running server."""
-        if self._open and self._inode() != self._open[0]:
+        if self._open and not (self._path.exists() and self._path.stat().st_ino == self._open[0]):
             self._open[1].close()
             self._open = None
         if not self._open:
             database = self._connect()
             self._open = (self._path.stat().st_ino, database)
         return self._open[1]
-
-    def _inode(self) -> int | None:
-        try:
-            return self._path.stat().st_ino
-        except FileNotFoundError:
-            return None
 
     def _connect(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -120,9 +113,8 @@ class SqliteState:
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
-            yield
-        except OSError as error:
-            raise disk_failure(self._path, error) from error
+            with disk_errors(self._path):
+                yield
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
@@ -141,7 +133,5 @@ def _read(database: sqlite3.Connection, key: Key) -> Record | None:
 
 
 def _write(database: sqlite3.Connection, key: Key, value: Json, expires_at: float | None) -> None:
-    contents = (json.dumps(value), new_revision())
-    # A counter keeps its expiry, and leaving that column alone saves rewriting both indexes.
-    if not database.execute(_UPDATE, (*contents, *key, expires_at)).rowcount:
-        database.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?)", (*key, *contents, expires_at))
+    row = (*key, json.dumps(value), new_revision(), expires_at)
+    database.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?)", row)

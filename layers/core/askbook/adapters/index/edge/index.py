@@ -5,11 +5,13 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from askbook.adapters.index.edge import store
 from askbook.adapters.index.edge.shard import Shard, require_room, require_size
-from askbook.adapters.index.edge.store import Listing, Store, damaged
+from askbook.adapters.index.edge.store import HEADER, PREFIX, StoredCollection
 from askbook.errors import AskbookError, PublishRefused, Rejected
 from askbook.models.book import Chunk
 from askbook.models.vectors import Engine, Hit, Point, Ranges, Search, is_point_id
+from askbook.ports import Blobs
 
 _MIB = 2**20
 # Each open shard holds threads and file descriptors, however small it is.
@@ -22,64 +24,60 @@ class EdgeIndex:
     An edition never changes, so an open collection is searched without another look at the store.
     """
 
-    def __init__(self, store: Store, room_mib: int) -> None:
-        self._store = store
+    def __init__(self, blobs: Blobs, room_mib: int) -> None:
+        self._blobs = blobs
         self._room = room_mib * _MIB
         self._open: dict[str, tuple[Shard, int]] = {}  # With its size; the least recently used is first.
         self._lock = threading.Lock()
         self._loading = threading.RLock()  # Held for seconds, so a search of an open collection never takes it.
 
     def create(self, collection: str, dimensions: int) -> None:
-        self._store.create(collection, dimensions)
+        store.create(self._blobs, collection, dimensions)
 
     def upsert(self, collection: str, points: Sequence[Point]) -> None:
         from askbook.adapters.index.edge import batches  # Answering needs no NumPy.
 
-        listing = self._store.listing(collection)
+        files = StoredCollection(self._blobs, collection)
         for point in points:
-            require_size(point.dense, listing.header.dimensions)
-        if not points:
-            return
+            require_size(point.dense, files.header.dimensions)
         batch = batches.pack(points)
-        if listing.size + len(batch) > self._room:
+        if files.size + len(batch) > self._room:
             raise PublishRefused(
                 f"The book's index is over {self._room // _MIB:,} MiB, the most that one process may hold. Use a "
                 "Qdrant server (QDRANT_URL), or allow more: MemorySize for a stack, and otherwise ASKBOOK_INDEX_MIB. "
                 "The live edition is untouched, and nothing will be embedded again."
             )
-        self._store.add_batch(listing, batch)
-        self._close(collection)
+        with self._loading:  # A load that is under way would leave the old contents open.
+            files.add_batch(batch)
+            self.close(collection)
 
     def finish(self, collection: str) -> Engine:
         from importlib.metadata import version
 
         with self._loading:
-            listing = self._store.listing(collection)
-            if listing.batch_keys:
-                shard = self._load(listing)
-                with _opening(collection):
-                    self._store.save_archive(listing, shard.packed(), shard.count())
+            files = StoredCollection(self._blobs, collection)
+            if files.batch_keys:
+                shard = self._load(files)
+                with _opening(files):
+                    files.save_archive(shard.packed(), shard.count())
         return Engine("qdrant-edge", version("qdrant-edge-py"))
 
     def verify(self, collection: str) -> int:
         with self._loading:
-            return self._load(self._store.listing(collection)).count()
+            return self._load(StoredCollection(self._blobs, collection)).count()
 
     def count(self, collection: str, timeout: float = 10) -> int:
-        listing = self._store.listing(collection)
-        return self._shard(collection).count() if listing.batch_keys else listing.header.points
+        files = StoredCollection(self._blobs, collection)
+        return self._shard(collection).count() if files.batch_keys else files.header.points
 
     def search(self, collection: str, searches: Sequence[Search], timeout: float = 10) -> list[list[Hit]]:
         shard = self._shard(collection)
         return [shard.search(search) for search in searches]
 
-    def at_address(
-        self, collection: str, address: str, limit: int, timeout: float = 10, within: Ranges | None = None
+    def in_order(
+        self, collection: str, address: str | None, within: Ranges | None, limit: int, timeout: float = 10
     ) -> list[Chunk]:
         return [] if limit < 1 or within == () else self._shard(collection).in_order(address, within, limit)
-
-    def at_positions(self, collection: str, ranges: Ranges, limit: int, timeout: float = 10) -> list[Chunk]:
-        return [] if limit < 1 or not ranges else self._shard(collection).in_order(None, ranges, limit)
 
     def fetch(self, collection: str, chunk_ids: Sequence[str], timeout: float = 10) -> list[Chunk]:
         found = self._shard(collection).fetch(list(filter(is_point_id, chunk_ids)))
@@ -87,11 +85,16 @@ class EdgeIndex:
         return [chunks[chunk_id] for chunk_id in chunk_ids if chunk_id in chunks]
 
     def collections(self) -> list[str]:
-        return self._store.collections()
+        """Includes one that a killed process left half made or half dropped, so that a sweep removes it."""
+        keys = [key.removeprefix(PREFIX) for key in self._blobs.sizes(PREFIX)]
+        return sorted({key.partition("/")[0] for key in keys if "/" in key})
 
     def drop(self, collection: str) -> None:
-        self._store.drop(collection)
-        self._close(collection)
+        folder = store.folder_of(collection)
+        with self._loading:
+            self._blobs.delete([folder + HEADER])
+            self._blobs.delete(list(self._blobs.sizes(folder)))
+            self.close(collection)
 
     def close(self, collection: str) -> None:
         """Free its memory and delete its temporary files, once running searches end. A later search opens it again."""
@@ -102,7 +105,7 @@ class EdgeIndex:
         if shard := self._if_open(collection):
             return shard
         with self._loading:
-            return self._if_open(collection) or self._load(self._store.listing(collection))
+            return self._if_open(collection) or self._load(StoredCollection(self._blobs, collection))
 
     def _if_open(self, collection: str) -> Shard | None:
         with self._lock:
@@ -111,34 +114,29 @@ class EdgeIndex:
             self._open[collection] = self._open.pop(collection)
             return self._open[collection][0]
 
-    def _load(self, listing: Listing) -> Shard:
-        """Open the collection from the store. The least recently used are closed first, to make room in memory."""
-        self._close(listing.collection)
+    def _load(self, files: StoredCollection) -> Shard:
+        """Open the collection afresh. The least recently used are closed first, to make room in memory."""
+        self.close(files.name)
         with self._lock:
-            while self._open and not self._has_room(listing.size):
+            while self._open and not self._has_room(files.size):
                 del self._open[next(iter(self._open))]
-        with _opening(listing.collection):
-            require_room(listing.size * (2 if listing.batch_keys else 1))
-            shard = Shard(listing.header.dimensions, listing.parts())
-            for key in listing.batch_keys:
+        with _opening(files):
+            require_room(files.size * (2 if files.batch_keys else 1))
+            shard = Shard(files.header.dimensions, files.parts())
+            for key in files.batch_keys:
                 from askbook.adapters.index.edge import batches
 
-                shard.upsert(batches.unpack(listing.read(key)))
+                shard.upsert(batches.unpack(files.read(key)))
         with self._lock:
-            self._open[listing.collection] = (shard, listing.size)
+            self._open[files.name] = (shard, files.size)
         return shard
 
     def _has_room(self, size: int) -> bool:
         return len(self._open) < _MOST_OPEN and size + sum(held for _, held in self._open.values()) <= self._room
 
-    def _close(self, collection: str) -> None:
-        """Waits for a load under way, which would otherwise leave the old contents open."""
-        with self._loading:
-            self.close(collection)
-
 
 @contextmanager
-def _opening(collection: str) -> Iterator[None]:
+def _opening(files: StoredCollection) -> Iterator[None]:
     try:
         yield
     except (AskbookError, ImportError):
@@ -149,4 +147,4 @@ def _opening(collection: str) -> Iterator[None]:
             "Free some space there, or set TMPDIR to a folder that has it."
         ) from error
     except Exception as error:  # Qdrant Edge has no error types, and another version may refuse the archive.
-        raise damaged(collection, f"it cannot be opened ({error})") from error
+        raise files.damaged(f"it cannot be opened ({error})") from error

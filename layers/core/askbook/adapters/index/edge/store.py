@@ -9,7 +9,6 @@ import re
 import time
 import uuid
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from askbook.editions import stored
 from askbook.errors import CollectionMissing, EditionError, Rejected
@@ -17,8 +16,8 @@ from askbook.models.base import Stored
 from askbook.ports import Blobs
 
 PREFIX = "editions/indexes/"
-REBUILD = "Publish the book again to rebuild it from the cached vectors."
-_HEADER = "header.json.gz"
+HEADER = "header.json.gz"
+_REBUILD = "Publish the book again to rebuild it from the cached vectors."
 
 
 class Header(Stored):
@@ -29,92 +28,83 @@ class Header(Stored):
     parts: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Listing:
-    """A collection's files at one moment. `sizes` has them by key."""
+class StoredCollection:
+    """A collection's files, as they are at this moment. `batch_keys` are oldest first."""
 
-    collection: str
-    header: Header
-    blobs: Blobs
-    folder: str
-    sizes: dict[str, int]
-
-    @property
-    def size(self) -> int:
-        return sum(self.sizes.values())
-
-    @property
-    def batch_keys(self) -> list[str]:
-        """Oldest first."""
-        return [key for key in self.sizes if key.endswith(".npz")]
+    def __init__(self, blobs: Blobs, name: str) -> None:
+        self.name, self._blobs, self._folder = name, blobs, folder_of(name)
+        # Listed before the header is read: a drop deletes the header first, so half a listing is never trusted.
+        sizes = blobs.sizes(self._folder)
+        try:
+            header = stored.load_if_there(blobs, self._folder + HEADER, Header)
+        except EditionError as error:
+            raise CollectionMissing(f"The index {name} cannot be read. {error}") from None
+        if header is None:
+            raise CollectionMissing(f"The index {name} is gone. {_REBUILD}")
+        if any(self._folder + part not in sizes for part in header.parts):
+            raise self.damaged("a file is gone")
+        self.header = header
+        self.size = sum(sizes.values())
+        self.batch_keys = [key for key in sizes if key.endswith(".npz")]
 
     def parts(self) -> Iterator[bytes]:
         for name in self.header.parts:
-            part = self.read(self.folder + name)
+            part = self.read(self._folder + name)
             if _part_name(part) != name:
-                raise damaged(self.collection, "a checksum is wrong")
+                raise self.damaged("a checksum is wrong")
             yield part
 
     def read(self, key: str) -> bytes:
-        data = self.blobs.get(key)
+        data = self._blobs.get(key)
         if data is None:
-            raise damaged(self.collection, "a file is gone")
+            raise self.damaged("a file is gone")
         return data
 
+    def add_batch(self, batch: bytes) -> None:
+        self._blobs.put(f"{self._folder}{time.time_ns()}-{uuid.uuid4().hex}.npz", batch)
 
-class Store:
-    def __init__(self, blobs: Blobs) -> None:
-        self._blobs = blobs
-
-    def create(self, collection: str, dimensions: int) -> None:
-        key = _folder(collection) + _HEADER
-        if self._blobs.get(key) is None:
-            stored.save(self._blobs, key, [Header(dimensions=dimensions)])
-
-    def listing(self, collection: str) -> Listing:
-        folder = _folder(collection)
-        # Listed before the header is read: a drop deletes the header first, so half a listing is never trusted.
-        sizes = self._blobs.sizes(folder)
-        try:
-            header = stored.load_if_there(self._blobs, folder + _HEADER, Header)
-        except EditionError as error:
-            raise CollectionMissing(f"The index {collection} cannot be read. {error}") from None
-        if header is None:
-            raise CollectionMissing(f"The index {collection} is gone. {REBUILD}")
-        if any(folder + name not in sizes for name in header.parts):
-            raise damaged(collection, "a file is gone")
-        return Listing(collection, header, self._blobs, folder, sizes)
-
-    def add_batch(self, listing: Listing, batch: bytes) -> None:
-        listing.blobs.put(f"{listing.folder}{time.time_ns()}-{uuid.uuid4().hex}.npz", batch)
-
-    def save_archive(self, listing: Listing, parts: Iterable[bytes], points: int) -> None:
+    def save_archive(self, parts: Iterable[bytes], points: int) -> None:
         """Replace the listed files. Until the new header is written, the old ones still make the whole collection."""
-        folder, names = _folder(listing.collection), []
+        names = []
         for part in parts:
             names.append(_part_name(part))
-            self._blobs.put(folder + names[-1], part)
-        header = Header(dimensions=listing.header.dimensions, points=points, parts=tuple(names))
-        stored.save(self._blobs, folder + _HEADER, [header])
-        replaced = [folder + name for name in listing.header.parts if name not in names]
-        listing.blobs.delete([*listing.batch_keys, *replaced])
+            self._blobs.put(self._folder + names[-1], part)
+        header = Header(dimensions=self.header.dimensions, points=points, parts=tuple(names))
+        stored.save(self._blobs, self._folder + HEADER, [header])
+        replaced = [self._folder + name for name in self.header.parts if name not in names]
+        self._blobs.delete([*self.batch_keys, *replaced])
 
-    def collections(self) -> list[str]:
-        """Includes one that a killed process left half made or half dropped, so that a sweep removes it."""
-        keys = [key.removeprefix(PREFIX) for key in self._blobs.sizes(PREFIX)]
-        return sorted({key.partition("/")[0] for key in keys if "/" in key})
-
-    def drop(self, collection: str) -> None:
-        keys = self._blobs.sizes(folder := _folder(collection))
-        self._blobs.delete([folder + _HEADER])
-        self._blobs.delete(list(keys))
+    def damaged(self, how: str) -> CollectionMissing:
+        return CollectionMissing(f"The index {self.name} is damaged: {how}. {_REBUILD}")
 
 
-def damaged(collection: str, how: str) -> CollectionMissing:
-    return CollectionMissing(f"The index {collection} is damaged: {how}. {REBUILD}")
+def create(blobs: Blobs, collection: str, dimensions: int) -> None:
+    key = folder_of(collection) + HEADER
+    if blobs.get(key) is None:
+        stored.save(blobs, key, [Header(dimensions=dimensions)])
 
 
-def _folder(collection: str) -> str:
+def move_format_1(folder: Blobs, blobs: Blobs) -> None:
+    """Move the index of a format 1 home, which had a `folder` of its own, in among the blobs.
+
+    The old files are deleted last, so a move that is cut short is made again by the next process.
+    """
+    keys = list(folder.sizes(""))
+    for collection in (key.partition("/")[0] for key in keys if key.endswith("/collection.json")):
+        header = folder.get(f"{collection}/collection.json")
+        batches = {key: folder.get(key) for key in keys if key.startswith(f"{collection}/") and key.endswith(".npz")}
+        try:
+            dimensions = Header.model_validate_json(header or b"").dimensions
+        except ValueError:
+            continue  # Another process has just moved it, or it is damaged and the next publish rebuilds it.
+        for key, batch in batches.items():
+            if batch is not None:
+                blobs.put(PREFIX + key, batch)
+        create(blobs, collection, dimensions)
+        folder.delete([f"{collection}/collection.json", *batches])
+
+
+def folder_of(collection: str) -> str:
     if not re.fullmatch(r"[\w-]+", collection):
         raise Rejected(f"{collection!r} cannot name a collection. Use letters, digits, - and _.")
     return f"{PREFIX}{collection}/"
