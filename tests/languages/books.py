@@ -1,6 +1,7 @@
 """Tiny books for the tests of languages. The sentences are model-made."""
 
-from askbook.languages import ANALYSIS, analyzer_for, build_lexicon
+from askbook.editions.migration import analyzer_of
+from askbook.languages import ANALYSIS, build_lexicon
 from askbook.models.book import Block, Chunk, Page
 
 PROSE = {
@@ -24,7 +25,7 @@ PROSE = {
 
 def lexicon_of(*texts, language="en", analysis=ANALYSIS):
     place = {"path": "a", "title": "A", "section": (), "anchor": None, "url": "/a", "label": "", "position": 0}
-    return build_lexicon((Chunk(chunk_id=text, text=text, **place) for text in texts), analyzer_for(language, analysis))
+    return build_lexicon((Chunk(chunk_id=text, text=text, **place) for text in texts), analyzer_of(language, analysis))
 
 
 def page_of(*paragraphs, language=""):

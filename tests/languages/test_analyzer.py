@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from askbook.editions.migration import analyzer_of
 from askbook.errors import EditionError
 from askbook.languages import ANALYSIS, analyzer_for
 from askbook.languages.language import WITH_WORD_LISTS
+from askbook.languages.words import is_symbol
 from tests.languages.books import PROSE, lexicon_of
 
 english = analyzer_for("en")
@@ -106,7 +108,7 @@ def test_a_whole_identifier_is_a_term_that_its_parts_lack():
 )
 def test_operators_and_symbols_are_terms(symbol, asked, written):
     assert symbol in set(english.terms(asked)) & set(english.terms(written))
-    assert english.is_symbol(symbol)
+    assert is_symbol(symbol)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,7 @@ def test_operators_and_symbols_are_terms(symbol, asked, written):
     ],
 )
 def test_punctuation_is_no_term(text):
-    assert not any(map(english.is_symbol, english.terms(text)))
+    assert not any(map(is_symbol, english.terms(text)))
 
 
 def test_languages_that_differ_by_a_sign_differ_in_their_terms():
@@ -185,7 +187,7 @@ def test_the_lexicon_remembers_its_analysis_and_the_book_s_acronyms():
 
 def test_an_edition_from_a_newer_askbook_says_to_upgrade():
     with pytest.raises(EditionError, match="Upgrade"):
-        analyzer_for("en", ANALYSIS + 1)
+        analyzer_of("en", ANALYSIS + 1)
 
 
 @given(

@@ -1,7 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 
+from askbook.editions.migration import read_lexicon
 from askbook.languages.detection import book_language, is_written_in, other_language
-from askbook.languages.notices import language_notice
 from tests.languages.books import PROSE, lexicon_of, page_of
 
 ENGLISH = lexicon_of(PROSE["en"], "The de Broglie wave, Schrödinger's equation, and a `Vec<T>` of ROS nodes.")
@@ -95,25 +97,16 @@ def test_a_translated_sentence_is_told_from_the_book_s():
 
 
 @pytest.mark.parametrize(
-    ("question", "lexicon", "parts"),
-    [
-        ("¿Qué hace una válvula?", ENGLISH, ["ask in English", "pregunta en inglés"]),
-        ("什么是水泵？", ENGLISH, ["ask in English", "请用英语提问"]),
-        ("ปั๊มคืออะไร", ENGLISH, ["ask in English"]),
-        ("How do I print a line of text?", CHINESE, ["ask in Chinese", "请用中文提问"]),
-        ("What does the pump do?", lexicon_of(PROSE["th"], language="th"), ["the book's language (th)"]),
-    ],
+    ("question", "words"),
+    [("¿Qué hace una válvula?", "pregunta en inglés"), ("什么是水泵？", "请用英语提问"), ("ปั๊มคืออะไร", "searched")],
 )
-def test_the_notice_names_the_language_to_ask_in(question, lexicon, parts):
-    notice = language_notice(question, lexicon)
-    assert [part for part in parts if part not in notice] == []
+def test_an_english_book_asks_for_english_in_both_languages(shelf, question, words):
+    notice = shelf.ask(question).notice
+    assert "ask in English" in notice and words in notice
 
 
-def test_there_is_no_notice_in_the_book_s_language():
-    assert language_notice("How do I tune a guitar?", ENGLISH) is None
-
-
-@pytest.mark.parametrize(("language", "has_notice"), [("en", True), ("es", False), ("zh", False), ("hi", False)])
-def test_an_edition_of_the_first_release_is_taken_for_english_only_if_it_is(language, has_notice):
-    notice = language_notice("¿Cómo se afina una guitarra?", lexicon_of(PROSE[language], analysis=1))
-    assert bool(notice) == has_notice
+@pytest.mark.parametrize(("language", "taken_for"), [("en", "en"), ("es", "und"), ("zh", "und"), ("hi", "und")])
+def test_an_edition_of_the_first_release_is_taken_for_english_only_if_it_is(language, taken_for):
+    stored = lexicon_of(PROSE[language], analysis=1).model_dump_json(exclude={"language", "analysis"})
+    lexicon = read_lexicon(stored, SimpleNamespace(language="en", analysis=1))
+    assert (lexicon.language, lexicon.analyzer.version) == (taken_for, 1)

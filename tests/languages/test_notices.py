@@ -11,7 +11,7 @@ def test_every_notice_has_each_language_of_the_widget_with_the_same_fields():
     notices = json.loads((Path(languages.__file__).parent / "notices.json").read_text(encoding="utf-8"))
     for key, lines in notices.items():
         fields = {frozenset(field for _, field, _, _ in Formatter().parse(line) if field) for line in lines.values()}
-        assert (set(lines), len(fields)) == (locales, 1), key
+        assert (locales - set(lines), len(fields)) == (set(), 1), key
 
 
 def test_another_language_gets_english():

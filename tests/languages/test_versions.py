@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from askbook.languages import analyzer_for
+from askbook.editions.migration import analyzer_of
 from askbook.languages.language import WITH_WORD_LISTS, language_for
 from tests.languages.books import PROSE
 
@@ -22,11 +22,11 @@ def digest(*vectors):
 
 
 def test_version_1_gives_the_vector_of_the_first_release_whatever_the_language():
-    assert digest(analyzer_for("zh", 1).document_vector(DOCUMENT)) == "77245ba0acf5356d"
+    assert digest(analyzer_of("zh", 1).document_vector(DOCUMENT)) == "77245ba0acf5356d"
 
 
 def test_version_2_gives_the_vectors_that_it_always_has():
-    analyzers = [analyzer_for(code, 2) for code in (*WITH_WORD_LISTS, "nl", "th")]
+    analyzers = [analyzer_of(code, 2) for code in (*WITH_WORD_LISTS, "nl", "th")]
     # Each language's stop words are content words to the others, so any change to a list shows.
     stop_words = " ".join(language_for(code).stop_words for code in WITH_WORD_LISTS)
     assert digest(*(analyzer.document_vector(DOCUMENT + stop_words) for analyzer in analyzers)) == "ce581615468e6a81"

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from askbook.adapters.providers.local import EMBED_MODEL
-from askbook.retrieval.gathering import Retriever
+from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.weights import FILE, Weights
 from tools.fit.examples import Searched, searched
 from tools.fit.fitting import ALL_SETS, Tables, fit

@@ -13,10 +13,10 @@ from askbook.evaluation.judging import SEARCH_DEPTH
 from askbook.evaluation.matching import holds, says
 from askbook.models.book import Chunk
 from askbook.retrieval.evidence import Evidence, depth_for, weigh
-from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.interpreting import Query, interpret
 from askbook.retrieval.pointing import pointed_at
 from askbook.retrieval.ranking import Ranking, described, ranked
+from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.searching import search
 from askbook.retrieval.weights import Features, Setup, Weights
 from askbook.text.wording import share_found

@@ -13,8 +13,8 @@ from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import SEARCH_DEPTH, is_right, mark_search
 from askbook.models.answers import Draft, Question, Turn
 from askbook.retrieval.evidence import Evidence
-from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.interpreting import interpret
+from askbook.retrieval.retriever import Retriever
 
 MEASURES = ("found", "right", "not refused", "sure", "refused other-document", "refused or marked near-miss")
 
@@ -60,7 +60,7 @@ def answer(case: Case, retriever: Retriever) -> Draft:
         before = case.model_copy(update={"question": case.recent_history[-1], "history": case.recent_history[:-1]})
         last = question.history[-1].model_copy(update={"chunk_ids": cited_chunks(answer(before, retriever))})
         question = as_question(case, [*question.history[:-1], last])
-    toolkit = Toolkit(retriever, None, None, seconds_left=lambda: math.inf, outline=retriever.outline)
+    toolkit = Toolkit(retriever, None, None, seconds_left=lambda: math.inf)
     return keyless.respond(question, toolkit).draft
 
 

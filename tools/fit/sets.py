@@ -10,7 +10,7 @@ from askbook.evaluation.cases import Case
 from askbook.evaluation.questions import read_questions
 from askbook.publishing.pipeline import publish
 from askbook.retrieval.book_index import BookIndex
-from askbook.retrieval.gathering import Retriever
+from askbook.retrieval.retriever import Retriever
 from askbook.settings import Settings
 from askbook.wiring import Wiring
 

@@ -9,10 +9,9 @@ from askbook.models.book import Chunk
 from askbook.models.config import BookConfig
 from askbook.models.events import ClaimEvent, Listener, SourcesEvent
 from askbook.models.figures import Picture
-from askbook.models.outline import Outline
 from askbook.models.verdicts import Verifier
 from askbook.ports import Generator
-from askbook.retrieval.gathering import Retriever
+from askbook.retrieval.retriever import Retriever
 from askbook.settings.providers import PROMPT_CHARACTERS
 
 Remember = Callable[[str, Callable[[], Result]], Result]
@@ -66,7 +65,7 @@ class Delivery:
 class Toolkit:
     """Plain ports, which give a result or raise a ServiceError. Limits, retries and cost are in their wrappers.
 
-    The retriever and the outline hold only what is in the reader's scope. Claims are checked by the `judge` or by the
+    The retriever holds only what is in the reader's scope. Claims are checked by the `judge` or by the
     local `verifier`, never both. `remember(key, make)` gives the result that was made under that key for this edition
     and scope, or else makes it and keeps it. `picture(name)` gives a figure's bytes, if they can be had.
     """
@@ -77,7 +76,6 @@ class Toolkit:
     seconds_left: Callable[[], float]
     judge: Generator | None = None
     verifier: Verifier | None = None
-    outline: Outline = field(default_factory=Outline)
     config: BookConfig = field(default_factory=BookConfig)
     prompt_characters: int = PROMPT_CHARACTERS
     delivery: Delivery = field(default_factory=Delivery)

@@ -68,7 +68,7 @@ def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: List
     if from_readers and path.name.lower() in QUESTION_FILES:
         raise SourceError(f"A file called {path.name} is published with the book. Name another file.")
     bench = Bench(ports, live_edition(ports))
-    outline, lexicon = bench.run(lambda toolkit: (toolkit.outline, toolkit.retriever.lexicon)).value
+    outline, lexicon = bench.run(lambda toolkit: (toolkit.retriever.outline, toolkit.retriever.lexicon)).value
     stretches = (
         [] if from_readers else stretches_of([page for page in outline.pages if not page.hints_only], _STRETCHES)
     )
@@ -98,7 +98,7 @@ def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: List
 def _from_book(pages: Sequence[OutlinePage], count: int, toolkit: Toolkit) -> list[Entry]:
     """The items of a quiz on those pages alone."""
     outline, index = Outline(pages=tuple(pages)), toolkit.retriever.index.narrowed(page.positions for page in pages)
-    toolkit = replace(toolkit, outline=outline, retriever=replace(toolkit.retriever, index=index, outline=outline))
+    toolkit = replace(toolkit, retriever=replace(toolkit.retriever, index=index, outline=outline))
     draft = respond(Question(text=f"Ask me {count} questions on the whole book", task="quiz"), toolkit).draft
     note = "model-labelled" if draft.status == "answered" else "from the book"
     return [

@@ -1,12 +1,12 @@
 """Text analysis: how an edition's text becomes words, terms, sparse vectors, sentences and token counts.
 
 An edition stores terms, so it must be searched with the analysis that indexed it. A change to a word's terms needs
-a new version, with the old one kept. Recognising a further operator does not, since older editions only lack its term.
+a new version, with the old one kept in `editions/migration.py`. Recognising a further operator does not, since older
+editions only lack its term.
 """
 
 import re
 import threading
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
@@ -14,7 +14,6 @@ from itertools import chain, pairwise
 from typing import Any
 from zlib import crc32
 
-from askbook.errors import EditionError
 from askbook.languages.language import Language, language_for
 from askbook.languages.words import WordSplitter, characters_of, is_symbol, is_unspaced
 from askbook.models.vectors import Sparse
@@ -89,7 +88,7 @@ class Analyzer:
         path, _, text = document.partition("\n")
         names = self.names_defined(text) | self.names_in_heading(path.rpartition(" > ")[2])
         terms = self.terms(document)
-        length = sum(not self.is_symbol(term) for term in terms)
+        length = sum(not is_symbol(term) for term in terms)
         counts = Counter(crc32(term.encode()) for term in (*terms, *self._pairs(document), *_marked(names)))
         damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / _TYPICAL_TERMS)
         return Sparse(tuple(counts), tuple(count * (_SATURATION + 1) / (count + damping) for count in counts.values()))
@@ -118,13 +117,9 @@ class Analyzer:
         """As this language's embedders do. Texts joined by white space count as the sum of their counts."""
         return tokens.count_tokens(text) if self.is_english else tokens.estimate_multilingual_tokens(text)
 
-    def is_symbol(self, word: str) -> bool:
-        """Whether a word or term is an operator such as `&&`, or a keyword in code marks."""
-        return is_symbol(word)
-
     def is_common(self, word: str) -> bool:
         """Whether the word is made of everyday words and numbers. Only English has a list of those."""
-        if not self.is_english or (self.version > 1 and not word.isascii()):
+        if not self.is_english or not word.isascii():
             return False
         known = tokens.vocabulary()
         return all(
@@ -167,7 +162,7 @@ class Analyzer:
         return [terms[0] for word in self.words(text) if (terms := self.terms_of_word(word))]
 
     def _pairs(self, text: str) -> list[str]:
-        lines = ([term for term in self._whole_terms(line) if not self.is_symbol(term)] for line in text.split("\n"))
+        lines = ([term for term in self._whole_terms(line) if not is_symbol(term)] for line in text.split("\n"))
         return [f"{first} {second}" for line in lines for first, second in pairwise(line)]
 
     # Built on first use, since each stage of publishing needs only some of them.
@@ -197,40 +192,16 @@ class Analyzer:
         )
 
 
-class _FirstAnalyzer(Analyzer):
-    """Version 1 read every book as English, and knew no operators.
-
-    It stays because such editions store keyword vectors made with it, and a function that answers cannot index again.
-    """
-
-    version = 1
-
-    _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
-    _WORD = rf"[{_IDEOGRAPH}]|[^\W_{_IDEOGRAPH}]+(?:(?:[_./:-]+|['’])[^\W_{_IDEOGRAPH}]+)*"
-
-    def words(self, text: str) -> list[str]:
-        plain = text if text.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-        return re.findall(self._WORD, plain)
-
-    def is_symbol(self, word: str) -> bool:
-        return False
-
-    def _terms_of_word(self, word: str) -> tuple[str, ...]:
-        return self._stems(word)
-
-
 def _marked(names: Iterable[str]) -> list[str]:
     """A term for each defined name, which no ordinary word can match."""
     return [f"={name}" for name in sorted(names)]
 
 
-def analyzer_for(language: str = "en", version: int = ANALYSIS) -> Analyzer:
+def analyzer_for(language: str = "en") -> Analyzer:
     """The analysis of a language, given as a tag such as "en" or "pt-BR"."""
-    if not 1 <= version <= ANALYSIS:
-        raise EditionError(f"This edition was indexed by a newer askbook (text analysis {version}). Upgrade askbook.")
-    return _analyzer("en" if version == 1 else language_for(language).code, version)
+    return _analyzer(language_for(language).code)
 
 
 @cache
-def _analyzer(code: str, version: int) -> Analyzer:
-    return (_FirstAnalyzer if version == 1 else Analyzer)(language_for(code))
+def _analyzer(code: str) -> Analyzer:
+    return Analyzer(language_for(code))

@@ -30,7 +30,6 @@ _FUNCTION_WORDS = 0.25
 # How far, in log-odds, the detector must prefer another language to the expected one.
 _SAMPLE_MARGIN, _SHORT_MARGIN = 40, 8
 _MIXED_SHARE = 0.2
-_COMMONEST = 50
 
 
 @dataclass(frozen=True)
@@ -70,9 +69,6 @@ def other_language(question: str, lexicon: Lexicon) -> str | None:
     def chunks_with(word: str) -> int:
         return min((lexicon.terms.get(term, 0) for term in analyzer.terms(word)), default=0)
 
-    # Version 1 called every book English. Its commonest words tell whether it was.
-    if lexicon.analysis == 1 and len(analyzer.stop_words.intersection(lexicon.words[:_COMMONEST])) < 2:
-        return None
     # One quoted "de" or "que" does not make it a word of the book.
     return _other_language(question, lexicon.language, chunks_with, often=max(lexicon.chunks // 20, 3))
 

@@ -52,9 +52,6 @@ class Language:
     # How the language writes each kind of numbered place, such as {"Chapter": "Capítulo {}"}.
     places: Mapping[str, str] = field(default_factory=dict)
     phrases: Phrases = Phrases()
-    # "Please ask in {}.", and the names of languages, by code, that can fill it.
-    ask_in: str = ""
-    names: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def has_stemmer(self) -> bool:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from pydantic import Field
 
-from askbook.languages.analyzer import Analyzer, analyzer_for
+from askbook.languages.analyzer import ANALYSIS, Analyzer, analyzer_for
 from askbook.models.base import FORMAT, Frozen
 from askbook.models.book import Chunk
 
@@ -22,7 +22,7 @@ class Lexicon(Frozen):
 
     format: int = FORMAT
     language: str = "en"
-    analysis: int = 1
+    analysis: int = ANALYSIS
     chunks: int = 0
     terms: dict[str, int] = Field(default_factory=dict)
     words: tuple[str, ...] = ()
@@ -31,7 +31,7 @@ class Lexicon(Frozen):
     @property
     def analyzer(self) -> Analyzer:
         """The analysis that made these terms, and the edition's index."""
-        return analyzer_for(self.language, self.analysis)
+        return analyzer_for(self.language)
 
     def rarity(self, term: str) -> float:
         """From near 0 for a term in every chunk to 1 for one in none."""

@@ -6,11 +6,11 @@ from askbook.models.answers import Question, ScoredPassage
 from askbook.models.book import Chunk
 from askbook.quotas import is_paid
 from askbook.retrieval.book_index import BookIndex
-from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.pointing import Pointed, pointed_at
 from askbook.retrieval.ranking import Candidate, Ranking, described, favouring, ranked, varied
 from askbook.retrieval.relevance import OFF_TOPIC, REFUSED, SURE, is_lookup, is_plainly_worded, signals, stands_out
+from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.searching import search
 from askbook.retrieval.weights import Features
 

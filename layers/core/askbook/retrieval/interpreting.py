@@ -13,10 +13,10 @@ from askbook.models.answers import Question
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.vectors import Search, Sparse
 from askbook.retrieval.book_index import BookIndex
-from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.pasted import split_message
 from askbook.retrieval.phrasing import SmallTalk, phrasing_of, small_talk_in, subject_words, terms_of
 from askbook.retrieval.places import Mention, Place, mentioned, opened_by, page_at, spelt_out
+from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.spelling import corrected, is_in_book, opposites, with_acronyms
 from askbook.text.addresses import NAMED_PLACE, page_address, place_address
 

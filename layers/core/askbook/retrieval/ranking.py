@@ -9,6 +9,7 @@ from statistics import fmean
 
 from askbook.errors import ServiceError
 from askbook.languages import Lexicon
+from askbook.languages.words import is_symbol
 from askbook.models.book import Chunk
 from askbook.ports import Reranker, Scale
 from askbook.retrieval.interpreting import Query
@@ -56,7 +57,7 @@ def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranki
     matches = {chunk.position: fmean([scores.get(chunk.chunk_id, 0) for scores in lists.values()]) for chunk in chunks}
     total = sum(matches.values()) or 1
     asked = set(analyzer.terms(query.keywords))
-    symbols = [term for term in query.subject if analyzer.is_symbol(term)]
+    symbols = [term for term in query.subject if is_symbol(term)]
     subject_in = lexicon.coverage_of(query.subject)
     on_page: dict[str, list[float]] = defaultdict(list)
     for chunk in chunks:

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from askbook.languages import Lexicon
 from askbook.languages.detection import other_language
+from askbook.languages.words import is_symbol
 from askbook.ports import Reranker
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import document_terms
@@ -48,7 +49,7 @@ def signals(
 
 def is_lookup(query: Query, ranking: Ranking, lexicon: Lexicon) -> bool:
     """Whether the question is about an operator alone, which the best passage names. The models cannot read one."""
-    is_symbols = bool(query.words) and all(map(lexicon.analyzer.is_symbol, query.words))
+    is_symbols = bool(query.words) and all(map(is_symbol, query.words))
     return is_symbols and bool(ranking.candidates[0].features["symbol"])
 
 

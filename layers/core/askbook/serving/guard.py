@@ -18,7 +18,7 @@ from askbook.models.verdicts import Hypothesis, Verdict, Verifier
 from askbook.ports import TIMEOUT, Embedder, Generator, IndexReader, Model, Price, Reranker
 from askbook.quotas import MINUTE, Step, is_paid
 from askbook.retrieval.book_index import BookIndex
-from askbook.retrieval.gathering import Retriever
+from askbook.retrieval.retriever import Retriever
 from askbook.serving.context import COOLDOWN, WAITING, RequestContext, TimedOut
 from askbook.serving.limits import Allowance
 from askbook.serving.live import OpenEdition, stored_picture
@@ -145,7 +145,6 @@ def make_toolkit(book: OpenEdition, view: View, guard: Guard) -> Toolkit:
         guard.context.left_for_models,
         judge=generator.as_judge() if generator and not local and settings.verifier != "off" else None,
         verifier=local,
-        outline=view.outline,
         config=book.config.model_copy(update={"starters": view.starters}),
         prompt_characters=settings.prompt_characters,
         picture=lambda name: guard.context.optional("figure", partial(stored_picture, book, name, guard.context)),

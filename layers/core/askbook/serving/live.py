@@ -15,6 +15,7 @@ from pydantic import ValidationError
 
 from askbook.editions import pointer
 from askbook.editions.books import UnknownBook, book_ids, for_book
+from askbook.editions.migration import read_lexicon
 from askbook.editions.outline import load_config, load_outline
 from askbook.editions.stored import chunks_of
 from askbook.errors import AskbookError, CollectionMissing, EditionError, RequestError, ServiceError, Unauthorized
@@ -72,7 +73,7 @@ def open_edition(ports: Ports, edition: Edition) -> OpenEdition:
 
 def load_lexicon(ports: Ports, edition: Edition) -> Lexicon:
     try:
-        return Lexicon.model_validate_json(ports.blobs.get(edition.lexicon_key) or b"")
+        return read_lexicon(ports.blobs.get(edition.lexicon_key) or b"", edition)
     except ValidationError:
         raise CollectionMissing(
             f"The word list of edition {edition.id} is missing or damaged. Publish the book again."

@@ -10,7 +10,7 @@ from askbook.answering.keyless.figure import figure_asked_for
 from askbook.answering.keyless.pointed import pointed_excerpts
 from askbook.answering.keyless.scoring import PASSAGES, scored_excerpts
 from askbook.answering.toolkit import Toolkit
-from askbook.languages.notices import language_notice, notice
+from askbook.languages.notices import notice
 from askbook.models.answers import Diagnostics, Question, Result, Turn
 from askbook.retrieval.evidence import Evidence, gather
 from askbook.retrieval.interpreting import Query, interpret
@@ -19,11 +19,10 @@ from askbook.retrieval.relevance import REFUSED, SURE
 
 
 def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
-    retriever, edition = toolkit.retriever, toolkit.retriever.index.edition
-    searches_only_english = edition.language == "en" and not edition.multilingual
-    is_foreign = query.language != "en" and not (question.selected_text or query.place)
-    if searches_only_english and is_foreign:
-        return Result(draft=refusal((), language_notice(question.text, retriever.lexicon)))
+    retriever = toolkit.retriever
+    searches_only_english = retriever.lexicon.language == "en" and not retriever.index.edition.multilingual
+    if searches_only_english and query.language != "en" and not (question.selected_text or query.place):
+        return Result(draft=refusal((), notice("ask_in_english", query.language)))
     if shown := figure_asked_for(query, toolkit):
         return shown
     evidence, excerpts = _in_two_parts(question, query, toolkit) or _quoted(question, query, toolkit)

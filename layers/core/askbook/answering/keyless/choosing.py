@@ -11,9 +11,9 @@ from askbook.answering.keyless.excerpts import Excerpt, excerpts_in, excerpts_of
 from askbook.answering.keyless.scoring import Option
 from askbook.languages import Lexicon, textbook
 from askbook.models.book import Chunk
-from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.phrasing import phrasing_of
+from askbook.retrieval.retriever import Retriever
 from askbook.text.addresses import NAMED_PLACE
 from askbook.text.spans import leads_in
 from askbook.text.wording import share_found

@@ -10,8 +10,8 @@ from askbook.models.answers import Diagnostics, Result
 from askbook.models.book import Chunk
 from askbook.models.figures import HAS_FIGURE, Figure
 from askbook.models.vectors import Search, Sparse, Vector
-from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.interpreting import Query
+from askbook.retrieval.retriever import Retriever
 
 _PICTURE = (
     r"(?:diagram[ame]{0,2}|figur[ea]|picture|pic|image[nm]?|photo(?:graph)?|foto|graph|gr[aá]fico|chart|plot|map"

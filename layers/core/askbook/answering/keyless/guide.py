@@ -43,14 +43,14 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
     if asked.request == "contents":
         kind = study.part_named(question.text)
         named = place if asked.rest or kind == "Section" else None
-        entries = material.outline_of(named or Place.of(toolkit.outline.pages), kind, toolkit)
+        entries = material.outline_of(named or Place.of(toolkit.retriever.outline.pages), kind, toolkit)
         key = "first_entries" if len(entries) > MOST_ENTRIES else None
         return _listed(links_to(entries[:MOST_ENTRIES], toolkit), query, key, shown=MOST_ENTRIES, count=len(entries))
     if asked.request == "where":
         return _listed(_where(place, search_topic(asked.rest, question, toolkit), toolkit), query)
     if place is None and asked.rest and (found := search_topic(asked.rest, question, toolkit)):
         best = [chunk.path for chunk in found.chunks if teaches(chunk)][:1]
-        place = Place.of(page for page in toolkit.outline.pages if page.path in best)
+        place = Place.of(page for page in toolkit.retriever.outline.pages if page.path in best)
     return _before(place, query, toolkit) if place and place.pages else result("answer", None, query)
 
 
@@ -88,7 +88,9 @@ def _before(place: Place, query: Query, toolkit: Toolkit) -> Result:
     """The prerequisites that it states and the earlier pages that it refers to; failing those, the page before it."""
     chunks = material.read(place.ranges, toolkit, _CHUNKS_READ)
     stated = [Supported(quote.text, (quote,)) for quote in _prerequisites(chunks, toolkit)][:_MOST_BEFORE]
-    earlier = [page for page in toolkit.outline.pages if page.start < place.pages[0].start and not page.hints_only]
+    earlier = [
+        page for page in toolkit.retriever.outline.pages if page.start < place.pages[0].start and not page.hints_only
+    ]
     pages, key = _referred_to(place, chunks, earlier)[:_MOST_BEFORE], "builds_on"
     if not stated and not pages:
         pages, key = (earlier[-1:], "comes_before") if earlier else ([place.pages[0]], "start_here")

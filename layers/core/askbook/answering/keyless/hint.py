@@ -50,12 +50,14 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
 def _without_exercises(named: Place | None, toolkit: Toolkit) -> Toolkit:
     """An exercise's best match is itself. With no outline, the places that its text names do not steer the search."""
     pages = [
-        page for page in toolkit.outline.pages if not (page.hints_only or textbook.NOT_TEACHING.search(page.title))
+        page
+        for page in toolkit.retriever.outline.pages
+        if not (page.hints_only or textbook.NOT_TEACHING.search(page.title))
     ]
     index = toolkit.retriever.index.narrowed(page.positions for page in pages)
     if named and named.is_section:
         index = index.narrowed(
-            [range(named.ranges[0].start), range(named.ranges[-1].stop, toolkit.outline.pages[-1].stop)]
+            [range(named.ranges[0].start), range(named.ranges[-1].stop, toolkit.retriever.outline.pages[-1].stop)]
         )
     return replace(toolkit, retriever=replace(toolkit.retriever, index=index, outline=Outline()))
 
@@ -86,7 +88,11 @@ def _exercise(words: str, named: Query, toolkit: Toolkit) -> str | None:
     near += [(each.number, each.text) for each in exercises_in(chunks, retriever.lexicon.analyzer)]
     if number and not named.place and number not in dict(near):
         elsewhere = exercises_in(retriever.index.at_address(f"exercise {number}", 8), retriever.lexicon.analyzer)
-        near = [(number, each.text) for each in retriever.exercises.on(toolkit.outline.pages) if each.number == number]
+        near = [
+            (number, each.text)
+            for each in retriever.exercises.on(toolkit.retriever.outline.pages)
+            if each.number == number
+        ]
         near += [(number, each.text) for each in elsewhere if each.number == number]
         return near[0][1] if len(near) == 1 else None
     if matching := [text for own, text in near if own == number and number]:

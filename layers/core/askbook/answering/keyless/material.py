@@ -39,7 +39,7 @@ def place_asked(words: str, query: Query, toolkit: Toolkit) -> Place | None:
 
     No words mean the page being read, or else all that is in scope.
     """
-    outline = toolkit.outline
+    outline = toolkit.retriever.outline
     if study.WHOLE_BOOK.fullmatch(words):
         return Place.of(outline.pages)
     if this := study.THIS_PLACE.fullmatch(words):

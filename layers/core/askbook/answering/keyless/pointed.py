@@ -9,9 +9,9 @@ from askbook.answering.keyless.excerpts import Excerpt, excerpts_in, within
 from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.retrieval.evidence import Evidence
-from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.phrasing import phrasing_of
 from askbook.retrieval.pointing import item_in
+from askbook.retrieval.retriever import Retriever
 from askbook.text.addresses import NAMED_PLACE, place_address
 from askbook.text.wording import share_found, squeezed
 

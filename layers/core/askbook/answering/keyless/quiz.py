@@ -41,7 +41,7 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
             # A title is also a topic, which a glossary elsewhere may define.
             items = _on_topic(words, read(place.ranges, toolkit, 1), toolkit)
         if not items and len(place.pages) == 1:
-            chapter = around(place.pages[0], "Chapter", toolkit.outline)
+            chapter = around(place.pages[0], "Chapter", toolkit.retriever.outline)
             items, key = _items_of(chapter, toolkit) if chapter.ranges != place.ranges else [], "wider_quiz"
     elif not selection and (this or query.missing):
         return result("quiz", None, query, "no_place")
@@ -76,7 +76,11 @@ def _on_topic(topic: str, passages: Sequence[Chunk], toolkit: Toolkit) -> list[I
     """The items that mention the topic, from the pages that teach it and from any glossary."""
     lexicon = toolkit.retriever.lexicon
     paths = list(dict.fromkeys(chunk.path for chunk in passages))[:_TOPIC_PAGES]
-    pages = (page for page in toolkit.outline.pages if page.path in paths or textbook.STUDY_HEADING.search(page.title))
+    pages = (
+        page
+        for page in toolkit.retriever.outline.pages
+        if page.path in paths or textbook.STUDY_HEADING.search(page.title)
+    )
     share_in = lexicon.coverage_of(terms_of(subject_words(topic, lexicon), lexicon))
     shares = {
         item: [share_in(set(lexicon.analyzer.terms(text))) for text in (item.question, item.answer)]

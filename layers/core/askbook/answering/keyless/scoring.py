@@ -7,10 +7,11 @@ from itertools import groupby
 
 from askbook.answering.keyless.excerpts import Excerpt, informative_excerpts
 from askbook.languages import Lexicon
+from askbook.languages.words import is_symbol
 from askbook.retrieval.evidence import Evidence
-from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.phrasing import is_exercise, names_opened, phrasing_of
 from askbook.retrieval.ranking import Candidate, rerank_strengths
+from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.weights import Features, Setup, Weights
 from askbook.text.wording import share_found
 
@@ -52,7 +53,7 @@ def described(evidence: Evidence, lexicon: Lexicon) -> list[Option]:
     # The reader has seen their own error. What the book says about it is the answer.
     options = [each for each in options if not (each.excerpt.kind == "code" and each.features["echo"] > 0.5)] or options
     # The models cannot tell one operator from another.
-    symbols = set() if query.is_long else set(filter(lexicon.analyzer.is_symbol, query.subject))
+    symbols = set() if query.is_long else set(filter(is_symbol, query.subject))
     if symbols and len(query.words) <= _SHORT_QUESTION:
         return [each for each in options if symbols.intersection(lexicon.analyzer.terms(each.excerpt.text))] or options
     return options

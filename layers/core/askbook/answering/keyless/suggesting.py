@@ -8,8 +8,8 @@ from askbook.languages import Lexicon
 from askbook.languages.phrasing import QUESTION_MARKS
 from askbook.models.answers import Related
 from askbook.models.book import Chunk
-from askbook.retrieval.gathering import Retriever
 from askbook.retrieval.phrasing import is_exercise, phrasing_of, subject_words, terms_of
+from askbook.retrieval.retriever import Retriever
 from askbook.text.addresses import NAMED_PLACE
 
 _MOST = 3

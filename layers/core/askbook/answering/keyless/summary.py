@@ -49,7 +49,7 @@ def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
 def _authors_summary(place: Place, toolkit: Toolkit) -> list[Excerpt]:
     """Without its sentences on what comes next. If several of the pages have one, none sums up the whole."""
     found = [ranges for page in place.pages if (ranges := _summaries_on(page, place))]
-    if len(found) != 1 or _closes_a_longer_chapter(place, toolkit.outline):
+    if len(found) != 1 or _closes_a_longer_chapter(place, toolkit.retriever.outline):
         return []
     chunks = list(filter(teaches, read(found[0], toolkit, _CHUNKS_READ)))
     if len(place.pages) > 1 and chunks and not _speaks_for(chunks[0].path, place):

@@ -49,7 +49,7 @@ class Brief:
 
 def bare_brief(question: Question, toolkit: Toolkit) -> Brief:
     """The message and the outline, with none of the book's text yet."""
-    here = page_at(question.page_url, toolkit.outline)
+    here = page_at(question.page_url, toolkit.retriever.outline)
     exercises = exercises_for(question, here, toolkit)
     message = {
         # A summary is kept for later days.
@@ -61,14 +61,14 @@ def bare_brief(question: Question, toolkit: Toolkit) -> Brief:
         "task": "hint" if exercises.is_asked else question.task,
         "question": question.text,
     }
-    outline = outline_of(toolkit.outline, int(toolkit.prompt_characters * _OUTLINE_SHARE))
+    outline = outline_of(toolkit.retriever.outline, int(toolkit.prompt_characters * _OUTLINE_SHARE))
     return Brief(outline, message, here=here, exercises=exercises)
 
 
 def first_brief(question: Question, toolkit: Toolkit) -> Brief:
     brief, retriever = bare_brief(question, toolkit), toolkit.retriever
     room, is_study = room_in(brief, toolkit), question.task in ("summary", "quiz")
-    named = mentioned(question.text, toolkit.outline, brief.here, retriever.lexicon).place
+    named = mentioned(question.text, toolkit.retriever.outline, brief.here, retriever.lexicon).place
     place = named or (Place.of([brief.here]) if brief.here else None)
     selected = selected_chunks(question, toolkit)
     context = question.selected_text or brief.exercises.topic or _last_topic(question)
@@ -98,7 +98,7 @@ def wider_brief(brief: Brief, writing: Writing, cited: Sequence[Chunk], toolkit:
     None if they bring nothing new.
     """
     room, searches = room_in(brief, toolkit), list(filter(str.strip, writing.searches))[:MOST_SEARCHES]
-    place = place_named(writing.places, brief.here, toolkit.outline)
+    place = place_named(writing.places, brief.here, toolkit.retriever.outline)
     hits = search(searches, toolkit.retriever, within=place.ranges if place else None) if searches else []
     room_for_place = int(room * (_PLACE_SHARE if hits else 1)) - sum(map(size_of, cited))
     text = read_place(place.ranges, max(room_for_place, _LEAST_ROOM), toolkit.retriever)[0] if place else []
@@ -122,7 +122,7 @@ def summary_brief(place: Place, language: str, toolkit: Toolkit) -> Brief:
 def selected_chunks(question: Question, toolkit: Toolkit) -> Sequence[Chunk]:
     if not question.selected_text:
         return ()
-    here, retriever = page_at(question.page_url, toolkit.outline), toolkit.retriever
+    here, retriever = page_at(question.page_url, toolkit.retriever.outline), toolkit.retriever
     page = page_address(here.url) if here else None
     return locate(question.selected_text, page, retriever.lexicon, retriever.index)
 

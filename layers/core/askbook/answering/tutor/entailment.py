@@ -12,6 +12,7 @@ from askbook.answering.tutor.judge import Assertion
 from askbook.answering.tutor.prompts import Spans
 from askbook.languages import analyzer_for
 from askbook.languages.detection import is_written_in
+from askbook.languages.words import is_symbol
 from askbook.models.book import heading_path
 from askbook.models.verdicts import Hypothesis, Premise, Verdict, Verifier
 from askbook.text.markup import inline_parts
@@ -88,7 +89,7 @@ def _premise(number: int, quote: Quote) -> Premise:
 @lru_cache(maxsize=1024)
 def _terms(text: str) -> frozenset[str]:
     analyzer = analyzer_for("en")
-    return frozenset(term for term in analyzer.terms(text) if not analyzer.is_symbol(term))
+    return frozenset(term for term in analyzer.terms(text) if not is_symbol(term))
 
 
 @lru_cache(maxsize=64)

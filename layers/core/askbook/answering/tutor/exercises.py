@@ -43,11 +43,11 @@ class Exercises:
 
 def exercises_for(question: Question, here: OutlinePage | None, toolkit: Toolkit) -> Exercises:
     wants_hint, retriever = question.task == "hint", toolkit.retriever
-    if not wants_hint and not any(page.hints_only for page in toolkit.outline.pages):
+    if not wants_hint and not any(page.hints_only for page in toolkit.retriever.outline.pages):
         return Exercises()
     own = f"{question.selected_text or ''} {question.text}"
     said = own if values_in([own]) and not wants_hint else f"{_stuck_on(question, wants_hint)} {own}"
-    named, rest, _ = mentioned(said, toolkit.outline, here, retriever.lexicon)
+    named, rest, _ = mentioned(said, toolkit.retriever.outline, here, retriever.lexicon)
     pages = named.pages if named else [here] if here else []
     exercises, positions = retriever.exercises, dict[str, int]()
     alike = exercises.like(said, _MOST_SHOWN)

@@ -9,7 +9,7 @@ from askbook.errors import ServiceError
 from askbook.languages import Analyzer
 from askbook.models.book import Chunk
 from askbook.models.vectors import Hit, Ranges, Search, Sparse, Vector
-from askbook.retrieval.gathering import Retriever
+from askbook.retrieval.retriever import Retriever
 
 T = TypeVar("T")
 

@@ -49,7 +49,7 @@ def _as_assertion(item: WrittenItem, checker: Checker) -> Assertion | Ruling:
 
 def contents(attempt: Attempt, toolkit: Toolkit) -> Draft | None:
     """Links to the pages that the model named or, of one page, to its sections. Each quotes only its title."""
-    place = place_named(attempt.writing.places or ["*"], attempt.brief.here, toolkit.outline)
+    place = place_named(attempt.writing.places or ["*"], attempt.brief.here, toolkit.retriever.outline)
     if place is None:
         return None
     pages = top_pages(place.pages, _CONTENTS_CHARACTERS)

@@ -34,7 +34,7 @@ def teach(question: Question, toolkit: Toolkit) -> Result:
     if question.task == "summary" and not question.selected_text:
         # Whoever presses the same button on the same page gets the same summary, so a class pays for it once.
         alone = question.model_copy(update={"history": ()})
-        here = page_at(question.page_url, toolkit.outline)
+        here = page_at(question.page_url, toolkit.retriever.outline)
         page = (here.path, here.start) if here else None
         return toolkit.remember(f"summary asked {question.text!r} on {page!r}", partial(_teach, alone, toolkit))
     return _teach(question, toolkit)
@@ -48,7 +48,7 @@ def _teach(question: Question, toolkit: Toolkit) -> Result:
         toolkit.delivery.send_sources(brief.best)
         attempt = write(brief, toolkit)
     writing, task, language = attempt.writing, attempt.task, attempt.language
-    place = place_named(writing.places, attempt.brief.here, toolkit.outline)
+    place = place_named(writing.places, attempt.brief.here, toolkit.retriever.outline)
     if task == "contents" and not writing.has_answer and (contents := study.contents(attempt, toolkit)):
         return _result(contents, attempt)
     if task == "summary" and place and not writing.has_answer:

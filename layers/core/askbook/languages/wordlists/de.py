@@ -44,6 +44,4 @@ LANGUAGE = Language(
         how_or_why="wie, warum, wieso, weshalb, wann, wer",
         dangling="dies, diese, dieser, dieses, er, daher, deshalb, dadurch, dabei, jedoch, aber, zum beispiel",
     ),
-    ask_in="Bitte frage auf {}.",
-    names={"de": "Deutsch", "en": "Englisch"},
 )

@@ -16,18 +16,4 @@ LANGUAGE = Language(
     r"|[Ff]igs?|[Ee]qs?|[Ee]qn|[Ss]ec|[Cc]h|[Nn]o|[Vv]ol|pp?|[Rr]ef|v",
     defines=r" (?:is|are) (?:an?|the|\w+s) | (?:refers? to|means|describes?) ",
     asks_definition=r"(?:what(?:'?s| is| are)|define|explain|tell me about) (.{1,50}?)|what does (.{1,50}) mean",
-    names={
-        "ar": "Arabic",
-        "de": "German",
-        "en": "English",
-        "es": "Spanish",
-        "fr": "French",
-        "hi": "Hindi",
-        "it": "Italian",
-        "ja": "Japanese",
-        "pt": "Portuguese",
-        "ru": "Russian",
-        "ur": "Urdu",
-        "zh": "Chinese",
-    },
 )

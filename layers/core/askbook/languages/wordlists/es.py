@@ -44,6 +44,4 @@ LANGUAGE = Language(
         how_or_why="cómo, por qué, cuándo, quién",
         dangling="esto, eso, este, esta, estos, estas, sin embargo, por lo tanto, por ejemplo, pero",
     ),
-    ask_in="Por favor, pregunta en {}.",
-    names={"es": "español", "en": "inglés"},
 )

@@ -41,6 +41,4 @@ LANGUAGE = Language(
         how_or_why="comment, pourquoi, quand, qui",
         dangling="cela, ceci, cette, ces, elle, elles, ils, cependant, ainsi, donc, par exemple, mais",
     ),
-    ask_in="Veuillez poser votre question en {}.",
-    names={"fr": "français", "en": "anglais"},
 )

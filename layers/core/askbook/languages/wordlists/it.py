@@ -45,6 +45,4 @@ LANGUAGE = Language(
         how_or_why="come, perché, quando, chi",
         dangling="questo, questa, questi, queste, ciò, esso, essa, tuttavia, quindi, per esempio, ma",
     ),
-    ask_in="Per favore, fai la domanda in {}.",
-    names={"it": "italiano", "en": "inglese"},
 )

@@ -42,6 +42,4 @@ LANGUAGE = Language(
         how_or_why="como, por que, quando, quem",
         dangling="isso, isto, esse, essa, ele, ela, eles, elas, no entanto, portanto, por exemplo, mas",
     ),
-    ask_in="Por favor, pergunte em {}.",
-    names={"pt": "português", "en": "inglês"},
 )

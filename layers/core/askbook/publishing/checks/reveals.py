@@ -56,7 +56,7 @@ class Exposure:
     @classmethod
     def of(cls, blobs: Blobs, edition: Edition) -> "Exposure":
         files = load_outline(blobs, edition), load_config(blobs, edition), load_omissions(blobs, edition)
-        return cls(*files, partial(chunks_of, blobs, edition.id), analyzer_for(edition.language, edition.analysis))
+        return cls(*files, partial(chunks_of, blobs, edition.id), analyzer_for(edition.language))
 
     @cached_property
     def pages(self) -> dict[str, OutlinePage]:

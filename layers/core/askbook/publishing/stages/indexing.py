@@ -5,12 +5,13 @@ from collections.abc import Generator, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from askbook.editions.migration import analyzer_of
 from askbook.editions.pointer import kept_editions, read_pointer
 from askbook.editions.stored import chunks_of
 from askbook.editions.sweep import sweep
 from askbook.editions.vector_cache import VectorCache
 from askbook.errors import EditionError, PublishRefused, SettingsError
-from askbook.languages import analyzer_for, build_lexicon
+from askbook.languages import build_lexicon
 from askbook.models.book import Chunk
 from askbook.models.editions import lexicon_key
 from askbook.models.vectors import Point, Vector
@@ -45,7 +46,7 @@ def finish(job: Job, run: Run) -> dict[str, Any]:
     for _ in _repair(job, run, cache, [first]):
         pass
     probe = _point(run, first, cache.vector(first.document))
-    lexicon = build_lexicon(chunks_of(ports.blobs, run.edition), analyzer_for(run.language, run.analysis))
+    lexicon = build_lexicon(chunks_of(ports.blobs, run.edition), analyzer_of(run.language, run.analysis))
     ports.blobs.put(lexicon_key(run.edition), data := lexicon.model_dump_json().encode())
     try:
         engine = ports.index.finish(run.collection)
@@ -104,4 +105,4 @@ def _point(run: Run, chunk: Chunk, vector: Vector | None) -> Point:
         raise EditionError(
             f"A cached vector is gone or damaged, and {run.embedder} cannot be used to make it again. Publish the book."
         )
-    return Point(chunk, vector, analyzer_for(run.language, run.analysis).document_vector(chunk.document))
+    return Point(chunk, vector, analyzer_of(run.language, run.analysis).document_vector(chunk.document))
