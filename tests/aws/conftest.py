@@ -21,7 +21,7 @@ def stack(running_stack, monkeypatch):
     stack, fakes = running_stack, (running_stack.cohere, running_stack.gemini, running_stack.qdrant)
     monkeypatch.setenv("AWS_ENDPOINT_URL", stack.cloud.url)
     monkeypatch.setattr("boto3.DEFAULT_SESSION", stack.cloud.session)
-    monkeypatch.setattr("askbook.cli.upload.POLL_SECONDS", 0.2)
+    monkeypatch.setattr("askbook.cli.publish.POLL_SECONDS", 0.2)
     stack.cloud.backoffs.clear()
     yield stack
     for fake in fakes:

@@ -151,7 +151,7 @@ def test_a_file_that_cannot_be_uploaded_is_named(publish, tmp_path):
 
 def test_a_stack_older_than_the_command_is_sent_nothing(stack, publish, monkeypatch):
     executions = len(stack.executions())
-    monkeypatch.setattr("askbook.cli.upload.STACK_VERSION", int(stack.template.outputs["StackVersion"]) + 1)
+    monkeypatch.setattr("askbook.cli.publish.STACK_VERSION", int(stack.template.outputs["StackVersion"]) + 1)
     result = publish(book("3 A"))
     assert (result.exit_code, "make deploy" in result.stderr, len(stack.executions())) == (1, True, executions)
 
@@ -159,12 +159,12 @@ def test_a_stack_older_than_the_command_is_sent_nothing(stack, publish, monkeypa
 def test_the_count_of_embedded_chunks_is_shown(stack, publish, monkeypatch):
     counted, respond = threading.Event(), stack.cohere.respond
 
-    def echo(line, err):
+    def echo(line):
         if line == "Embedding: 2 of 3 chunks.":
             counted.set()
 
     publish(book("11 A"), "--force")
-    monkeypatch.setattr("askbook.cli.upload.echo", echo)
+    monkeypatch.setattr("askbook.cli.publish.warn", echo)
     monkeypatch.setattr(stack.cohere, "respond", lambda request: (counted.wait(8), respond(request))[1])
     assert publish(book("12 A")).exit_code == 0
     assert counted.is_set()

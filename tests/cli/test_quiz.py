@@ -4,7 +4,6 @@ from types import SimpleNamespace
 import pytest
 from click.testing import CliRunner
 
-from askbook.cli import target
 from askbook.cli.cards import as_cards
 from askbook.cli.main import main
 from askbook.models.answers import Answer, Citation, Draft, QuizItem
@@ -19,7 +18,7 @@ def course(tmp_path_factory):
 
 @pytest.fixture
 def quiz(course, monkeypatch):
-    monkeypatch.setattr(target, "assistant_for", lambda stack: Assistant(course.ports()))
+    monkeypatch.setattr("askbook.cli.quiz.assistant_for", lambda stack: Assistant(course.ports()))
     return lambda *arguments, typed="": CliRunner().invoke(main, ["quiz", *map(str, arguments)], input=typed)
 
 
@@ -42,7 +41,7 @@ def test_a_long_quiz_is_asked_for_again_until_nothing_is_new(monkeypatch):
         return Answer(status="answered", answer="", quiz=(quiz,), citations=(cited,), **ids)
 
     sessions = []
-    monkeypatch.setattr(target, "assistant_for", lambda stack: SimpleNamespace(ask=reply))
+    monkeypatch.setattr("askbook.cli.quiz.assistant_for", lambda stack: SimpleNamespace(ask=reply))
     whole = Answer.model_validate_json(CliRunner().invoke(main, ["quiz", "--count", "9", "--json"]).stdout)
     assert [(item.question, whole.citations[item.citations[0] - 1].quote) for item in whole.quiz] == [
         ("Q1?", "S1"),
@@ -78,7 +77,8 @@ def test_an_escaped_dollar_is_plain_in_prose_and_stays_escaped_in_code_and_tex()
 
 
 @pytest.mark.parametrize(
-    ("about", "file", "cause"), [("chapter 3", "a.txt", "needs a language model"), ("sensors", "no/a", "Cannot write")]
+    ("about", "file", "cause"),
+    [("chapter 3", "a.txt", "needs a language model"), ("sensors", "no/a", "Cannot write")],
 )
 def test_no_cards_is_an_error_with_its_cause(quiz, tmp_path, about, file, cause):
     result = quiz(about, "--cards", tmp_path / file)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from askbook.cli.upload import _zipped
+from askbook.cli.publish import _zipped
 from askbook.editions.pointer import live_edition
 from askbook.errors import BadReply, Rejected, SourceError
 from askbook.models.figures import figure_key

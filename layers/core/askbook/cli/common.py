@@ -2,40 +2,45 @@
 
 import json
 import re
-from collections.abc import Callable
-from functools import wraps
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from pathlib import Path
 
 import click
 
-if TYPE_CHECKING:
-    from pydantic import BaseModel
+from askbook.errors import AskbookError
 
-Scope = dict[str, object] | None
+FILE = click.Path(dir_okay=False, path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 stack_option = click.option("--stack", metavar="NAME", help="Use a deployed stack, not the local edition.")
 book_option = click.option(
     "--book", metavar="ID", envvar="ASKBOOK_BOOK", help="Which book, if there are several. Default: ASKBOOK_BOOK."
 )
-page_url_option = click.option("--page-url", metavar="URL", help="Favour this page, and use its version and locale.")
+
+new_book_option = click.option(
+    "--book", metavar="ID", help="The id to publish it under. Default: ASKBOOK_BOOK, or else `default`."
+)
+config_option = click.option(
+    "--config", metavar="FILE", help="The book's settings. Default: askbook.toml at the top of the source."
+)
 base_url_option = click.option("--base-url", metavar="URL", help="The address of the book's site, for links.")
 force_option = click.option("--force", is_flag=True, help="Publish even if live text or answers would be lost.")
 reveal_option = click.option("--reveal", is_flag=True, help="Let readers see text that was hidden until now.")
 
+page_url_option = click.option("--page-url", metavar="URL", help="Favour this page, and use its version and locale.")
+within_option = click.option(
+    "--within", metavar="PAGE", multiple=True, help="Only this page or folder; may be repeated."
+)
+up_to_option = click.option("--up-to", metavar="PAGE", help="Only the pages up to this one, in reading order.")
+mode_option = click.option(
+    "--mode",
+    type=click.Choice(["direct", "agent"]),
+    default="direct",
+    show_default=True,
+    help="`agent` lets the model search several times, and costs more.",
+)
+
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def scope_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds --within and --up-to, which the command gets as one argument, `scope`."""
-
-    @click.option("--within", metavar="PAGE", multiple=True, help="Only this page or folder; may be repeated.")
-    @click.option("--up-to", metavar="PAGE", help="Only the pages up to this one, in reading order.")
-    @wraps(command)
-    def with_scope(within: tuple[str, ...], up_to: str | None, **others: Any) -> None:
-        command(scope={"within": within, "up_to": up_to} if within or up_to is not None else None, **others)
-
-    return with_scope
 
 
 def echo(text: str = "", err: bool = False) -> None:
@@ -43,5 +48,21 @@ def echo(text: str = "", err: bool = False) -> None:
     click.echo(_CONTROLS.sub("", text), err=err)
 
 
-def echo_json(value: "BaseModel | dict[str, object]") -> None:
-    click.echo(json.dumps(value if isinstance(value, dict) else value.model_dump(mode="json"), indent=2))
+def warn(text: str) -> None:
+    """Print to stderr, which leaves stdout to the command's result."""
+    echo(text, err=True)
+
+
+def json_text(value: object) -> str:
+    """`value` may be, or hold, pydantic models."""
+    return json.dumps(value, indent=2, default=lambda model: model.model_dump(mode="json"))
+
+
+def write_file(path: Path, pieces: Iterable[str], make_folder: bool = False) -> None:
+    try:
+        if make_folder:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines(pieces)
+    except OSError as error:
+        raise AskbookError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None

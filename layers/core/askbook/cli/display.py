@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import click
 
 from askbook.answering.citations import rendered
-from askbook.cli.common import echo
+from askbook.cli.common import echo, warn
 from askbook.models.answers import Answer, Claim, SearchResult
 from askbook.models.events import ClaimEvent, Event
 from askbook.text.spans import ITEM_MARK
@@ -30,44 +30,32 @@ class LiveAnswer:
             echo(_fitted(rendered(self._claims).removeprefix(before).removeprefix("\n")))
 
     def finish(self, answer: Answer) -> None:
-        if self._claims and tuple(self._claims) == answer.claims:
-            _show_notice(answer)
-            _show_rest(answer)
-            return
-        if self._claims:
+        held_up = tuple(self._claims) == answer.claims
+        if self._claims and not held_up:
             echo("\nDisregard the above, which did not hold up as an answer.\n")
-        show_answer(answer)
+        show_answer(answer, was_streamed=bool(self._claims) and held_up)
 
 
-def show_answer(answer: Answer) -> None:
+def show_answer(answer: Answer, was_streamed: bool = False) -> None:
     """For a refusal, stdout has only its fixed sentence. Notices and suggestions go to stderr."""
-    _show_notice(answer)
-    # After a greeting, the refusal sentence is printed only for a script, which may test for it.
-    if not (answer.small_talk and sys.stdout.isatty()):
-        echo(_fitted(answer.answer))
-    _show_rest(answer)
-
-
-def _show_notice(answer: Answer) -> None:
     if answer.notice:
-        echo(_fitted(answer.notice), err=True)
-
-
-def _show_rest(answer: Answer) -> None:
+        warn(_fitted(answer.notice))
+    # After a greeting, the refusal sentence is printed only for a script, which may test for it.
+    if not was_streamed and not (answer.small_talk and sys.stdout.isatty()):
+        echo(_fitted(answer.answer))
     # A quiz's quotes would give its answers away.
     if answer.citations and answer.task != "quiz":
-        echo()
         _show_citations(answer)
     for mark in _marks(answer):
         echo(f"\n{_fitted(mark)}")
     if answer.related and sys.stdout.isatty() and answer.status != "quoted":
-        echo("\nThe nearest sections:" if answer.status == "not_found" else "\nTo read:", err=True)
+        warn("\nThe nearest sections:" if answer.status == "not_found" else "\nTo read:")
         for section in answer.related:
-            echo(f"  {section.label.removeprefix('Source: ')}\n    {section.url}", err=True)
+            warn(f"  {section.label.removeprefix('Source: ')}\n    {section.url}")
     if answer.contact:
-        echo(f"\nTo ask a person: {answer.contact}", err=True)
+        warn(f"\nTo ask a person: {answer.contact}")
     if answer.suggestions:
-        echo("\nYou could ask:\n" + "\n".join(f"  {question}" for question in answer.suggestions), err=True)
+        warn("\nYou could ask:\n" + "\n".join(f"  {question}" for question in answer.suggestions))
     _show_skipped(answer.degraded)
 
 
@@ -89,6 +77,7 @@ def _marks(answer: Answer) -> Iterator[str]:
 
 
 def _show_citations(answer: Answer) -> None:
+    echo()
     for citation in answer.citations:
         _heading(f"[{citation.n}] {citation.label}")
         # In a quoted answer the quote is the claim, which has just been shown.
@@ -108,9 +97,9 @@ def show_passages(result: SearchResult) -> None:
 
 def _show_skipped(degraded: tuple[str, ...]) -> None:
     if "budget" in degraded:
-        echo("Note: the day's budget allows no more paid calls, so this was done without them.", err=True)
+        warn("Note: the day's budget allows no more paid calls, so this was done without them.")
     elif degraded:
-        echo(f"Note: this was done without the {' and '.join(degraded)}. Run `askbook doctor`.", err=True)
+        warn(f"Note: this was done without the {' and '.join(degraded)}. Run `askbook doctor`.")
 
 
 def _heading(text: str) -> None:

@@ -5,13 +5,20 @@ from typing import Literal
 
 import click
 
-from askbook.cli.ask import mode_option
-from askbook.cli.common import book_option, echo, echo_json, json_option, stack_option
+from askbook.cli.common import book_option, echo, json_option, json_text, mode_option, stack_option
+from askbook.cli.progress import showing_progress
+from askbook.editions.books import choose_book
+from askbook.evaluation.as_text import as_text, claims_as_text
+from askbook.evaluation.claims import evaluate_claims, read_claims
+from askbook.evaluation.drafting import write_draft
+from askbook.evaluation.questions import read_questions
+from askbook.evaluation.runner import evaluate
+from askbook.wiring import Wiring, wiring_for
 
 _PATH = click.Path(path_type=Path)
 
 
-@click.command("eval")
+@click.command
 @click.argument("questions", type=_PATH, required=False)
 @click.option("--sweep", is_flag=True, help="Also try refusal thresholds, and name the one with the best F1.")
 @click.option("--replies", is_flag=True, help="Also print each reply with its quotes, to be read.")
@@ -22,7 +29,7 @@ _PATH = click.Path(path_type=Path)
 @book_option
 @stack_option
 @json_option
-def command(
+def eval_command(
     questions: Path | None,
     sweep: bool,
     replies: bool,
@@ -42,19 +49,10 @@ def command(
         raise click.UsageError("Give QUESTIONS, --claims FILE or both; or else --draft FILE.")
     if ((sweep or replies) and not questions) or (from_readers and not draft):
         raise click.UsageError("--sweep and --replies need QUESTIONS, and --from-readers needs --draft.")
-    from askbook.cli.progress import showing_progress
-    from askbook.editions.books import choose_book
-    from askbook.evaluation.as_text import as_text, claims_as_text
-    from askbook.evaluation.claims import evaluate_claims, read_claims
-    from askbook.evaluation.drafting import write_draft
-    from askbook.evaluation.questions import read_questions
-    from askbook.evaluation.runner import evaluate
-    from askbook.wiring import Wiring, wiring_for
-
     if draft:
         with showing_progress() as tell:
             drafted = write_draft(choose_book(wiring_for(stack), book), draft, from_readers, tell)
-        echo_json(drafted) if as_json else echo(drafted.summary())
+        echo(json_text(drafted) if as_json else drafted.summary())
         return
     # Both files are read first, so that a mistake in one costs no calls.
     cases, labelled = read_questions(questions) if questions else (), read_claims(claims) if claims else ()
@@ -69,6 +67,6 @@ def command(
             scored = evaluate_claims(checking, labelled, tell)
     if evaluation:
         evaluation = evaluation.model_copy(update={"verifier": scored})
-        echo_json(evaluation) if as_json else echo(as_text(evaluation))
+        echo(json_text(evaluation) if as_json else as_text(evaluation))
     elif scored:
-        echo_json(scored) if as_json else echo(claims_as_text(scored))
+        echo(json_text(scored) if as_json else claims_as_text(scored))

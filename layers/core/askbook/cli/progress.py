@@ -2,10 +2,9 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextlib import contextmanager
 
-from askbook.cli.common import echo
+from askbook.cli.common import warn
 from askbook.publishing.runs.job import Activity, Listener, Progress, Waiting
 
 _LABELS: dict[Activity, str] = {
@@ -21,35 +20,30 @@ _LABELS: dict[Activity, str] = {
 
 @contextmanager
 def showing_progress() -> Iterator[Listener]:
-    with ExitStack() as shown:
-        # Started by the first event, since rich is slow to import and an unchanged book has none.
-        bars = cache(lambda: shown.enter_context(_bars()))
-        yield (lambda event: bars()(event)) if sys.stderr.isatty() else _tell_waits
+    if not sys.stderr.isatty():
+        yield _tell_waits
+        return
+    from rich import console, progress  # Slow to import.
+
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    stderr = console.Console(stderr=True)
+    bars = progress.Progress("{task.description:<12}", *columns, console=stderr, transient=True, redirect_stdout=False)
+    tasks: dict[Activity, progress.TaskID] = {}
+
+    def tell(event: Progress | Waiting) -> None:
+        if isinstance(event, Waiting):
+            bars.stop()
+            _tell_waits(event)
+            bars.start()
+            return
+        if event.activity not in tasks:
+            tasks[event.activity] = bars.add_task(_LABELS[event.activity], total=None)
+        bars.update(tasks[event.activity], completed=event.done, total=event.total)
+
+    with bars:
+        yield tell
 
 
 def _tell_waits(event: Progress | Waiting) -> None:
     if isinstance(event, Waiting):
-        echo(f"{event.cause} Trying again in {event.seconds:.0f} s.", err=True)
-
-
-@contextmanager
-def _bars() -> Iterator[Listener]:
-    from rich import progress as bars
-    from rich.console import Console
-
-    columns = ("{task.description:<12}", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
-    display = bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    tasks: dict[Activity, bars.TaskID] = {}
-
-    def tell(event: Progress | Waiting) -> None:
-        if isinstance(event, Waiting):
-            display.stop()
-            _tell_waits(event)
-            display.start()
-            return
-        if event.activity not in tasks:
-            tasks[event.activity] = display.add_task(_LABELS[event.activity], total=None)
-        display.update(tasks[event.activity], completed=event.done, total=event.total)
-
-    with display:
-        yield tell
+        warn(f"{event.cause} Trying again in {event.seconds:.0f} s.")

@@ -2,16 +2,18 @@
 
 from collections import deque
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from askbook.cli.common import Scope, book_option, echo, echo_json, json_option, scope_options, stack_option
+from askbook.cli import common
+from askbook.cli.cards import as_cards
+from askbook.cli.common import echo, json_text, warn, write_file
+from askbook.cli.target import assistant_for, from_options
 from askbook.errors import AskbookError
+from askbook.models.answers import Answer, Citation, Draft, QuizItem
+from askbook.serving.requests import AskRequest
 from askbook.text.fragments import without_directive
-
-if TYPE_CHECKING:
-    from askbook.models.answers import Answer, Citation, Draft, QuizItem
 
 _LETTERS = "abcdefgh"
 _LEAVE = ("/quit", "/exit")
@@ -19,42 +21,27 @@ _LEAVE = ("/quit", "/exit")
 _TRIES = 2
 
 
-@click.command("quiz")
+@click.command
 @click.argument("about", nargs=-1, metavar="[PLACE OR TOPIC]")
 @click.option("--count", type=click.IntRange(1, 50), help="How many questions. Default: 5, or 50 cards.")
-@click.option(
-    "--cards",
-    type=click.Path(path_type=Path, dir_okay=False),
-    metavar="FILE",
-    help="Ask nothing, and write flashcards that Anki imports.",
-)
-@book_option
-@scope_options
-@stack_option
-@json_option
-def command(
-    about: tuple[str, ...],
-    count: int | None,
-    cards: Path | None,
-    book: str | None,
-    scope: Scope,
-    stack: str | None,
-    as_json: bool,
+@click.option("--cards", type=common.FILE, help="Ask nothing, and write flashcards that Anki imports.")
+@common.book_option
+@common.within_option
+@common.up_to_option
+@common.stack_option
+@common.json_option
+def quiz_command(
+    about: tuple[str, ...], count: int | None, cards: Path | None, stack: str | None, as_json: bool, **options: Any
 ) -> None:
     """Take a quiz on the book, a chapter or a topic.
 
     Type a choice's letter or your own answer; Enter alone shows the answer, and /quit or Ctrl-D ends the quiz.
     """
-    from askbook.cli.cards import as_cards
-    from askbook.cli.target import assistant_for, from_arguments
-    from askbook.serving.requests import AskRequest
-
     wanted, assistant = count or (50 if cards else 5), assistant_for(stack)
 
-    def ask(number: int, session_id: str | None) -> "Answer":
+    def ask(number: int, session_id: str | None) -> Answer:
         question = f"Ask me {number} questions on {' '.join(about) or 'the whole book'}"
-        fields = {"question": question, "task": "quiz", "book": book, "scope": scope, "session_id": session_id}
-        return assistant.ask(from_arguments(AskRequest, **fields))
+        return assistant.ask(from_options(AskRequest, question=question, task="quiz", session_id=session_id, **options))
 
     # A language model writes only a dozen items a request, and other ones when asked again in the session.
     quiz, had = ask(wanted, None), 0
@@ -64,20 +51,17 @@ def command(
     if not quiz.quiz and (cards or not as_json):
         raise AskbookError(quiz.notice or quiz.answer)
     if quiz.notice:
-        echo(quiz.notice, err=True)
+        warn(quiz.notice)
     if cards:
-        try:
-            cards.write_text(as_cards(quiz), encoding="utf-8")
-        except OSError as error:
-            raise AskbookError(f"Cannot write {cards}: {error.strerror}. Name another file.") from None
+        write_file(cards, [as_cards(quiz)])
         echo(f"Wrote {cards}, with {len(quiz.quiz)} cards. In Anki, choose File > Import.", err=as_json)
     if as_json:
-        echo_json(quiz)
+        echo(json_text(quiz))
     elif not cards:
         play(quiz)
 
 
-def _extended(quiz: "Answer", more: "Answer", most: int) -> "Answer":
+def _extended(quiz: Answer, more: Answer, most: int) -> Answer:
     """With the new items of `more`, whose citations are numbered after the quiz's own."""
     shift, asked = len(quiz.citations), {item.question for item in quiz.quiz}
     new = [item for item in more.quiz if item.question not in asked][: most - len(quiz.quiz)]
@@ -86,7 +70,7 @@ def _extended(quiz: "Answer", more: "Answer", most: int) -> "Answer":
     return quiz.model_copy(update={"quiz": (*quiz.quiz, *items), "citations": (*quiz.citations, *citations)})
 
 
-def play(quiz: "Draft") -> None:
+def play(quiz: Draft) -> None:
     """Asks one item at a time. Missed items come back, and at the end it names the sections to reread."""
     waiting = deque((number, item, 1) for number, item in enumerate(quiz.quiz, start=1))
     asked = right = 0
@@ -108,7 +92,7 @@ def play(quiz: "Draft") -> None:
         echo(f"  {label.removeprefix('Source: ')}\n    {url}")
 
 
-def _ask(item: "QuizItem", citations: "list[Citation]") -> bool:
+def _ask(item: QuizItem, citations: list[Citation]) -> bool:
     """Asks one item, and returns whether the reader got it right. They mark a differently worded answer themselves."""
     choices = dict(zip(_LETTERS, item.choices, strict=False))
     for letter, choice in choices.items():

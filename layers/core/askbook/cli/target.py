@@ -1,15 +1,12 @@
 """The assistant that a command talks to: this machine's, or a deployed stack's."""
 
-import threading
-from typing import Protocol
 from urllib.parse import urlencode
 
 import click
 
-from askbook.cli.common import echo
+from askbook.cli.common import warn
 from askbook.errors import RequestError
 from askbook.models.answers import Answer, SearchResult
-from askbook.models.events import Listener
 from askbook.models.prompts import Json
 from askbook.serving.assistant import Assistant
 from askbook.serving.replies import Health
@@ -18,25 +15,14 @@ from askbook.serving.trace import Trace
 from askbook.wiring import open_stack, wiring_for
 
 
-class Target(Protocol):
-    def ask(
-        self, request: AskRequest, *, listener: Listener | None = None, cancelled: threading.Event | None = None
-    ) -> Answer: ...
-
-    def search(self, request: SearchRequest) -> SearchResult: ...
-
-    def health(self, request: BookRequest) -> Health: ...
-
-
-class _Deployed:
-    """Goes through the stack's public API, as a reader does. That gives an answer all at once."""
+class Deployed:
+    """Goes through the stack's public API, as a reader does."""
 
     def __init__(self, name: str) -> None:
         self._stack = open_stack(name)
 
-    def ask(
-        self, request: AskRequest, *, listener: Listener | None = None, cancelled: threading.Event | None = None
-    ) -> Answer:
+    def ask(self, request: AskRequest, **streaming: object) -> Answer:
+        """The API gives an answer all at once, so there is nothing to listen to or to cancel."""
         return Answer.model_validate(self._stack.call("POST", "/ask", _body(request)))
 
     def search(self, request: SearchRequest) -> SearchResult:
@@ -46,24 +32,24 @@ class _Deployed:
         return Health.model_validate(self._stack.call("GET", f"/health?{urlencode(_body(request))}".rstrip("?")))
 
 
-def _body(request: BookRequest) -> Json:
-    return request.model_dump(mode="json", exclude_defaults=True)
+def assistant_for(stack: str | None) -> Assistant | Deployed:
+    return Deployed(stack) if stack else Assistant(wiring_for(None), observe=_warn_of_faults)
 
 
-def assistant_for(stack: str | None) -> Target:
-    if stack:
-        return _Deployed(stack)
-    return Assistant(wiring_for(None), observe=_warn)
-
-
-def from_arguments(kind: type[R], **fields: object) -> R:
-    """Build a request from a command's arguments; a wrong one is wrong usage."""
+def from_options(kind: type[R], within: tuple[str, ...] = (), up_to: str | None = None, **fields: object) -> R:
+    """Build a request from a command's options. A wrong one is wrong usage."""
+    if within or up_to is not None:
+        fields["scope"] = {"within": within, "up_to": up_to}
     try:
         return checked(kind, **fields)
     except RequestError as error:
         raise click.UsageError(str(error)) from None
 
 
-def _warn(trace: Trace) -> None:
+def _body(request: BookRequest) -> Json:
+    return request.model_dump(mode="json", exclude_defaults=True)
+
+
+def _warn_of_faults(trace: Trace) -> None:
     for reason in dict.fromkeys(trace.faults.values()):
-        echo(f"Warning: {reason}", err=True)
+        warn(f"Warning: {reason}")

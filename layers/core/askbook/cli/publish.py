@@ -1,30 +1,36 @@
-"""What `askbook publish` does: zip a book, hand it to a stack, and wait."""
+"""`askbook publish`: zip a book, hand it to a stack, and wait."""
 
 import io
 import time
 import uuid
 from contextlib import suppress
 from functools import partial
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from askbook.cli.common import echo
+import click
+
+from askbook.cli import common
+from askbook.cli.common import warn
+from askbook.cli.ingest import show_report
 from askbook.crawling.urls import is_url
-from askbook.editions.books import for_book
+from askbook.editions.books import checked_id, for_book
 from askbook.errors import PublishRefused, SettingsError, SourceError, Superseded
 from askbook.lambdas.sources import EXPLICIT_UPLOADS, join_source, require_small_enough
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.figures import Origin
 from askbook.ports import Ports
-from askbook.publishing.local_source import open_path
+from askbook.publishing.config import read_config_file
+from askbook.publishing.local_source import open_path, require_no_config_beside
 from askbook.publishing.runs.history import Report, read_report
 from askbook.publishing.runs.job import ignore
 from askbook.publishing.runs.retries import with_retries
-from askbook.publishing.runs.run import Request, Stage
+from askbook.publishing.runs.run import Request
 from askbook.publishing.sources import require_book
 from askbook.reading.figures.reducing import reduce_picture
 from askbook.reading.sources.files import Files, is_needed
 from askbook.reading.sources.kinds import MAX_PICTURE_MB, MIB, is_media, is_picture
-from askbook.settings import Settings
+from askbook.settings import Settings, load_settings
 from askbook.wiring import Wiring, open_stack
 
 # Raise it, here and in template.yaml, when an older stack would misread a request or publish what it should hide.
@@ -35,26 +41,45 @@ _ENTRY_BYTES = 400
 _DOING = {"clean": "Reading", "chunk": "Chunking", "embed": "Embedding", "upsert": "Indexing and checking"}
 
 
-def publish_to(stack_name: str, request: Request) -> Report:
-    """Upload the book and wait for the run. Raises unless the book is live at the end."""
+@click.command
+@click.argument("folder")
+@click.option("--stack", "stack_name", metavar="NAME", required=True, help="The deployed stack.")
+@common.new_book_option
+@common.config_option
+@common.base_url_option
+@common.force_option
+@common.reveal_option
+@common.json_option
+def publish_command(
+    folder: str, stack_name: str, book: str | None, config: str | None, as_json: bool, **options: Any
+) -> None:
+    """Upload a book to a deployed stack, and follow the run to its end.
+
+    FOLDER is the whole book: a folder, a file or a zip, or the URL of a site for the stack to crawl. The exit status
+    is 1 unless that book is live at the end.
+    """
+    require_no_config_beside(folder, config)
+    book = checked_id((load_settings().book or DEFAULT_BOOK) if book is None else book)
+    request = Request(source=folder, book=book, config=read_config_file(config), **options)
     stack = open_stack(stack_name)
     if int(stack.outputs.get("StackVersion", 0)) < STACK_VERSION:
         raise SettingsError(f"The stack {stack_name} runs an older askbook. Update it first, with `make deploy`.")
     ports = Wiring(stack.settings())
-    if not is_url(request.source):
+    if not is_url(folder):
         source = join_source(stack.outputs["WorkBucket"], _upload(ports, request))
         request = request.model_copy(update={"source": source})
     run = stack.invoke_trigger({"publish": request.model_dump()})["run"]
-    status = f"askbook status --stack {stack_name}" + (
-        "" if request.book == DEFAULT_BOOK else f" --book {request.book}"
-    )
+    status = f"askbook status --stack {stack_name}" + ("" if book == DEFAULT_BOOK else f" --book {book}")
     try:
-        report = _follow(for_book(ports, request.book), run)
+        report = _follow(for_book(ports, book), run)
     except KeyboardInterrupt:
-        echo(f"\nRun {run} goes on in AWS; `{status}` shows how it ends.", err=True)
+        warn(f"\nRun {run} goes on in AWS; `{status}` shows how it ends.")
         raise
-    _require_live(report, status)
-    return report
+    if report.status == "superseded":
+        raise Superseded(f"A newer publish or a rollback took over, so this book is not live. See `{status}`.")
+    if report.status == "failed":
+        raise PublishRefused(f"The book did not go live. {report.error}")
+    show_report(report, as_json)
 
 
 def _upload(ports: Wiring, request: Request) -> str:
@@ -63,7 +88,7 @@ def _upload(ports: Wiring, request: Request) -> str:
     require_book(files, request, ports.settings)
     data = _zipped(files, request, ports.settings)
     require_small_enough(f"The zip of {request.source}", len(data), ports.settings)
-    echo(f"Uploading {len(data) / 1024:,.0f} KiB.", err=True)
+    warn(f"Uploading {len(data) / 1024:,.0f} KiB.")
     with_retries(partial(ports.blobs.put, key, data), ignore)
     return key
 
@@ -75,22 +100,12 @@ def _follow(ports: Ports, run: str) -> Report:
         assert report is not None, "every run is recorded as it begins"
         if report.status != "running":
             return report
-        if report.stage and (doing := _doing(report, report.stage)) != shown:
-            echo(shown := doing, err=True)
+        doing = f"{_DOING[report.stage]}." if report.stage else None
+        if report.stage == "embed" and report.unembedded:
+            doing = f"Embedding: {report.chunks - report.unembedded:,} of {report.chunks:,} chunks."
+        if doing and doing != shown:
+            warn(shown := doing)
         time.sleep(POLL_SECONDS)
-
-
-def _doing(report: Report, stage: Stage) -> str:
-    if stage == "embed" and report.unembedded:
-        return f"Embedding: {report.chunks - report.unembedded:,} of {report.chunks:,} chunks."
-    return f"{_DOING[stage]}."
-
-
-def _require_live(report: Report, status: str) -> None:
-    if report.status == "superseded":
-        raise Superseded(f"A newer publish or a rollback took over, so this book is not live. See `{status}`.")
-    if report.status == "failed":
-        raise PublishRefused(f"The book did not go live. {report.error}")
 
 
 def _zipped(files: Files, request: Request, settings: Settings) -> bytes:
@@ -103,20 +118,18 @@ def _zipped(files: Files, request: Request, settings: Settings) -> bytes:
                 archive.writestr(f"book/{path}", files.read(path))
             except SourceError as error:
                 unreadable[path] = str(error)
-        pictures = _pictures(
-            files, settings.max_upload_mb * MIB - data.tell() - _ENTRY_BYTES * len(files.sizes), settings
-        )
-        for path in files.sizes:
-            if is_media(path):
-                # Other media are sent empty. An `exclude` rule may name one, and must still match a file.
-                archive.writestr(f"book/{path}", pictures.pop(path, b""), ZIP_STORED)
+        room = settings.max_upload_mb * MIB - data.tell() - _ENTRY_BYTES * len(files.sizes)
+        pictures = _pictures(files, room, settings)
+        for path in filter(is_media, files.sizes):
+            # Other media are sent empty. An `exclude` rule may name one, and must still match a file.
+            archive.writestr(f"book/{path}", pictures.pop(path, b""), ZIP_STORED)
     # The stack never sees an unreadable file, so it would treat its pages as removed by the author.
     for path, reason in unreadable.items():
         if not request.force:
             raise SourceError(
                 f"{path} cannot be uploaded: {reason}. Repair or remove it, or use --force to go without."
             )
-        echo(f"Warning: {path} is left out: {reason}", err=True)
+        warn(f"Warning: {path} is left out: {reason}")
     return data.getvalue()
 
 
@@ -132,9 +145,8 @@ def _pictures(files: Files, room: int, settings: Settings) -> dict[str, bytes]:
             if (room := room - len(data)) >= 0:
                 pictures[path] = data
     if room < 0:
-        echo(
+        warn(
             f"Warning: {len(sizes) - len(pictures):,} pictures do not fit in an upload, and are left out. "
-            "Sync the files to the source bucket instead, or raise the stack's MemorySize.",
-            err=True,
+            "Sync the files to the source bucket instead, or raise the stack's MemorySize."
         )
     return pictures
