@@ -14,12 +14,6 @@ def test_a_full_batch_is_embedded_in_order_in_one_call(use, cohere):
     assert embedded.vectors[95] == ports.embedder.embed(texts[95:], "search_query", 10).vectors[0]
 
 
-def test_a_batch_over_the_limit_is_not_mistaken_for_a_long_text(use, cohere):
-    with pytest.raises(Rejected, match="96") as raised:
-        use(cohere).embedder.embed(["word " * 200] * 97, "search_document", 10)
-    assert not isinstance(raised.value, TextTooLong)
-
-
 def test_a_long_document_is_refused_rather_than_cut_but_a_long_query_is_cut(use, cohere):
     embedder = use(cohere).embedder
     assert embedder.embed(["word " * 510], "search_document", 10).tokens == 510

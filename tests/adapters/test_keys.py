@@ -4,6 +4,7 @@ import json
 import time
 import traceback
 import uuid
+from types import SimpleNamespace
 
 import pytest
 
@@ -124,7 +125,7 @@ def test_what_was_read_outlives_an_outage_of_its_store(wait, first, believed_for
             raise reading
         return reading
 
-    key = Key(load_settings(secrets="/askbook/prod"), "cohere_api_key", read)
+    key = Key(load_settings(secrets="/askbook/prod"), "cohere_api_key", SimpleNamespace(read=read))
     seen = []
     for seconds in (0, believed_for - 10, 11, 20, 11):
         wait(seconds)

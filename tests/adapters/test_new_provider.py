@@ -1,33 +1,36 @@
-"""A provider is one module, which gives a `Provider`, and one line in `PROVIDERS`."""
+"""A provider is one module and one line in `PROVIDERS`."""
+
+import sys
+from types import SimpleNamespace
 
 import pytest
 
 import askbook
-from askbook.adapters.providers import Embedding, Generation, Provider
+from askbook.adapters.providers import PROVIDERS, Provider
 from askbook.editions.pointer import live_edition
 from askbook.errors import SettingsError
 from askbook.ports import EmbedderSpec
 from askbook.wiring import wiring_for
-from askbook.wiring.providers import PROVIDERS
 from tests.fakes.models import HashEmbedder, ScriptedGenerator
 
 
-def make_embedder(settings, spec, key):
+def make_embedder(settings, key, name):
     assert key.require() == "toy-key"
     embedder = HashEmbedder()
-    embedder.provider, embedder.name = spec.provider, spec.name
+    embedder.provider, embedder.name = "toy", name
     return embedder
 
 
-# Its model has a name that looks like one of Cohere's.
-TOY = Provider(
-    "TOY_API_KEY",
-    Embedding(lambda settings, multilingual: EmbedderSpec("toy", "embed-toy", max_tokens=256, batch=8), make_embedder),
-    Generation(lambda settings, key: ScriptedGenerator(provider="toy", name="toy-writer")),
+MODULE = SimpleNamespace(
+    Embedder=make_embedder, Generator=lambda settings, key, name: ScriptedGenerator(provider="toy", name=name)
 )
+# Its model has a name that looks like one of Cohere's.
+SPEC = EmbedderSpec("toy", "embed-toy", max_tokens=256, batch=8)
+TOY = Provider("TOY_API_KEY", lambda settings, multilingual: SPEC, lambda settings, key: "toy-writer")
 
 
 def test_a_toy_provider_embeds_and_writes_and_its_edition_keeps_it(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "askbook.adapters.providers.toy", MODULE)
     monkeypatch.setitem(PROVIDERS, "toy", TOY)
     for name, value in {"TOY_API_KEY": "toy-key", "ASKBOOK_RERANK": "false", "ASKBOOK_VERIFIER": "off"}.items():
         monkeypatch.setenv(name, value)

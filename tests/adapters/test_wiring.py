@@ -49,7 +49,8 @@ def test_on_lambda_nothing_local_stands_in(use, call, variable):
 
 
 def test_a_missing_extra_says_how_to_get_it(use, monkeypatch):
-    monkeypatch.setattr("askbook.adapters.providers.openai.find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "openai", None)
+    monkeypatch.delitem(sys.modules, "askbook.adapters.providers.openai", raising=False)
     with pytest.raises(SettingsError, match="`openai` extra"):
         use(ASKBOOK_EMBEDDER="openai").embedder.load()
 

@@ -57,7 +57,7 @@ def test_a_function_has_everything_that_it_can_import(function):
 
 def test_only_the_openai_adapter_needs_the_optional_layer_and_a_lazy_import_is_found():
     chains = [chain for function in FUNCTIONS for chain in lacking(function, bundles_of(TEMPLATE, function))]
-    assert {chain.split(" -> ")[-2] for chain in chains} == {"askbook.adapters.providers.openai.client"}
+    assert {chain.split(" -> ")[-2] for chain in chains} == {"askbook.adapters.providers.openai"}
 
 
 def test_every_route_has_a_sample_event():

@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -121,7 +122,8 @@ def test_the_fallback_is_checked_too(doctor, keyed, monkeypatch):
 
 
 def test_a_missing_extra_does_not_stop_the_other_checks(doctor, keyless, monkeypatch):
-    monkeypatch.setattr("askbook.adapters.providers.openai.find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "openai", None)
+    monkeypatch.delitem(sys.modules, "askbook.adapters.providers.openai", raising=False)
     with FakeOpenAI() as openai:
         use(monkeypatch, openai)
         report = doctor()

@@ -5,15 +5,21 @@ import math
 import re
 from zlib import crc32
 
-from askbook.adapters.providers import cohere, gemini, local, openai
+from askbook.adapters.providers import PRICES
 from askbook.languages import analyzer_for
 from askbook.models.prompts import Reply, Said
 from askbook.models.vectors import Embedded, Reranked
-from askbook.ports import Price
+from askbook.ports import Price, Scale
 from tests.fakes.judge import is_for_judge, judge_reply
 
-PROVIDERS = {"cohere": cohere, "gemini": gemini, "local": local, "openai": openai}
-PRICES = cohere.PRICES | gemini.PRICES
+# Those of the real models, whose modules would import their SDKs.
+COSINE_SCALES = {
+    "local": Scale(0.35, 0.2),
+    "cohere": Scale(0.3, 0.2),
+    "gemini": Scale(0.55, 0.15),
+    "openai": Scale(0.3, 0.2),
+}
+RERANK_SCALES = {"local": Scale(-7.0, 5.0), "cohere": Scale(-2.0, 1.5)}
 terms_of = analyzer_for("en").terms
 
 
@@ -22,7 +28,7 @@ class HashEmbedder:
 
     def __init__(self, provider="local", name="Xenova/all-MiniLM-L6-v2", dimensions=384):
         self.provider, self.name, self.dimensions = provider, name, dimensions
-        self.price, self.scale = PRICES.get(name, Price()), PROVIDERS[provider].COSINE_SCALE
+        self.price, self.scale = PRICES.get(name, Price()), COSINE_SCALES[provider]
         self.batches = []
 
     def embed(self, texts, input_type, timeout=None):
@@ -42,7 +48,7 @@ class OverlapReranker:
 
     def __init__(self, provider="local", name="cross-encoder/ms-marco-MiniLM-L6-v2"):
         self.provider, self.name = provider, name
-        self.price, self.scale = PRICES.get(name, Price()), PROVIDERS[provider].RERANK_SCALE
+        self.price, self.scale = PRICES.get(name, Price()), RERANK_SCALES[provider]
         self.queries = []
 
     def rerank(self, query, documents, timeout=None):

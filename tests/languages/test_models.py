@@ -80,8 +80,8 @@ def test_copies_share_their_models_and_keep_those_given(monkeypatch):
 def test_a_stack_with_one_key_imports_one_sdk(monkeypatch):
     use(monkeypatch, **STACK, **GEMINI)
     script = (
-        "import sys; from askbook.wiring import providers, wiring_for; ports = wiring_for(None);"
-        "providers.preload(ports.settings, ports.keys); ports.embedder, ports.reranker, ports.generators;"
+        "import sys; from askbook.wiring import wiring_for; ports = wiring_for(None);"
+        "ports.import_sdks(every=False); ports.embedder, ports.reranker, ports.generators;"
         "print(*sys.modules.keys() & {'cohere', 'google.genai', 'openai', 'ctranslate2'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["google.genai"]

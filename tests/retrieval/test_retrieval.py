@@ -1,6 +1,6 @@
 import pytest
 
-from askbook.adapters.providers.cohere import RERANK_SCALE
+from askbook.adapters.providers.cohere import Reranker
 from askbook.models.vectors import Hit, Reranked, Sparse
 from askbook.serving.assistant import Assistant
 from askbook.serving.requests import AskRequest
@@ -62,7 +62,7 @@ def test_a_modest_cosine_that_stands_out_is_an_answer(shelf, provider, reranker,
 class Scoring(OverlapReranker):
     """A provider that gives one passage its score, and the rest none."""
 
-    scale = RERANK_SCALE
+    scale = Reranker.scale
 
     def __init__(self, best):
         super().__init__("cohere")

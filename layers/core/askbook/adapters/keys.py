@@ -5,16 +5,18 @@ import os
 import threading
 import time
 from base64 import urlsafe_b64decode
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
 from askbook.errors import ServiceError, SettingsError
 from askbook.settings import Settings, variable_name
 from askbook.settings.providers import clean_endpoint, clean_key
+
+if TYPE_CHECKING:
+    from askbook.adapters.aws.secrets import SecretStore
 
 # Seconds to cache a key, its absence, and a failure to read it. Absence is brief, so a newly stored key works soon.
 _FOUND_FOR, _ABSENT_FOR, _FAILED_FOR = 300, 30, 5
@@ -23,35 +25,31 @@ _FOUND_FOR, _ABSENT_FOR, _FAILED_FOR = 300, 30, 5
 class Key:
     """One key, or the Qdrant URL. Adapters ask for it at each call, so a rotated key needs no deploy.
 
-    `field` is the name of its setting, or of its variable if it has no setting.
+    `field` names its setting, or its variable if it has no setting.
     """
 
-    def __init__(self, settings: Settings, field: str, read_stored: Callable[[str], str | None] | None = None) -> None:
-        given = (
-            getattr(settings, field) if field in Settings.model_fields else os.environ.get(field, "").strip() or None
-        )
+    def __init__(self, settings: Settings, field: str, store: "SecretStore | None" = None) -> None:
         self.variable = variable_name(field)
-        self._given: str | None = given.get_secret_value() if isinstance(given, SecretStr) else given
-        self._store = None if self._given else settings.secrets
-        self._read_stored = read_stored
+        given = getattr(settings, field) if field in Settings.model_fields else os.environ.get(field, "").strip()
+        self._value: str | None = given.get_secret_value() if isinstance(given, SecretStr) else given or None
+        self._store = None if self._value else store
         self._clean = clean_endpoint if field.endswith("_url") else clean_key
         self._lock = threading.Lock()
-        self._last = _Cached(None, until=0)
+        self._fresh_until = 0.0
+        self._failure: Exception | None = None
 
     def __str__(self) -> str:
         """Where the key belongs; never the key."""
-        return f"{self.variable} in {self._store}" if self._store else self.variable
+        return f"{self.variable} in {self._store.name}" if self._store else self.variable
 
     def get(self) -> str | None:
-        if self._given or not self._read_stored:
-            return self._given
         with self._lock:
             # The wall clock, because a frozen or restored Lambda does not count the time that it slept.
-            if time.time() >= self._last.until:
-                self._last = self._refresh(self._read_stored)
-            if self._last.failure:
-                raise self._last.failure.with_traceback(None)
-            return self._last.value
+            if self._store and time.time() >= self._fresh_until:
+                self._fresh_until = time.time() + self._refresh(self._store)
+            if self._failure:
+                raise self._failure.with_traceback(None)
+            return self._value
 
     def require(self) -> str:
         if value := self.get():
@@ -72,20 +70,25 @@ class Key:
         except (ServiceError, SettingsError):
             return True
 
-    def _refresh(self, read_stored: Callable[[str], str | None]) -> "_Cached":
+    def quote(self, detail: object) -> str:
+        """A service's own words in brackets: short, on one line and without this key."""
+        text = " ".join(str(detail or "").split())
+        if secret := self.get():
+            text = text.replace(secret, "[key]")
+        return f" ({text[:300].rstrip('.')})" if text else ""
+
+    def _refresh(self, store: "SecretStore") -> float:
+        """Read the store, and return the seconds for which to believe the result."""
         try:
-            value = read_stored(self.variable)
-            return _Cached(self._clean(value) if value else None, time.time() + (_FOUND_FOR if value else _ABSENT_FOR))
+            stored = store.read(self.variable)
+            self._value, self._failure = self._clean(stored) if stored else None, None
         except ValueError as error:
-            return _Cached(None, time.time() + _ABSENT_FOR, SettingsError(f"{self} is wrong: {error}. Store it again."))
+            self._failure = SettingsError(f"{self} is wrong: {error}. Store it again.")
         except (ServiceError, SettingsError) as error:
-            if self._last.until and not self._last.failure:  # During an outage, keep the last result.
-                return _Cached(self._last.value, time.time() + _ABSENT_FOR)
-            return _Cached(None, time.time() + _FAILED_FOR, error)
-
-
-@dataclass(frozen=True, repr=False)
-class _Cached:
-    value: str | None
-    until: float
-    failure: Exception | None = None
+            # During an outage, keep the last result, if there is one.
+            if self._failure or not self._fresh_until:
+                self._failure = error
+                return _FAILED_FOR
+        else:
+            return _FOUND_FOR if self._value else _ABSENT_FOR
+        return _ABSENT_FOR

@@ -9,7 +9,6 @@ from askbook.api.gateway import make_handler
 from askbook.errors import SettingsError
 from askbook.lambdas.runtime import ports, traced
 from askbook.models.prompts import Json
-from askbook.wiring import providers, stores
 
 _gateway = make_handler(ports)
 
@@ -23,8 +22,5 @@ def warm_up() -> None:
     """Do during init, which has more CPU than a request, what the first request would otherwise do."""
     # A wrong setting must not crash the start: each request then reports it, in a reply that the widget can show.
     with suppress(SettingsError):
-        wiring = ports()
         # The keys say which SDKs to import. A snapshot must not hold a key, so with SnapStart all are imported.
-        keys = None if os.environ.get("AWS_LAMBDA_INITIALIZATION_TYPE") == "snap-start" else wiring.keys
-        stores.preload(keys)
-        providers.preload(wiring.settings, keys)
+        ports().import_sdks(every=os.environ.get("AWS_LAMBDA_INITIALIZATION_TYPE") == "snap-start")

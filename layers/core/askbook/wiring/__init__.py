@@ -2,11 +2,14 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar, Unpack, cast
 
 from askbook.adapters.keys import Key
+from askbook.adapters.providers import PROVIDERS
 from askbook.errors import SettingsError
 from askbook.models.editions import Edition
 from askbook.models.verdicts import Verifier
@@ -75,22 +78,21 @@ class Wiring:
         if "embedder" in self._overrides:
             return self._overrides["embedder"]
         spec = self.embedder_spec
-        return self._once(f"{spec.provider} {spec.name}", lambda: providers.embedder(self.settings, spec, self.keys))
+        return cast(Embedder, self._model("Embedder", spec.provider, spec.name))
 
     @property
     def reranker(self) -> Reranker | None:
         if "reranker" in self._overrides:
             return self._overrides["reranker"]
-        choice = providers.reranker(self.settings, self.embedder_spec, self.keys)
-        return self._once(*choice) if choice else None
+        choice = providers.reranker_for(self.settings, self.keys, self.embedder_spec)
+        return self._model("Reranker", *choice) if choice else None
 
     @property
     def generators(self) -> tuple[Generator, ...]:
         """In order of preference. Read it for each request, since a key may be stored after the process starts."""
         if "generators" in self._overrides:
             return self._overrides["generators"]
-        builders = providers.generators(self.settings, self.keys)
-        return tuple(self._once(f"{name} generator", build) for name, build in builders.items())
+        return tuple(self._model("Generator", *each) for each in providers.writers(self.settings, self.keys).items())
 
     @property
     def verifier(self) -> Verifier | None:
@@ -112,6 +114,20 @@ class Wiring:
     @property
     def fetcher(self) -> Fetcher:
         return self._once("fetcher", stores.fetcher)
+
+    def import_sdks(self, every: bool) -> None:
+        """Import the SDKs that the keys call for, or else, without reading a key, `every` one that is installed."""
+        used = PROVIDERS if every else {self.embedder_spec.provider, *providers.writers(self.settings, self.keys)}
+        for provider in used:
+            with suppress(SettingsError):  # The first request says how to install it.
+                providers.module_of(provider)
+        if every or self.keys["qdrant_url"].may_exist():
+            import_module("askbook.adapters.index.qdrant_server")
+        if every or not self.keys["qdrant_url"].may_exist():
+            import_module("askbook.adapters.index.edge.index")
+
+    def _model(self, *choice: str) -> Any:
+        return self._once(" ".join(choice), lambda: providers.build(self.settings, self.keys, *choice))
 
     def _local_verifier(self) -> Verifier | None:
         if self.settings.verifier != "local":

@@ -1,25 +1,18 @@
 """Chooses the models, from the settings, the keys and the book's language."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from importlib import import_module
+from typing import Any
 
 from askbook.adapters.keys import Key
-from askbook.adapters.providers import Embedding, Provider, cohere, gemini, local, openai
+from askbook.adapters.providers import EARLY_EMBEDDERS, PROVIDERS, local
 from askbook.errors import SettingsError
 from askbook.models.editions import Edition
-from askbook.ports import Embedder, EmbedderSpec, Generator, Reranker
+from askbook.ports import EmbedderSpec
 from askbook.settings import Settings
 
 Keys = Mapping[str, Key]
-
-# The hosted providers, by their name in ASKBOOK_EMBEDDER. Their language models are tried in this order.
-PROVIDERS: dict[str, Provider] = {
-    "cohere": cohere.PROVIDER,
-    "gemini": gemini.PROVIDER,
-    "openai": openai.PROVIDER,
-}
 
 
 def embedder_spec(settings: Settings, keys: Keys, language: str, multilingual: bool) -> EmbedderSpec:
@@ -33,46 +26,49 @@ def edition_spec(settings: Settings, keys: Keys, edition: Edition) -> EmbedderSp
     current = embedder_spec(settings, keys, edition.language, edition.multilingual)
     if current.name == edition.embedder and edition.provider in ("", current.provider):
         return current
-    provider = edition.provider or _provider_listing(edition.embedder, settings)
+    provider = edition.provider or _early_provider(edition.embedder, settings)
     if not _is_usable(provider, settings, keys):
         return current
     return replace(_spec_of(provider, settings, current.multilingual), name=edition.embedder)
 
 
-def embedder(settings: Settings, spec: EmbedderSpec, keys: Keys) -> Embedder:
-    if spec.provider == "local":
-        return local.make_embedder(settings, spec)
-    return _embeddings()[spec.provider].build(settings, spec, keys[PROVIDERS[spec.provider].key])
-
-
-def reranker(settings: Settings, spec: EmbedderSpec, keys: Keys) -> tuple[str, Callable[[], Reranker]] | None:
-    """The name and builder of the reranker that goes with the embedder, since refusal is calibrated for the pair."""
+def reranker_for(settings: Settings, keys: Keys, embedder: EmbedderSpec) -> tuple[str, str] | None:
+    """The provider and name of the reranker that goes with the embedder, since refusal is calibrated for the pair."""
     if not settings.rerank:
         return None
-    key = keys["cohere_api_key"]
-    if spec.provider == "cohere" or (spec.provider != "local" and key.may_exist()):
-        return settings.rerank_model, partial(cohere.make_reranker, settings, key)
-    name = local.MULTILINGUAL_RERANK_MODEL if spec.multilingual else local.RERANK_MODEL
-    return None if settings.deployed else (name, partial(local.make_reranker, name))
+    if embedder.provider == "cohere" or (embedder.provider != "local" and keys["cohere_api_key"].may_exist()):
+        return "cohere", settings.rerank_model
+    name = local.MULTILINGUAL_RERANK_MODEL if embedder.multilingual else local.RERANK_MODEL
+    return None if settings.deployed else ("local", name)
 
 
-def generators(settings: Settings, keys: Keys) -> dict[str, Callable[[], Generator]]:
-    """How to build each language model that is configured now, in order of preference."""
-    return {
-        name: partial(provider.writing.build, settings, keys[provider.key])
-        for name, provider in PROVIDERS.items()
-        if provider.writing and provider.writing.is_on(settings, keys[provider.key])
-    }
+def writers(settings: Settings, keys: Keys) -> dict[str, str]:
+    """The name of each language model that is configured now, by its provider, in order of preference."""
+    names = {name: provider.writer(settings, keys[provider.key]) for name, provider in PROVIDERS.items()}
+    return {provider: name for provider, name in names.items() if name}
 
 
-def preload(settings: Settings, keys: Keys | None = None) -> None:
-    """Import the SDKs that the keys call for, or without `keys` all that are installed."""
-    used = set(PROVIDERS)
-    if keys is not None:
-        used &= {*generators(settings, keys), embedder_spec(settings, keys, "en", False).provider}
-    for name in used:
-        with suppress(ModuleNotFoundError):  # The first request says how to install it.
-            PROVIDERS[name].preload()
+def build(settings: Settings, keys: Keys, role: str, provider: str, name: str) -> Any:
+    """`role` is the name of a class in the provider's module: Embedder, Reranker or Generator."""
+    if provider != "local":
+        return getattr(module_of(provider), role)(settings, keys[PROVIDERS[provider].key], name)
+    if settings.deployed:
+        raise SettingsError("The local embedder does not run on AWS. Set ASKBOOK_EMBEDDER to cohere, gemini or openai.")
+    from askbook.adapters.providers.local import search
+
+    is_multilingual = name in (local.MULTILINGUAL_EMBED_MODEL, local.MULTILINGUAL_RERANK_MODEL)
+    return getattr(search, f"Multilingual{role}" if is_multilingual else f"Local{role}")()
+
+
+def module_of(provider: str) -> Any:
+    """Importing it imports the provider's SDK, which is slow."""
+    try:
+        return import_module(f"askbook.adapters.providers.{provider}")
+    except ModuleNotFoundError as error:
+        raise SettingsError(
+            f"A model of {provider} is configured, but the `{error.name}` package is missing. Install askbook's "
+            f"`{provider}` extra; for a stack, see docs/deploy.md."
+        ) from None
 
 
 def _by_keys(settings: Settings, keys: Keys) -> str:
@@ -83,30 +79,24 @@ def _by_keys(settings: Settings, keys: Keys) -> str:
     return "gemini" if has_only_gemini else "cohere"
 
 
-def _embeddings() -> dict[str, Embedding]:
-    return {name: provider.embedding for name, provider in PROVIDERS.items() if provider.embedding}
-
-
 def _spec_of(provider: str, settings: Settings, multilingual: bool) -> EmbedderSpec:
     if provider == "local":
-        spec = local.embedder_spec(settings)
-        return replace(spec, name=local.MULTILINGUAL_EMBED_MODEL, multilingual=True) if multilingual else spec
-    if embedding := _embeddings().get(provider):
-        return replace(embedding.spec(settings, multilingual), multilingual=multilingual)
-    choices = ", ".join(["auto", *_embeddings(), "local"])
-    raise SettingsError(f"ASKBOOK_EMBEDDER is {provider!r}. Set it to one of {choices}.")
+        name = local.MULTILINGUAL_EMBED_MODEL if multilingual else local.EMBED_MODEL
+        return EmbedderSpec("local", name, max_tokens=256, batch=256, multilingual=multilingual)
+    if provider in PROVIDERS and (describe := PROVIDERS[provider].embedder):
+        return replace(describe(settings, multilingual), multilingual=multilingual)
+    choices = ", ".join(name for name, each in PROVIDERS.items() if each.embedder)
+    raise SettingsError(f"ASKBOOK_EMBEDDER is {provider!r}. Set it to one of auto, {choices}, local.")
 
 
-def _provider_listing(model: str, settings: Settings) -> str:
-    """For an edition of format 1 or 2, which has only its model's name. Empty if no provider lists that model."""
-    if model in (local.EMBED_MODEL, local.MULTILINGUAL_EMBED_MODEL):
-        return "local"
-    configured = {embedding.spec(settings, False).name: name for name, embedding in _embeddings().items()}
-    listed = {each: name for name, embedding in _embeddings().items() for each in embedding.models}
-    return (listed | configured).get(model, "")
+def _early_provider(model: str, settings: Settings) -> str:
+    """The provider that is configured with the model, or else that is known to have it. Empty if there is none."""
+    configured = {each.embedder(settings, False).name: name for name, each in PROVIDERS.items() if each.embedder}
+    known = {each: name for name, models in EARLY_EMBEDDERS.items() for each in models}
+    return (known | configured).get(model, "")
 
 
 def _is_usable(name: str, settings: Settings, keys: Keys) -> bool:
     if name == "local":
         return not settings.deployed
-    return name in _embeddings() and (not PROVIDERS[name].needs_key(settings) or keys[PROVIDERS[name].key].may_exist())
+    return name in PROVIDERS and (not PROVIDERS[name].needs_key(settings) or keys[PROVIDERS[name].key].may_exist())

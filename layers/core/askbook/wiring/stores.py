@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from askbook.adapters.keys import Key
+from askbook.adapters.providers import PROVIDERS
 from askbook.errors import SettingsError
 from askbook.ports import Blobs, Fetcher, Index, State
 from askbook.settings import Settings, variable_name
-from askbook.wiring.providers import PROVIDERS
 
 if TYPE_CHECKING:
     from askbook.adapters.aws.control import Control
@@ -25,12 +24,12 @@ def key_fields() -> list[str]:
 
 def keys(settings: Settings) -> dict[str, Key]:
     """By the name of the setting."""
-    read_stored = None
+    store = None
     if settings.secrets:
-        from askbook.adapters.aws.secrets import secret_reader
+        from askbook.adapters.aws.secrets import SecretStore
 
-        read_stored = secret_reader(settings.secrets)
-    return {field: Key(settings, field, read_stored) for field in key_fields()}
+        store = SecretStore(settings.secrets)
+    return {field: Key(settings, field, store) for field in key_fields()}
 
 
 def index(settings: Settings, keys: Mapping[str, Key]) -> Index:
@@ -85,15 +84,6 @@ def open_stack(name: str) -> "Stack":
     from askbook.adapters.aws.stack import Stack
 
     return Stack(name)
-
-
-def preload(keys: Mapping[str, Key] | None = None) -> None:
-    """Import the kind of index that the keys call for, or without `keys` both kinds."""
-    has_server = keys is None or keys["qdrant_url"].may_exist()
-    if has_server:
-        import_module("askbook.adapters.index.qdrant_server")
-    if keys is None or not has_server:
-        import_module("askbook.adapters.index.edge.index")
 
 
 def _qdrant_server(keys: Mapping[str, Key]) -> Index:

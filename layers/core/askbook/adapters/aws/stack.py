@@ -6,15 +6,15 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
 import httpx
 import jwt
 
 from askbook.adapters.aws.clients import aws_client, aws_errors
-from askbook.adapters.aws.secrets import secret_reader
+from askbook.adapters.aws.control import Control
+from askbook.adapters.aws.secrets import SecretStore
 from askbook.adapters.keys import Key
-from askbook.errors import AskbookError, ReaderLimited, Rejected, RequestError, SettingsError, Unavailable
+from askbook.errors import AskbookError, ReaderLimited, RequestError, SettingsError, Unavailable
 from askbook.models.prompts import Json
 from askbook.settings import Settings, load_settings, variable_name
 
@@ -47,16 +47,12 @@ class Stack:
     def settings(self) -> Settings:
         """What the query function runs with, whatever this shell has set."""
         with aws_errors(f"the query function of {self.name}"):
-            function = self._lambda.get_function_configuration(FunctionName=self.outputs["QueryFunction"])
+            client = aws_client("lambda", timeout=10, attempts=3)
+            function = client.get_function_configuration(FunctionName=self.outputs["QueryFunction"])
         return _settings_from(function["Environment"]["Variables"])
 
     def invoke_trigger(self, event: Json) -> Json:
-        with aws_errors(f"the trigger of {self.name}"):
-            reply = self._lambda.invoke(FunctionName=self.outputs["TriggerFunction"], Payload=json.dumps(event))
-            result: Json = json.load(reply["Payload"])
-        if "FunctionError" in reply:
-            raise Rejected(f"The trigger of {self.name} failed: {result.get('errorMessage')}")
-        return result
+        return Control(timeout=70, attempts=3).invoke(self.outputs["TriggerFunction"], event)
 
     def call(self, method: str, path: str, body: Json | None = None) -> Json:
         """One request to the deployed API, signed in if that is asked for."""
@@ -89,12 +85,8 @@ class Stack:
     @cached_property
     def _sign_in_keys(self) -> tuple[Key, Key]:
         settings = self.settings()
-        read_stored = secret_reader(settings.secrets) if settings.secrets else None
-        return Key(settings, "access_code", read_stored), Key(settings, "token_secret", read_stored)
-
-    @cached_property
-    def _lambda(self) -> Any:
-        return aws_client("lambda", timeout=70, attempts=3)
+        store = SecretStore(settings.secrets) if settings.secrets else None
+        return Key(settings, "access_code", store), Key(settings, "token_secret", store)
 
     @cached_property
     def _http(self) -> httpx.Client:

@@ -13,7 +13,7 @@ from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
 from askbook.adapters.keys import Key
-from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, quoted
+from askbook.adapters.providers.hosted import POOL
 from askbook.errors import AskbookError, BadReply, CollectionMissing, RateLimited, Rejected, Unavailable
 from askbook.models.book import Chunk
 from askbook.models.vectors import DENSE, SPARSE, Engine, Hit, Point, Ranges, Search, Sparse, Vector, is_point_id
@@ -35,7 +35,7 @@ def _client(url: str, key: str | None) -> QdrantClient:
         timeout=_WRITE_TIMEOUT,
         check_compatibility=False,
         cloud_inference=True,  # Only vectors are sent. Without this, each number is inspected for text to embed.
-        limits=httpx.Limits(max_connections=100, keepalive_expiry=KEEP_ALIVE_SECONDS),
+        limits=httpx.Limits(**POOL),
     )
 
 
@@ -155,8 +155,8 @@ class QdrantServer:
         if status == 507:
             return Rejected("Qdrant's disk is full. Delete collections that you do not need, or enlarge the cluster.")
         if status >= 500 or status == 408:
-            return Unavailable(f"Qdrant failed with status {status}{quoted(said, key)}. Try again soon.")
-        return Rejected(f"Qdrant refused the request with status {status}{quoted(said, key)}. Run `askbook doctor`.")
+            return Unavailable(f"Qdrant failed with status {status}{key.quote(said)}. Try again soon.")
+        return Rejected(f"Qdrant refused the request with status {status}{key.quote(said)}. Run `askbook doctor`.")
 
 
 def _why_denied(key: Key) -> str:

@@ -13,7 +13,7 @@ from askbook.adapters.providers.local.encoder import Encoder
 from askbook.adapters.providers.local.files import load_tokenizer, model_file
 from askbook.errors import TextTooLong
 from askbook.models.vectors import Embedded, InputType, Reranked
-from askbook.ports import TIMEOUT, Price
+from askbook.ports import TIMEOUT, Price, Scale
 from askbook.text.scripts import without_reading_aids
 
 # The ids of XLM-RoBERTa's special tokens.
@@ -21,7 +21,7 @@ _START, _END, _UNKNOWN = 0, 2, 3
 
 
 class _LocalModel:
-    """`weights` is the model's name on Hugging Face."""
+    """`weights` is the model's name on Hugging Face. Each `scale` is fitted to labelled questions."""
 
     provider = "local"
     price = Price()
@@ -47,7 +47,7 @@ class LocalEmbedder(_LocalModel):
     name = local.EMBED_MODEL
     weights = "sentence-transformers/all-MiniLM-L6-v2"
     max_tokens = 256
-    scale = local.COSINE_SCALE
+    scale = Scale(0.35, 0.2)
 
     def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:
         tokenizer, encoder = self.load()
@@ -64,7 +64,7 @@ class LocalReranker(_LocalModel):
 
     name = weights = local.RERANK_MODEL
     max_tokens = 320
-    scale = local.RERANK_SCALE
+    scale = Scale(-7.0, 5.0)
 
     def rerank(self, query: str, documents: Sequence[str], timeout: float = TIMEOUT) -> Reranked:
         tokenizer, encoder = self.load()
@@ -113,7 +113,6 @@ class MultilingualEmbedder(LocalEmbedder):
     name = weights = local.MULTILINGUAL_EMBED_MODEL
     # Twice what the chunker aims for, since it only estimates this model's tokens.
     max_tokens = 512
-    scale = local.MULTILINGUAL_COSINE_SCALE
 
     def _load_tokenizer(self) -> Any:
         return _Tokenizer(self.max_tokens)
@@ -121,7 +120,7 @@ class MultilingualEmbedder(LocalEmbedder):
 
 class MultilingualReranker(LocalReranker):
     name = weights = local.MULTILINGUAL_RERANK_MODEL
-    scale = local.MULTILINGUAL_RERANK_SCALE
+    scale = Scale(-3.5, 4.0)
 
     def _load_tokenizer(self) -> Any:
         return _Tokenizer(self.max_tokens)

@@ -6,7 +6,6 @@ import math
 import re
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -15,53 +14,56 @@ import openai
 from openai.lib.streaming.chat import ChatCompletionStreamState
 from openai.types.chat import ChatCompletion
 
-from askbook.adapters.keys import Key
-from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Service, warm
-from askbook.adapters.providers.openai import COSINE_SCALE
-from askbook.errors import SettingsError
+from askbook.adapters.providers.hosted import POOL, Hosted
+from askbook.errors import ServiceError, SettingsError
 from askbook.models.figures import Picture
 from askbook.models.prompts import Json, Message, OnText, Prompt, Reply, Said, ToolCall
 from askbook.models.vectors import Embedded, InputType
-from askbook.ports import TIMEOUT, EmbedderSpec, Price
-from askbook.settings import Settings
+from askbook.ports import TIMEOUT, Scale
 from askbook.text.tokens import count_tokens
 
 _URL = "https://api.openai.com/v1"
-_TITLE = "The OpenAI-compatible endpoint"
 _THINKING_ROOM = 2048
-# Every embedding model reads this many tokens.
-_ALWAYS_READ = 120
 _TOP_P = 0.8
-_SAMPLING_PARAMETERS = ("max_tokens", "temperature", "top_p")
 # These models refuse tools on chat completions unless their reasoning is off.
 _TOOLS_NEED_NO_REASONING = re.compile(r"\bgpt-(?:5\.(?:[6-9]|\d\d)|[6-9](?!\d))")
 
 
 @lru_cache(maxsize=2)
-def _client_for(url: str, key: str) -> openai.OpenAI:
-    http = httpx2.Client(limits=httpx2.Limits(max_connections=100, keepalive_expiry=KEEP_ALIVE_SECONDS))
+def _shared_client(url: str, key: str) -> openai.OpenAI:
+    http = httpx2.Client(limits=httpx2.Limits(**POOL))
     return openai.OpenAI(base_url=url, api_key=key, max_retries=0, http_client=http)
 
 
-def _client(settings: Settings, key: Key) -> openai.OpenAI:
-    if settings.openai_url:
-        return _client_for(settings.openai_url, key.get() or "no-key-given")  # The SDK insists on one.
-    return _client_for(_URL, key.require())
+class _Endpoint(Hosted):
+    provider, title, url_variable = "openai", "The OpenAI-compatible endpoint", "OPENAI_BASE_URL"
+    http, sdk_errors = httpx2, (openai.OpenAIError,)
+
+    def _connect(self) -> openai.OpenAI:
+        if self._settings.openai_url:
+            return _shared_client(self._settings.openai_url, self._key.get() or "no-key-given")  # The SDK needs one.
+        return _shared_client(_URL, self._key.require())
+
+    def _failure(self, error: openai.OpenAIError, timeout: float) -> ServiceError:
+        if isinstance(error, openai.APITimeoutError):
+            return self._timed_out(timeout)
+        if isinstance(error, openai.APIConnectionError):
+            return self._unreachable(error.__cause__ or error)
+        if not isinstance(error, openai.APIStatusError):
+            return self._bad_reply(f"is malformed ({type(error).__name__})")
+        if error.code == "insufficient_quota":
+            return self._quota_spent("billing quota")
+        detail = error.body.get("message") if isinstance(error.body, dict) else error.body
+        return self._refusal(error.status_code, detail, error.response.headers.get("retry-after"))
 
 
-class OpenAIEmbedder:
-    provider = "openai"
-    scale = COSINE_SCALE
-    price = Price()
+class Embedder(_Endpoint):
+    model_variable = "ASKBOOK_OPENAI_EMBED_MODEL"
+    scale = Scale(0.3, 0.2)  # An estimate, not measured.
+    _known_to_read = 120  # At first, the tokens that every embedding model reads.
 
-    def __init__(self, settings: Settings, spec: EmbedderSpec, key: Key) -> None:
-        self.name = spec.name
-        self._settings = settings
-        self._endpoint = Service(_TITLE, key, "OPENAI_BASE_URL", self.name, "ASKBOOK_OPENAI_EMBED_MODEL")
-        self._known_to_read = _ALWAYS_READ
-
-    def load(self) -> None:
-        warm(lambda: _client(self._settings, self._endpoint.key).embeddings, essential=True)
+    def _client(self) -> Any:
+        return self._connect().embeddings
 
     def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:
         if not texts:
@@ -69,7 +71,7 @@ class OpenAIEmbedder:
         # Checked here, because some servers refuse an overlong text and others silently cut it.
         fitted = [self._fitted(text) for text in texts]
         if input_type == "search_document" and fitted != list(texts):
-            raise self._endpoint.too_long()
+            raise self._too_long()
         if input_type == "search_document" and self._settings.openai_url:
             self._require_read_whole(max(texts, key=count_tokens), timeout)
         return self._vectors(fitted, timeout)
@@ -81,17 +83,16 @@ class OpenAIEmbedder:
         one, other = self._vectors([text, text[: len(text) * 19 // 20] + " Or else not."], timeout).vectors
         if math.dist(one, other) < 0.002 * math.hypot(*one):
             raise SettingsError(
-                f"{_TITLE} ignores the end of a passage of {count} tokens. "
+                f"{self.title} ignores the end of a passage of {count} tokens. "
                 f"Set ASKBOOK_OPENAI_EMBED_TOKENS to the most that {self.name} reads, such as 128."
             )
         self._known_to_read = count
 
     def _vectors(self, texts: list[str], timeout: float) -> Embedded:
-        client = _client(self._settings, self._endpoint.key)
-        with _errors(self._endpoint, timeout):
-            reply = client.embeddings.create(model=self.name, input=texts, encoding_format="float", timeout=timeout)
+        with self._calling(timeout):
+            reply = self._client().create(model=self.name, input=texts, encoding_format="float", timeout=timeout)
             vectors = [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
-            self._endpoint.check_vectors(vectors, len(texts))
+            self._check_vectors(vectors, len(texts))
             return Embedded(vectors, int(getattr(reply.usage, "prompt_tokens", 0) or 0))
 
     def _fitted(self, text: str) -> str:
@@ -101,55 +102,41 @@ class OpenAIEmbedder:
         return text
 
 
-class OpenAIGenerator:
-    provider = "openai"
-    price = Price()
+class Generator(_Endpoint):
+    model_variable = "ASKBOOK_OPENAI_MODEL"
+    _takes_sampling = True
 
-    def __init__(self, settings: Settings, key: Key) -> None:
-        self.name = settings.openai_model or ""
-        self._settings = settings
-        self._endpoint = Service(_TITLE, key, "OPENAI_BASE_URL", self.name, "ASKBOOK_OPENAI_MODEL")
-        self._takes_sampling = True
-
-    def load(self) -> None:
-        warm(lambda: _client(self._settings, self._endpoint.key).chat.completions)
+    def _client(self) -> Any:
+        return self._connect().chat.completions
 
     def generate(self, prompt: Prompt, timeout: float = TIMEOUT, on_text: OnText | None = None) -> Reply:
-        client = _client(self._settings, self._endpoint.key)
         first, *rest = _messages(prompt.messages)
         if prompt.pictures:
             first["content"] = [{"type": "text", "text": first["content"]}, *map(_image_part, prompt.pictures)]
         messages = [{"role": "system", "content": prompt.system}, first, *rest]
         limit = max(self._settings.answer_tokens, prompt.tokens) + _THINKING_ROOM
-        with _errors(self._endpoint, timeout):
-            request = {"model": self.name, "messages": messages, **_output_options(prompt)}
-            if prompt.tools and _TOOLS_NEED_NO_REASONING.search(self.name):
-                request["reasoning_effort"] = "none"
-            return self._reply(self._complete(client, request, limit, timeout, on_text))
+        request = {"model": self.name, "messages": messages, **_output_options(prompt)}
+        if prompt.tools and _TOOLS_NEED_NO_REASONING.search(self.name):
+            request["reasoning_effort"] = "none"
+        deadline = time.monotonic() + timeout
+        # Ollama knows only `max_tokens`. OpenAI's reasoning models refuse it and sampling, and name the parameter.
+        sampling = {"max_tokens": limit, "temperature": self._settings.temperature, "top_p": _TOP_P}
+        with self._calling(timeout):
+            if self._takes_sampling:
+                try:
+                    return self._reply(self._complete(request | sampling, timeout, on_text))
+                except openai.BadRequestError as error:
+                    if error.param not in sampling:
+                        raise
+                    self._takes_sampling = False
+            left = max(deadline - time.monotonic(), 0.001)
+            return self._reply(self._complete(request | {"max_completion_tokens": limit}, left, on_text))
 
-    def _complete(
-        self, client: openai.OpenAI, request: Json, limit: int, timeout: float, on_text: OnText | None
-    ) -> ChatCompletion:
-        """Ollama knows only `max_tokens`. OpenAI's reasoning models refuse it and sampling, and name the parameter."""
-        settings, deadline = self._settings, time.monotonic() + timeout
-        sampling = {"max_tokens": limit, "temperature": settings.temperature, "top_p": _TOP_P}
-        sampled = self._takes_sampling
-        options: Json = sampling if sampled else {"max_completion_tokens": limit}
-        try:
-            if on_text:
-                return self._streamed(client, request | options, timeout, on_text)
-            completion: ChatCompletion = client.chat.completions.create(**request, **options, timeout=timeout)
-        except openai.BadRequestError as error:
-            if not sampled or error.param not in _SAMPLING_PARAMETERS:
-                raise
-            self._takes_sampling = False
-            return self._complete(client, request, limit, max(deadline - time.monotonic(), 0.001), on_text)
-        return completion
-
-    def _streamed(self, client: openai.OpenAI, request: Json, timeout: float, on_text: OnText) -> ChatCompletion:
+    def _complete(self, request: Json, timeout: float, on_text: OnText | None) -> Any:
+        if on_text is None:
+            return self._client().create(**request, timeout=timeout)
         state, text, finish = ChatCompletionStreamState(), "", None
-        streaming: Json = request | {"stream": True, "stream_options": {"include_usage": True}}
-        pieces: Any = client.chat.completions.create(**streaming, timeout=timeout)
+        pieces = self._client().create(**request, stream=True, stream_options={"include_usage": True}, timeout=timeout)
         with pieces:
             for piece in pieces:
                 state.handle_chunk(piece)
@@ -157,15 +144,15 @@ class OpenAIGenerator:
                     text, finish = text + (choice.delta.content or ""), choice.finish_reason or finish
                     on_text(text)
         if finish is None:
-            raise self._endpoint.bad_reply("ended early")
+            raise self._bad_reply("ended early")
         return state.current_completion_snapshot
 
     def _reply(self, completion: ChatCompletion) -> Reply:
         choice = completion.choices[0]
         if choice.finish_reason == "length":
-            raise self._endpoint.cut_reply()
+            raise self._cut_reply()
         if choice.finish_reason == "content_filter" or choice.message.refusal:
-            raise self._endpoint.bad_reply("was blocked")
+            raise self._bad_reply("was blocked")
         text = choice.message.content or ""
         calls = tuple(
             ToolCall(call.function.name, {**json.loads(call.function.arguments or "{}")}, call.id)
@@ -173,7 +160,7 @@ class OpenAIGenerator:
             if call.type != "custom"
         )
         if not text.strip() and not calls:
-            raise self._endpoint.bad_reply("is empty")
+            raise self._bad_reply("is empty")
         used = [int(getattr(completion.usage, name, 0) or 0) for name in ("prompt_tokens", "completion_tokens")]
         return Reply(text, calls, input_tokens=used[0], output_tokens=used[1])
 
@@ -212,25 +199,3 @@ def _image_part(picture: Picture) -> Json:
 def _call(call: ToolCall, call_id: str) -> Json:
     function = {"name": call.name, "arguments": json.dumps(dict(call.arguments))}
     return {"id": call_id, "type": "function", "function": function}
-
-
-@contextmanager
-def _errors(endpoint: Service, timeout: float) -> Iterator[None]:
-    try:
-        with endpoint.reading():
-            yield
-    except openai.APITimeoutError:
-        raise endpoint.timed_out(timeout) from None
-    except openai.APIConnectionError as error:
-        raise endpoint.unreachable(error.__cause__ or error) from None
-    except openai.APIStatusError as error:
-        if error.code == "insufficient_quota":
-            raise endpoint.quota_spent("billing quota") from None
-        detail = error.body.get("message") if isinstance(error.body, dict) else error.body
-        raise endpoint.refusal(error.status_code, detail, error.response.headers.get("retry-after")) from None
-    except httpx2.TimeoutException:  # The SDK does not wrap errors in the middle of a stream.
-        raise endpoint.timed_out(timeout) from None
-    except httpx2.HTTPError as error:
-        raise endpoint.unreachable(error) from None
-    except openai.OpenAIError as error:
-        raise endpoint.bad_reply(f"is malformed ({type(error).__name__})") from None

@@ -5,7 +5,7 @@ import math
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from contextvars import ContextVar
 from functools import lru_cache
 
@@ -13,14 +13,12 @@ import httpx2
 from google import genai
 from google.genai import errors, types
 
-from askbook.adapters.keys import Key
-from askbook.adapters.providers.failures import KEEP_ALIVE_SECONDS, Service, quoted, warm
-from askbook.adapters.providers.gemini import COSINE_SCALE, PRICES
+from askbook.adapters.providers import GEMINI_TOKENS
+from askbook.adapters.providers.hosted import POOL, Hosted
 from askbook.errors import ServiceError
 from askbook.models.prompts import Json, Message, OnText, Prompt, Reply, Said, ToolCall
 from askbook.models.vectors import Embedded, InputType
-from askbook.ports import TIMEOUT, EmbedderSpec, Price
-from askbook.settings import Settings
+from askbook.ports import TIMEOUT, Scale
 from askbook.text.tokens import count_tokens, estimate_multilingual_tokens
 
 _URL = "https://generativelanguage.googleapis.com"
@@ -33,7 +31,6 @@ _MODES = {"required": "ANY", "auto": "AUTO", "none": "NONE"}
 # Tokens added to the output limit for each thinking level, since the model's thinking counts against that limit.
 _THINKING_ROOM = {"minimal": 1024, "low": 2048, "medium": 8192, "high": 16384, "default": 16384}
 
-
 _building = threading.Lock()
 _open_responses: ContextVar[ExitStack] = ContextVar("open_responses")
 
@@ -43,83 +40,82 @@ def _close_with_its_call(response: httpx2.Response) -> None:
         responses.callback(response.close)
 
 
-def _client(url: str, api_version: str, key: str) -> genai.Client:
-    # Without the lock, the embedder and the generator, which load at the same time, would each build a client.
-    with _building:
-        return _cached_client(url, api_version, key)
-
-
 @lru_cache(maxsize=2)
-def _cached_client(url: str, api_version: str, key: str) -> genai.Client:
-    limits = httpx2.Limits(max_connections=100, keepalive_expiry=KEEP_ALIVE_SECONDS)
+def _shared_client(url: str, api_version: str, key: str) -> genai.Client:
     # Reading the certificates is slow, and the SDK would do it again for websockets, which we never open.
     tls = httpx2.create_ssl_context()
     options = types.HttpOptions(
         base_url=url,
         api_version=api_version,
-        client_args={"verify": tls, "limits": limits, "event_hooks": {"response": [_close_with_its_call]}},
+        client_args={
+            "verify": tls,
+            "limits": httpx2.Limits(**POOL),
+            "event_hooks": {"response": [_close_with_its_call]},
+        },
         async_client_args={"ssl": tls},
     )
     return genai.Client(vertexai=False, api_key=key, http_options=options)
 
 
-class GeminiEmbedder:
-    provider = "gemini"
-    scale = COSINE_SCALE
+class _Gemini(Hosted):
+    provider, title, url_variable = "gemini", "Gemini", "GOOGLE_GEMINI_BASE_URL"
+    http, sdk_errors = httpx2, (errors.APIError,)
 
-    def __init__(self, settings: Settings, spec: EmbedderSpec, key: Key) -> None:
-        self.name = spec.name
-        self.price = PRICES.get(self.name, Price())
-        self._url = settings.gemini_url or _URL
-        self._max_tokens = spec.max_tokens
-        self._gemini = Service("Gemini", key, "GOOGLE_GEMINI_BASE_URL", self.name, "ASKBOOK_GEMINI_EMBED_MODEL")
+    def _client(self) -> genai.Client:
+        version = "v1beta" if re.search(r"-(latest|preview|exp)\b", self.name) else "v1"
+        key = self._key.require()
+        with _building:  # The embedder and the generator load at the same time, and would each build a client.
+            return _shared_client(self._settings.gemini_url or _URL, version, key)
 
-    def load(self) -> None:
-        warm(self._connect, essential=True)
+    def _failure(self, error: errors.APIError, timeout: float) -> ServiceError:
+        body = error.details.get("error") if isinstance(error.details, dict) else None
+        details = body.get("details", []) if isinstance(body, dict) else []
+        if any(detail.get("reason") == "API_KEY_INVALID" for detail in details):  # Its status is 400.
+            return self._refusal(401, error.message)
+        quotas = [violation.get("quotaId", "") for detail in details for violation in detail.get("violations", ())]
+        if error.code == 429 and any("PerDay" in quota for quota in quotas):
+            return self._quota_spent("daily quota", "at midnight Pacific time (by 08:00 UTC)")
+        delay = next((detail["retryDelay"] for detail in details if "retryDelay" in detail), None)
+        # A limit on the rate names its quota or a delay. A spending cap and spent credit give neither.
+        if error.status == "RESOURCE_EXHAUSTED" and not quotas and delay is None:
+            return self._quota_spent(f"spending cap or prepaid credit{self._key.quote(error.message)}")
+        return self._refusal(error.code, error.message, delay)
+
+
+class Embedder(_Gemini):
+    model_variable = "ASKBOOK_GEMINI_EMBED_MODEL"
+    scale = Scale(0.55, 0.15)  # An estimate, not measured.
 
     def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:
         if not texts:
             return Embedded([])
         # A question's tokens are counted only for the cost, so an estimate saves loading the tokenizer.
         counts = list(map(count_tokens if input_type == "search_document" else estimate_multilingual_tokens, texts))
-        if input_type == "search_document" and max(counts) > self._max_tokens:
-            raise self._gemini.too_long()
+        if input_type == "search_document" and max(counts) > GEMINI_TOKENS:
+            raise self._too_long()
         # One Content for each text: the SDK would merge a list of strings into one input.
         task = _TASK_TYPES[input_type] if self.name in _TAKES_TASK_TYPE else None
         contents = [_text("user", text if task else _with_task(text, input_type)) for text in texts]
         config = types.EmbedContentConfig(
             task_type=task, output_dimensionality=_DIMENSIONS, http_options=_http_options(timeout)
         )
-        client = self._connect()
-        with _errors(self._gemini, timeout):
-            reply = client.models.embed_content(model=self.name, contents=[*contents], config=config)
+        with self._calling(timeout):
+            reply = self._client().models.embed_content(model=self.name, contents=[*contents], config=config)
             vectors = [embedding.values or [] for embedding in reply.embeddings or ()]
-            self._gemini.check_vectors(vectors, len(texts), _DIMENSIONS)
+            self._check_vectors(vectors, len(texts), _DIMENSIONS)
         # The reply has no count of tokens, so ours stands in for the cost.
         return Embedded(vectors, sum(counts))
 
-    def _connect(self) -> genai.Client:
-        return _client(self._url, _api_version(self.name), self._gemini.key.require())
 
-
-class GeminiGenerator:
-    provider = "gemini"
-
-    def __init__(self, settings: Settings, key: Key) -> None:
-        self.name = settings.gemini_model.removeprefix("models/")
-        self.price = PRICES.get(self.name, Price())
-        self._settings = settings
-        self._gemini = Service("Gemini", key, "GOOGLE_GEMINI_BASE_URL", self.name, "ASKBOOK_GEMINI_MODEL")
-
-    def load(self) -> None:
-        warm(self._connect)
+class Generator(_Gemini):
+    model_variable = "ASKBOOK_GEMINI_MODEL"
 
     def generate(self, prompt: Prompt, timeout: float = TIMEOUT, on_text: OnText | None = None) -> Reply:
-        models = self._connect().models
+        models = self._client().models
         contents, config = list(_contents(prompt.messages)), self._config(prompt, timeout)
         pictures = [types.Part.from_bytes(data=one.data, mime_type=one.media_type) for one in prompt.pictures]
         contents[0].parts = [*(contents[0].parts or ()), *pictures]
-        with _errors(self._gemini, timeout):
+        with self._calling(timeout):
             if on_text is None:
                 return self._reply(models.generate_content(model=self.name, contents=contents, config=config))
             pieces = models.generate_content_stream(model=self.name, contents=contents, config=config)
@@ -141,12 +137,9 @@ class GeminiGenerator:
                 finish = candidate.finish_reason or finish
                 on_text(_said(parts))
         if parts and finish is None:
-            raise self._gemini.bad_reply("ended early")
+            raise self._bad_reply("ended early")
         whole.candidates = [types.Candidate(content=types.Content(role="model", parts=parts), finish_reason=finish)]
         return whole
-
-    def _connect(self) -> genai.Client:
-        return _client(self._settings.gemini_url or _URL, _api_version(self.name), self._gemini.key.require())
 
     def _config(self, prompt: Prompt, timeout: float) -> types.GenerateContentConfig:
         settings, thinking = self._settings, self._thinking_level()
@@ -173,20 +166,18 @@ class GeminiGenerator:
 
     def _reply(self, response: types.GenerateContentResponse) -> Reply:
         if response.prompt_feedback and (reason := response.prompt_feedback.block_reason):
-            raise self._gemini.bad_reply(
-                f"says that the prompt is blocked ({reason.value})", "See ASKBOOK_GEMINI_SAFETY"
-            )
+            raise self._bad_reply(f"says that the prompt is blocked ({reason.value})", "See ASKBOOK_GEMINI_SAFETY")
         candidate = (response.candidates or [types.Candidate()])[0]
         finish = candidate.finish_reason.value if candidate.finish_reason else "STOP"
         if finish == "MAX_TOKENS":
-            raise self._gemini.cut_reply()
+            raise self._cut_reply()
         if finish != "STOP":
-            raise self._gemini.bad_reply(f"was stopped ({finish})")
+            raise self._bad_reply(f"was stopped ({finish})")
         parts = (candidate.content and candidate.content.parts) or []
         text = _said(parts)
         calls = tuple(ToolCall(call.name or "", call.args or {}, call.id) for p in parts if (call := p.function_call))
         if not text.strip() and not calls:
-            raise self._gemini.bad_reply("is empty")
+            raise self._bad_reply("is empty")
         usage = response.usage_metadata or types.GenerateContentResponseUsageMetadata()
         return Reply(
             text,
@@ -195,39 +186,6 @@ class GeminiGenerator:
             output_tokens=(usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0),
             native=candidate.content,
         )
-
-
-@contextmanager
-def _errors(gemini: Service, timeout: float) -> Iterator[None]:
-    try:
-        with gemini.reading():
-            yield
-    except errors.APIError as error:
-        with gemini.reading():
-            raise _refusal(gemini, error) from None
-    except httpx2.TimeoutException:
-        raise gemini.timed_out(timeout) from None
-    except httpx2.HTTPError as error:
-        raise gemini.unreachable(error) from None
-
-
-def _refusal(gemini: Service, error: errors.APIError) -> ServiceError:
-    body = error.details.get("error") if isinstance(error.details, dict) else None
-    details = body.get("details", []) if isinstance(body, dict) else []
-    if any(detail.get("reason") == "API_KEY_INVALID" for detail in details):
-        return gemini.bad_key()
-    quotas = [violation.get("quotaId", "") for detail in details for violation in detail.get("violations", ())]
-    if error.code == 429 and any("PerDay" in quota for quota in quotas):
-        return gemini.quota_spent("daily quota", "at midnight Pacific time (by 08:00 UTC)")
-    delay = next((detail["retryDelay"] for detail in details if "retryDelay" in detail), None)
-    # A limit on the rate names its quota or a delay. A spending cap and spent credit give neither.
-    if error.status == "RESOURCE_EXHAUSTED" and not quotas and delay is None:
-        return gemini.quota_spent(f"spending cap or prepaid credit{quoted(error.message, gemini.key)}")
-    return gemini.refusal(error.code, error.message, delay)
-
-
-def _api_version(model: str) -> str:
-    return "v1beta" if re.search(r"-(latest|preview|exp)\b", model) else "v1"
 
 
 def _http_options(timeout: float) -> types.HttpOptions:
