@@ -1,22 +1,18 @@
-import json
-
 import pytest
 
 from askbook.errors import SourceError
-from askbook.lambdas.notices import Misplaced, explain, explain_end, read_notice
+from askbook.lambdas import trigger
+from askbook.lambdas.failures import explain, explain_end
 from askbook.lambdas.sources import require_small_enough
 from askbook.settings import Settings
 
 NEW_YEAR = 1767225600
 
 
-def notice(event, sent=NEW_YEAR):
-    return read_notice({"body": json.dumps(event), "attributes": {"SentTimestamp": str(int(sent * 1000))}})
-
-
 def change(kind, key, sent=NEW_YEAR):
     detail = {"bucket": {"name": "b"}, "object": {"key": key}}
-    return notice({"detail-type": f"Object {kind}", "time": "2026-01-01T00:00:00Z", "detail": detail}, sent)
+    event = {"detail-type": f"Object {kind}", "time": "2026-01-01T00:00:00Z", "detail": detail}
+    return trigger._upload(event, sent, ["default", "arms"])
 
 
 @pytest.mark.parametrize(
@@ -34,7 +30,7 @@ def change(kind, key, sent=NEW_YEAR):
     ],
 )
 def test_a_change_names_a_whole_book(kind, key, book, source):
-    found = change(kind, key)
+    found = change(kind, key).request
     assert (found.book, found.source) == (book, f"s3://b/{source}")
 
 
@@ -42,9 +38,9 @@ def test_other_changes_publish_nothing():
     assert change("Deleted", "uploads/book.zip") is None
     assert change("Deleted", "books/arms.zip") is None
     assert change("Created", "uploads/") is None
-    assert notice({"detail-type": "Step Functions Execution Status Change", "detail": {"input": "{}"}}) is None
+    assert change("Deleted", "books/removed/a.md") is None
     for key in ("assets/code.zip", "index.html", "books/notes.md", "books/my book/a.md", "books/arms.v2.zip"):
-        assert change("Created", key) == Misplaced(key)
+        assert change("Created", key) is None
 
 
 def test_an_event_keeps_its_own_second_and_its_name_however_late_it_is_queued():

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from askbook import errors
-from askbook.publishing.stages.steps import PASSING_FAULTS
+from askbook.publishing.steps import PASSING_FAULTS
 from tools.aws.resources import definition_of
 from tools.aws.template import Template
 

@@ -12,7 +12,7 @@ from askbook.cli.progress import showing_progress
 from askbook.editions.books import checked_id, for_book
 from askbook.models.book import Passage
 from askbook.publishing.pipeline import publish
-from askbook.publishing.runs.job import Progress, Waiting
+from askbook.publishing.run import Progress, Waiting
 from askbook.serving import cache, question_log
 from askbook.wiring import wiring_for
 from tests.fakes.cohere import FakeCohere

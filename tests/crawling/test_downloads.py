@@ -6,8 +6,7 @@ import pytest
 from askbook.errors import PublishRefused, SourceError, Unavailable
 from askbook.evaluation.gate import check_edition
 from askbook.publishing.pipeline import publish
-from askbook.publishing.runs.job import Job
-from askbook.publishing.runs.run import Request
+from askbook.publishing.run import Job, Request
 from tests.crawling.support import FakeSite, Reply, crawl, html, paths, reasons, redirect
 from tests.publishing.support import begin, calls_of, live_text, make_ports, pointer
 

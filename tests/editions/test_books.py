@@ -1,13 +1,12 @@
 import pytest
 
 from askbook.editions.books import UnknownBook, choose_book, for_book, list_books
-from askbook.editions.integrity import is_intact
+from askbook.editions.files import is_intact
 from askbook.errors import RequestError, Superseded
 from askbook.publishing.pipeline import publish
 from askbook.publishing.rebuild import rollback
 from askbook.publishing.removal import remove_book
-from askbook.publishing.runs.job import Job
-from askbook.publishing.runs.run import Request
+from askbook.publishing.run import Job, Request
 from tests.publishing.support import begin, calls_of, finish, live_text, make_ports, pointer, write_book
 
 pytestmark = pytest.mark.usefixtures("memory_index")

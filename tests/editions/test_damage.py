@@ -1,14 +1,14 @@
 import pytest
 
 from askbook.editions.books import for_book
-from askbook.editions.integrity import is_intact
-from askbook.editions.vector_cache import Packs, folder_of
+from askbook.editions.files import is_intact
+from askbook.editions.vector_cache import VectorCache, folder_of
 from askbook.errors import EditionError
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
 from askbook.publishing.rebuild import begin_rebuild, rebuild, rollback
-from askbook.publishing.runs.job import Job
-from askbook.publishing.runs.retries import run_stage
+from askbook.publishing.run import Job
+from askbook.publishing.steps import run_stage
 from tests.fakes.models import HashEmbedder
 from tests.publishing.support import live_outline, live_text, make_ports, pointer, prose, write, write_book
 
@@ -29,7 +29,7 @@ def damage_edition(ports, edition, part):
 
 
 def cached(ports, model=None):
-    return len(Packs(ports.blobs, folder_of(model or ports.embedder.name)).places)
+    return len(VectorCache(ports.blobs, model or ports.embedder.name).places)
 
 
 @pytest.mark.parametrize("part", ["index", "lexicon", "chunks", "outline", "config"])

@@ -4,14 +4,13 @@ import pytest
 
 from askbook.editions.sweep import sweep
 from askbook.errors import EditionError, PublishRefused, Superseded, Unavailable
+from askbook.publishing.history import read_report, record_failure
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
 from askbook.publishing.rebuild import begin_rebuild, rebuild, rollback
-from askbook.publishing.runs.history import read_report, record_failure
-from askbook.publishing.runs.job import Job
-from askbook.publishing.runs.retries import run_stage
-from askbook.publishing.runs.run import Request
+from askbook.publishing.run import Job, Request
 from askbook.publishing.stages.upsert import upsert
+from askbook.publishing.steps import run_stage
 from tests.fakes.models import HashEmbedder
 from tests.publishing.support import (
     begin,

@@ -7,8 +7,8 @@ from askbook.errors import Superseded
 from askbook.models.editions import POINTER_KEY
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
-from askbook.publishing.runs.run import Request
-from askbook.publishing.runs.start import begin_now
+from askbook.publishing.run import Request
+from askbook.publishing.start import begin_now
 from tests.publishing.support import make_ports, pointer
 
 

@@ -8,14 +8,14 @@ import pytest
 
 from askbook.cli.publish import _zipped
 from askbook.editions.pointer import live_edition
-from askbook.errors import BadReply, Rejected, SourceError
+from askbook.errors import BadReply, PublishRefused, Rejected, SourceError
 from askbook.models.figures import figure_key
 from askbook.models.prompts import Reply
-from askbook.publishing import local_run
 from askbook.publishing.local_source import open_path
 from askbook.publishing.pipeline import publish
+from askbook.publishing.rebuild import rollback
 from askbook.publishing.removal import remove_book
-from askbook.publishing.runs.run import Request
+from askbook.publishing.run import Job, Request
 from askbook.publishing.stages.transcribe import transcribe
 from askbook.reading.figures import reducing
 from askbook.serving.assistant import Assistant
@@ -59,6 +59,45 @@ def test_a_crawl_takes_pictures_only_from_its_own_host(tmp_path):
             report = publish(f"{url}book/", ports)
     assert colours(ports) == {RED}
     assert {part.where for part in report.left_out} == {f"{other}b.png", "/private/c.png"}
+
+
+EXCLUDING = {"cams.md": PAGE, "a.png": png(RED), "askbook.toml": 'exclude = ["a.png"]'}
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        {"cams.md": PAGE, "a.png": png(RED)},
+        {"cams.md": PAGE, "a.png": png(BLUE)},
+        EXCLUDING | {"cams.md": PAGE.replace("a.png", "b.png"), "b.png": png(RED)},
+    ],
+    ids=["its rule is dropped", "it is edited too", "it is copied"],
+)
+def test_showing_an_excluded_picture_needs_reveal(tmp_path, later):
+    ports = make_ports()
+    publish(write(tmp_path / "first", EXCLUDING), ports)
+    publish(write(tmp_path / "without", {"cams.md": PAGE}), ports)
+    with pytest.raises(PublishRefused, match=r"(?s)pictures were excluded.*[ab]\.png.*--reveal"):
+        publish(write(tmp_path / "later", later), ports, force=True)
+    assert colours(ports) == set()
+
+    publish(tmp_path / "later", ports, reveal=True)
+    publish(write(tmp_path / "later", {"belts.md": "# Belts\n\nA belt slips."}), ports)
+    assert len(colours(ports)) == 1
+
+
+@pytest.mark.parametrize("is_site", [False, True])
+def test_neither_a_rollback_nor_a_crawl_brings_back_an_excluded_picture(tmp_path, is_site):
+    page = '<main><h1>Cams</h1><p>A cam lifts the valve.</p><img src="a.png"></main>'
+    folder = write(tmp_path / "book", {"index.html": page, "a.png": png(RED)})
+    with serving(folder) as url:
+        source, ports = url if is_site else folder, make_ports()
+        publish(source, ports)
+        publish(source, make_ports(exclude=["a.png"]))
+        with pytest.raises(PublishRefused, match=r"a\.png"):
+            publish(source, ports)
+    with pytest.raises(PublishRefused, match=r"a\.png"):
+        rollback(Job(ports))
 
 
 def test_an_upload_has_the_pictures_and_reduces_them_if_they_would_not_fit(tmp_path):
@@ -117,7 +156,7 @@ def test_the_cap_holds_across_calls_and_the_next_publish_goes_on(tmp_path, monke
     def hurried(job, run):
         return transcribe(replace(job, out_of_time=lambda: True), run)
 
-    monkeypatch.setattr(local_run, "transcribe", hurried)
+    monkeypatch.setattr("askbook.publishing.stages.transcribe.transcribe", hurried)
     model = reader(*(f"Valve {number} hisses." for number in range(7)))
     ports = make_ports(max_scan_pages=5).replace(generators=(model,))
     source = write(tmp_path / "book", {"reading.pdf": pdf([scan(number) for number in range(1, 8)])})

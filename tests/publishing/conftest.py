@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from askbook.publishing.runs import retries
+from askbook.publishing import steps
 from askbook.wiring import stores
 from tests.publishing.memory_index import MemoryIndex
 from tests.publishing.support import make_ports, write_book
@@ -28,5 +28,5 @@ def book(tmp_path):
 def waits(monkeypatch):
     """The seconds that the retry loop would have slept."""
     slept = []
-    monkeypatch.setattr(retries, "time", SimpleNamespace(sleep=slept.append))
+    monkeypatch.setattr(steps, "time", SimpleNamespace(sleep=slept.append))
     return slept

@@ -9,15 +9,15 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from askbook.editions.outline import load_outline
+from askbook.editions.files import load_outline
 from askbook.editions.pointer import read_pointer
 from askbook.models.vectors import Search
 from askbook.publishing.local_source import open_path
-from askbook.publishing.runs.start import TimedRequest, begin_newest
 from askbook.publishing.stages import clean
 from askbook.publishing.stages.chunk import chunk
 from askbook.publishing.stages.embed import embed
 from askbook.publishing.stages.upsert import upsert
+from askbook.publishing.start import TimedRequest, begin_newest
 from askbook.settings import load_settings
 from askbook.wiring import Wiring
 from tests.fakes.models import HashEmbedder, OverlapReranker

@@ -3,18 +3,18 @@ from datetime import UTC, datetime
 import pytest
 
 from askbook.editions import stored
-from askbook.editions.outline import load_config
+from askbook.editions.files import load_config
 from askbook.editions.pointer import change_pointer
 from askbook.errors import PublishRefused, SettingsError
 from askbook.models.book import Skipped
 from askbook.models.config import ConfigFile
 from askbook.models.editions import omissions_key
 from askbook.publishing.config_file import parse_config
+from askbook.publishing.history import Notes
 from askbook.publishing.inspection import inspect
 from askbook.publishing.pipeline import publish
 from askbook.publishing.rebuild import rollback
-from askbook.publishing.runs.history import Notes
-from askbook.publishing.runs.job import Job
+from askbook.publishing.run import Job
 from tests.publishing.support import chunks_of, live_outline, live_text, make_ports, pointer, prose, serving, write
 
 pytestmark = pytest.mark.usefixtures("memory_index")

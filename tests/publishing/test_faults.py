@@ -7,13 +7,13 @@ from contextlib import suppress
 
 import pytest
 
-from askbook.editions.integrity import is_intact, require_files
+from askbook.editions.files import is_intact, require_files
 from askbook.editions.pointer import kept_editions
 from askbook.errors import EditionError, Superseded, Unavailable
 from askbook.publishing.pipeline import publish
 from askbook.publishing.rebuild import begin_rebuild, rebuild, rollback
-from askbook.publishing.runs.job import Job
-from askbook.publishing.runs.retries import run_stage
+from askbook.publishing.run import Job
+from askbook.publishing.steps import run_stage
 from askbook.serving import live as served
 from askbook.serving.assistant import Assistant
 from askbook.serving.requests import AskRequest, SearchRequest

@@ -17,13 +17,13 @@ import pytest
 
 from askbook.editions import stored
 from askbook.editions.books import book_ids, for_book
-from askbook.editions.integrity import is_intact
+from askbook.editions.files import is_intact
 from askbook.errors import EditionError, Superseded
 from askbook.lambdas import chunk, clean, embed, stage, trigger, upsert
-from askbook.publishing import rebuild
+from askbook.lambdas.sources import FILE_LIST
+from askbook.publishing import rebuild, start
 from askbook.publishing.removal import remove_book
-from askbook.publishing.runs import start
-from askbook.publishing.runs.job import Job
+from askbook.publishing.run import Job
 from askbook.reading import plan
 from tests.publishing.support import make_ports, pointer
 
@@ -56,7 +56,7 @@ class Bucket(dict):
         return {key: len(data) for key, (data, _) in sorted(self.items()) if key.startswith(prefix)}
 
     def versions(self, prefix):
-        return {key: str(self[key][1]) for key in self.sizes(prefix)}
+        return {key: (self[key][1], "") for key in self.sizes(prefix)}
 
 
 class Mortal:
@@ -97,7 +97,8 @@ class World:
         files = {
             f"{n}.md": f"# Joint {n}\n\nJoint {n} of {book} takes {self.version} A.".encode() for n in range(PAGES)
         }
-        objects = {key + name: data for name, data in files.items()} if key.endswith("/") else {key: zipped(files)}
+        listed = files | {FILE_LIST: "\n".join(files).encode()}
+        objects = {key + name: data for name, data in listed.items()} if key.endswith("/") else {key: zipped(files)}
         for name, data in objects.items():
             self.bucket[name] = (data, self.version)
             detail = {"bucket": {"name": "b"}, "object": {"key": name, "sequencer": str(self.version)}}

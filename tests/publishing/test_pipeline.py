@@ -9,7 +9,7 @@ from askbook.models.base import FORMAT
 from askbook.models.editions import POINTER_KEY
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
-from askbook.publishing.runs.job import Progress
+from askbook.publishing.run import Progress
 from tests.fakes.models import HashEmbedder
 from tests.publishing.support import chunks_of, documents_embedded, live_text, make_ports, pointer, write_book
 

@@ -5,7 +5,7 @@ import pytest
 from askbook.errors import SourceError
 from askbook.publishing.pipeline import publish
 from askbook.publishing.removal import remove_book
-from askbook.publishing.runs.start import begin_now
+from askbook.publishing.start import begin_now
 from tests.publishing.support import live_text, make_ports, write_book
 
 pytestmark = pytest.mark.usefixtures("memory_index")

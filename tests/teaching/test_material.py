@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from askbook.editions.books import for_book
+from askbook.publishing.history import last_report
 from askbook.publishing.pipeline import publish
 from askbook.publishing.removal import remove_book
-from askbook.publishing.runs.history import last_report
 from askbook.publishing.stages import upsert
 from askbook.serving.question_log import log_feedback, log_handoff, read_log
 from askbook.teaching import material

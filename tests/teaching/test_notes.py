@@ -8,9 +8,8 @@ from askbook.editions.books import for_book
 from askbook.editions.pointer import read_pointer
 from askbook.publishing.pipeline import publish
 from askbook.publishing.rebuild import rollback
-from askbook.publishing.runs.job import Job
-from askbook.publishing.runs.run import Request
-from askbook.publishing.runs.start import begin_now
+from askbook.publishing.run import Job, Request
+from askbook.publishing.start import begin_now
 from askbook.serving.own_tokens import mint, signing_key
 from tests.publishing.support import write
 from tests.teaching.support import BOOK, CALCULATOR, FUSE, NOTE, POWER

@@ -2,7 +2,7 @@
 
 import pytest
 
-from askbook.editions.outline import load_config, load_outline
+from askbook.editions.files import load_config, load_outline
 from askbook.editions.stored import chunks_of
 from askbook.publishing.pipeline import publish
 from askbook.retrieval.book_index import BookIndex

@@ -18,12 +18,11 @@ from askbook.models.figures import figure_key
 from askbook.preview.book import Preview
 from askbook.preview.server import PreviewServer
 from askbook.publishing.config import source_settings
-from askbook.publishing.local_run import finish
 from askbook.publishing.local_source import open_path
-from askbook.publishing.pipeline import publish
+from askbook.publishing.pipeline import finish, publish
 from askbook.publishing.rebuild import rollback
-from askbook.publishing.runs.job import Job
-from askbook.publishing.runs.start import begin_asked
+from askbook.publishing.run import Job
+from askbook.publishing.start import begin_asked
 from askbook.serving import live
 from askbook.teaching.notes import NoteEdit, save_note
 from tests.api.serving import serving

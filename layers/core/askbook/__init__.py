@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from askbook.errors import AskbookError
     from askbook.library import ask, publish, search
     from askbook.models.answers import NOT_FOUND, Answer, SearchResult
-    from askbook.publishing.runs.history import Report
+    from askbook.publishing.history import Report
     from askbook.settings import Settings
 
 __all__ = ["NOT_FOUND", "Answer", "AskbookError", "Report", "SearchResult", "Settings", "ask", "publish", "search"]
@@ -20,7 +20,7 @@ _HOMES = {
     "NOT_FOUND": "models.answers",
     "Answer": "models.answers",
     "AskbookError": "errors",
-    "Report": "publishing.runs.history",
+    "Report": "publishing.history",
     "SearchResult": "models.answers",
     "Settings": "settings",
     "ask": "library",

@@ -7,7 +7,7 @@ from os import PathLike
 from askbook.evaluation.gate import check_edition
 from askbook.models.answers import Answer, Mode, SearchResult, TaskName
 from askbook.publishing import pipeline
-from askbook.publishing.runs.history import Report
+from askbook.publishing.history import Report
 from askbook.serving.assistant import Assistant
 from askbook.serving.requests import AskRequest, SearchRequest, checked
 from askbook.settings import Settings, load_settings

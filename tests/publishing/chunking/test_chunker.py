@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from askbook.languages import analyzer_for
 from askbook.models.book import Block, Page
-from askbook.publishing.chunking.chunker import chunk_book, split_chunk
+from askbook.publishing.chunking.chunker import chunk_book
 from askbook.settings import Settings
 from askbook.text.tokens import count_tokens
 from askbook.wiring import Wiring
@@ -107,13 +107,6 @@ def test_ids_follow_page_and_content_but_not_position():
 def test_a_block_s_own_anchor_leads_to_it():
     pages = [block("paragraph", f"Text {number}.", anchor=f"page={number // 2 + 1}") for number in range(4)]
     assert [chunk.url for chunk in chunks_of(*pages)] == ["/arms#page=1", "/arms#page=2"]
-
-
-def test_a_refused_chunk_splits_with_nothing_lost():
-    (chunk,) = chunks_of(*paragraphs(2))
-    parts = split_chunk(chunk)
-    assert len({part.chunk_id for part in parts}) == len(parts) > 1
-    assert " ".join(part.text for part in parts).split() == chunk.text.split()
 
 
 @pytest.mark.parametrize(

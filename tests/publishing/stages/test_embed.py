@@ -13,14 +13,12 @@ from askbook.errors import (
     Unavailable,
 )
 from askbook.models.vectors import Embedded
+from askbook.publishing import steps
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
-from askbook.publishing.runs import retries
 from tests.fakes.models import HashEmbedder
 from tests.publishing.support import (
-    chunks_of,
     documents_embedded,
-    live_outline,
     live_text,
     make_ports,
     pointer,
@@ -69,7 +67,7 @@ def test_a_minute_of_429_on_the_third_batch_is_waited_out(book, waits):
 def test_publishing_leaves_the_readers_share_of_each_minute(book, monkeypatch):
     minute, paid = [quotas.window(quotas.MINUTE)], []
     monkeypatch.setattr(quotas, "window", lambda length: minute[-1])
-    monkeypatch.setattr(retries.time, "sleep", lambda seconds: minute.append(minute[-1] + 1))
+    monkeypatch.setattr(steps.time, "sleep", lambda seconds: minute.append(minute[-1] + 1))
     ports = cohere_ports(lambda texts: paid.extend([minute[-1]] * len(texts)), embed_per_minute=4)
 
     publish(write_book(book, pages=20), ports)
@@ -115,7 +113,7 @@ def test_unusable_vectors_are_never_cached(book, vectors):
     assert ports.blobs.sizes("vectors/") == {}
 
 
-def test_a_refused_chunk_is_split_until_it_fits_and_loses_no_text(book):
+def test_a_refused_chunk_is_embedded_in_pieces_and_loses_no_text(book):
     def trouble(texts):
         if any(len(text) > 150 for text in texts):
             raise TextTooLong("Too long.")
@@ -126,11 +124,9 @@ def test_a_refused_chunk_is_split_until_it_fits_and_loses_no_text(book):
 
     report = publish(book, ports)
 
-    chunks = chunks_of(ports, pointer(ports).live)
     assert all(sentence in live_text(ports) for sentence in sentences)
-    assert [chunk.position for chunk in chunks] == list(range(report.chunks))
-    assert [n for page in live_outline(ports).values() for n in page.positions] == list(range(report.chunks))
-    assert report.embedded == report.chunks == len(documents_embedded(ports)) > 10
+    assert set(live_text(ports).split()) <= set(" ".join(documents_embedded(ports)).split())
+    assert report.embedded == report.chunks < len(documents_embedded(ports))
     again = publish(book, ports)
     assert (again.status, again.chunks, again.embedded) == ("unchanged", report.chunks, 0)
 

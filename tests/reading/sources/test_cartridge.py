@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from askbook.editions.outline import load_outline
+from askbook.editions.files import load_outline
 from askbook.editions.pointer import read_pointer
 from askbook.errors import PublishRefused, SourceError
 from askbook.preview.book import Preview

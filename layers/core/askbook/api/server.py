@@ -22,7 +22,7 @@ from askbook.editions.books import book_to_publish
 from askbook.errors import AskbookError, Cancelled, EditionError, ServiceError, SettingsError
 from askbook.models.prompts import Json
 from askbook.ports import Ports
-from askbook.publishing.runs.run import Request
+from askbook.publishing.run import Request
 from askbook.reading.sources.kinds import MIB
 from askbook.serving.assistant import Assistant
 from askbook.serving.question_log import note_server

@@ -17,7 +17,7 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from askbook.api.errors import Refusal, cause_of, error_response
 from askbook.editions.books import book_of, for_book
-from askbook.editions.outline import load_config
+from askbook.editions.files import load_config
 from askbook.editions.pointer import live_edition
 from askbook.errors import Rejected, RequestError, SettingsError, Unauthorized
 from askbook.insights.as_html import as_html

@@ -9,8 +9,8 @@ from askbook.cli.common import echo, json_text, warn
 from askbook.cli.progress import showing_progress
 from askbook.models.gate import GateReport
 from askbook.ports import Ports
+from askbook.publishing.history import Report
 from askbook.publishing.pipeline import publish
-from askbook.publishing.runs.history import Report
 from askbook.reading.summary import reading_summary
 from askbook.text.reporting import counted
 from askbook.wiring import wiring_for

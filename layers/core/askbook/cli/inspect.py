@@ -9,7 +9,8 @@ import click
 from askbook.cli.common import base_url_option, config_option, echo, json_option, json_text, warn
 from askbook.cli.progress import showing_progress
 from askbook.models.book import Skipped
-from askbook.publishing.inspection import Inspection, inspect
+from askbook.publishing.inspection import inspect
+from askbook.publishing.stages.chunk import EditionDraft
 from askbook.reading.summary import held_back_lines, left_out_lines
 from askbook.text.reporting import counted
 from askbook.wiring import wiring_for
@@ -52,7 +53,7 @@ def inspect_command(source: str, base_url: str | None, config: str | None, full:
         echo("Add --full to read the chunks.")
 
 
-def _pages(found: Inspection) -> Iterator[str]:
+def _pages(found: EditionDraft) -> Iterator[str]:
     chunks = Counter(chunk.path for chunk in found.chunks)
     yield "Kept, in reading order:"
     for page in found.book.pages:
@@ -62,7 +63,7 @@ def _pages(found: Inspection) -> Iterator[str]:
         yield f"      {link}{page.url}, {counted(chunks[page.path], 'chunk')}"
 
 
-def _chunks(found: Inspection) -> Iterator[str]:
+def _chunks(found: EditionDraft) -> Iterator[str]:
     return (f"{chunk.label}\n{chunk.path} -> {chunk.url}\n{indent(chunk.text, '    ')}\n" for chunk in found.chunks)
 
 

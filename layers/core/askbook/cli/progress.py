@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from askbook.cli.common import warn
-from askbook.publishing.runs.job import Activity, Listener, Progress, Waiting
+from askbook.publishing.run import Activity, Listener, Progress, Waiting
 
 _LABELS: dict[Activity, str] = {
     "crawl": "Downloading",

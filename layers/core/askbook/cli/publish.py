@@ -20,13 +20,12 @@ from askbook.lambdas.sources import EXPLICIT_UPLOADS, join_source, require_small
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.figures import Origin
 from askbook.ports import Ports
-from askbook.publishing.config import read_config_file
-from askbook.publishing.local_source import open_path, require_no_config_beside
-from askbook.publishing.runs.history import Report, read_report
-from askbook.publishing.runs.job import ignore
-from askbook.publishing.runs.retries import with_retries
-from askbook.publishing.runs.run import Request
-from askbook.publishing.sources import require_book
+from askbook.publishing.config import read_config_file, require_no_config_beside
+from askbook.publishing.history import Report, read_report
+from askbook.publishing.local_source import open_path
+from askbook.publishing.run import Request, ignore
+from askbook.publishing.stages.clean import require_book
+from askbook.publishing.steps import with_retries
 from askbook.reading.figures.reducing import reduce_picture
 from askbook.reading.sources.files import Files, is_needed
 from askbook.reading.sources.kinds import MAX_PICTURE_MB, MIB, is_media, is_picture

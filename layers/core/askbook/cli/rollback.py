@@ -10,11 +10,10 @@ from askbook.cli.status import PAUSED, describe_edition
 from askbook.editions.books import choose_book
 from askbook.editions.pointer import read_pointer
 from askbook.errors import AskbookError
-from askbook.publishing.local_run import finish
+from askbook.publishing.pipeline import finish
 from askbook.publishing.rebuild import rollback
-from askbook.publishing.runs.job import Job
-from askbook.publishing.runs.run import Request
-from askbook.publishing.runs.start import begin_asked
+from askbook.publishing.run import Job, Request
+from askbook.publishing.start import begin_asked
 from askbook.teaching.notes import publish_notes
 from askbook.teaching.source import MaterialFiles
 from askbook.wiring import open_stack, wiring_for

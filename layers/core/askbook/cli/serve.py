@@ -14,8 +14,8 @@ from askbook.preview.book import Preview
 from askbook.preview.following import Edits, Republisher
 from askbook.preview.server import PreviewServer, without_source
 from askbook.publishing.config import source_settings
+from askbook.publishing.history import Report
 from askbook.publishing.local_source import open_path
-from askbook.publishing.runs.history import Report
 from askbook.settings import load_settings
 from askbook.wiring import Wiring
 

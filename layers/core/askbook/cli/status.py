@@ -8,9 +8,9 @@ import click
 from askbook.cli.common import book_option, echo, json_option, json_text, stack_option
 from askbook.editions.books import choose_book, list_books
 from askbook.models.editions import Edition
+from askbook.publishing.history import Report
 from askbook.publishing.overview import overview
 from askbook.publishing.removal import remove_book
-from askbook.publishing.runs.history import Report
 from askbook.text.reporting import counted
 from askbook.wiring import wiring_for
 

@@ -1,6 +1,7 @@
 """Downloads the pictures that a crawled page shows. They may be anywhere on the book's host, and nowhere else."""
 
 import threading
+from collections.abc import Callable
 from urllib.parse import unquote
 
 from askbook.crawling.downloads import Download, Downloader, Moved
@@ -16,8 +17,11 @@ from askbook.settings import Settings
 
 
 class SitePictures:
-    def __init__(self, crawl: Crawl, ports: Ports, settings: Settings) -> None:
-        self._crawl, self._settings = crawl, settings
+    def __init__(
+        self, crawl: Crawl, ports: Ports, settings: Settings, note: Callable[[str, bytes | None], None]
+    ) -> None:
+        """`note` is told each picture's path, as `exclude` would name it, and its bytes unless it is excluded."""
+        self._crawl, self._settings, self._note = crawl, settings, note
         downloader = Downloader(ports.fetcher, ports.blobs, settings.crawl_timeout)
         self._host = Site(downloader, origin_of(crawl.top), crawl.robots_txt)
         self._turns = threading.Semaphore(1 if self._host.delay else settings.crawl_concurrency)
@@ -30,7 +34,9 @@ class SitePictures:
             raise SourceError(ELSEWHERE)
         if not self._host.allows(url):
             raise SourceError("picture that robots.txt forbids")
-        if excluded(unquote(without_query(url).removeprefix(crawl.top).removeprefix(self._host.top)), self._settings):
+        path = unquote(without_query(url).removeprefix(crawl.top).removeprefix(self._host.top))
+        if excluded(path, self._settings):
+            self._note(path, None)
             raise SourceError(EXCLUDED)
         try:
             with self._turns:
@@ -41,4 +47,5 @@ class SitePictures:
             raise SourceError(ELSEWHERE if isinstance(outcome, Moved) else MISSING)
         if outcome.body is None:
             raise SourceError(TOO_LONG)
+        self._note(path, outcome.body)
         return outcome.body

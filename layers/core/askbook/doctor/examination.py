@@ -9,13 +9,13 @@ from functools import partial
 from askbook.doctor import configuration, providers
 from askbook.doctor.findings import CheckWarning, Finding, NotChecked, finding
 from askbook.editions.books import book_of, for_book, list_books
-from askbook.editions.integrity import is_intact
+from askbook.editions.files import is_intact
 from askbook.editions.pointer import read_pointer
 from askbook.errors import AskbookError, EditionError, PublishRefused, SettingsError, Unavailable
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.vectors import Search
 from askbook.ports import Embedder, Ports
-from askbook.publishing.runs.history import last_report
+from askbook.publishing.history import last_report
 from askbook.serving.live import live_edition, load_lexicon
 from askbook.wiring import Wiring, open_stack, wiring_for
 

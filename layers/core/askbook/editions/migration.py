@@ -1,12 +1,11 @@
-"""Gives an edition that an earlier release stored the files that today's editions have.
+"""Opens an edition of an earlier release: makes the files that it lacks, and keeps its text analysis.
 
-They are made as they are read, because a stack's query function may not write an edition. The index of a format 1 home
-is moved once, by `askbook.adapters.index.edge.store`.
+The files are made as they are read, because a stack's query function may not write an edition. The index of a format 1
+home is moved once, by its adapter.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable
 from functools import cache
 from itertools import groupby
 
@@ -17,7 +16,7 @@ from askbook.languages.language import language_for
 from askbook.models.base import Frozen
 from askbook.models.book import Rules, Skipped
 from askbook.models.config import BookConfig
-from askbook.models.editions import Edition, Omissions, config_key, omissions_key, outline_key
+from askbook.models.editions import Edition, Omissions
 from askbook.models.outline import Outline, OutlinePage, build_outline
 from askbook.ports import Blobs
 from askbook.text.addresses import leading_divisions
@@ -27,19 +26,7 @@ class _RunNotes(Frozen):
     skipped: tuple[Skipped, ...] = ()
 
 
-def read_file(blobs: Blobs, edition: Edition, key_of: Callable[[str], str], kind: type[stored.Value]) -> stored.Value:
-    key = key_of(edition.id)
-    if edition.format == 1 and key_of is outline_key:
-        return kind.model_validate(_format_1_outline(blobs, edition))
-    if edition.format == 1 and key_of is config_key:
-        return kind.model_validate(BookConfig())
-    if key_of is omissions_key:
-        return stored.load_if_there(blobs, key, kind) or kind.model_validate(_earlier_omissions(blobs, edition))
-    # A later outline is never made from the chunks, which do not say which pages are still to be released.
-    return stored.load(blobs, key, kind)
-
-
-def _format_1_outline(blobs: Blobs, edition: Edition) -> Outline:
+def outline_from_chunks(blobs: Blobs, edition: Edition) -> Outline:
     chunks = list(stored.chunks_of(blobs, edition.id))
     pages = []
     for path, (first, *_) in groupby(chunks, key=lambda chunk: chunk.path):
@@ -49,12 +36,12 @@ def _format_1_outline(blobs: Blobs, edition: Edition) -> Outline:
     return build_outline(chunks, pages)
 
 
-def _earlier_omissions(blobs: Blobs, edition: Edition) -> Omissions:
+def omissions_from_notes(blobs: Blobs, config: BookConfig) -> Omissions:
     """Neither earlier release kept this record, but the notes of its last runs name the files that they left out."""
     keys = [key for key in blobs.sizes("runs/") if key.split("/")[2:] == ["notes.json.gz"]]
     skipped = [file for key in keys for file in stored.load(blobs, key, _RunNotes).skipped]
     return Omissions(
-        rules=Rules.model_validate(read_file(blobs, edition, config_key, BookConfig), from_attributes=True),
+        rules=Rules.model_validate(config, from_attributes=True),
         files={file.path: "" for file in skipped if re.search("ASKBOOK_(IN|EX)CLUDE", file.reason)},
         reads_notes=True,
     )

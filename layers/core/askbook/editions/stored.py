@@ -4,20 +4,20 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TypeVar
 
 from pydantic import BaseModel
 
-from askbook.editions import stored
 from askbook.errors import EditionError
-from askbook.models.base import Frozen, Stored
+from askbook.models.base import Stored
 from askbook.models.book import Chunk
 from askbook.models.editions import chunks_key
 from askbook.ports import Blobs
 
 Value = TypeVar("Value", bound=BaseModel)
-TRANSCRIPTS = "editions/transcripts/"
+# Threads hide the wait for a bucket.
+COPIES_AT_ONCE = 8
 
 
 def save(blobs: Blobs, key: str, values: Iterable[BaseModel]) -> None:
@@ -35,12 +35,13 @@ def load_all(blobs: Blobs, key: str, kind: type[Value]) -> Iterator[Value]:
 
 
 def load(blobs: Blobs, key: str, kind: type[Value]) -> Value:
-    return _only(key, require(blobs, key), kind)
+    (value,) = load_all(blobs, key, kind)  # Reads to the end, where gzip checks its checksum.
+    return value
 
 
 def load_if_there(blobs: Blobs, key: str, kind: type[Value]) -> Value | None:
     data = blobs.get(key)
-    return None if data is None else _only(key, data, kind)
+    return None if data is None else list(_unpack(key, data, kind))[-1]
 
 
 def chunks_of(blobs: Blobs, edition: str) -> Iterator[Chunk]:
@@ -61,12 +62,6 @@ def require_whole(blobs: Blobs, key: str) -> None:
             pass
 
 
-def _only(key: str, data: bytes, kind: type[Value]) -> Value:
-    """Reads to the end, where gzip checks its checksum."""
-    (value,) = _unpack(key, data, kind)
-    return value
-
-
 def _unpack(key: str, data: bytes, kind: type[Value]) -> Iterator[Value]:
     with _reading(key, data) as lines:
         yield from map(kind.model_validate_json, lines)
@@ -80,24 +75,3 @@ def _reading(key: str, data: bytes) -> Iterator[gzip.GzipFile]:
             yield lines
     except (OSError, EOFError, zlib.error, ValueError):
         raise EditionError(f"The stored file {key} is damaged. Publish the book again.") from None
-
-
-class Transcript(Frozen):
-    """A scanned page's `text`, or the `failure` of the `run` that last tried it.
-
-    It is stored by the hash of the page's picture and outlives editions, so that it is paid for once.
-    """
-
-    run: str
-    text: str = ""
-    failure: str = ""
-
-
-def load_transcript(blobs: Blobs, name: str) -> Transcript | None:
-    with suppress(EditionError):  # A damaged one is made again.
-        return stored.load_if_there(blobs, TRANSCRIPTS + name, Transcript)
-    return None
-
-
-def save_transcript(blobs: Blobs, name: str, transcript: Transcript) -> None:
-    stored.save(blobs, TRANSCRIPTS + name, [transcript])

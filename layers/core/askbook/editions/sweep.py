@@ -12,7 +12,7 @@ from contextlib import suppress
 from askbook.editions import stored
 from askbook.editions.books import book_ids, for_book
 from askbook.editions.pointer import kept_editions, read_pointer
-from askbook.editions.vector_cache import VECTORS, Packs, folder_of, key_of
+from askbook.editions.vector_cache import VECTORS, VectorCache, folder_of, key_of
 from askbook.errors import EditionError
 from askbook.models.editions import Pointer, chunks_key, edition_prefix
 from askbook.ports import Ports
@@ -57,20 +57,22 @@ def sweep_vectors(ports: Ports) -> None:
     in_use = {folder_of(model) for model in models}
     folders = {f"{VECTORS}{key.split('/')[1]}/" for key in ports.blobs.sizes(VECTORS)}
     # Those of models that no edition uses come first.
-    caches = [Packs(ports.blobs, folder) for folder in sorted(folders, key=lambda name: (name in in_use, name))]
-    cached = sum(len(keys) for packs in caches for keys in packs.keys.values())
+    caches = [
+        VectorCache(ports.blobs, folder=name) for name in sorted(folders, key=lambda name: (name in in_use, name))
+    ]
+    cached = sum(len(keys) for cache in caches for keys in cache.packs.values())
     # This saves reading every book's chunks after most publishes.
     if cached <= 2 * sum(own[0].chunks for own in editions if own):
         return
     used, runs = _in_use(books, models)
-    used &= {key for packs in caches for key in packs.places}
+    used &= {key for cache in caches for key in cache.places}
     excess = cached - 2 * len(used)
-    for packs in caches:
-        for pack in list(packs.keys):
+    for cache in caches:
+        for pack in list(cache.packs):
             # A run under way may use a model that no edition has yet.
             if excess > 0 and not pack.startswith(runs):
-                excess -= _drop_unused(packs, pack, used)
-        packs.save_catalogue()
+                excess -= cache.drop_unused(pack, used)
+        cache.save_catalogue()
 
 
 def _in_use(books: list[Ports], models: set[str]) -> tuple[set[str], tuple[str, ...]]:
@@ -85,14 +87,3 @@ def _in_use(books: list[Ports], models: set[str]) -> tuple[set[str], tuple[str, 
                 with suppress(EditionError):  # It has just been swept, or is of no use to a rebuild.
                     used.update(key_of(m, c.document) for c in stored.chunks_of(book.blobs, run) for m in models)
     return used, tuple(runs)
-
-
-def _drop_unused(packs: Packs, pack: str, used: set[str]) -> int:
-    """Write the pack again without them, and return how many there were."""
-    keys = packs.keys[pack]
-    wanted = [key for key in keys if key in used and packs.places.get(key, ("",))[0] == pack]
-    if len(wanted) < len(keys):
-        if vectors := {key: vector for key in wanted if (vector := packs.vector(key))}:
-            packs.add("kept", list(vectors), list(vectors.values()))
-        packs.delete(pack)
-    return len(keys) - len(wanted)

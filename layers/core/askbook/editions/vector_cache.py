@@ -6,8 +6,9 @@ packs' keys saves reading them all. It is only a shortcut: the packs that exist 
 
 import hashlib
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from askbook.editions import stored
 from askbook.errors import EditionError
@@ -37,108 +38,96 @@ def key_of(model: str, text: str) -> str:
 
 
 class VectorCache:
-    """The vectors of one model, by their text."""
+    """One model's vectors. `packs` has the keys of each pack, oldest first, and `places` the pack and row of each key.
 
-    def __init__(self, blobs: Blobs, model: str) -> None:
-        self._model = model
-        self._packs = Packs(blobs, folder_of(model))
+    The sweep opens a cache by its `folder`, since a model that no edition uses has left no name.
+    """
+
+    def __init__(self, blobs: Blobs, model: str = "", folder: str = "") -> None:
+        self._blobs, self._model, folder = blobs, model, folder or folder_of(model)
+        self._prefix, self._catalogue_key = f"{folder}packs/", f"{folder}catalogue.jsonl.gz"
+        self._read = lru_cache(_PACKS_HELD)(self._read_pack)
+        self.packs: dict[str, Sequence[str]] = {}
+        self.places: dict[str, tuple[str, int]] = {}
+        catalogue: dict[str, Sequence[str]] = {}
+        with suppress(EditionError):
+            catalogue = {entry.pack: entry.keys for entry in stored.load_all(blobs, self._catalogue_key, _Entry)}
+        self._catalogued = set(catalogue)
+        found = dict.fromkeys(key.removeprefix(self._prefix) for key in blobs.sizes(self._prefix))
+        for pack in catalogue | found:
+            if pack in found and (keys := catalogue.get(pack) or self._keys_in(pack)):
+                self._enter(pack, keys)
 
     def __contains__(self, text: str) -> bool:
-        return key_of(self._model, text) in self._packs.places
+        return key_of(self._model, text) in self.places
+
+    def vector(self, text: str) -> Vector:
+        """Empty if it is not cached, or its pack turns out to be gone or damaged."""
+        return self._vector(key_of(self._model, text))
 
     def add(self, run_id: str, texts: Sequence[str], vectors: Sequence[Vector]) -> None:
-        self._packs.add(run_id, [key_of(self._model, text) for text in texts], vectors)
+        self._write(run_id, {key_of(self._model, text): vector for text, vector in zip(texts, vectors, strict=True)})
 
     def paid_by(self, run_id: str) -> int:
         """How many vectors that run added, over all its attempts."""
-        return sum(pack.startswith(f"{run_id}-") for pack, _ in self._packs.places.values())
+        return sum(len(keys) for pack, keys in self.packs.items() if pack.startswith(f"{run_id}-"))
 
-    def vector(self, text: str) -> Vector | None:
-        """None if it is not cached, or its pack turns out to be gone or damaged."""
-        return self._packs.vector(key_of(self._model, text))
+    def drop_unused(self, pack: str, used: set[str]) -> int:
+        """Write the pack again with only the `used` keys, and return how many went."""
+        keys = self.packs[pack]
+        wanted = [key for key in keys if key in used and self.places.get(key, ("",))[0] == pack]
+        if len(wanted) < len(keys):
+            if vectors := {key: vector for key in wanted if (vector := self._vector(key))}:
+                self._write("kept", vectors)
+            self._delete(pack)
+        return len(keys) - len(wanted)
 
     def save_catalogue(self) -> None:
-        self._packs.save_catalogue()
+        if not self.packs:
+            self._blobs.delete([self._catalogue_key])
+        elif self.packs.keys() != self._catalogued:
+            entries = (_Entry(pack=pack, keys=tuple(keys)) for pack, keys in self.packs.items())
+            stored.save(self._blobs, self._catalogue_key, entries)
 
-
-class Packs:
-    """One model's folder. `keys` lists each pack's, oldest pack first. `places` gives each key's pack and row."""
-
-    def __init__(self, blobs: Blobs, folder: str) -> None:
-        self._blobs = blobs
-        self._packs_prefix = f"{folder}packs/"
-        self._catalogue_key = f"{folder}catalogue.jsonl.gz"
-        self._held: dict[str, bytes] = {}
-        self.keys: dict[str, tuple[str, ...]] = {}
-        self.places: dict[str, tuple[str, int]] = {}
-        catalogue = self._read_catalogue()
-        self._catalogued = set(catalogue)
-        found = dict.fromkeys(key.removeprefix(self._packs_prefix) for key in blobs.sizes(self._packs_prefix))
-        for pack in dict.fromkeys([*catalogue, *found]):
-            if pack in found and (entry := catalogue.get(pack) or self._entry_from_pack(pack)):
-                self._enter(entry)
-
-    def add(self, name: str, keys: Sequence[str], vectors: Sequence[Vector]) -> None:
-        row = struct.Struct(f"<{len(vectors[0])}f")
-        header = _HEADER.pack(FORMAT, len(keys), len(vectors[0]))
-        data = b"".join([header, bytes.fromhex("".join(keys)), *(row.pack(*vector) for vector in vectors)])
-        pack = f"{name}-{_checksum(data)}"
-        self._blobs.put(self._packs_prefix + pack, data)
-        self._enter(_Entry(pack=pack, keys=tuple(keys)))
-
-    def vector(self, key: str) -> Vector | None:
+    def _vector(self, key: str) -> Vector:
         pack, row = self.places.get(key, ("", 0))
-        data = self._read_pack(pack) if pack else None
-        if data is None:
-            return None
+        if not (pack and (data := self._read(pack))):
+            return ()
         _, count, dimensions = _HEADER.unpack_from(data)
         return struct.unpack_from(f"<{dimensions}f", data, _HEADER.size + count * _KEY_BYTES + row * dimensions * 4)
 
-    def delete(self, pack: str) -> None:
-        self._blobs.delete([self._packs_prefix + pack])
-        for key in self.keys.pop(pack, ()):
+    def _keys_in(self, pack: str) -> list[str]:
+        data = self._read(pack)
+        count = _HEADER.unpack_from(data)[1] if data else 0
+        starts = range(_HEADER.size, _HEADER.size + count * _KEY_BYTES, _KEY_BYTES)
+        return [data[start : start + _KEY_BYTES].hex() for start in starts]
+
+    def _read_pack(self, pack: str) -> bytes:
+        """Empty for a damaged pack, which is deleted so that its texts are embedded again."""
+        data = self._blobs.get(self._prefix + pack) or b""
+        if not pack.endswith(_checksum(data)):
+            self._delete(pack)
+            return b""
+        require_known_format(_HEADER.unpack_from(data)[0])
+        return data
+
+    def _write(self, name: str, vectors: Mapping[str, Vector]) -> None:
+        rows = [struct.pack(f"<{len(vector)}f", *vector) for vector in vectors.values()]
+        data = b"".join([_HEADER.pack(FORMAT, len(rows), len(rows[0]) // 4), bytes.fromhex("".join(vectors)), *rows])
+        pack = f"{name}-{_checksum(data)}"
+        self._blobs.put(self._prefix + pack, data)
+        self._read.cache_clear()  # The same pack may have been found damaged just now.
+        self._enter(pack, list(vectors))
+
+    def _enter(self, pack: str, keys: Sequence[str]) -> None:
+        self.packs[pack] = keys
+        self.places.update((key, (pack, row)) for row, key in enumerate(keys))
+
+    def _delete(self, pack: str) -> None:
+        self._blobs.delete([self._prefix + pack])
+        for key in self.packs.pop(pack, ()):
             if self.places.get(key, ("",))[0] == pack:
                 del self.places[key]
-
-    def save_catalogue(self) -> None:
-        if self.keys.keys() == self._catalogued:
-            return
-        if self.keys:
-            stored.save(self._blobs, self._catalogue_key, (_Entry(pack=p, keys=keys) for p, keys in self.keys.items()))
-        else:
-            self._blobs.delete([self._catalogue_key])
-        self._catalogued = set(self.keys)
-
-    def _enter(self, entry: _Entry) -> None:
-        self.keys[entry.pack] = entry.keys
-        self.places.update((key, (entry.pack, row)) for row, key in enumerate(entry.keys))
-
-    def _read_catalogue(self) -> dict[str, _Entry]:
-        with suppress(EditionError):
-            return {entry.pack: entry for entry in stored.load_all(self._blobs, self._catalogue_key, _Entry)}
-        return {}
-
-    def _entry_from_pack(self, pack: str) -> _Entry | None:
-        data = self._read_pack(pack)
-        if data is None:
-            return None
-        _, count, _ = _HEADER.unpack_from(data)
-        starts = range(_HEADER.size, _HEADER.size + count * _KEY_BYTES, _KEY_BYTES)
-        return _Entry(pack=pack, keys=tuple(data[start : start + _KEY_BYTES].hex() for start in starts))
-
-    def _read_pack(self, pack: str) -> bytes | None:
-        """A damaged pack is deleted, so that its texts are embedded again."""
-        data = self._held.pop(pack, None)
-        if data is None:
-            data = self._blobs.get(self._packs_prefix + pack)
-            if data is None or not pack.endswith(_checksum(data)):
-                self.delete(pack)
-                return None
-            require_known_format(_HEADER.unpack_from(data)[0])
-        self._held[pack] = data
-        if len(self._held) > _PACKS_HELD:
-            del self._held[next(iter(self._held))]
-        return data
 
 
 def _checksum(data: bytes) -> str:

@@ -19,8 +19,8 @@ from askbook.models.answers import ClaimKind
 from askbook.models.base import Frozen
 from askbook.models.book import Chunk
 from askbook.ports import Ports
-from askbook.publishing.runs.job import Listener, Progress, ignore
-from askbook.publishing.runs.retries import with_retries
+from askbook.publishing.run import Listener, Progress, ignore
+from askbook.publishing.steps import with_retries
 
 _BATCH = 6
 _SECONDS_FOR_A_BATCH = 300

@@ -22,8 +22,8 @@ from askbook.models.base import Frozen
 from askbook.models.gate import QUESTION_FILES
 from askbook.models.outline import Outline, OutlinePage
 from askbook.ports import Ports
-from askbook.publishing.runs.job import Listener, Progress, ignore
-from askbook.publishing.runs.retries import with_retries
+from askbook.publishing.run import Listener, Progress, ignore
+from askbook.publishing.steps import with_retries
 from askbook.retrieval.phrasing import subject_words, terms_of
 from askbook.serving.live import live_edition
 from askbook.serving.question_log import LogEntry, read_log

@@ -18,8 +18,8 @@ from askbook.models.answers import Mode, Question, Result, Turn
 from askbook.models.book import Passage
 from askbook.models.editions import Edition
 from askbook.ports import Ports
-from askbook.publishing.runs.job import Listener, Progress, ignore
-from askbook.publishing.runs.retries import with_retries
+from askbook.publishing.run import Listener, Progress, ignore
+from askbook.publishing.steps import with_retries
 from askbook.retrieval.relevance import REFUSED
 from askbook.serving.live import live_edition
 

@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from askbook.editions.books import book_of
-from askbook.editions.outline import load_outline
+from askbook.editions.files import load_outline
 from askbook.editions.pointer import live_edition
 from askbook.errors import AskbookError
 from askbook.insights.grouping import Group, Refusals, Vectors, gap_of, is_off_topic, word_vectors

@@ -3,7 +3,7 @@
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from askbook.lambdas.runtime import observed
-from askbook.lambdas.stage import advance, as_state, job_for
+from askbook.lambdas.stage import advance
 from askbook.models.prompts import Json
 from askbook.publishing.stages.embed import embed
 from askbook.publishing.stages.transcribe import transcribe
@@ -11,4 +11,4 @@ from askbook.publishing.stages.transcribe import transcribe
 
 @observed
 def handler(event: Json, context: LambdaContext) -> Json:
-    return as_state(advance(transcribe if event.get("transcribe") else embed, job_for(event, context), event))
+    return advance(transcribe if event.get("transcribe") else embed, event, context)

@@ -1,8 +1,6 @@
 """Where a book's source is in S3."""
 
-import posixpath
 import re
-from dataclasses import dataclass
 
 from askbook.errors import SourceError
 from askbook.models.editions import BOOK_ID, DEFAULT_BOOK
@@ -12,39 +10,26 @@ from askbook.settings import Settings
 # In the source bucket. The book `default` is book/, or one file at the top or in uploads/.
 LOOSE_FILES = "book/"
 NAMED_BOOKS = "books/"
-_WHOLE_BOOK_FOLDERS = ("uploads", "")
+# In a synced folder: its files, one a line, sent after them.
+FILE_LIST = "askbook-files.txt"
 _WHOLE_BOOK_SUFFIXES = (*ARCHIVES, ".epub", ".pdf")
 
 # In the work bucket, where an upload raises no event and soon expires.
 EXPLICIT_UPLOADS = "runs/uploads/"
 
 
-@dataclass(frozen=True)
-class BookSource:
-    """A book's source in the bucket: one file, or a folder if `key` ends with a slash."""
-
-    book: str
-    key: str
-
-
-def source_of(key: str) -> BookSource | None:
-    """The source that an object is, or is part of."""
+def source_of(key: str) -> tuple[str, str] | None:
+    """The book that an object is, or is part of, and the key of its source. That of a folder ends with a slash."""
     if key.startswith(LOOSE_FILES):
-        return BookSource(DEFAULT_BOOK, LOOSE_FILES)
+        return DEFAULT_BOOK, LOOSE_FILES
     if named := re.match(rf"{NAMED_BOOKS}({BOOK_ID})(/|\.\w+$)", key):
-        is_source = named[2] == "/" or named[2].lower() in _WHOLE_BOOK_SUFFIXES
-        return BookSource(named[1], named[0]) if is_source else None
-    is_whole = posixpath.dirname(key).partition("/")[0] in _WHOLE_BOOK_FOLDERS
-    return BookSource(DEFAULT_BOOK, key) if is_whole and key.lower().endswith(_WHOLE_BOOK_SUFFIXES) else None
+        return (named[1], named[0]) if named[2].lower() in ("/", *_WHOLE_BOOK_SUFFIXES) else None
+    is_in_place = key.startswith("uploads/") or "/" not in key
+    return (DEFAULT_BOOK, key) if is_in_place and key.lower().endswith(_WHOLE_BOOK_SUFFIXES) else None
 
 
 def is_upload(source: str) -> bool:
     return source.startswith("s3://")
-
-
-def is_synced(source: str) -> bool:
-    """Whether the source is a folder of the bucket, whose files arrive one by one."""
-    return is_upload(source) and source.endswith("/")
 
 
 def join_source(bucket: str, key: str) -> str:

@@ -9,7 +9,7 @@ from askbook.api.teach import TeachApi
 from askbook.editions.books import stored_key
 from askbook.lambdas.runtime import ports, traced
 from askbook.models.prompts import Json
-from askbook.publishing.runs.run import Request
+from askbook.publishing.run import Request
 from askbook.teaching.material import FILES, Upload
 
 _control, _bucket = cache(wiring.aws_control), cache(wiring.bucket)

@@ -1,7 +1,11 @@
 """The Trigger function: starts runs for the queue and for `askbook publish`, and records their failures."""
 
+import hashlib
+import json
 import uuid
+from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cache, partial
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -10,17 +14,18 @@ from askbook import wiring
 from askbook.editions.books import book_ids, book_of, for_book, list_books
 from askbook.editions.pointer import live_edition, read_pointer
 from askbook.errors import AskbookError, RequestError, SettingsError
-from askbook.lambdas.notices import CheckDue, CrawlDue, Ended, Misplaced, Notice, SourceChanged, explain, read_notice
+from askbook.lambdas.failures import explain, explain_end
 from askbook.lambdas.runtime import logger, observed, ports
-from askbook.lambdas.sources import LOOSE_FILES, NAMED_BOOKS, is_synced, is_upload
-from askbook.lambdas.stage import as_state, run_in
+from askbook.lambdas.sources import LOOSE_FILES, NAMED_BOOKS, is_upload, join_source, source_of
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.prompts import Json
 from askbook.ports import Ports
-from askbook.publishing.runs.history import last_request, record_failure
-from askbook.publishing.runs.run import Request, Run
-from askbook.publishing.runs.start import TimedRequest, begin_asked, begin_newest, begin_scheduled
-from askbook.teaching.material import is_material
+from askbook.publishing.history import last_request, record_failure
+from askbook.publishing.run import MATERIAL, Request, Run
+from askbook.publishing.start import TimedRequest, begin_asked, begin_newest, begin_scheduled
+
+# Each file of a sync starts a run, which waits this long so that only the last one reads the folder.
+_QUIET_SECONDS = 60
 
 _control = cache(wiring.aws_control)
 
@@ -30,7 +35,7 @@ def handler(event: Json, context: LambdaContext) -> Json:
     if "publish" in event:
         return {"run": _publish(Request.model_validate(event["publish"]))}
     if "failure" in event:
-        return _record(run_in(event), explain(event["failure"]["Error"], event["failure"].get("Cause") or ""))
+        return _record(event["run"], explain(event["failure"]["Error"], event["failure"].get("Cause") or ""))
     if "Records" in event:
         return _drain(event["Records"])
     raise RequestError("The stack does not know this request. Upgrade askbook to the stack's version.")
@@ -38,8 +43,6 @@ def handler(event: Json, context: LambdaContext) -> Json:
 
 def _publish(request: Request) -> str | None:
     book = for_book(ports(), request.book)
-    if is_upload(request.source) and not request.base_url:
-        request = request.model_copy(update={"base_url": _upload_base_url(book)})
     if run := begin_asked(book, request):
         _start(book, run, quiet_seconds=0)
     return run.id if run else None
@@ -47,40 +50,55 @@ def _publish(request: Request) -> str | None:
 
 def _drain(messages: Sequence[Json]) -> Json:
     """An error makes SQS send the whole batch again, so an unreadable message is reported as failed by itself."""
-    notices, unreadable = [], []
+    books = book_ids(ports())
+    uploads: dict[str, list[TimedRequest]] = defaultdict(list, {book: [] for book in books})
+    crawled_at, unreadable = 0.0, []
     for message in messages:
         try:
-            notices.append(read_notice(message))
+            event, sent = json.loads(message["body"]), int(message["attributes"]["SentTimestamp"]) / 1000
+            match event["detail-type"]:
+                case "Object Created" | "Object Deleted":
+                    if upload := _upload(event, sent, books):
+                        uploads[upload.request.book].append(upload)
+                case "Crawl":
+                    crawled_at = max(crawled_at, sent)
+                case "Check":
+                    for book in list_books(ports()):
+                        _execute(f"daily-check-{uuid.uuid4().hex}", {"book": book})
+                case "Step Functions Execution Status Change":
+                    if run := json.loads(event["detail"].get("input") or "{}").get("run"):
+                        _record(run, explain_end(event["detail"]))
+                case unknown:
+                    raise ValueError(f"unknown detail-type {unknown!r}")
         except (ValueError, KeyError, TypeError) as error:
             logger.error("A message cannot be read.", message_id=message["messageId"], cause=repr(error))
             unreadable.append({"itemIdentifier": message["messageId"]})
-    _act_on(notices)
+    _start_each_book(uploads, crawled_at)
     return {"batchItemFailures": unreadable}
 
 
-def _act_on(notices: Sequence[Notice]) -> None:
-    for notice in notices:
-        if isinstance(notice, Ended):
-            _record(notice.run, notice.cause)
-    if misplaced := [notice.key for notice in notices if isinstance(notice, Misplaced)]:
-        message = f"Files outside {LOOSE_FILES} and {NAMED_BOOKS}ID/ are not published."
-        logger.warning(message, files=len(misplaced), example=misplaced[0])
-    _start_each_book(notices)
-    if CheckDue() in notices:
-        for book in list_books(ports()):
-            _execute(f"daily-check-{uuid.uuid4().hex}", {"book": book})
+def _upload(event: Json, sent: float, books: Sequence[str]) -> TimedRequest | None:
+    """The request to publish that an S3 event stands for, if it changes a book."""
+    key, is_deletion = event["detail"]["object"]["key"], event["detail-type"] == "Object Deleted"
+    book, source = source_of(key) or ("", "")
+    if not (source or is_deletion or key.endswith("/")):
+        logger.warning(f"Files outside {LOOSE_FILES} and {NAMED_BOOKS}ID/ are not published.", key=key)
+    # Deleting a zip changes no book, and clearing away the files of a book that was removed must not bring it back.
+    if not source or (is_deletion and not (source.endswith("/") and book in books)):
+        return None
+    request = Request(book=book, source=join_source(event["detail"]["bucket"]["name"], source))
+    # S3 gives the time in whole seconds, so the queue's timestamp orders the events of one second.
+    second = datetime.fromisoformat(event["time"]).timestamp()
+    name = hashlib.sha256(json.dumps([is_deletion, event["detail"]["object"]], sort_keys=True).encode()).hexdigest()
+    return TimedRequest(request, min(max(sent, second), second + 0.999), name[:16])
 
 
-def _start_each_book(notices: Sequence[Notice]) -> None:
+def _start_each_book(uploads: dict[str, list[TimedRequest]], crawled_at: float) -> None:
     """One book's failure is raised only after the others have had their turn."""
-    uploads = [notice for notice in notices if isinstance(notice, SourceChanged)]
-    crawled_at = max((notice.at for notice in notices if isinstance(notice, CrawlDue)), default=None)
-    # Clearing away the files of a book that was removed must not bring it back.
-    books = dict.fromkeys([*book_ids(ports()), *(upload.book for upload in uploads if not upload.is_deletion)])
     failure = None
-    for book in books:
+    for book, own in uploads.items():
         try:
-            _start_newest(for_book(ports(), book), [upload for upload in uploads if upload.book == book], crawled_at)
+            _start_newest(for_book(ports(), book), own, crawled_at)
         except RequestError as error:
             logger.error("An upload is not published.", book=book, cause=str(error))
         except AskbookError as error:
@@ -89,26 +107,17 @@ def _start_each_book(notices: Sequence[Notice]) -> None:
         raise failure
 
 
-def _start_newest(book: Ports, uploads: Sequence[SourceChanged], crawled_at: float | None) -> None:
+def _start_newest(book: Ports, uploads: Sequence[TimedRequest], crawled_at: float) -> None:
     """Start at most one run for the book: for its newest upload, or else for its scheduled crawl."""
-    run = _begin_upload(book, uploads) if uploads else None
-    if run is None and crawled_at is not None:
-        run = begin_scheduled(book, crawled_at, partial(_scheduled_crawl, book))
-    if run:
-        _start(book, run, book.settings.quiet_seconds if is_synced(run.request.source) else 0)
-
-
-def _begin_upload(book: Ports, uploads: Sequence[SourceChanged]) -> Run | None:
-    base_url = _upload_base_url(book)
-    requests = [TimedRequest(Request(source=u.source, base_url=base_url), u.at, u.event) for u in uploads]
-    run = begin_newest(book, requests)
-    if run is None:
-        about = {"book": book_of(book), "source": requests[-1].request.source}
-        if (pointer := read_pointer(book.state)) and pointer.paused:
-            logger.warning("Publishing is paused by a rollback. `askbook publish` ends the pause.", extra=about)
-        else:
-            logger.info("A newer request came before this one, which is ignored.", extra=about)
-    return run
+    if uploads and (run := begin_newest(book, uploads)):
+        quiet = _QUIET_SECONDS if book.settings.quiet_seconds is None else book.settings.quiet_seconds
+        _start(book, run, quiet if run.request.source.endswith("/") else 0)
+    elif crawled_at and (run := begin_scheduled(book, crawled_at, partial(_scheduled_crawl, book))):
+        _start(book, run, quiet_seconds=0)
+    elif uploads and (pointer := read_pointer(book.state)) and pointer.paused:
+        logger.warning("Publishing is paused by a rollback. `askbook publish` ends the pause.", book=book_of(book))
+    elif uploads:
+        logger.info("A newer request came before this one, which is ignored.", source=uploads[-1].request.source)
 
 
 def _upload_base_url(book: Ports) -> str | None:
@@ -123,7 +132,7 @@ def _scheduled_crawl(book: Ports) -> Request | None:
     """The stack's SiteUrl for the book `default`, and for another the site that it was last published from."""
     last = last_request(book)
     published = last or live_edition(book.state)
-    if published and (is_upload(published.source) or is_material(published.source)):
+    if published and (is_upload(published.source) or published.source.startswith(MATERIAL)):
         logger.info("A book that was last uploaded is not crawled.", book=book_of(book))
         return None
     if book_of(book) != DEFAULT_BOOK:
@@ -135,7 +144,9 @@ def _scheduled_crawl(book: Ports) -> Request | None:
 
 def _start(book: Ports, run: Run, quiet_seconds: int) -> None:
     try:
-        _execute(run.id, as_state(run) | {"quiet_seconds": quiet_seconds})
+        if is_upload(run.request.source) and not run.request.base_url:
+            run = run.but(request=run.request.model_copy(update={"base_url": _upload_base_url(book)}))
+        _execute(run.id, {"run": run.model_dump(mode="json"), "quiet_seconds": quiet_seconds})
     except AskbookError as error:
         record_failure(book, run, str(error))
         raise
@@ -149,11 +160,8 @@ def _execute(name: str, given: Json) -> None:
     _control().start_execution(state_machine, name, given)
 
 
-def _record(run: Run, cause: str) -> Json:
-    book = for_book(ports(), run.request.book)
-    record_failure(book, run, cause)
-    pointer = read_pointer(book.state)
-    superseded = pointer is not None and pointer.ticket != run.ticket
-    if not superseded:
-        logger.error("run failed", run=run.id, cause=cause)
-    return {"superseded": superseded}
+def _record(given: Json, cause: str) -> Json:
+    run = Run.model_validate(given)
+    if has_failed := record_failure(for_book(ports(), run.request.book), run, cause):
+        logger.error("run failed", run=run.id, book=run.request.book, cause=cause)
+    return {"superseded": not has_failed}

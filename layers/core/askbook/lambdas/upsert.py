@@ -7,7 +7,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from askbook.editions.books import for_book
 from askbook.lambdas.runtime import logger, metrics, observed, ports
-from askbook.lambdas.stage import advance, as_state, job_for, run_in
+from askbook.lambdas.stage import advance
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.gate import GateReport
 from askbook.models.prompts import Json
@@ -24,11 +24,11 @@ def handler(event: Json, context: LambdaContext) -> Json:
         # The flow passes its own input, which names the book unless someone started it by hand.
         given = event["check"] if isinstance(event["check"], dict) else {}
         return _check_collection(given.get("book", DEFAULT_BOOK))
-    run = advance(rebuild if run_in(event).rebuilds else upsert, job_for(event, context, _gate), event)
-    if run.status in _COUNTED:
-        metrics.add_metric(_COUNTED[run.status], MetricUnit.Count, 1)
+    state = advance(rebuild if event["run"].get("rebuilds") else upsert, event, context, _gate)
+    if metric := _COUNTED.get(state["run"]["status"]):
+        metrics.add_metric(metric, MetricUnit.Count, 1)
         metrics.flush_metrics()
-    return as_state(run)
+    return state
 
 
 def _check_collection(book: str) -> Json:
@@ -36,7 +36,7 @@ def _check_collection(book: str) -> Json:
     if run is None:
         return {}
     logger.warning("The live collection is lost or damaged, so it will be rebuilt.", run=run.id, book=book)
-    return as_state(run)
+    return {"run": run.model_dump(mode="json")}
 
 
 def _gate(given: Ports, *arguments: Any) -> GateReport | None:

@@ -53,11 +53,13 @@ class Omissions(Frozen):
     notes were left out, and `skipped` the files that were not read for any other reason, such as `draft: true`.
     `ignore_marks` counts the uses of `askbook-ignore` in each file that has any. `samples` has hashes of some phrases
     of a hidden file, by its digest. `with_unseen` are the pages whose markup hides some of their text.
+    `pictures` has a digest of each picture file that a page shows, by path.
     """
 
     rules: Rules = Rules()
     files: dict[str, str] = Field(default_factory=dict)
     read: dict[str, str] = Field(default_factory=dict)
+    pictures: dict[str, str] = Field(default_factory=dict)
     sentences: dict[str, datetime | None] = Field(default_factory=dict)
     reads_notes: bool = False
     with_notes: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from urllib.parse import unquote
 
-from askbook.editions.pages import StoredPage, load_page
+from askbook.editions.files import StoredPage, load_page
 from askbook.editions.stored import chunks_of
 from askbook.editions.visibility import WHEN_ALL_IS_OPEN, is_open
 from askbook.languages import Analyzer

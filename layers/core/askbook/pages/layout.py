@@ -10,8 +10,8 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+from askbook.editions.files import StoredPage
 from askbook.editions.instructor_notes import NOTES_PATH
-from askbook.editions.pages import StoredPage
 from askbook.errors import Unauthorized
 from askbook.models.language import language_code
 from askbook.models.outline import READ, OutlinePage, chapters_of

@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from html import unescape
 
-from askbook.editions.pages import StoredPage, pdf_name
+from askbook.editions.files import StoredPage, pdf_name
 from askbook.editions.stored import require
 from askbook.errors import ReaderLimited
 from askbook.models.base import Frozen

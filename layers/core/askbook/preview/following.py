@@ -12,7 +12,7 @@ from askbook.errors import AskbookError, PublishRefused
 from askbook.models.book import Skipped
 from askbook.preview.book import Preview
 from askbook.preview.server import PreviewServer
-from askbook.publishing.runs.history import Report
+from askbook.publishing.history import Report
 from askbook.reading.sources.kinds import is_tool_name
 
 # An editor saves in several steps, and a site's generator writes many files, so wait until it has been quiet.

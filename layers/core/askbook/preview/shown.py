@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from operator import attrgetter
 
-from askbook.editions.outline import load_omissions
+from askbook.editions.files import load_omissions
 from askbook.editions.stored import chunks_of
 from askbook.models.book import Block, Chunk, Page, Rules
 from askbook.pages.content import open_pages, visible_page

@@ -1,5 +1,8 @@
 """Finds a book's own settings, and combines them with the variables that override them."""
 
+import logging
+import re
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
@@ -15,6 +18,7 @@ ConfigPath = str | PathLike[str]
 
 # A file given with --config travels in the run's record, which Step Functions limits to 256 KiB.
 _MAX_KIB = 32
+_HIDING_KEY = re.compile(rb"(?m)^[^\w#]*(?:exclude|include|hints_only|release|\w+_selector)\b")
 
 
 def read_config_file(path: ConfigPath | None) -> ConfigFile | None:
@@ -29,6 +33,20 @@ def read_config_file(path: ConfigPath | None) -> ConfigFile | None:
         raise SettingsError(f"The settings file {place} cannot be opened: {error.strerror}. Check the path.") from None
     parse_config(file)
     return file
+
+
+def require_no_config_beside(source: str, config: ConfigPath | None) -> None:
+    """An author may well keep askbook.toml beside build/ or a PDF, and believe that it hides what it names."""
+    beside, inside = Path(source).expanduser().parent / CONFIG_FILE, Path(source, CONFIG_FILE).expanduser()
+    with suppress(OSError):
+        if config is not None or inside.is_file():
+            return
+        if _HIDING_KEY.search(beside.read_bytes()):
+            raise SettingsError(
+                f"{beside} hides text, but it is outside the source and would not be used. Give it with --config, or "
+                "give another file there if it is not this book's."
+            )
+        logging.getLogger(__name__).warning("%s is outside the source and is not used. Give it with --config.", beside)
 
 
 def config_of(files: Files, settings: Settings, given: ConfigFile | None = None) -> LoadedConfig:

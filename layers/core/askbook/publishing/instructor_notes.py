@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from askbook.editions import stored
 from askbook.editions.books import book_of
+from askbook.editions.files import load_config, load_omissions, load_outline
 from askbook.editions.instructor_notes import (
     NOTES_PATH,
     NOTES_TITLE,
@@ -16,7 +17,6 @@ from askbook.editions.instructor_notes import (
     notes_url,
     read_notebook,
 )
-from askbook.editions.outline import load_config, load_omissions, load_outline
 from askbook.editions.pointer import live_edition
 from askbook.errors import EditionError
 from askbook.languages import ANALYSIS
@@ -25,9 +25,8 @@ from askbook.models.editions import chunks_key, config_key, edition_prefix, omis
 from askbook.models.outline import Outline, OutlinePage, build_outline
 from askbook.ports import Ports
 from askbook.publishing.chunking.chunker import chunk_book
-from askbook.publishing.runs.run import Run
+from askbook.publishing.run import Run
 
-_THREADS = 8
 # A fenced listing, or text up to a blank line or a fence.
 _BLOCK = re.compile(r"^```.*?\n```$|\S.*?(?=\n\s*\n|\n```|\Z)", re.DOTALL | re.MULTILINE)
 
@@ -58,7 +57,7 @@ def copy_without_notes(ports: Ports, run: Run) -> Run:
     def copy(key: str) -> None:
         blobs.put(edition_prefix(run.id) + key.removeprefix(edition_prefix(live.id)), stored.require(blobs, key))
 
-    with ThreadPoolExecutor(_THREADS) as threads:
+    with ThreadPoolExecutor(stored.COPIES_AT_ONCE) as threads:
         list(threads.map(copy, blobs.sizes(edition_prefix(live.id)).keys() - {notes_key(live.id)}))
     chunks = [chunk for chunk in stored.chunks_of(blobs, live.id) if chunk.path != NOTES_PATH]
     pages = tuple(page for page in load_outline(blobs, live).pages if page.path != NOTES_PATH)

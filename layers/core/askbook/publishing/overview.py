@@ -1,13 +1,13 @@
 """The editions and the latest runs, as `askbook status` shows them."""
 
 from askbook.editions.books import book_of
-from askbook.editions.integrity import is_intact
+from askbook.editions.files import is_intact
 from askbook.editions.pointer import read_pointer
 from askbook.errors import ServiceError, SettingsError
 from askbook.models.base import Frozen
-from askbook.models.editions import Edition
+from askbook.models.editions import Edition, Pointer
 from askbook.ports import Ports
-from askbook.publishing.runs.history import Report, last_report
+from askbook.publishing.history import Report, last_report
 
 
 class Overview(Frozen):
@@ -23,17 +23,16 @@ class Overview(Frozen):
 
 
 def overview(ports: Ports) -> Overview:
-    pointer = read_pointer(ports.state)
-    if pointer is None:
-        return Overview(book=book_of(ports))
-    rebuild = last_report(ports, "last-rebuild")
+    # The reports are read first, so that a run that has just ended is never shown beside the edition before it.
+    publish, rebuild = last_report(ports), last_report(ports, "last-rebuild")
+    pointer = read_pointer(ports.state) or Pointer(installation="")
     return Overview(
         book=book_of(ports),
         live=pointer.live,
         previous=pointer.previous,
         paused=pointer.paused,
         problem=_problem(ports, pointer.live) if pointer.live else None,
-        last_publish=last_report(ports),
+        last_publish=publish,
         last_rebuild=rebuild if rebuild and rebuild.ticket == pointer.ticket else None,
     )
 

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 from urllib.parse import unquote, urlsplit
 
 from pathspec import GitIgnoreSpec
@@ -69,12 +69,9 @@ def _nearest(pattern: str, paths: Sequence[str]) -> str:
     folders = (path[: at + 1] for path in paths for at, mark in enumerate(path) if mark == "/")
     wanted = pattern.lstrip("!./").lower()
     depth = wanted.rstrip("/").count("/") + 1
-    matcher, best = SequenceMatcher(b=wanted), (-1.0, "")
-    for path in dict.fromkeys([*folders, *paths]):
-        matcher.set_seq1("/".join(path.lower().split("/")[-depth - path.endswith("/") :]))
-        if matcher.quick_ratio() > best[0] and matcher.ratio() > best[0]:
-            best = matcher.ratio(), path
-    return best[1]
+    candidates = reversed([*folders, *paths])  # Of those that end alike, the first is kept.
+    endings = {"/".join(path.lower().split("/")[-depth - path.endswith("/") :]): path for path in candidates}
+    return endings[get_close_matches(wanted, endings, n=1, cutoff=0)[0]]
 
 
 class _PageNames:
@@ -89,12 +86,8 @@ class _PageNames:
         for page in pages:
             url = urlsplit(page.url)
             address = unquote(url.path)
-            own = (
-                page.path,
-                aliases.get(page.path, page.path),
-                crawled.get(page.url, page.path),
-                address.removeprefix(root),
-            )
+            files = (page.path, aliases.get(page.path, page.path), crawled.get(page.url, page.path))
+            own = (*files, address.removeprefix(root))
             shared = f"{_without_variant(address, page).rstrip('/')}?{url.query}#{url.fragment}"
             self._names[shared] |= {form.lstrip("/") for name in own for form in (name, _without_variant(name, page))}
             self._paths[shared].append(page.path)

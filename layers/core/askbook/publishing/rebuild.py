@@ -3,19 +3,17 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from askbook.editions.integrity import is_intact, require_files
+from askbook.editions.files import is_intact, require_files
 from askbook.editions.pointer import change_pointer, commit_rebuilt, kept_editions, read_pointer
 from askbook.errors import EditionError, PublishRefused, ServiceError, Superseded
 from askbook.models.editions import Edition, Pointer
 from askbook.ports import Ports
-from askbook.publishing.checks.reveals import Exposure, check_reveals
-from askbook.publishing.runs.history import record_start
-from askbook.publishing.runs.job import Job
-from askbook.publishing.runs.retries import recording_failure, run_stage
-from askbook.publishing.runs.run import Request, Run
-from askbook.publishing.runs.start import new_run
-from askbook.publishing.stages import indexing
-from askbook.publishing.stages.steps import at_stage, end_run
+from askbook.publishing.history import record_start
+from askbook.publishing.reveals import Exposure, check_reveals
+from askbook.publishing.run import Job, Request, Run
+from askbook.publishing.stages.upsert import fill_collection, finish_collection
+from askbook.publishing.start import new_run
+from askbook.publishing.steps import at_stage, end_run, recording_failure, run_stage
 
 
 def begin_rebuild(ports: Ports) -> Run | None:
@@ -27,7 +25,7 @@ def begin_rebuild(ports: Ports) -> Run | None:
 
 
 def rebuild(job: Job, run: Run) -> Run:
-    """Call again while the result has `more`."""
+    """A stage that fills a new collection for the edition, and puts it in the place of the old one."""
     with at_stage(job, run, "upsert"):
         pointer = read_pointer(job.ports.state)
         edition = next((edition for edition in kept_editions(pointer) if edition.id == run.rebuilds), None)
@@ -38,8 +36,8 @@ def rebuild(job: Job, run: Run) -> Run:
             if not run.indexed:
                 require_files(job.ports.blobs, edition)
             if run.indexed < run.chunks:
-                return indexing.build(job, run)
-            commit_rebuilt(job.ports.state, run.ticket, edition.model_copy(update=indexing.finish(job, run)))
+                return fill_collection(job, run)
+            commit_rebuilt(job.ports.state, run.ticket, edition.model_copy(update=finish_collection(job, run)))
         return end_run(job.ports, run, "rebuilt", run.edition)
 
 
@@ -76,7 +74,5 @@ def rollback(job: Job, reveal: bool = False) -> Pointer:
 def _begin(ports: Ports, pointer: Pointer, edition: Edition) -> Run:
     """A rebuild shares the newest ticket: it must not stop a publish under way, nor end a pause."""
     run = new_run(ports, pointer, Request(source=edition.source), str(pointer.ticket))
-    run = run.but(
-        rebuilds=edition.id, **edition.model_dump(include={"embedder", "pages", "chunks", "language", "analysis"})
-    )
-    return record_start(ports, run, "last-rebuild")
+    same = edition.model_dump(include={"embedder", "pages", "chunks", "language", "analysis"})
+    return record_start(ports, run.but(rebuilds=edition.id, **same), "last-rebuild")

@@ -4,11 +4,11 @@ import time
 
 from askbook.editions.books import UnknownBook, book_ids, book_of, unregister
 from askbook.editions.pointer import change_pointer, kept_editions, read_pointer
-from askbook.editions.stored import TRANSCRIPTS
 from askbook.editions.sweep import sweep
 from askbook.models.editions import DEFAULT_BOOK, Pointer, Requested
 from askbook.ports import Ports
-from askbook.publishing.runs.history import forget_runs, last_report
+from askbook.publishing.history import forget_runs, last_report
+from askbook.publishing.stages.transcribe import TRANSCRIPTS
 
 # The groups in State of the question log, the answer cache, and the instructor's notes and material.
 _GROUPS = ("questions", "cache", "notes", "material")

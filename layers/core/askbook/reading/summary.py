@@ -3,9 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from askbook.errors import SourceError
 from askbook.models.book import LeftOut, Skipped
 
-_MOST_NAMED = 5
+_MOST_NAMED, _MOST_LISTED = 5, 10
+
+
+def require_pages(source: str, pages: int, skipped: Sequence[Skipped]) -> None:
+    if not pages:
+        reasons = [f"{file.path}: {file.reason}" for file in sorted(skipped, key=lambda file: not file.failed)]
+        raise SourceError(
+            f"{source} is empty, or holds no page that askbook can read. Give a built site, Markdown, notebooks, an "
+            f"EPUB, a PDF, Word, slides, captions or a zip of them.{' Skipped:' + listed(reasons) if reasons else ''}"
+        )
 
 
 def reading_summary(skipped: Sequence[Skipped], left_out: Sequence[LeftOut]) -> Iterator[str]:
@@ -39,6 +49,12 @@ def held_back_lines(skipped: Sequence[Skipped]) -> Iterator[str]:
         yield f"Held back {len(held):,} file{'s' * (len(held) > 1)} that may be private:"
         yield from (f"  {file.path}: {file.reason}" for file in held)
         yield "  A publish that lets in a file that was held back needs --reveal."
+
+
+def listed(lines: Sequence[str]) -> str:
+    """The first few, each on a new line, to follow a colon."""
+    more = [f"and {len(lines) - _MOST_LISTED} more"] if len(lines) > _MOST_LISTED else []
+    return "".join(f"\n  {line}" for line in (*lines[:_MOST_LISTED], *more))
 
 
 def _some(names: Sequence[str]) -> str:

@@ -15,8 +15,8 @@ from pydantic import ValidationError
 
 from askbook.editions import pointer
 from askbook.editions.books import UnknownBook, book_ids, for_book
+from askbook.editions.files import load_config, load_outline
 from askbook.editions.migration import read_lexicon
-from askbook.editions.outline import load_config, load_outline
 from askbook.editions.stored import chunks_of
 from askbook.errors import AskbookError, CollectionMissing, EditionError, RequestError, ServiceError, Unauthorized
 from askbook.languages import Lexicon

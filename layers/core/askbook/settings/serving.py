@@ -180,7 +180,9 @@ class StackSettings(Group):
         description="Without a Qdrant server, the largest index that may be published, and the most that a process "
         "keeps open of all its books' indexes, in MiB. Set by the stack from `MemorySize`.",
     )
-    # Longer than the AWS CLI waits for a stalled transfer, so that a sync is not published while it still runs.
-    quiet_seconds: int = Field(
-        600, ge=0, description="On AWS, how long synced files must stop arriving before they are published."
+    quiet_seconds: int | None = Field(
+        None,
+        ge=0,
+        description="On AWS, publish a synced folder that has no `askbook-files.txt` once no file has arrived for this "
+        "long, even if the sync only stalled. Absent: the list is needed.",
     )

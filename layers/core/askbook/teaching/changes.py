@@ -9,16 +9,16 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, AwareDatetime, Field
 
 from askbook.editions.books import book_of
+from askbook.editions.files import load_outline
 from askbook.editions.instructor_notes import NOTES_PATH
-from askbook.editions.outline import load_outline
 from askbook.editions.pointer import live_edition, read_pointer
 from askbook.errors import RequestError, SettingsError
 from askbook.models.base import Frozen
 from askbook.models.config import BookConfig, ConfigFile
 from askbook.ports import Ports
 from askbook.publishing.config_file import parse_config
-from askbook.publishing.runs.history import Report, last_report
-from askbook.publishing.runs.run import Request
+from askbook.publishing.history import Report, last_report
+from askbook.publishing.run import Request
 from askbook.reading.routes import file_of
 from askbook.reading.sources.archive import escapes
 from askbook.reading.sources.kinds import MIB, is_media, is_picture, is_tool_path

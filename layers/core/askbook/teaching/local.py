@@ -8,10 +8,9 @@ from askbook.editions.books import for_book
 from askbook.errors import AskbookError
 from askbook.evaluation.gate import check_edition
 from askbook.ports import Ports
-from askbook.publishing.local_run import finish
-from askbook.publishing.runs.job import Job
-from askbook.publishing.runs.run import Request, Run
-from askbook.publishing.runs.start import begin_asked
+from askbook.publishing.pipeline import finish
+from askbook.publishing.run import Job, Request, Run
+from askbook.publishing.start import begin_asked
 from askbook.teaching.source import MaterialFiles
 
 

@@ -19,9 +19,8 @@ from askbook.errors import EditionError
 from askbook.models.base import Frozen, Stored
 from askbook.models.prompts import Json
 from askbook.ports import Blobs, Ports
-from askbook.publishing.runs.history import Notes, last_report, last_request
-from askbook.publishing.runs.run import MATERIAL
-from askbook.publishing.unchanged import reading_of
+from askbook.publishing.history import Notes, last_report, last_request, reading_of
+from askbook.publishing.run import MATERIAL
 
 FILES, _VERSIONS = "material/files/", "material/versions/"
 _DRAFT = ("material", "draft")

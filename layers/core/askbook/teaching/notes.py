@@ -14,7 +14,7 @@ from askbook.insights.gather import group_alike
 from askbook.models.base import Frozen
 from askbook.models.prompts import Json
 from askbook.ports import Ports
-from askbook.publishing.runs.run import Request
+from askbook.publishing.run import Request
 from askbook.serving.question_log import GROUP, LogEntry
 from askbook.serving.requests import Id
 from askbook.teaching.changes import Start

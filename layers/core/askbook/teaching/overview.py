@@ -4,15 +4,15 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from askbook import quotas
+from askbook.editions.files import load_config, load_outline
 from askbook.editions.instructor_notes import NOTES_PATH, notes_of, read_notebook
-from askbook.editions.outline import load_config, load_outline
 from askbook.editions.pointer import read_pointer
 from askbook.models.book import Skipped
 from askbook.models.config import BookConfig
 from askbook.models.editions import Edition, Pointer
 from askbook.models.prompts import Json
 from askbook.ports import Ports
-from askbook.publishing.runs.history import Notes, Report, last_report
+from askbook.publishing.history import Notes, Report, last_report
 from askbook.reading.routes import file_of
 from askbook.settings.serving import PUBLIC_DAILY_ANSWERS
 from askbook.teaching.changes import is_editable, overrides_asked

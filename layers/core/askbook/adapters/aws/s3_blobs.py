@@ -50,9 +50,9 @@ class S3Blobs:
     def sizes(self, prefix: str) -> dict[str, int]:
         return {item["Key"]: item["Size"] for item in self._listing(prefix)}
 
-    def versions(self, prefix: str) -> dict[str, str]:
-        """For each key, a text that changes whenever its object is overwritten."""
-        return {item["Key"]: f"{item['ETag']} {item['LastModified']}" for item in self._listing(prefix)}
+    def versions(self, prefix: str) -> dict[str, tuple[float, str]]:
+        """For each key, when its object was written, in whole epoch seconds, and its ETag."""
+        return {item["Key"]: (item["LastModified"].timestamp(), item["ETag"]) for item in self._listing(prefix)}
 
     @cached_property
     def _signer(self) -> Any:

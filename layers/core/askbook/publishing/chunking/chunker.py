@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from askbook.errors import SourceError
 from askbook.languages import Analyzer, analyzer_for
 from askbook.models.book import Block, Chunk, Page, heading_path
+from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.figures import HAS_FIGURE, Figure
 from askbook.models.language import language_code
 from askbook.ports import EmbedderSpec
-from askbook.publishing.chunking.sections import Section, block_addresses, sections_of
+from askbook.publishing.chunking.sections import block_addresses, sections_of
 from askbook.publishing.chunking.splitting import pack, split_block
 from askbook.settings import Settings
 from askbook.text.addresses import FOOTNOTE
-from askbook.text.spans import as_blocks, leads_in
+from askbook.text.spans import leads_in
 
 _ID_SPACE = uuid.uuid5(uuid.NAMESPACE_URL, "askbook:chunk")
 # A provider's tokenizer may count a little more than ours.
@@ -35,16 +35,21 @@ class _Piece:
     figures: Sequence[Figure] = ()
 
 
-def chunk_book(pages: Iterable[Page], settings: Settings, spec: EmbedderSpec, language: str = "en") -> list[Chunk]:
+def chunk_book(
+    pages: Iterable[Page], settings: Settings, spec: EmbedderSpec, language: str = "en", book: str = DEFAULT_BOOK
+) -> list[Chunk]:
     """The chunks of the pages, in reading order. A page of another locale is cut by its own language's rules."""
+    capacity = int(spec.max_tokens * (1 if spec.provider == "local" else _MARGIN)) - 2
     chunks: list[Chunk] = []
     seen: Counter[str] = Counter()
     for page in pages:
         analyzer = analyzer_for(language_code(page.locale) or language)
         before: tuple[str, ...] = ()
         for section in sections_of(page, analyzer.language.code):
-            for run in _passages(page, section, settings, spec, analyzer):
-                text, anchor, figures = _joined(run), run[0].anchor or section.anchor, tuple(_figures(run))
+            room = capacity - analyzer.count_tokens(heading_path(page.title, section.headings))
+            for run in _runs(section.blocks, min(settings.chunk_tokens, room), analyzer):
+                text, anchor = "\n\n".join(piece.text for piece in run), run[0].anchor or section.anchor
+                figures = tuple(_figures(run, book))
                 addresses = [address for piece in run for address in piece.addresses]
                 addresses += [address for figure in figures for address in (HAS_FIGURE, figure.address)]
                 identity = "\0".join([page.path, *section.headings, text])
@@ -69,36 +74,8 @@ def chunk_book(pages: Iterable[Page], settings: Settings, spec: EmbedderSpec, la
     return chunks
 
 
-def split_chunk(chunk: Chunk, language: str = "en") -> list[Chunk]:
-    """Smaller chunks in the same position, for one that the embedder refused."""
-    analyzer = analyzer_for(language)
-    limit = max(analyzer.count_tokens(chunk.text) * 2 // 3, 1)
-    runs = _runs(list(as_blocks(chunk, analyzer.spans(chunk.text))), limit, analyzer)
-    if len(runs) < 2:
-        raise SourceError(f"The embedder refuses even a tiny passage of {chunk.path}. Check the embedding model.")
-    return [
-        chunk.model_copy(
-            update={
-                "text": _joined(run),
-                "figures": tuple(_figures(run)),
-                "chunk_id": str(uuid.uuid5(_ID_SPACE, f"{chunk.chunk_id}\0{number}")),
-                "opens": 0 if number else chunk.opens,
-            }
-        )
-        for number, run in enumerate(runs)
-    ]
-
-
 def _headings_opened(headings: tuple[str, ...], before: tuple[str, ...]) -> int:
     return sum(headings[:depth] != before[:depth] for depth in range(1, len(headings) + 1))
-
-
-def _passages(
-    page: Page, section: Section, settings: Settings, spec: EmbedderSpec, analyzer: Analyzer
-) -> list[list[_Piece]]:
-    capacity = int(spec.max_tokens * (1 if spec.provider == "local" else _MARGIN)) - 2
-    limit = min(settings.chunk_tokens, capacity - analyzer.count_tokens(heading_path(page.title, section.headings)))
-    return _runs(section.blocks, limit, analyzer)
 
 
 def _runs(blocks: Sequence[Block], limit: int, analyzer: Analyzer) -> list[list[_Piece]]:
@@ -139,12 +116,10 @@ def _cut(
     return bond, [(text, analyzer.count_tokens(text)) for text in split_block(block.kind, block.text, room, analyzer)]
 
 
-def _figures(run: Sequence[_Piece]) -> Iterator[Figure]:
+def _figures(run: Sequence[_Piece], book: str) -> Iterator[Figure]:
+    """Each with the place of its words in the chunk, and with the book that its URL names."""
     start = 0
     for piece in run:
-        yield from (one.model_copy(update={"start": start, "end": start + len(piece.text)}) for one in piece.figures)
-        start += len(piece.text) + len("\n\n")
-
-
-def _joined(run: Sequence[_Piece]) -> str:
-    return "\n\n".join(piece.text for piece in run)
+        end = start + len(piece.text)
+        yield from (figure.model_copy(update={"start": start, "end": end, "book": book}) for figure in piece.figures)
+        start = end + len("\n\n")

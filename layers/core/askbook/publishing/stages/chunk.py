@@ -1,103 +1,132 @@
 """The second stage: put the pages in order, cut them into chunks, and refuse a broken book before it costs anything."""
 
 import hashlib
+import posixpath
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 from askbook.crawling.urls import is_url
 from askbook.editions import stored
+from askbook.editions.books import book_of
+from askbook.editions.files import StoredPage, pages_key, pdf_name
 from askbook.editions.instructor_notes import NOTES_PATH
-from askbook.editions.pages import StoredPage, pages_key
-from askbook.editions.pointer import read_pointer
-from askbook.editions.stored import load_transcript
+from askbook.editions.pointer import live_edition, read_pointer
 from askbook.errors import EditionError, PublishRefused
 from askbook.languages import ANALYSIS, analyzer_for
+from askbook.languages.detection import book_language
+from askbook.models.book import Book, Chunk
 from askbook.models.config import BookConfig, LoadedConfig
-from askbook.models.editions import Omissions, chunks_key, config_key, omissions_key, outline_key
-from askbook.ports import Ports
-from askbook.publishing.checks.changes import BookText, compare, losses
-from askbook.publishing.checks.contents import listed, require_pages
-from askbook.publishing.checks.reveals import Exposure, check_reveals
-from askbook.publishing.draft import EditionDraft, draft_edition
-from askbook.publishing.figures import save_figures
+from askbook.models.editions import Omissions, chunks_key, config_key, edition_prefix, omissions_key, outline_key
+from askbook.models.figures import figure_key
+from askbook.models.outline import Outline, build_outline
+from askbook.ports import Blobs, Ports
+from askbook.publishing.chunking.chunker import chunk_book
+from askbook.publishing.history import Notes, Reading, reading_key, write_notes
 from askbook.publishing.instructor_notes import add_notes, copy_without_notes
-from askbook.publishing.omissions import Digests, omissions_of
-from askbook.publishing.pages import pages_to_store
-from askbook.publishing.runs.history import Notes, write_notes
-from askbook.publishing.runs.job import Job, Progress
-from askbook.publishing.runs.run import Run
-from askbook.publishing.stages.steps import at_stage
-from askbook.publishing.unchanged import save_reading
+from askbook.publishing.losses import BookText, compare
+from askbook.publishing.omissions import omissions_of
+from askbook.publishing.page_rules import apply_page_rules, unmatched_rules
+from askbook.publishing.reveals import Exposure, check_reveals
+from askbook.publishing.run import Job, Progress, Run
+from askbook.publishing.stages.transcribe import load_transcript
+from askbook.publishing.steps import at_stage
 from askbook.reading.assembling.assembly import assemble
+from askbook.reading.figures.placing import without_logos
 from askbook.reading.figures.scans import NO_MODEL, Untranscribed, with_transcripts
 from askbook.reading.plan import Batch, Plan
+from askbook.reading.summary import listed, require_pages
+
+
+@dataclass(frozen=True)
+class EditionDraft:
+    """An edition before it is embedded. The `book` holds every warning so far, and `doubts` stop a publish."""
+
+    book: Book
+    config: BookConfig
+    chunks: list[Chunk]
+    outline: Outline
+    language: str
+    multilingual: bool
+    doubts: tuple[str, ...]
 
 
 def chunk(job: Job, run: Run) -> Run:
-    ports = job.ports
+    ports, blobs = job.ports, job.ports.blobs
     with at_stage(job, run, "chunk"):
         job.tell(Progress("chunk"))
         if run.request.notes_only:
             return add_notes(ports, copy_without_notes(ports, run))
-        loaded = stored.load(ports.blobs, run.config_key, LoadedConfig)
-        draft = _draft(ports, run, loaded)
+        plan, loaded = stored.load(blobs, run.key("plan"), Plan), stored.load(blobs, run.key("config"), LoadedConfig)
+        settings = ports.settings.with_config(loaded.config)
+        batches = (stored.load(blobs, run.key(f"batches/{number}"), Batch) for number in range(run.batches))
+        transcribed = (with_transcripts(batch, partial(_transcript, blobs, run), settings) for batch in batches)
+        draft = draft_edition(assemble(plan, transcribed, settings), plan, loaded, ports)
+
         notes = Notes(skipped=draft.book.skipped, left_out=draft.book.left_out, warnings=draft.book.warnings)
         write_notes(ports, run, notes)
         require_pages(run.request.source, len(draft.chunks), draft.book.skipped)
         if draft.doubts:
             raise PublishRefused("\n".join([*draft.doubts, "Nothing was published."]))
-        compared, omissions = _compare_with_live(ports, run, draft, loaded.config, notes)
-        write_notes(ports, run, compared)
-        stored.save(ports.blobs, omissions_key(run.id), [omissions])
-        stored.save(ports.blobs, chunks_key(run.id), draft.chunks)
-        stored.save(ports.blobs, outline_key(run.id), [draft.outline])
-        stored.save(ports.blobs, config_key(run.id), [loaded.config])
-        pages = list(pages_to_store(ports.blobs, run, draft))
-        stored.save(ports.blobs, pages_key(run.id), pages)
-        save_figures(ports, run, draft.chunks)
+        omissions = _compare_with_live(ports, run, draft, notes)
+
+        stored.save(blobs, omissions_key(run.id), [omissions])
         if not run.untranscribed:  # Otherwise the same files are worth publishing again.
-            save_reading(ports.blobs, run, notes)
-        job.tell(Progress("chunk", len(draft.chunks), len(draft.chunks)))
+            stored.save(blobs, reading_key(run.id), [Reading(**dict(notes), source_version=run.source_version)])
         run = run.but(
+            digest=_save_edition(ports, run, draft),
             pages=len(draft.outline.pages),
             chunks=len(draft.chunks),
-            title=draft.title,
-            site=draft.site,
+            title=draft.config.title or _title(plan, draft.outline),
+            site=_site([page.url for page in draft.outline.pages], plan.base_url),
             language=draft.language,
             analysis=ANALYSIS,
             multilingual=draft.multilingual,
-            digest=_digest(draft, pages, loaded.config),
         )
+        job.tell(Progress("chunk", run.chunks, run.chunks))
         return add_notes(ports, run)
 
 
-def _draft(ports: Ports, run: Run, loaded: LoadedConfig) -> EditionDraft:
-    plan = stored.load(ports.blobs, run.plan_key, Plan)
-    batches = (stored.load(ports.blobs, run.batch_key(batch), Batch) for batch in range(run.batches))
-    settings = ports.settings.with_config(loaded.config)
-    transcribed = (with_transcripts(batch, partial(_transcript, ports, run), settings) for batch in batches)
-    return draft_edition(assemble(plan, transcribed, settings), plan, loaded, ports)
+def draft_edition(book: Book, plan: Plan, loaded: LoadedConfig, ports: Ports) -> EditionDraft:
+    config = loaded.config
+    language = book_language([page for page in book.pages if not page.locale] or book.pages, config.language)
+    pages = tuple(without_logos(book.pages))
+    chunks = chunk_book(pages, ports.settings, ports.chunking_spec, language.code, book_of(ports))
+    doubts, harmless = unmatched_rules(book, plan, loaded)
+    warnings = (*loaded.warnings, *harmless, *book.warnings, *filter(None, [language.warning]))
+    return EditionDraft(
+        book=book.model_copy(update={"pages": pages, "warnings": warnings}),
+        config=config,
+        chunks=chunks,
+        outline=build_outline(chunks, apply_page_rules(book.pages, plan, config)),
+        language=language.code,
+        multilingual=config.multilingual or language.is_mixed or any(page.locale for page in book.pages),
+        doubts=(*loaded.doubts, *doubts),
+    )
 
 
-def _transcript(ports: Ports, run: Run, name: str) -> str | Untranscribed:
+def _transcript(blobs: Blobs, run: Run, name: str) -> str | Untranscribed:
     if not name:  # The page is blank, or is already reported as one that cannot be drawn.
         return ""
-    found = load_transcript(ports.blobs, name)
+    found = load_transcript(blobs, name)
     if found is None:
         return Untranscribed(run.untranscribed or NO_MODEL)
     return Untranscribed(found.failure) if found.failure else found.text
 
 
-def _compare_with_live(
-    ports: Ports, run: Run, draft: EditionDraft, config: BookConfig, notes: Notes
-) -> tuple[Notes, Omissions]:
-    """Every reason to refuse is given at once, so that an author who overrides one has seen the others."""
+def _compare_with_live(ports: Ports, run: Run, draft: EditionDraft, notes: Notes) -> Omissions:
+    """Refuse to reveal or lose text unasked, add the changes to the notes, and return the record of omissions.
+
+    Every reason to refuse is given at once, so that an author who overrides one has seen the others.
+    """
     pointer, request, blobs = read_pointer(ports.state), run.request, ports.blobs
-    digests = [stored.load(blobs, key, Digests) for key in blobs.sizes(run.key("digests/"))]
-    own = omissions_of(draft.book, digests, ports.settings.with_config(config))
+    parts = [stored.load(blobs, key, Omissions) for key in blobs.sizes(run.key("omissions/"))]
+    own = omissions_of(draft.book, parts, ports.settings.with_config(draft.config))
     if pointer is None or pointer.live is None:
-        return notes, own
-    new = Exposure(draft.outline, config, own, lambda: draft.chunks, analyzer_for(draft.language))
+        return own
+    new = Exposure(draft.outline, draft.config, own, lambda: draft.chunks, analyzer_for(draft.language))
     reveals, omissions = check_reveals(blobs, pointer, new, draft.book.revealed)
     # A live page that now looks private is listed as held back, and is no loss to refuse the publish for.
     held_back = {file.path for file in draft.book.skipped if file.held_back}
@@ -105,27 +134,67 @@ def _compare_with_live(
     with suppress(EditionError):  # Publishing again is the remedy for a damaged edition.
         text = BookText(chunk for chunk in stored.chunks_of(blobs, pointer.live.id) if chunk.path not in not_lost)
     comparison = compare(text, BookText(draft.chunks))
-    lost = losses(comparison, draft.book.skipped, is_url(request.source))
-    reasons = {"--reveal": [] if request.reveal else reveals, "--force": [] if request.force else lost}
+    losses = comparison.losses(draft.book.skipped, is_url(request.source))
+    reasons = {"--reveal": [] if request.reveal else reveals, "--force": [] if request.force else losses}
     if flags := " and ".join(flag for flag, found in reasons.items() if found):
-        remedy = f"The live edition is untouched. If you mean it, publish with {flags}."
+        lines = [*reasons["--reveal"], *reasons["--force"], comparison.changes.summary()]
         raise PublishRefused(
-            "\n".join([*reasons["--reveal"], *reasons["--force"], comparison.changes.summary(), remedy])
+            "\n".join(lines) + f"\nThe live edition is untouched. If you mean it, publish with {flags}."
         )
     warnings = [*notes.warnings, *(reason.replace("would reveal:", "publish reveals:") for reason in reveals)]
     if comparison.removed_pages:
         warnings.append(f"Pages of the live edition that this one lacks:{listed(comparison.removed_pages)}")
     if not (text.paths or held_back):
         warnings.append("The live edition's files are damaged, so this one could not be fully compared with it.")
-    if request.reveal:
-        omissions = omissions.model_copy(update={"rules": own.rules})
     changes = comparison.changes if text.paths else None
-    return notes.model_copy(update={"warnings": tuple(warnings), "changes": changes}), omissions
+    write_notes(ports, run, notes.model_copy(update={"warnings": tuple(warnings), "changes": changes}))
+    return omissions.model_copy(update={"rules": own.rules}) if request.reveal else omissions
 
 
-def _digest(draft: EditionDraft, pages: list[StoredPage], config: BookConfig) -> str:
-    """Covers the links, labels and settings as well as the text."""
+def _save_edition(ports: Ports, run: Run, draft: EditionDraft) -> str:
+    """Store the edition's files, and return a digest that covers links, labels and settings as well as the text."""
+    pages = list(_pages(ports.blobs, run, draft))
+    files = {config_key: [draft.config], outline_key: [draft.outline], chunks_key: draft.chunks, pages_key: pages}
     digest = hashlib.sha256(f"{draft.language} {draft.multilingual} {ANALYSIS}".encode())
-    for value in (config, draft.outline, *draft.chunks, *pages):
-        digest.update(value.model_dump_json().encode())
+    for key_of, values in files.items():
+        stored.save(ports.blobs, key_of(run.id), values)
+        for value in values:
+            digest.update(value.model_dump_json().encode())
+    live = live_edition(ports.state)
+
+    def copy_picture(name: str) -> None:
+        if data := ports.blobs.get(run.key(f"pictures/{name}")) or (
+            live and ports.blobs.get(figure_key(live.id, name))
+        ):
+            ports.blobs.put(figure_key(run.id, name), data)
+
+    # Only what the chunks show is copied, so a picture of a file that is held back never enters the edition.
+    with ThreadPoolExecutor(stored.COPIES_AT_ONCE) as threads:
+        list(threads.map(copy_picture, {figure.name for chunk in draft.chunks for figure in chunk.figures}))
     return digest.hexdigest()
+
+
+def _pages(blobs: Blobs, run: Run, draft: EditionDraft) -> Iterator[StoredPage]:
+    """What `/read` shows. Each page's PDF is copied into the edition on the way."""
+    whole = {page.path for page in draft.outline.pages if not page.hints_only}
+    pdfs = blobs.sizes(run.key("pdfs/"))
+    for page in (page for page in draft.book.pages if page.path in whole):
+        name, digest = pdf_name(page.path), ""
+        if run.key(name) in pdfs and (pdf := blobs.get(run.key(name))):
+            blobs.put(edition_prefix(run.id) + name, pdf)
+            digest = hashlib.sha256(pdf).hexdigest()
+        yield StoredPage(path=page.path, blocks=page.blocks, language=page.language, pdf=digest)
+
+
+def _title(plan: Plan, outline: Outline) -> str:
+    """The name of an LMS's course, or else the title of the first page that has no release date."""
+    return (plan.title or next((page.title for page in outline.pages if not page.opens_at), ""))[:200]
+
+
+def _site(urls: list[str], base_url: str | None) -> str:
+    """The base URL if the pages are under it, or else the folder that they share. Empty if they have no host."""
+    shared = posixpath.commonprefix(urls).rpartition("/")[0] + "/"
+    if not shared.lower().startswith(("http://", "https://")) or shared.count("/") < 3:
+        return ""
+    root = f"{(base_url or '').rstrip('/')}/"
+    return root if shared.startswith(root) else shared

@@ -1,20 +1,22 @@
 """Between reading and chunking: has a model transcribe the scanned pages that no publish has transcribed yet."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
 from askbook import quotas
 from askbook.editions import stored
-from askbook.editions.stored import Transcript, load_transcript, save_transcript
-from askbook.errors import BadReply, RateLimited, ServiceError, Unavailable
+from askbook.errors import BadReply, EditionError, RateLimited, ServiceError, Unavailable
+from askbook.models.base import Frozen
 from askbook.models.figures import Figure, Picture
 from askbook.models.prompts import Prompt, Said
-from askbook.ports import Generator, Ports
-from askbook.publishing.runs.job import Job, Progress
-from askbook.publishing.runs.run import Run
-from askbook.publishing.stages.steps import at_stage, take_steps
+from askbook.ports import Blobs, Generator, Ports
+from askbook.publishing.run import Job, Progress, Run
+from askbook.publishing.steps import at_stage, take_steps
+
+TRANSCRIPTS = "editions/transcripts/"
 
 _RULES = """\
 Transcribe the scanned page as Markdown, in its own language and in reading order. Copy every word exactly: do not \
@@ -29,23 +31,37 @@ _FENCED = re.compile(r"```(?:markdown|md)\n(.*)\n```", re.DOTALL)
 _DECLINED = re.compile(r"(?:I.m |I am )?sorry, .{0,200}|I (?:can.?t|cannot|am unable|.m unable) .{0,200}", re.I | re.S)
 
 
+class Transcript(Frozen):
+    """A scanned page's `text`, or the `failure` of the `run` that last tried it.
+
+    It is stored by the hash of the page's picture and outlives editions, so that it is paid for once.
+    """
+
+    run: str
+    text: str = ""
+    failure: str = ""
+
+
+def load_transcript(blobs: Blobs, name: str) -> Transcript | None:
+    with suppress(EditionError):  # A damaged one is made again.
+        return stored.load_if_there(blobs, TRANSCRIPTS + name, Transcript)
+    return None
+
+
 def transcribe(job: Job, run: Run) -> Run:
-    """Call again while the result has `more`. A model's failure costs only those pages, and the report names them."""
-    ports = job.ports
+    """A model's failure costs only those pages, and the report names them."""
+    blobs = job.ports.blobs
     with at_stage(job, run, "clean"):
-        lists = (stored.load_all(ports.blobs, key, Figure) for key in ports.blobs.sizes(run.key("scans/")))
-        names = list(dict.fromkeys(figure.name for figures in lists for figure in figures))
-        if not (names and ports.generators):
-            return run
-        return _transcribe_new(job, run, names)
+        names = [scan.name for key in blobs.sizes(run.key("scans/")) for scan in stored.load_all(blobs, key, Figure)]
+        return _transcribe_new(job, run, names) if names and job.ports.generators else run
 
 
-def _transcribe_new(job: Job, run: Run, names: Sequence[str]) -> Run:
+def _transcribe_new(job: Job, run: Run, names: list[str]) -> Run:
     ports, cap = job.ports, job.ports.settings.max_scan_pages
     known = {name: load_transcript(ports.blobs, name) for name in names}
     tried = [found for found in known.values() if found and found.run == run.id]
     # Pages that failed in an earlier publish go last, or they would use up the cap each time.
-    waiting = [name for name in names if not known[name]]
+    waiting = [name for name, found in known.items() if not found]
     waiting += [name for name, found in known.items() if found and found.failure and found.run != run.id]
     allowed = waiting[: max(cap - len(tried), 0)]
     capped = f"A publish transcribes at most {cap} pages. Publish again for more, raise ASKBOOK_MAX_SCAN_PAGES"
@@ -68,7 +84,7 @@ def _transcribe_new(job: Job, run: Run, names: Sequence[str]) -> Run:
 
 def _transcribe(ports: Ports, run: Run, name: str) -> ServiceError | None:
     """Saves the page's transcript or the last model's failure, which it also returns. A rate limit is raised."""
-    picture = Picture(data=stored.require(ports.blobs, run.picture_key(name)))
+    picture = Picture(data=stored.require(ports.blobs, run.key(f"pictures/{name}")))
     prompt = Prompt(_RULES, (Said("user", "Transcribe this page."),), None, pictures=(picture,), tokens=_PAGE_TOKENS)
     fault = None
     for model in ports.generators:
@@ -79,9 +95,9 @@ def _transcribe(ports: Ports, run: Run, name: str) -> ServiceError | None:
         except ServiceError as error:
             fault = error
         else:
-            save_transcript(ports.blobs, name, Transcript(run=run.id, text=text))
+            stored.save(ports.blobs, TRANSCRIPTS + name, [Transcript(run=run.id, text=text)])
             return None
-    save_transcript(ports.blobs, name, Transcript(run=run.id, failure=_remedy(fault)))
+    stored.save(ports.blobs, TRANSCRIPTS + name, [Transcript(run=run.id, failure=_remedy(fault))])
     return fault
 
 

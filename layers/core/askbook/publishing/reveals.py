@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from functools import cached_property, partial
 from posixpath import basename
 
-from askbook.editions.outline import load_config, load_omissions, load_outline
+from askbook.editions.files import load_config, load_omissions, load_outline
 from askbook.editions.stored import chunks_of
 from askbook.editions.visibility import WHEN_ALL_IS_OPEN, Visibility, is_open
 from askbook.errors import EditionError
@@ -23,22 +23,22 @@ from askbook.models.config import BookConfig
 from askbook.models.editions import Edition, Omissions, Pointer
 from askbook.models.outline import Outline, OutlinePage
 from askbook.ports import Blobs
-from askbook.publishing.checks.changes import sentences_of
-from askbook.publishing.checks.contents import listed
-from askbook.publishing.omissions import phrases_of
+from askbook.publishing.losses import sentences_of
+from askbook.publishing.omissions import SELECTORS, earlier_omissions, handed_on, phrases_of, rolled_back
 from askbook.reading.routes import file_of
-from askbook.reading.sources.selection import left_out
+from askbook.reading.sources.selection import excluded, left_out
+from askbook.reading.summary import listed
 
 # Pages share stock sentences. Hidden ones count when they are most of a page's new text, or this many characters of it.
 _REVEALING_CHARACTERS = 300
-_SELECTORS = ("content_selector", "ignore_selector")
-_HIDING_KEYS = {"include", "exclude", "hints_only", "release", "speaker_notes", *_SELECTORS}
+_HIDING_KEYS = {"include", "exclude", "hints_only", "release", "speaker_notes", *SELECTORS}
 _COMMON_NAMES = ("index.", "readme.", "_index.")
 
 _DATED = "Text is held back until a release date, by a [[release]] rule in askbook.toml."
 _HINTS = "Exercises and solutions are hidden by `hints_only` in askbook.toml."
 _LEFT_OUT = "These files were held back or excluded, under this name or another."
 _WITHDRAWN = "The source of the live edition has these files, and leaves them out."
+_PICTURES = "These pictures were excluded, under this name or another."
 _MARKED = "Text was left out by `askbook-ignore`."
 _NOTES = "Speaker notes were left out, since `speaker_notes` was not set."
 
@@ -89,27 +89,18 @@ class Exposure:
         return {mark: until for mark, until in hidden.items() if mark not in shown}
 
 
-def earlier_omissions(blobs: Blobs, pointer: Pointer | None) -> Omissions:
-    """What the live edition leaves out, and what an edition that was rolled back did. A damaged record is skipped."""
-    known = Omissions()
-    for edition in _last_published(pointer):
-        with suppress(EditionError):
-            known = _joined(known, load_omissions(blobs, edition))
-    return known
-
-
 def check_reveals(
-    blobs: Blobs, pointer: Pointer | None, new: Exposure, by_rules: Sequence[Revealed] | None
+    blobs: Blobs, pointer: Pointer, new: Exposure, by_rules: Sequence[Revealed] | None
 ) -> tuple[list[str], Omissions]:
     """Why making `new` live would reveal text, and the record to store with it.
 
     `by_rules` is what reading the source found. It is None for a rollback, which reads no source.
     """
-    if pointer is None or pointer.live is None:
+    if pointer.live is None:
         return [], new.omissions
     now, known = datetime.now(UTC), earlier_omissions(blobs, pointer)
     sentences: dict[str, datetime | None] = {}
-    for edition in _last_published(pointer)[:-1]:
+    if edition := rolled_back(pointer):
         with suppress(EditionError):
             sentences = Exposure.of(blobs, edition).hidden_sentences(now)
     try:
@@ -117,45 +108,15 @@ def check_reveals(
         sentences |= live.hidden_sentences(now)
         known = known.model_copy(update={"sentences": sentences})
         found = [*_by_text(live, new, known, now, by_rules is None), *_by_file(live, new, known, by_rules)]
+        found += [(_PICTURES, path) for path in _hidden_pictures(new.omissions, known)]
     except EditionError:
-        return list(_if_rules_differ(blobs, pointer.live, new.config)), _handed_on(known, new)
+        return list(_if_rules_differ(blobs, pointer.live, new.config)), handed_on(known, new.omissions, new.pages)
     paths = defaultdict(list)
     for why, path in dict.fromkeys(found):
         paths[why].append(path)
-    return [f"{why} This would reveal:{listed(own)}" for why, own in paths.items()], _handed_on(known, new)
-
-
-def _last_published(pointer: Pointer | None) -> list[Edition]:
-    """The live edition comes last. Before it is the previous one, if that is the newer of the two."""
-    if pointer is None or pointer.live is None:
-        return []
-    is_rolled_back = pointer.previous and pointer.previous.ticket > pointer.live.ticket
-    return [pointer.previous, pointer.live] if pointer.previous and is_rolled_back else [pointer.live]
-
-
-def _joined(older: Omissions, newer: Omissions) -> Omissions:
-    selectors = {name: getattr(newer.rules, name) or getattr(older.rules, name) for name in _SELECTORS}
-    return newer.model_copy(
-        update={
-            "rules": newer.rules.model_copy(update=selectors),
-            "files": older.files | {path: digest or older.files.get(path, "") for path, digest in newer.files.items()},
-            "samples": older.samples | newer.samples,
-            "sentences": older.sentences | newer.sentences,
-            "with_notes": tuple(dict.fromkeys((*older.with_notes, *newer.with_notes))),
-        }
+    return [f"{why} This would reveal:{listed(own)}" for why, own in paths.items()], handed_on(
+        known, new.omissions, new.pages
     )
-
-
-def _handed_on(known: Omissions, new: Exposure) -> Omissions:
-    """The new edition's own record, with all that was hidden before and that it does not show."""
-    read = set(new.omissions.read.values())
-    still = {
-        "files": {path: digest for path, digest in known.files.items() if path not in new.pages and digest not in read},
-        "with_notes": () if new.omissions.reads_notes else known.with_notes,
-    }
-    joined = _joined(known.model_copy(update=still), new.omissions)
-    samples = {digest: joined.samples[digest] for digest in joined.files.values() if digest in joined.samples}
-    return joined.model_copy(update={"samples": samples})
 
 
 def _by_text(
@@ -194,7 +155,7 @@ def _by_file(
     suspects += [
         (_rule_text(found.rule), found.path)
         for found in by_rules
-        if found.rule.setting in _SELECTORS or found.path not in live.pages
+        if found.rule.setting in SELECTORS or found.path not in live.pages
     ]
     named = {path for _, path in suspects}
     digests = set(known.files.values()) - {""}
@@ -226,6 +187,14 @@ def _edited_copies(live: Exposure, new: Exposure, known: Omissions) -> set[str]:
     return {path for path, own in phrases if any(2 * len(sample & own) > len(sample) for sample in unseen)}
 
 
+def _hidden_pictures(new: Omissions, known: Omissions) -> Iterator[str]:
+    """The new edition's pictures that were hidden, unless the live edition shows a copy."""
+    hidden, shown = set(known.files.values()), set(known.pictures.values())
+    for path, digest in new.pictures.items():
+        if digest not in shown and (digest in hidden or path in known.files or excluded(path, known.rules)):
+            yield path
+
+
 def _by_comparing_rules(live: Exposure, new: Exposure) -> Iterator[Revealed]:
     """The pages of an edition that the live edition's rules may have cut or left out."""
     rules = live.omissions.rules
@@ -233,7 +202,7 @@ def _by_comparing_rules(live: Exposure, new: Exposure) -> Iterator[Revealed]:
         if left_out(path, rules):
             setting = "exclude" if left_out(path, rules.model_copy(update={"include": ()})) else "include"
             yield Revealed(rule=Rule(setting=setting, value=",".join(getattr(rules, setting))), path=path)
-        for name in _SELECTORS:
+        for name in SELECTORS:
             if (selector := getattr(rules, name)) and selector != getattr(new.omissions.rules, name):
                 yield Revealed(rule=Rule(setting=name, value=selector), path=path)
 

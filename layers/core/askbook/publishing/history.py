@@ -8,11 +8,11 @@ from askbook.editions import stored
 from askbook.editions.pointer import kept_editions, read_pointer
 from askbook.models.base import Frozen, Stored
 from askbook.models.book import LeftOut, Skipped
-from askbook.models.editions import DEFAULT_BOOK
+from askbook.models.editions import DEFAULT_BOOK, Edition, edition_prefix
 from askbook.models.gate import GateReport
-from askbook.ports import Ports
-from askbook.publishing.checks.changes import Changes
-from askbook.publishing.runs.run import Request, Run, Stage, Status
+from askbook.ports import Blobs, Ports
+from askbook.publishing.losses import Changes
+from askbook.publishing.run import Request, Run, Stage, Status
 
 NOTES = "notes.json.gz"
 Latest = Literal["last", "last-rebuild"]
@@ -31,6 +31,12 @@ class Notes(Frozen):
     warnings: tuple[str, ...] = ()
     gate: GateReport | None = None
     changes: Changes | None = None
+
+
+class Reading(Notes):
+    """An edition's own copy of the notes on reading its source, and the version of the source that gave them."""
+
+    source_version: str
 
 
 class Report(Notes, Stored):
@@ -69,17 +75,26 @@ def record_start(ports: Ports, run: Run, latest: Latest | None = None) -> Run:
     return run
 
 
-def record_stage(ports: Ports, run: Run, stage: Stage) -> None:
-    _update(ports, run, stage=stage)
-
-
-def record_unembedded(ports: Ports, run: Run, count: int) -> None:
-    _update(ports, run, unembedded=count)
+def record(ports: Ports, run: Run, **changes: Any) -> None:
+    """Put the run's counts and these `changes` in its report, unless it has ended."""
+    report = _read(ports, run.id)
+    if report and report.status == "running":
+        reused = run.chunks - run.embedded if run.embedder else 0
+        counts = {"pages": run.pages, "chunks": run.chunks, "embedded": run.embedded, "reused": reused}
+        _write(ports, report.model_copy(update=counts | changes))
 
 
 def record_end(ports: Ports, run: Run, status: Status, edition: str | None) -> Run:
-    _update(ports, run, status=status, edition=edition, stage=None, ended_at=datetime.now(UTC))
+    record(ports, run, status=status, edition=edition, stage=None, ended_at=datetime.now(UTC))
     return run.but(status=status, more=False)
+
+
+def record_failure(ports: Ports, run: Run, message: str) -> bool:
+    """Record why a run stopped. False if it was superseded, which is no failure."""
+    pointer = read_pointer(ports.state)
+    if has_failed := run.check or pointer is None or pointer.ticket == run.ticket:
+        record(ports, run, status="failed", error=message[:_LONGEST_ERROR], ended_at=datetime.now(UTC))
+    return has_failed
 
 
 def remember_request(ports: Ports, run: Run) -> None:
@@ -89,8 +104,8 @@ def remember_request(ports: Ports, run: Run) -> None:
 
 def last_request(ports: Ports, since: int = 0) -> Request | None:
     """The last request that succeeded, without --force or --reveal. None if it is older than the ticket `since`."""
-    record = ports.state.get(_LAST_REQUEST)
-    request = dict(record.value) if record else {}
+    found = ports.state.get(_LAST_REQUEST)
+    request = dict(found.value) if found else {}
     return Request.model_validate(request) if request and request.pop("ticket", since) >= since else None
 
 
@@ -99,19 +114,20 @@ def forget_runs(ports: Ports) -> None:
         ports.state.delete(key)
 
 
-def record_failure(ports: Ports, run: Run, message: str) -> None:
-    """Record why a run stopped, unless it has already ended or was superseded."""
-    pointer = read_pointer(ports.state)
-    if run.check or (pointer and pointer.ticket == run.ticket):
-        _update(ports, run, status="failed", error=message[:_LONGEST_ERROR], ended_at=datetime.now(UTC))
-
-
 def read_notes(ports: Ports, run_id: str) -> Notes:
     return stored.load_if_there(ports.blobs, f"runs/{run_id}/{NOTES}", Notes) or Notes()
 
 
 def write_notes(ports: Ports, run: Run, notes: Notes) -> None:
     stored.save(ports.blobs, run.key(NOTES), [notes])
+
+
+def reading_key(edition: str) -> str:
+    return f"{edition_prefix(edition)}reading.json.gz"
+
+
+def reading_of(blobs: Blobs, edition: Edition) -> Reading:
+    return stored.load(blobs, reading_key(edition.id), Reading)
 
 
 def read_report(ports: Ports, run_id: str, notes: bool = True) -> Report | None:
@@ -135,17 +151,9 @@ def last_report(ports: Ports, latest: Latest = "last", notes: bool = True) -> Re
     return read_report(ports, last.value["run"], notes) if last else None
 
 
-def _update(ports: Ports, run: Run, **changes: Any) -> None:
-    report = _read(ports, run.id)
-    if report and report.status == "running":
-        reused = run.chunks - run.embedded if run.embedder else 0
-        counts = {"pages": run.pages, "chunks": run.chunks, "embedded": run.embedded, "reused": reused}
-        _write(ports, report.model_copy(update=counts | changes))
-
-
 def _read(ports: Ports, run_id: str) -> Report | None:
-    record = ports.state.get((_GROUP, run_id))
-    return Report.model_validate(record.value) if record else None
+    found = ports.state.get((_GROUP, run_id))
+    return Report.model_validate(found.value) if found else None
 
 
 def _write(ports: Ports, report: Report) -> None:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from askbook.models.base import Frozen
 from askbook.models.book import Chunk, Skipped
-from askbook.publishing.checks.contents import listed
+from askbook.reading.summary import listed
 from askbook.text.scripts import HAN, HIRAGANA, KATAKANA
 
 # Rougher than the analysis of a language, but the same for every edition. A line of code or a row counts as one.
@@ -19,12 +19,12 @@ _EDITED_SHARE = 1 / 3
 # A page is followed into each that took this share of its text unchanged. Any two books share a few sentences.
 _MOVED_SHARE = 0.1
 _MOST_NAMESAKES = 5
-
-# How often each page has each sentence.
-_Sentences = Counter[tuple[str, str]]
 _MOST_LOST = 0.3
 # A live page has become a stub if nearly all its text is gone, and what it has now is this short.
 _STUB_CHARACTERS = 400
+
+# How often each page has each sentence.
+_Sentences = Counter[tuple[str, str]]
 
 
 class Changes(Frozen):
@@ -70,6 +70,36 @@ class Comparison:
     @property
     def removed_pages(self) -> list[str]:
         return [page for page in self.live.paths if page not in self.new.paths]
+
+    def losses(self, skipped: Sequence[Skipped], is_crawl: bool) -> list[str]:
+        """The reasons to refuse the publish."""
+        return [*self._unreadable(skipped), *(list(self._large_loss()) or (self._stubs() if is_crawl else ()))]
+
+    def _unreadable(self, skipped: Sequence[Skipped]) -> Iterator[str]:
+        """A file that cannot be read is not the same as one that the author removed."""
+        # What failed may be the page itself, or the folder, EPUB or PDF that it is in.
+        holders = {page[: end.start()] for page in self.removed_pages for end in re.finditer("[/#]|$", page)}
+        if failed := [file for file in skipped if (file.failed or file.suspect) and file.path.rstrip("/") in holders]:
+            yield f"Pages that are live could not be read:{listed([f'{file.path}: {file.reason}' for file in failed])}"
+
+    def _large_loss(self) -> Iterator[str]:
+        lost, before, after = self.lost.total(), self.live.sizes.total(), self.new.sizes.total()
+        # Losing one page is allowed unless it is most of the book. Otherwise a book of three could never lose any.
+        is_minor = lost * 2 <= before or (lost < _STUB_CHARACTERS and after * 3 > before)
+        if lost > _MOST_LOST * before and not (len(self.lost) == 1 and is_minor):
+            pages = [f"{page} ({size / self.live.sizes[page]:.0%})" for page, size in self.lost.most_common()]
+            yield (
+                f"This would remove or replace {lost / before:.0%} of the live text, and the limit is "
+                f"{_MOST_LOST:.0%}. Check that the source is the whole book. Another book needs its own id, with "
+                f"--book. The text is lost from:{listed(pages)}"
+            )
+
+    def _stubs(self) -> Iterator[str]:
+        """A server may answer 200 with an error, a login form or a notice, in any language."""
+        live, new = self.live.sizes, self.new.sizes
+        emptied = (page for page, lost in self.lost.items() if lost > 0.9 * live[page])
+        if stubs := [page for page in emptied if 0 < new[page] < min(live[page] / 2, _STUB_CHARACTERS)]:
+            yield f"Pages that are live now hold only a few other words, as an error page does:{listed(stubs)}"
 
 
 def sentences_of(text: str) -> Iterator[str]:
@@ -147,45 +177,3 @@ def _take_pairs(sentence: str, unused: Counter[tuple[str, str]]) -> bool:
 
 def _pairs(sentence: str) -> Iterator[tuple[str, str]]:
     return pairwise(["", *_WORD.findall(sentence.lower()), ""])
-
-
-def losses(comparison: Comparison, skipped: Sequence[Skipped], is_crawl: bool) -> list[str]:
-    return [
-        *_unreadable(comparison, skipped),
-        *(list(_large_loss(comparison)) or (_stubs(comparison) if is_crawl else ())),
-    ]
-
-
-def _unreadable(comparison: Comparison, skipped: Sequence[Skipped]) -> Iterator[str]:
-    """A file that cannot be read is not the same as one that the author removed."""
-    # What failed may be the page itself, or the folder, EPUB or PDF that it is in.
-    holders = {page[: end.start()] for page in comparison.removed_pages for end in re.finditer("[/#]|$", page)}
-    failed = [file for file in skipped if (file.failed or file.suspect) and file.path.rstrip("/") in holders]
-    if failed:
-        yield f"Pages that are live could not be read:{listed([f'{file.path}: {file.reason}' for file in failed])}"
-
-
-def _large_loss(comparison: Comparison) -> Iterator[str]:
-    lost, before, after = comparison.lost.total(), comparison.live.sizes.total(), comparison.new.sizes.total()
-    # Losing one page is allowed unless it is most of the book. Otherwise a book of three could never lose any.
-    is_minor = lost * 2 <= before or (lost < _STUB_CHARACTERS and after * 3 > before)
-    if lost <= _MOST_LOST * before or (len(comparison.lost) == 1 and is_minor):
-        return
-    pages = [f"{page} ({size / comparison.live.sizes[page]:.0%})" for page, size in comparison.lost.most_common()]
-    yield (
-        f"This would remove or replace {lost / before:.0%} of the live text, and the limit is {_MOST_LOST:.0%}. "
-        "Check that the source is the whole book. Another book needs its own id, with --book. "
-        f"The text is lost from:{listed(pages)}"
-    )
-
-
-def _stubs(comparison: Comparison) -> Iterator[str]:
-    """A server may answer 200 with an error, a login form or a notice, in any language."""
-    live, new = comparison.live.sizes, comparison.new.sizes
-    stubs = [
-        page
-        for page, lost in comparison.lost.items()
-        if lost > 0.9 * live[page] and 0 < new[page] < min(live[page] / 2, _STUB_CHARACTERS)
-    ]
-    if stubs:
-        yield f"Pages that are live now hold only a few other words, as an error page does:{listed(stubs)}"

@@ -1,14 +1,19 @@
-"""A request to publish, and the small record that passes from stage to stage."""
+"""What a stage is given: the `Run`, a small record that passes from stage to stage, and the `Job` to work with."""
 
 import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from askbook.models.base import FORMAT, Frozen, Stored
 from askbook.models.config import ConfigFile
-from askbook.models.editions import DEFAULT_BOOK
+from askbook.models.editions import DEFAULT_BOOK, Edition
+from askbook.models.gate import GateReport
+from askbook.ports import Ports
 
 Stage = Literal["clean", "chunk", "embed", "upsert"]
 Status = Literal["running", "published", "unchanged", "checked", "rebuilt", "superseded", "failed"]
+Activity = Literal["crawl", "read", "transcribe", "chunk", "embed", "index", "check"]
 # Begins the source of a book that is uploaded on the instructor's page. What follows names a version of its material.
 MATERIAL = "teach:"
 
@@ -30,7 +35,7 @@ class Request(Frozen):
 
 
 class Run(Stored):
-    """Keys, cursors and counts; the text and the vectors stay in Blobs.
+    """Cursors, counts and the fields of the edition being made. The text and the vectors stay in Blobs.
 
     `more` asks for the same stage again. A `check` builds an edition and commits nothing. A run that `rebuilds` an
     edition makes a new collection for it from what Blobs holds. `source_version` identifies the files being read.
@@ -70,27 +75,47 @@ class Run(Stored):
     def version(self) -> str:
         return hashlib.sha256(f"{FORMAT}\0{self.embedder}\0{self.digest}".encode()).hexdigest()
 
-    @property
-    def plan_key(self) -> str:
-        return self.key("plan.json.gz")
-
-    @property
-    def config_key(self) -> str:
-        return self.key("config.json.gz")
-
-    @property
-    def questions_prefix(self) -> str:
-        return self.key("questions/")
-
-    def batch_key(self, batch: int) -> str:
-        return self.key(f"batches/{batch}.json.gz")
-
-    def picture_key(self, name: str) -> str:
-        return self.key(f"pictures/{name}")
-
     def key(self, name: str) -> str:
         """Where Blobs holds a file that only this run needs."""
         return f"runs/{self.id}/{name}"
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`done` of `total` pages or chunks. `total` is None when it is not known."""
+
+    activity: Activity
+    done: int = 0
+    total: int | None = None
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A passing fault, and how long until the next try."""
+
+    cause: str
+    seconds: float
+
+
+Listener = Callable[[Progress | Waiting], None]
+
+# Takes the ports, the question file's name and bytes, the new edition, the live one, and a function that it asks
+# after each question whether to stop. If it stopped it returns None, and the next call goes on from there.
+Gate = Callable[[Ports, str, bytes, Edition, Edition | None, Callable[[], bool]], GateReport | None]
+
+
+def ignore(event: Progress | Waiting) -> None:
+    """The listener of a run that nobody watches."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """A stage asks `out_of_time` only after each step, so that every call gets something done."""
+
+    ports: Ports
+    out_of_time: Callable[[], bool] = lambda: False
+    gate: Gate | None = None
+    tell: Listener = ignore

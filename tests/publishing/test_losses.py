@@ -5,8 +5,8 @@ import pytest
 
 from askbook.errors import PublishRefused
 from askbook.models.book import Block, Page
-from askbook.publishing.checks.changes import BookText, Changes, compare, losses
 from askbook.publishing.chunking.chunker import chunk_book
+from askbook.publishing.losses import BookText, Changes, compare
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
 from askbook.reading.book import read_book
@@ -29,7 +29,7 @@ def text_of(ports, texts, anchored=False):
 
 
 def require_safe(comparison, is_crawl=False):
-    if reasons := losses(comparison, (), is_crawl):
+    if reasons := comparison.losses((), is_crawl):
         raise PublishRefused("\n".join(reasons))
 
 

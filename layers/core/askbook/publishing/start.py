@@ -9,8 +9,8 @@ from askbook.editions.books import book_of, register
 from askbook.editions.pointer import change_pointer, read_pointer
 from askbook.models.editions import Pointer, Requested
 from askbook.ports import Ports
-from askbook.publishing.runs.history import last_report, record_start
-from askbook.publishing.runs.run import Request, Run
+from askbook.publishing.history import last_report, record_start
+from askbook.publishing.run import Request, Run
 
 _EVENTS_KEPT = 50
 # The stack's queue gives up on an event after five tries in 16 minutes. An older one is a dead letter, sent back.

@@ -1,1 +1,0 @@
-"""What a new edition must pass before it goes live."""

@@ -1,1 +1,0 @@
-"""One attempt to publish: how it starts, is retried and is recorded."""
