@@ -23,7 +23,11 @@ def held(book):
     lecture5_solutions; answer-key; 03-kinematics-solutions; practice exam solutions; Final exam DRAFT; midterm2;
     ME201 final; exams/thermo; quiz3; Thermo exam 2024; drafts/cams; cams (draft); grades; ME201_marks_fall; gradebook;
     class list; roster; students; private/cams; instructor/cams; instructor-notes; Lösungen 3; corrigé; examen parcial;
-    作业答案; ответы""".replace("\n    ", " ").split("; "),
+    作业答案; ответы; 第三章答案与解析; 期中考试; 草稿/凸轮; 期末試験; 宿題3の答え; 下書き; soluciones tarea 3;
+    ejercicios resueltos; lista de alumnos; TD3 correction; partiel 2024; relevé de notes; Klausur Informatik;
+    Übungsblatt 2 Lösung; esame di fisica; soluzioni esercizi 4; bozza; voti; prova 2; rascunho; gabarito lista 1;
+    контрольная работа 2; решения дз 3; черновик; حل الواجب 3; الامتحان النهائي; كشف الدرجات; مسودة;
+    अभ्यास 2 के हल; परीक्षा 2024; अंक सूची; مشق 3 کا حل; پرچہ 2; 期中成绩; 学生名单""".replace("\n    ", " ").split("; "),
 )
 def test_a_private_name_is_held_back(name):
     book = read({**LESSON, f"{name}.md": PLAIN})
@@ -35,7 +39,10 @@ def test_a_private_name_is_held_back(name):
     """hw1; syllabus; exam review; midterm-study-guide; exams/review sheet; practice-exam; final project; notes_final;
     hw2_final; t-test; z-scores; private-methods; public-key; key-terms; numerical-solution-of-odes; grading; quiz;
     Lecture 5 - Aqueous solutions; solutions-and-mixtures; examples; resolution; rubric; questions-and-answers-on-git;
-    instructor; unit-testing; week3_final_slides""".replace("\n    ", " ").split("; "),
+    instructor; unit-testing; week3_final_slides; 作业3; 期中考试复习; 常见问题解答; 引張試験; tarea 3; notas;
+    derivada parcial; soluciones acuosas; repaso examen; Probeklausur; Übungsblatt 2; prova de convergência;
+    контрольная сумма; решение уравнений; подготовка к экзамену; حل المعادلات; مراجعة الامتحان; उत्तर प्रदेश; होली;
+    परीक्षा की तैयारी; error correction; 学生成绩管理系统; 白名单; Lösungsmittel""".replace("\n    ", " ").split("; "),
 )
 def test_an_ordinary_name_is_read(name):
     assert held(read({**LESSON, f"{name}.md": PLAIN})) == []
@@ -59,6 +66,11 @@ def test_an_ordinary_name_is_read(name):
         "# Autumn\n\n| Name | Lab 1 |\n|-|-|\n| Ada Obi | 9 |\n| Li Wen | 4 |",
         "# Autumn\n\n| ID | Q1 |\n|-|-|\n| 20314455 | 9 |",
         "# Autumn\n\nAda Obi scored 91.\nLi Wen scored 47.\nJo Paz got 70.",
+        "# Tarea 2\n\n" + "Halla el par.\n\nSolución: doce.\n\n" * 3,
+        "# 作业二\n\n" + "求扭矩。\n\n解：十二。\n\n" * 3,
+        "# Nocken\n\nENTWURF, noch nicht geprüft\n\nEin Nocken dreht sich.",
+        "# शरद\n\n| नाम | अंक |\n|-|-|\n| आशा | 91 |",
+        "# 秋\n\n| 氏名 | 点数 |\n|-|-|\n| 田中 | 91 |",
         "# Cams (draft)\n\nA cam turns.",
         "# Autumn marks so far\n\n- Ada Obi: 91\n- Li Wen: 47\n- Jo Paz: B+",
     ],
@@ -73,6 +85,7 @@ def test_private_text_is_held_back_whatever_its_name(text):
         "# Aqueous solutions\n\nSalt dissolves.",
         "# Syllabus\n\nFinal exam: 40%\n\nSolutions are posted after each deadline.",
         "# Grades\n\n| Name | Points |\n|-|-|\n| Homework 1 | 20 |\n| Final exam | 80 |",
+        "# 凸轮\n\n这个问题的答案很简单。",
         "# Writing a first draft\n\nStart early.",
         "# Weights\n\n- Class Participation: 10%\n- Weekly Homework: 30%\n- Final Project: 60%",
         "# Plan\n\n| Week | Student presentation |\n|-|-|\n| 1 | Gears |",

@@ -21,7 +21,7 @@ _EXERCISE = (
 )
 _SOLUTION = (
     r"(?:solutions?|soln?|answers?|ans|solución|soluciones|respuestas?|réponses?|corrigés?|solução|soluções|respostas?"
-    r"|soluzion[ei]|rispost[ae]|lösung(?:en)?|antwort(?:en)?|решени[ея]|ответы?|答案|解答|答え|الحل|الإجابة|جواب|उत्तर|हल)"
+    r"|soluzion[ei]|rispost[ae]|lösung(?:en)?|antwort(?:en)?|решени[ея]|ответы?|答案|解答|答え|الحل|حل|الإجابة|جواب|उत्तर|हल)"
 )
 _NUMBER = r"(?P<number>\d{1,3}(?:[.\-–]\d{1,3})*[a-z]?)"
 _NAMED = _pattern(rf"(?:- |[\d.]+ )?(?:{_EXERCISE}|q|ex\.) ?#?{_NUMBER}(?![^\W_])[.:：)]? *")

@@ -7,95 +7,33 @@ and one line lets it in, while a published answer key cannot be taken back.
 import json
 import posixpath
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from askbook.models.book import Block, Skipped
+from askbook.reading.assembling import signs
+from askbook.reading.assembling.signs import unaccented, words_of
 from askbook.reading.plan import ParsedPage
 from askbook.reading.routes import file_of
 from askbook.reading.sources.selection import literal_pattern, matches
 from askbook.settings.reading import ReadingSettings
 
 _BOOK_CHARACTERS = 30_000
-
-
-def _any_of(words: str) -> re.Pattern[str]:
-    """Matches whole words of a name that `_words` has made plain. `_` stands for an optional space."""
-    return re.compile(rf"\b(?:{'|'.join(words.split()).replace('_', ' ?')})\b")
-
-
-_SOLUTIONS = _any_of(
-    r"""solutions? solns? sols answers? solved soluciones solucion(?:ario)? respuestas corriges?
-    (?:muster)?lo?e?sung(?:en)? gabarito solucoes respostas soluzioni решения ответы \w*(?:答案|解答)\w* الحلول حلول"""
-)
-_EXAM = _any_of(
-    r"""exams? examination mid_terms? prelims? examen(?:es|s)? klausur(?:en)? pru?e?fung esame экзамен
-    \w*(?:试卷|試題|試験問題) امتحان"""
-)
-_DRAFT = _any_of(r"drafts? wip unpublished unreleased borrador brouillon entwurf черновик 草稿")
-# Words that mark a file wherever they stand in its name.
-_ALWAYS = {
-    "solutions": _any_of(
-        r"""(?:answer|solution|exam|quiz)s?_keys? mark(?:ing)?_schemes? solutions?_manual with_(?:answers|solutions)
-        (?:model|worked)_(?:answers|solutions)
-        (?:instructor|teacher)s?_(?:s_)?(?:only|copy|version|edition|guide|manual|notes)"""
-    ),
-    "marks": _any_of(r"grade_(?:book|sheet)s? mark_(?:book|sheet)s? calificaciones notenliste \w*成[绩績]\w*"),
-    "a list of people": _any_of(r"rosters? (?:class|student)_lists? \w*名[单簿]"),
-    "private": _any_of(r"confidential do_not_(?:share|post|publish|distribute) not_for_students (?:staff|tas?)_only"),
-}
-# Words with other meanings ("z-scores", "t-test", "private methods"), which mark a file only if it names no subject.
-_ALONE = {
-    "a draft": _DRAFT,
-    "solutions": _any_of("keys? sol ans"),
-    "an exam": _any_of(r"tests? quiz(?:zes)? \A(?:\w+_\d+_)?final"),
-    "marks": _any_of("grades marks scores noten оценки"),
-    "a list of people": _any_of("students enroll?ments? participants"),
-    "private": _any_of("private secret hidden instructors? teachers?"),
-}
-_ASSIGNMENT = _any_of(r"hw home_works? assignments? psets? problem_sets?")
-_DONE = _any_of(r"(?:worked|completed|graded)$")
-_COURSEWORK = _any_of(
-    r"""hw home_works? assignments? psets? problem_sets? ps problems? exercises? labs? (?:work)?sheets? tutorials?
-    quiz(?:zes)? tests? exams? mid_terms? final"""
-)
-# What any file of a course may have in its name: numbers, a course code, a term, a version.
-_FILLER = _any_of(
-    r"""[a-z]{2,4}_\d{3,5} \d+ [a-dv] i+ the to for of and all my chapter ch week unit part section lecture class course
-    student term semester spring summer fall autumn winter version copy new old make_up export"""
-)
-_ABOUT_AN_EXAM = _any_of(
-    r"""reviews? revision practice sample mock study guide prep\w* info\w* schedules? dates? polic(?:y|ies) rules
-    logistics topics tips formulas? format faq about projects? reports? presentations? rubrics? repaso"""
-)
-_LESSON = _any_of("lectures? lec slides lessons?")
 _NOTICE = re.compile(
-    r"\b(?:DRAFT|CONFIDENTIAL|(?i:not for students|(?:instructors?|teachers?|staff|TAs?|graders?)(?: use)? only"
-    r"|do not (?:share|show|give|distribute|release|post)\b.{0,20}\bstudents))\b|(?i:[(\[]draft\b)"
+    r"\b(?:DRAFT|BORRADOR|BROUILLON|ENTWURF|BOZZA|RASCUNHO|ЧЕРНОВИК|CONFIDEN[CT]I[AE]L|VERTRAULICH)\b|(?i:[(\[]draft\b"
+    r"|\bnot for students\b|\b(?:instructors?|teachers?|staff|TAs?|graders?)(?: use)? only\b"
+    r"|\bdo not (?:share|show|give|distribute|release|post)\b.{0,20}\bstudents\b)"
 )
+_EXAM_TITLE = re.compile(r"\b(?:final|mid ?term) exam(?:ination)?$")
 _EXAM_COVER = re.compile(
-    r"\bdo not (?:open|turn)\b.{0,40}\buntil\b|\btime allowed\b"
-    r"|\bname\W{0,3}_{4}(?s:.*)closed.book",
-    re.I,
+    r"(?i)\bdo not (?:open|turn)\b.{0,40}\buntil\b|\btime allowed\b|\bname\W{0,3}_{4}(?s:.*)closed.book"
 )
-_SOLUTION_LABEL = re.compile(r"^(?:worked |model )?(?:solution|answer|ans)\b[ \d.]*(?:[:.—–]|$)", re.I | re.M)
 _PERSON = r"[A-ZÀ-ÞА-Я][^\W\d_]{1,20}(?:[-'’][^\W\d_]{1,20})?(?:,? [A-ZÀ-ÞА-Я][^\W\d_]{0,20}\.?){1,2}"
 _EMAIL_OR_ID = r"[\w.+-]{1,40}@[\w.-]{1,60}|[A-Za-z]{0,3}\d{6,10}\b"
 _MARK = r"\d{1,3}(?:[./]\d+)?%?(?![\w-])|[A-F][+-]?(?!\w)"
 # A person with their marks, address or ID: "Ada Obi | 91 | B+", "Ada Obi scored 91".
 _RECORD = re.compile(rf"\b({_PERSON})(?: (?:scored|got))?(?:[ \t|,:;(<–—-]{{1,9}}(?:{_EMAIL_OR_ID}|{_MARK})){{1,40}}")
-_STUDENT_COLUMN = _any_of(
-    r"""students?(?:_(?:name|id|no|number|e_mail))? (?:sur|user|(?:first|last|family|given)_)name net_id apellidos?
-    alumnos? nachname matrikelnummer 姓名 学号 фио"""
-)
-_NAME_COLUMN = _any_of("(?:full_)?name nom nombre e_mail id")
-_MARK_COLUMN = _any_of(r"grades? marks? scores? hw home_work quiz exam mid_term final notas? \w*成[绩績] оценка")
-_STAFF = _any_of(r"office role instructors? tas? staff assistants? authors? contributors? maintainers? contacts?")
 _LIQUID = re.compile(r"\d ?(?:[mµ]?L|ml|m?M|m?mol)\b")
-_RULES = _any_of(
-    r"worth weight\w* counts? make_ups? regrades? late dropped curved? polic(?:y|ies) accommodations? bring missed"
-)
 _QUESTION = re.compile(
     r"\w \w+\?|^\W*(?:(?:problem|question|q) ?\d|\d+[.)] )|\d (?:points|pts|marks)[)\]]", re.I | re.M
 )
@@ -104,16 +42,12 @@ _WEIGHT = re.compile(r"^[-|] .*?\b(\d{1,2}) ?%\W*$", re.M)
 _NAME = re.compile(
     r"(?<=[\w,:;] )[A-Z]\w+|(?:\b[A-Z]\w+|(?<=^[-|] )\w\w+)(?=\W{1,4}(?:\d|[A-F]\b)| (?:scored|got|has|missed)\b)", re.M
 )
-_NOT_A_PERSON = _any_of(
-    r"""\w+day jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sept?(?:ember)? oct(?:ober)?
-    nov(?:ember)? dec(?:ember)? week chapters? room total grades? polic(?:y|ies) bring"""
-)
 
 
 def held_back(pages: Sequence[ParsedPage], loose: Collection[str], settings: ReadingSettings) -> dict[str, Skipped]:
     """The notice for each page that is held back, by the page's path. `loose` holds paths of files."""
     held = {}
-    book_size = sum(map(_size, pages))
+    book_size = sum(len(block.text) for page in pages for block in page.blocks)
     for page in pages:
         file = file_of(page.path)
         if file not in loose or _is_named(file, settings):
@@ -122,7 +56,7 @@ def held_back(pages: Sequence[ParsedPage], loose: Collection[str], settings: Rea
         if not kind and page.format != "epub":
             kind, sign = _kind_of_text(page, settings), "its text"
             # Open textbooks are often published with "Draft" on their cover.
-            if kind == "a draft" and _size(page) > max(book_size / 2, _BOOK_CHARACTERS):
+            if kind == "a draft" and len(_text(page)) > max(book_size / 2, _BOOK_CHARACTERS):
                 continue
         if kind:
             line = json.dumps([*(settings.include or ["*"]), literal_pattern(file)], ensure_ascii=False)
@@ -131,8 +65,8 @@ def held_back(pages: Sequence[ParsedPage], loose: Collection[str], settings: Rea
     return held
 
 
-def _size(page: ParsedPage) -> int:
-    return sum(len(block.text) for block in page.blocks)
+def _text(page: ParsedPage) -> str:
+    return "\n".join(block.text for block in page.blocks)
 
 
 def _is_named(path: str, settings: ReadingSettings) -> bool:
@@ -144,21 +78,15 @@ def _is_named(path: str, settings: ReadingSettings) -> bool:
     )
 
 
-def _words(name: str) -> str:
-    """In lower case with no accents: "HW3_Solutions" becomes "hw 3 solutions"."""
-    plain = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
-    return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-zA-Z])(?=[A-Z][a-z])", " ", plain).lower()))
-
-
 def _subject(words: str) -> list[str]:
     """What is left of a name without the words that any piece of coursework may have."""
-    return _FILLER.sub("", _COURSEWORK.sub("", words)).split()
+    return signs.FILLER.sub("", signs.COURSEWORK.sub("", words)).split()
 
 
 def _telling_path(path: str, page: ParsedPage) -> str:
     """The path without the words of the file's name that its text shows to be harmless."""
     folder, name = posixpath.split(posixpath.splitext(path)[0])
-    words = _words(name)
+    words = words_of(name)
     words = "page" if words in ("exams", "grades", "marks") and _is_policy(page) else _without_liquids(words, page)
     return posixpath.join(folder, f"{words}.page")
 
@@ -166,72 +94,75 @@ def _telling_path(path: str, page: ParsedPage) -> str:
 def _without_liquids(words: str, page: ParsedPage) -> str:
     """Takes "solutions" out of "buffer solutions", if the text measures out a buffer solution and labels no answer."""
     found = re.search(r"(\w+) solutions?\b", words)
-    if not found or not _subject(found[1]) or _ABOUT_AN_EXAM.search(found[1]) or _ALWAYS["solutions"].search(words):
+    if not found or not _subject(found[1]) or signs.ABOUT_AN_EXAM.search(found[1]):
         return words
     text = "\n".join(block.text for block in page.blocks if not block.level)
     is_liquid = f"{found[1]} solution" in text.lower() and _LIQUID.search(text)
-    is_key = _ALONE["solutions"].search(words) or any(_SOLUTION_LABEL.search(block.text) for block in page.blocks)
-    return words.replace(found[0], found[1], 1) if is_liquid and not is_key else words
+    is_key = signs.ALWAYS["solutions"].search(words) or signs.ALONE["solutions"].search(words)
+    is_solved = is_key or signs.SOLUTION_LABEL.search(_text(page))
+    return words.replace(found[0], found[1], 1) if is_liquid and not is_solved else words
 
 
 def _is_policy(page: ParsedPage) -> bool:
-    """Whether it tells its reader the rules, sets no question and names nobody."""
-    text = "\n".join(block.text for block in page.blocks)
-    if len(set(_RULES.findall(_words(text)))) < 2 or not re.search(r"(?i)\byour?\b", text) or _QUESTION.search(text):
+    """Whether the page tells its reader the rules, sets no question and names nobody."""
+    text = _text(page)
+    rules = set(signs.COURSE_RULES.findall(words_of(text)))
+    if len(rules) < 2 or not re.search(r"(?i)\byour?\b", text) or _QUESTION.search(text):
         return False
     # The parts of a grade may have any names, and are known by adding up.
     if sum(map(int, _WEIGHT.findall(text))) == 100:
         text = _WEIGHT.sub("", text)
-    return all(_NOT_A_PERSON.search(name) or _COURSEWORK.search(name) for name in map(_words, _NAME.findall(text)))
+    names = map(words_of, _NAME.findall(text))
+    return all(signs.NOT_A_PERSON.search(name) or signs.COURSEWORK.search(name) for name in names)
 
 
 def _kind_of_path(path: str) -> str:
-    names = [_words(name) for name in posixpath.splitext(path)[0].split("/")]
+    names = [words_of(name) for name in posixpath.splitext(path)[0].split("/")]
     # A review sheet in the folder `exams` is for students.
-    is_about_exam = bool(_ABOUT_AN_EXAM.search(" ".join(names)))
+    is_about_exam = bool(signs.ABOUT_AN_EXAM.search(" ".join(names)))
     for words in reversed(names):
         # A lone `quiz.md` or `test.md` is as likely to be a self-check, and `instructor.md` introduces someone.
         if words is names[-1] and words in ("quiz", "test", "instructor", "instructors", "teacher", "teachers"):
             continue
         if kind := _kind_of_name(words, is_about_exam):
             return kind
-        telling = _FILLER.sub("", words).split() or [""]
-        if _DRAFT.fullmatch(telling[0]) or _DRAFT.fullmatch(telling[-1]):
+        telling = signs.FILLER.sub("", words).split() or [""]
+        if signs.DRAFT.fullmatch(telling[0]) or signs.DRAFT.fullmatch(telling[-1]):
             return "a draft"
-        if _SOLUTIONS.fullmatch(telling[-1]) and not _LESSON.search(words):
+        if signs.SOLUTIONS.fullmatch(telling[-1]) and not signs.LESSON.search(words):
             return "solutions"
-        if _EXAM.search(words) and not is_about_exam and not _LESSON.search(words):
+        if signs.EXAM.search(words) and not is_about_exam and not signs.LESSON.search(words):
             return "an exam"
     return ""
 
 
 def _kind_of_name(words: str, is_about_exam: bool) -> str:
     """What private kind a file name or title marks, if any. These signs must not match "Aqueous solutions"."""
-    if kind := next((kind for kind, marker in _ALWAYS.items() if marker.search(words)), ""):
+    if kind := next((kind for kind, marker in signs.ALWAYS.items() if marker.search(words)), ""):
         return kind
-    if _SOLUTIONS.search(words) and (_COURSEWORK.search(words) or not _subject(_SOLUTIONS.sub("", words))):
+    names_no_subject = signs.COURSEWORK.search(words) or not _subject(signs.SOLUTIONS.sub("", words))
+    is_done = signs.ASSIGNMENT.search(words) and signs.DONE.search(words)
+    if is_done or (signs.SOLUTIONS.search(words) and names_no_subject):
         return "solutions"
-    if _ASSIGNMENT.search(words) and _DONE.search(words):
-        return "solutions"
-    for kind, marker in [*_ALONE.items(), ("an exam", _EXAM)]:
+    for kind, marker in [*signs.ALONE.items(), ("an exam", signs.EXAM)]:
         if marker.search(words) and not _subject(marker.sub("", words)):
-            is_other_work = is_about_exam or _ASSIGNMENT.search(words) or _LESSON.search(words)
+            is_other_work = is_about_exam or signs.ASSIGNMENT.search(words) or signs.LESSON.search(words)
             if kind != "an exam" or not is_other_work:
                 return kind
     return ""
 
 
 def _kind_of_text(page: ParsedPage, settings: ReadingSettings) -> str:
-    title = _without_liquids(_words(page.title), page)
-    is_about_exam = bool(_ABOUT_AN_EXAM.search(f"{_words(page.path)} {title}"))
+    title = _without_liquids(words_of(page.title), page)
+    is_about_exam = bool(signs.ABOUT_AN_EXAM.search(f"{words_of(page.path)} {title}"))
     opening = [line for block in page.blocks[1:4] if block.kind == "paragraph" for line in block.text.split("\n")[:4]]
-    subtitles = [_words(line) for line in opening if len(line) < 60 and not re.search(r"[:.%?]", line)]
+    subtitles = [words_of(line) for line in opening if len(line) < 60 and not re.search(r"[:.%?：。，、？।۔؟]", line)]
     for words in [title, *subtitles]:
         # A one-word title, such as "Grades" or "Exams", is not enough: it often heads a page of course policy.
         kind = _kind_of_name(words, is_about_exam)
         if kind and (" " in words or kind == "a draft" or (kind == "solutions" and words == title)):
             return kind
-    if not is_about_exam and re.search(r"\b(?:final|mid ?term) exam(?:ination)?$", _FILLER.sub("", title).strip()):
+    if not is_about_exam and _EXAM_TITLE.search(signs.FILLER.sub("", title).strip()):
         return "an exam"
     if any(len(line) < 160 and _NOTICE.search(line) for line in [page.title, *opening]):
         return "private"
@@ -247,13 +178,13 @@ def _has_solutions(page: ParsedPage) -> bool:
     """By nbgrader's mark, or by "Solution" labels in an assignment. In a chapter, those label worked examples."""
     if any(block.kind == "code" and "# BEGIN SOLUTION" in block.text for block in page.blocks):
         return True
-    if not _ASSIGNMENT.search(_words(f"{page.path} {page.title}")):
+    if not signs.ASSIGNMENT.search(words_of(f"{page.path} {page.title}")):
         return False
     answered = 0
     for block, after in zip_longest(page.blocks, page.blocks[1:]):
-        if label := _SOLUTION_LABEL.search(block.text):
+        if label := signs.SOLUTION_LABEL.search(text := unaccented(block.text)):
             # A label with nothing under it is a space for the student's own answer.
-            answered += bool(block.text[label.end() :].strip(" _.\n") or (block.level and after and not after.level))
+            answered += bool(text[label.end() :].strip(" _.\n") or (block.level and after and not after.level))
     return answered >= 3
 
 
@@ -269,22 +200,22 @@ def _lists_people(page: ParsedPage) -> bool:
     if len(records) < 3 or 5 * sum(len(record[0]) for record in records) < 2 * size:
         return False
     # "Final Project 30" has the shape of a record too.
-    is_coursework = any(_COURSEWORK.search(_words(record[1])) for record in records[:10])
-    return not is_coursework and not _STAFF.search(_words(f"{page.path} {page.title}"))
+    is_coursework = any(signs.COURSEWORK.search(words_of(record[1])) for record in records[:10])
+    return not is_coursework and not signs.STAFF.search(words_of(f"{page.path} {page.title}"))
 
 
 def _is_table_of_people(block: Block) -> bool:
     if block.kind != "table":
         return False
     header, _, *rows = block.text.split("\n")
-    columns = [_words(cell) for cell in header.split("|")]
-    if any(map(_STUDENT_COLUMN.fullmatch, columns)):
+    columns = [words_of(cell) for cell in header.split("|")]
+    if any(map(signs.STUDENT_COLUMN.fullmatch, columns)):
         return True
-    if not any(map(_NAME_COLUMN.fullmatch, columns)) or any(map(_STAFF.search, columns)):
+    if not any(map(signs.NAME_COLUMN.fullmatch, columns)) or any(map(signs.STAFF.search, columns)):
         return False
     # "Name | Score" may list the course's assignments.
-    if any(_COURSEWORK.search(_words(row)) for row in rows) and "@" not in block.text:
+    if any(signs.COURSEWORK.search(words_of(row)) for row in rows) and "@" not in block.text:
         return False
     sign = _EMAIL_OR_ID if "id" in columns else "@"
     people = sum(bool(re.search(sign, row) or _RECORD.search(row)) for row in rows)
-    return any(map(_MARK_COLUMN.search, columns)) or 2 * people > len(rows)
+    return any(map(signs.MARK_COLUMN.search, columns)) or 2 * people > len(rows)
