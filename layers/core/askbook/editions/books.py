@@ -5,7 +5,7 @@ stays the same because AWS grants permissions and expires files by it.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from askbook.editions.pointer import change_record, live_edition, read_pointer
@@ -89,28 +89,18 @@ def book_to_publish(ports: Ports, book: str | None = None) -> Ports:
     return for_book(ports, chosen)
 
 
-def register(ports: Ports) -> None:
-    def add(books: set[str], book: str) -> set[str]:
-        # Ids that differ only in case would share their files on a disk that ignores case.
-        if twin := next(
-            (other for other in books | {DEFAULT_BOOK} if other != book and other.lower() == book.lower()), None
-        ):
-            raise RequestError(f"There is already a book {twin}, and ids may not differ only in case. Use {twin}.")
-        return books | {book}
+def register(ports: Ports, is_listed: bool = True) -> None:
+    """Put the book in the registry, or take it out."""
+    book = book_of(ports)
 
-    _change_registry(ports, add)
-
-
-def unregister(ports: Ports) -> None:
-    _change_registry(ports, lambda books, book: books - {book})
-
-
-def _change_registry(ports: Ports, change: Callable[[set[str], str], set[str]]) -> None:
     def changed(value: Json | None) -> _Registry:
-        books = set(_Registry.model_validate(value or {}).books)
-        return _Registry(books=tuple(sorted(change(books, book_of(ports)))))
+        others = set(_Registry.model_validate(value or {}).books) - {book}
+        # Ids that differ only in case would share their files on a disk that ignores case.
+        if twin := next((other for other in others | {DEFAULT_BOOK} if other.lower() == book.lower()), None):
+            raise RequestError(f"There is already a book {twin}, and ids may not differ only in case. Use {twin}.")
+        return _Registry(books=tuple(sorted(others | {book} if is_listed else others)))
 
-    if book_of(ports) != DEFAULT_BOOK:
+    if book != DEFAULT_BOOK:
         change_record(for_book(ports, DEFAULT_BOOK).state, _REGISTRY_KEY, changed)
 
 

@@ -69,12 +69,10 @@ def commit(state: State, ticket: int, edition: Edition, notes_only: bool = False
 def commit_rebuilt(state: State, ticket: int, rebuilt: Edition) -> Pointer:
     """Put the rebuilt edition, with its new collection, in its own place: live or previous."""
 
-    def moved(edition: Edition | None) -> Edition | None:
-        return rebuilt if edition and edition.id == rebuilt.id else edition
-
     def move(pointer: Pointer) -> Pointer:
         require_newest(pointer, ticket)
-        return pointer.model_copy(update={"live": moved(pointer.live), "previous": moved(pointer.previous)})
+        kept = {"live": pointer.live, "previous": pointer.previous}
+        return pointer.model_copy(update={name: rebuilt for name, old in kept.items() if old and old.id == rebuilt.id})
 
     return change_pointer(state, move)
 

@@ -2,7 +2,7 @@
 
 import time
 
-from askbook.editions.books import UnknownBook, book_ids, book_of, unregister
+from askbook.editions.books import UnknownBook, book_ids, book_of, register
 from askbook.editions.pointer import change_pointer, kept_editions, read_pointer
 from askbook.editions.sweep import sweep
 from askbook.models.editions import DEFAULT_BOOK, Pointer, Requested
@@ -20,7 +20,8 @@ def remove_book(ports: Ports) -> None:
     The pointer stays, with nothing live, so that neither a run under way nor a late event can bring the book back.
     """
     book = book_of(ports)
-    if book not in book_ids(ports) or (book == DEFAULT_BOOK and not _has_traces(ports)):
+    has_traces = kept_editions(read_pointer(ports.state)) or last_report(ports, notes=False)
+    if book not in book_ids(ports) or (book == DEFAULT_BOOK and not has_traces):
         raise UnknownBook(f"There is no book {book}. `askbook books` lists them.")
 
     def emptied(pointer: Pointer) -> Pointer:
@@ -35,15 +36,10 @@ def remove_book(ports: Ports) -> None:
     change_pointer(ports.state, emptied)
     sweep(ports)
     # The other books' copies lie within the folder of the book `default`.
-    for folder in ("crawl/", "material/"):
+    for folder in ("crawl/", "material/", TRANSCRIPTS):
         ports.blobs.delete([key for key in ports.blobs.sizes(folder) if not key.startswith(f"{folder}books/")])
-    ports.blobs.delete(list(ports.blobs.sizes(TRANSCRIPTS)))
     for group in _GROUPS:
         for name in [name for name, _ in ports.state.scan(group)]:
             ports.state.delete((group, name))
     forget_runs(ports)
-    unregister(ports)
-
-
-def _has_traces(ports: Ports) -> bool:
-    return bool(kept_editions(read_pointer(ports.state)) or last_report(ports))
+    register(ports, is_listed=False)

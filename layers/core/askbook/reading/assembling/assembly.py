@@ -1,6 +1,5 @@
 """The last step of reading: puts the parsed pages in order and leaves out copies."""
 
-import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -8,7 +7,7 @@ from typing import get_args
 
 from askbook.models.book import Book, Page, Rule, Skipped
 from askbook.reading.assembling.boilerplate import without_boilerplate
-from askbook.reading.assembling.copies import downloads, repeats
+from askbook.reading.assembling.copies import downloads, noindex_stubs, repeats
 from askbook.reading.assembling.holding_back import held_back
 from askbook.reading.assembling.numbering import numbered
 from askbook.reading.assembling.order import in_reading_order, links_between, locator_for, merged_menu
@@ -21,7 +20,6 @@ from askbook.reading.sources.limits import BookSize, check_page_count
 from askbook.reading.sources.variants import unwanted, variants_of
 from askbook.settings.reading import ReadingSettings
 
-_LONGEST_STUB = 500
 _CONTENTS_PAGE = re.compile(r"|toc|summary|(table.?of.?)?contents", re.IGNORECASE)
 
 
@@ -99,7 +97,7 @@ def _reasons_to_skip(
         reasons = {path: reason for path, variant in variants.items() if (reason := unwanted(variant, settings))}
     for variant in set(variants.values()):
         own = [page for page in pages if variants[page.path] == variant]
-        for find in (repeats, _noindex_stubs, partial(downloads, settings=settings)):
+        for find in (repeats, noindex_stubs, partial(downloads, settings=settings)):
             reasons |= find([page for page in own if page.path not in reasons])
     return reasons
 
@@ -107,27 +105,22 @@ def _reasons_to_skip(
 def _unmatched(
     plan: Plan, batches: Sequence[Batch], variants: Mapping[str, Variant], settings: ReadingSettings
 ) -> tuple[Rule, ...]:
-    matched = {
-        (rule.setting, rule.value) for found in (plan.matched, *(batch.matched for batch in batches)) for rule in found
-    }
-    names = {
-        "versions": {v.version.lower() for v in variants.values()},
-        "locales": {v.locale for v in variants.values()},
-    }
+    """The author's rules that match nothing in the book."""
+    matched = {*plan.matched, *(rule for batch in batches for rule in batch.matched)}
     # The current version and the default locale may be named too, by a folder or by their language.
-    names["locales"] |= {plan.site.language.lower(), *(page.language for batch in batches for page in batch.pages)}
-    folders = {
-        "*",
-        *(name.removeprefix("version-") for entry in plan.entries for name in entry.path.lower().split("/")[:-1]),
+    folders = {name.removeprefix("version-") for entry in plan.entries for name in entry.path.lower().split("/")[:-1]}
+    languages = {plan.site.language.lower(), *(page.language for batch in batches for page in batch.pages)}
+    names = {
+        "versions": {"*", *folders, *(variant.version.lower() for variant in variants.values())},
+        "locales": {"*", *folders, *languages, *(variant.locale for variant in variants.values())},
     }
-    unmatched = []
+    rules = []
     for setting in get_args(Rule.model_fields["setting"].annotation):
         given = getattr(settings, setting) or ()
-        for value in [given] if isinstance(given, str) else given:
-            is_named = setting in names and value.lower() in names[setting] | folders
-            if not is_named and (setting, value) not in matched:
-                unmatched.append(Rule(setting=setting, value=value))
-    return tuple(unmatched)
+        rules += [Rule(setting=setting, value=value) for value in ([given] if isinstance(given, str) else given)]
+    return tuple(
+        rule for rule in rules if rule not in matched and rule.value.lower() not in names.get(rule.setting, ())
+    )
 
 
 def _all_skipped(plan: Plan, batches: Sequence[Batch], later: Iterable[Skipped]) -> tuple[Skipped, ...]:
@@ -156,13 +149,6 @@ def _page(page: ParsedPage, plan: Plan, variant: Variant, place: tuple[str, ...]
     )
 
 
-def _noindex_stubs(pages: Sequence[ParsedPage]) -> dict[str, str]:
-    """Short pages marked `noindex`. The mark is ignored on long pages, and when most of the site has it."""
-    hidden = [page for page in pages if page.noindex]
-    stubs = [page.path for page in hidden if sum(len(block.text) for block in page.blocks) < _LONGEST_STUB]
-    return dict.fromkeys(stubs, "a stub marked noindex") if len(hidden) * 2 <= len(pages) else {}
-
-
 def _english_trail(page: ParsedPage, plan: Plan, menu: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
     trail = _trail(page, plan, menu)
     # A template's `lang="en"` is often left as it is in a book in another script.
@@ -174,9 +160,9 @@ def _trail(page: ParsedPage, plan: Plan, menu: Mapping[str, tuple[str, ...]]) ->
     if page.path in menu or page.format not in ("markdown", "notebook"):
         return (*menu.get(page.path, ()), *page.trail, page.title)
     # A generated sidebar shows each folder by its label, or else by its name.
-    labels: list[str] = []
-    folder = posixpath.dirname(page.path)
-    while folder:
-        labels.insert(0, plan.folders.get(folder, (None, ""))[1] or without_number_prefix(posixpath.basename(folder)))
-        folder = posixpath.dirname(folder)
+    names = page.path.split("/")[:-1]
+    labels = (
+        plan.folders.get("/".join(names[:depth]), (None, ""))[1] or without_number_prefix(name)
+        for depth, name in enumerate(names, 1)
+    )
     return (*labels, *page.trail, page.title)

@@ -1,4 +1,4 @@
-"""Finds the pages whose text is elsewhere in the book, and the downloads that come with a site."""
+"""Finds the pages whose text is elsewhere in the book, and the stubs and downloads that come with a site."""
 
 import posixpath
 import re
@@ -15,6 +15,7 @@ from askbook.settings.reading import ReadingSettings
 
 # A longer book is compared by a sample of its phrases, since all of them take ten times its size in memory.
 _COMPARED_WHOLE = 3_000_000
+_LONGEST_STUB = 500
 _WORD = re.compile(r"[^\W\d_]+")
 _ASSET_FOLDER = re.compile(r"(^|/)(assets|static|files|downloads|attachments|img|images|fonts?|webfonts|libs?|vendor)/")
 
@@ -22,16 +23,20 @@ _ASSET_FOLDER = re.compile(r"(^|/)(assets|static|files|downloads|attachments|img
 def downloads(pages: Sequence[ParsedPage], settings: ReadingSettings) -> dict[str, str]:
     """The reason to leave out each paper, data file or source that a generated site offers for download."""
     stems = {posixpath.splitext(page.path)[0] for page in pages if page.format == "html" and not page.root_guessed}
-    return {
-        page.path: "a download of the site; ASKBOOK_INCLUDE can name it"
-        for page in pages
-        if stems
-        and page.format != "html"
-        and (
-            page.format in TABLE_FORMATS or _ASSET_FOLDER.search(page.path) or posixpath.splitext(page.path)[0] in stems
-        )
-        and not matches(chosen_patterns(settings), page.path, "include")
-    }
+    reasons = {}
+    for page in (page for page in pages if stems and page.format != "html"):
+        is_source = posixpath.splitext(page.path)[0] in stems
+        is_download = is_source or page.format in TABLE_FORMATS or _ASSET_FOLDER.search(page.path)
+        if is_download and not matches(chosen_patterns(settings), page.path, "include"):
+            reasons[page.path] = "a download of the site; ASKBOOK_INCLUDE can name it"
+    return reasons
+
+
+def noindex_stubs(pages: Sequence[ParsedPage]) -> dict[str, str]:
+    """Short pages marked `noindex`. The mark is ignored on long pages, and when most of the site has it."""
+    hidden = [page for page in pages if page.noindex]
+    stubs = [page.path for page in hidden if sum(len(block.text) for block in page.blocks) < _LONGEST_STUB]
+    return dict.fromkeys(stubs, "a stub marked noindex") if len(hidden) * 2 <= len(pages) else {}
 
 
 def repeats(pages: Sequence[ParsedPage]) -> dict[str, str]:

@@ -5,17 +5,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import urlsplit
 
+from askbook.reading import routes
 from askbook.reading.plan import MenuItem, ParsedPage, Plan
-from askbook.reading.routes import (
-    Locator,
-    file_of,
-    is_external,
-    is_index,
-    key_of,
-    natural_key,
-    path_of_url,
-    without_number_prefix,
-)
+from askbook.reading.routes import Locator, is_index, key_of, natural_key, without_number_prefix
 
 _OPENING = re.compile(r"intro(duction)?|preface|foreword|welcome|overview", re.IGNORECASE)
 _CLOSING = re.compile(r"appendi(x|ces).*|glossary|bibliography|references|colophon", re.IGNORECASE)
@@ -31,24 +23,16 @@ def locator_for(plan: Plan, pages: Sequence[ParsedPage]) -> Locator:
 def merged_menu(menus: Iterable[Sequence[MenuItem]], locator: Locator) -> dict[str, tuple[str, ...]]:
     """Each page's menu labels, in order. A sidebar may show only its open part, so all pages' menus are merged."""
     trails: dict[str, tuple[str, ...]] = {}
-    following: dict[str | None, str | None] = {None: None}
-    last = None
+    order: list[str] = []
     for menu in sorted(menus, key=len, reverse=True):
         items = [(path, item.trail) for item in menu if (path := locator.find(item.target))]
         last_known = max((index for index, (path, _) in enumerate(items) if path in trails), default=0)
-        previous = last
         for index, (path, trail) in enumerate(items):
             if path not in trails:
                 # A new page that this menu lists before a known one goes after its predecessor. Any other goes last.
-                previous = previous if index < last_known else last
+                order.insert(order.index(items[index - 1][0]) + 1 if 0 < index < last_known else len(order), path)
                 trails[path] = trail
-                following[path], following[previous] = following[previous], path
-                last = path if previous == last else last
-            previous = path
-    ordered, step = {}, following[None]
-    while step is not None:
-        ordered[step], step = trails[step], following[step]
-    return ordered
+    return {path: trails[path] for path in order}
 
 
 def in_reading_order(
@@ -85,28 +69,23 @@ def _plain_folder(path: str) -> str:
 def _folder_ranks(plan: Plan) -> list[tuple[str, float]]:
     """A sidebar may name a whole folder, to be filled in by the generator."""
     folders = {_plain_folder(entry.source) for entry in plan.entries}
-    names = [_plain_folder(f"{item.target}/") for item in plan.menu]
-    pages_before = 0
-    ranks = []
-    for name in names:
+    ranks: list[tuple[str, float]] = []
+    for index, name in enumerate(_plain_folder(f"{item.target}/") for item in plan.menu):
         if name in folders and name != "/":
-            ranks.append((name, pages_before - 0.5))
-        else:
-            pages_before += 1
+            ranks.append((name, index - len(ranks) - 0.5))  # Between the pages that the menu lists on either side.
     return ranks
 
 
 def _name_key(path: str, page: ParsedPage | None, plan: Plan) -> list[tuple[object, ...]]:
     """At each level: the folder's own page, then by position or number prefix, then by name."""
     if page and page.format == "epub":
-        path = file_of(path)
+        path = routes.file_of(path)
     names = path.split("/")
     key: list[tuple[object, ...]] = []
     for depth, name in enumerate(names, 1):
         is_file = depth == len(names)
-        position = (
-            (page.position if page else None) if is_file else plan.folders.get("/".join(names[:depth]), (None,))[0]
-        )
+        folder_position, _ = plan.folders.get("/".join(names[:depth]), (None, ""))
+        position = page.position if page and is_file else folder_position
         stem = posixpath.splitext(name)[0] if is_file else name
         if position is None and (prefix := re.match(r"\d{1,9}", stem)):
             position = float(prefix[0])
@@ -126,8 +105,8 @@ def links_between(pages: Sequence[ParsedPage], base_url: str | None) -> dict[str
     by_route = {key_of(page.route): page.path for page in reversed(pages)}
 
     def find(href: str, page: ParsedPage) -> str | None:
-        path = path_of_url(href)
-        if is_external(href) and not _same_host(href, page.url or base_url or ""):
+        path = routes.path_of_url(href)
+        if routes.is_external(href) and not _same_host(href, page.url or base_url or ""):
             return None
         if not path.startswith("/"):
             return by_file.get(_beside(page.path, path)) or by_route.get(_beside(page.route, path))
