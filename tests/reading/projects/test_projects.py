@@ -1,7 +1,10 @@
 import pytest
 
+from askbook.reading.book import read_book
+from askbook.reading.sources.files import open_files, zip_files
+from askbook.settings.reading import ReadingSettings
 from tests.reading.books import markdown_page as page
-from tests.reading.books import paths, read, reasons, texts, urls
+from tests.reading.books import paths, read, reasons, texts, urls, zipped
 
 DOCS = {
     "docs/intro.md": page("Intro", "slug: /\nsidebar_position: 1"),
@@ -172,3 +175,30 @@ def test_aliases_in_a_configuration_are_not_followed():
 def test_a_route_that_docusaurus_computes_is_reported(option, is_computed):
     book = read({**DOCS, "docusaurus.config.js": f"export default {{presets: [['classic', {{docs: {{{option}}}}}]]}}"})
     assert any("computes `routeBasePath`" in warning for warning in book.warnings) == is_computed
+
+
+@pytest.mark.parametrize(
+    ("above", "base_url", "url"),
+    [
+        ({"docusaurus.config.ts": ""}, "https://b.example/book/", "https://b.example/book/docs/a"),
+        ({"docusaurus.config.ts": ""}, "https://b.example/book/docs", "https://b.example/book/docs/a"),
+        ({"docusaurus.config.js": "docs: {routeBasePath: '/'}"}, "https://b.example", "https://b.example/a"),
+        ({"docusaurus.config.js": "", "versions.json": '["1.0"]'}, None, "/docs/next/a"),
+        ({}, None, "/a"),
+    ],
+)
+def test_a_docs_folder_on_its_own_gets_its_route_from_the_project_above_it(tmp_path, above, base_url, url):
+    (tmp_path / "docs").mkdir()
+    for path, text in {**above, "docs/a.md": page("A"), "README.md": page("Not the book")}.items():
+        (tmp_path / path).write_text(text)
+    settings = ReadingSettings()
+    files = open_files(tmp_path / "docs", settings)
+    uploaded = zip_files(zipped({f"book/{path}": files.read(path) for path in files.sizes}), settings)
+    for book in (read_book(files, settings, base_url), read_book(uploaded, settings, base_url)):
+        assert (urls(book), book.skipped, book.warnings) == ({"a.md": url}, (), ())
+
+
+@pytest.mark.parametrize(("base_url", "is_doubtful"), [("https://b.example/", True), ("https://b.example/docs", False)])
+def test_a_docs_folder_with_no_project_above_it_says_that_its_links_are_in_doubt(base_url, is_doubtful):
+    book = read({"arms/_category_.json": "{}", "arms/a.md": page("A")}, base_url)
+    assert any("end --base-url" in warning for warning in book.warnings) == is_doubtful

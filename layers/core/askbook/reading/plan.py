@@ -35,8 +35,8 @@ class SiteLayout(Frozen):
 
     tool: Tool | None = None
     root: str = ""
-    pretty_urls: bool = True
-    number_prefixes: bool = True
+    pretty_urls: bool = False
+    number_prefixes: bool = False
     trailing_slash: bool | None = None
     language: str = ""
     # What `{{ name }}` and its like stand for, and the author and year of each entry of the bibliography.

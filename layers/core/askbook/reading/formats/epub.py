@@ -23,7 +23,7 @@ from askbook.reading.plan import NotAPage, ParsedPage, SourceFile
 from askbook.reading.routes import key_of
 from askbook.reading.sources.archive import Archive
 from askbook.reading.sources.decoding import decode_text
-from askbook.reading.sources.limits import BookSize, Budget, size_error
+from askbook.reading.sources.limits import BookSize, Budget, read_member
 from askbook.reading.sources.selection import excluded
 from askbook.settings.reading import ReadingSettings
 
@@ -65,11 +65,10 @@ def _chapter(
     title, blocks = titled(blocks_of(document, document.root, clutter), path, hint=hint)
     if kind := clutter_kind(document.root, path, title, searchable=False):
         raise NotAPage(kind)
-    route = entry.route + entry.source
     return ParsedPage(
         path=path,
         format="epub",
-        route=route,
+        route=entry.route + entry.source,
         url=entry.url,
         title=title,
         blocks=blocks,
@@ -82,6 +81,8 @@ def _chapter(
 
 
 class _Package:
+    """The EPUB's list of its documents. `spine` has them in order, and `not_text` says why some are no chapters."""
+
     def __init__(self, archive: Archive, settings: ReadingSettings) -> None:
         self._archive, self._settings = archive, settings
         self._path = next((path for path in archive.sizes if path.lower().endswith(".opf")), "content.opf")
@@ -100,7 +101,10 @@ class _Package:
         # A guide entry with a fragment points into a page that holds more than that.
         names = [self._name(item) for item in [*guides, *self._having("nav")] if "#" not in item.get("href", "")]
         self.not_text = dict.fromkeys(names, "a cover, contents or index page")
-        self._refuse_drm()
+        if "META-INF/encryption.xml" in archive.sizes:
+            locked = self._xml("META-INF/encryption.xml").iter("{*}CipherReference")
+            if any(unquote(reference.get("URI", "")) in self.spine for reference in locked):
+                raise SourceError("the EPUB is locked with DRM; use a copy without it")
 
     def _name(self, item: Element, base: str | None = None) -> str:
         href = unquote(item.get("href") or item.get("src", "")).partition("#")[0]
@@ -110,21 +114,8 @@ class _Package:
         items = self._items.values()
         return [item for item in items if mark in (*item.get("properties", "").split(), item.get("media-type"))]
 
-    def _refuse_drm(self) -> None:
-        if "META-INF/encryption.xml" in self._archive.sizes:
-            locked = self._xml("META-INF/encryption.xml").iter("{*}CipherReference")
-            if any(unquote(reference.get("URI", "")) in self.spine for reference in locked):
-                raise SourceError("the EPUB is locked with DRM; use a copy without it")
-
-    def _bytes(self, name: str) -> bytes:
-        if name not in self._archive.sizes:
-            raise SourceError(f"the EPUB lacks {name}; export it again")
-        if fault := size_error(self._archive.sizes[name], "html", self._settings):
-            raise SourceError(f"{name}: {fault}")
-        return self._archive.read(name)
-
     def text(self, name: str) -> str:
-        return decode_text(self._bytes(name))
+        return decode_text(read_member(self._archive, name, self._settings))
 
     def _xml(self, name: str) -> Element:
         parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True, recover=True)

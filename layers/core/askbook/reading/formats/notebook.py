@@ -71,7 +71,7 @@ def read_notebook(files: Files, entry: SourceFile, plan: Plan, settings: Reading
         fields |= front_matter
     refuse_by_front_matter(fields)
     # On their own, notebooks are most often published as a Jupyter Book.
-    site = plan.site if plan.site.tool else SiteLayout(tool="jupyter-book", pretty_urls=False, number_prefixes=False)
+    site = plan.site if plan.site.tool else SiteLayout(tool="jupyter-book")
     renderer = Renderer(files, site, site.tool, settings)
     language = _language(metadata)
     html = "".join(

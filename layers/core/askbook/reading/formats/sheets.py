@@ -17,7 +17,7 @@ from askbook.reading.formats.office.package import page_of, parse_office
 from askbook.reading.formats.office.paragraphs import SHIFTS, TextRun, line_of, styled, table_of
 from askbook.reading.formats.office.parts import Part, main_part
 from askbook.reading.formats.office.values import BUILT_IN_CODES, shown_number
-from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, is_on, number, value
+from askbook.reading.formats.xml import TRUE, Element, attribute, child, is_on, number, value
 from askbook.reading.plan import NotAPage, ParsedPage, SourceFile
 from askbook.reading.sources.decoding import decode_text
 from askbook.settings.reading import ReadingSettings

@@ -11,7 +11,7 @@ import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Self
+from typing import IO
 
 from askbook.errors import SourceError
 from askbook.models.book import Skipped
@@ -27,37 +27,25 @@ def escapes(path: str) -> bool:
 
 
 class Archive:
-    def __init__(self, source: Path | IO[bytes], name: str, settings: ReadingSettings) -> None:
+    """`unwrap` drops the one folder that wraps everything, as zipping a folder leaves it."""
+
+    def __init__(self, source: Path | IO[bytes], name: str, settings: ReadingSettings, unwrap: bool = False) -> None:
         try:
             self._zip = zipfile.ZipFile(source)
         except _DAMAGE:
             raise SourceError(f"{name} is damaged or is not a zip archive. Make it again.") from None
         _check_limits(self._zip.infolist(), name, settings)
-        self._entries: dict[str, zipfile.ZipInfo] = {}
-        for entry in self._zip.infolist():
-            path = _path_of(entry)
-            if escapes(path):
-                raise SourceError(f"{name} has a path that leads outside it: {path}. Zip it from the book's folder.")
-            path = "" if path.endswith("/") else posixpath.normpath(path)
-            if path and not is_tool_path(path):
-                self._entries[path] = entry
-        self._list()
-
-    def _list(self) -> None:
-        links = {path for path, entry in self._entries.items() if stat.S_ISLNK(entry.external_attr >> 16)}
-        self.sizes = {path: entry.file_size for path, entry in self._entries.items() if path not in links}
-        self.skipped = tuple(
-            Skipped(path=path, reason="it is a link; put the file itself in the zip", failed=True)
-            for path in sorted(links)
-        )
-
-    def unwrapped(self) -> Self:
-        """Drop the one folder that wraps everything, as zipping a folder leaves it."""
-        tops = {path.partition("/")[0] for path in self._entries}
-        if len(tops) == 1 and all("/" in path for path in self._entries):
-            self._entries = {path.partition("/")[2]: entry for path, entry in self._entries.items()}
-            self._list()
-        return self
+        listed = {_path_of(entry): entry for entry in self._zip.infolist()}
+        if outside := next(filter(escapes, listed), None):
+            raise SourceError(f"{name} has a path that leads outside it: {outside}. Zip it from the book's folder.")
+        files = {posixpath.normpath(path): entry for path, entry in listed.items() if not path.endswith("/")}
+        files = {path: entry for path, entry in files.items() if not is_tool_path(path)}
+        if unwrap and len({path.partition("/")[0] for path in files}) == 1 and all("/" in path for path in files):
+            files = {path.partition("/")[2]: entry for path, entry in files.items()}
+        self._entries = {path: entry for path, entry in files.items() if not stat.S_ISLNK(entry.external_attr >> 16)}
+        self.sizes = {path: entry.file_size for path, entry in self._entries.items()}
+        links, reason = sorted(files.keys() - self.sizes.keys()), "it is a link; put the file itself in the zip"
+        self.skipped = tuple(Skipped(path=path, reason=reason, failed=True) for path in links)
 
     def read(self, path: str) -> bytes:
         entry = self._entries[path]

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
@@ -10,17 +10,11 @@ from typing import Protocol
 from askbook.errors import SourceError
 from askbook.models.book import Skipped
 from askbook.ports import Blobs
+from askbook.reading.sources import kinds
 from askbook.reading.sources.archive import Archive, escapes
-from askbook.reading.sources.kinds import (
-    ARCHIVES,
-    MANIFEST,
-    MOODLE_BACKUP,
-    is_media,
-    is_tool_name,
-    is_tool_path,
-    suffix_of,
-)
 from askbook.settings.reading import ReadingSettings
+
+_OUTSIDE = "it leads outside the source folder; copy the file in"
 
 
 class Files(Protocol):
@@ -38,38 +32,35 @@ class Files(Protocol):
 
 def is_needed(path: str) -> bool:
     """Whether reading may open the file: as a page, a configuration, or something that a page includes."""
-    return not is_media(path) and not is_tool_path(path)
+    return not kinds.is_media(path) and not kinds.is_tool_path(path)
 
 
 def open_files(path: Path, settings: ReadingSettings) -> Files:
     """Open a folder, a zip, an LMS export or a single file."""
     try:
         if path.is_dir():
-            return for_students(_Folder(path), settings)
+            return for_students(_open_folder(path.resolve()), settings)
         if not path.is_file():
             raise SourceError(f"There is no folder or file at {path}. Check the path.")
-        if suffix_of(path.name) in ARCHIVES:
-            return _open_archive(path, path.name, settings)
-        return _SingleFile(path)
+        if kinds.suffix_of(path.name) in kinds.ARCHIVES:
+            return zip_files(path, settings, path.name)
+        return _LocalFiles({_printable(path.name): path})
     except OSError as error:
         raise SourceError(f"{path} cannot be opened: {error.strerror}. Check the path and its permissions.") from None
 
 
-def zip_files(data: bytes, settings: ReadingSettings, name: str = "The zip") -> Files:
-    return _open_archive(io.BytesIO(data), name, settings)
-
-
-def _open_archive(source: Path | io.BytesIO, name: str, settings: ReadingSettings) -> Files:
-    if suffix_of(name) == ".mbz":
-        raise SourceError(f"{name} is {MOODLE_BACKUP}.")
-    return for_students(Archive(source, name, settings).unwrapped(), settings)
+def zip_files(source: Path | bytes, settings: ReadingSettings, name: str = "The zip") -> Files:
+    if kinds.suffix_of(name) == ".mbz":
+        raise SourceError(f"{name} is {kinds.MOODLE_BACKUP}.")
+    stream = source if isinstance(source, Path) else io.BytesIO(source)
+    return for_students(Archive(stream, name, settings, unwrap=True), settings)
 
 
 def for_students(files: Files, settings: ReadingSettings) -> Files:
     """Of an LMS export, only what students can see. It is known by its contents, as it may be renamed or unpacked."""
     if "moodle_backup.xml" in files.sizes:
-        raise SourceError(f"The source is {MOODLE_BACKUP}.")
-    if MANIFEST not in files.sizes:
+        raise SourceError(f"The source is {kinds.MOODLE_BACKUP}.")
+    if kinds.MANIFEST not in files.sizes:
         return files
     from askbook.reading.sources.cartridge import Cartridge  # It imports this module, and the HTML parser.
 
@@ -112,80 +103,54 @@ class BlobFiles:
         return data
 
 
-_OUTSIDE = "it leads outside the source folder; copy the file in"
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise SourceError(f"it cannot be opened: {error.strerror}") from None
-
-
-class _SingleFile:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self.sizes = {_printable(path.name): path.stat().st_size}
-        self.skipped: tuple[Skipped, ...] = ()
+class _LocalFiles:
+    def __init__(self, places: Mapping[str, Path], skipped: Sequence[Skipped] = ()) -> None:
+        self._places, self.skipped = places, tuple(skipped)
+        self.sizes = {path: place.stat().st_size for path, place in places.items()}
 
     def read(self, path: str) -> bytes:
-        return _read(self._path)
+        try:
+            return self._places[path].read_bytes()
+        except OSError as error:
+            raise SourceError(f"it cannot be opened: {error.strerror}") from None
 
 
-class _Folder:
-    def __init__(self, root: Path) -> None:
-        self._root = root.resolve()
-        self._places: dict[str, Path] = {}
-        self.sizes: dict[str, int] = {}
-        self.skipped: tuple[Skipped, ...] = ()
-        for folder, subfolders, names in os.walk(self._root, onerror=self._unlisted):
-            subfolders[:] = [name for name in sorted(subfolders) if self._enters(Path(folder, name))]
-            for name in sorted(names):
-                if not is_tool_name(name):
-                    self._add(Path(folder, name))
+def _open_folder(root: Path) -> Files:
+    found = list(_walk(root, root, ""))
+    places = dict(item for item in found if not isinstance(item, Skipped))
+    # Only the project above a Docusaurus `docs` folder says at which address its pages are served.
+    if root.name == "docs" and "index.html" not in places and (configs := [*root.parent.glob("docusaurus.config.*")]):
+        above = [*configs, root.parent / "versions.json"]
+        places |= {kinds.PROJECT_ABOVE + place.name: place for place in above if place.is_file()}
+    return _LocalFiles(places, [item for item in found if isinstance(item, Skipped)])
 
-    def read(self, path: str) -> bytes:
-        return _read(self._places[path])
 
-    def _name(self, place: Path) -> str:
-        return _printable(place.relative_to(self._root).as_posix())
-
-    def _skip(self, place: Path, reason: str, failed: bool = False) -> None:
-        self.skipped += (Skipped(path=self._name(place), reason=reason, failed=failed),)
-
-    def _unlisted(self, error: OSError) -> None:
-        if Path(error.filename) == self._root:
-            raise error
-        self._skip(Path(error.filename), f"the folder cannot be opened: {error.strerror}", failed=True)
-
-    def _is_outside(self, place: Path) -> bool:
-        return place.is_symlink() and not Path(os.path.realpath(place)).is_relative_to(self._root)
-
-    def _enters(self, folder: Path) -> bool:
-        if is_tool_name(folder.name) or os.path.lexists(folder / "pyvenv.cfg"):
-            if not folder.name.startswith("."):
-                self._skip(folder, "a tool's folder")
-            return False
-        if self._is_outside(folder):
-            self._skip(folder, _OUTSIDE, failed=True)
-        elif folder.is_symlink():
-            self._skip(folder, "a link to another folder of the source")
-        return not folder.is_symlink()
-
-    def _add(self, place: Path) -> None:
-        if self._is_outside(place):
-            self._skip(place, _OUTSIDE, failed=True)
-        elif not os.path.isfile(place):  # noqa: PTH113 - Path.is_file raises when the folder may not be searched
-            self._skip(place, "it is a broken link or not an ordinary file", failed=True)
+def _walk(root: Path, folder: Path, prefix: str) -> Iterator[tuple[str, Path] | Skipped]:
+    """The path and place of each file in a folder, then those in its subfolders. No link is followed out of `root`."""
+    # Unlike the methods of Path, those of os.path do not raise in a folder that may not be searched.
+    for is_folder, place in sorted((os.path.isdir(place), place) for place in folder.iterdir()):  # noqa: PTH112
+        path = prefix + _printable(place.name)
+        if kinds.is_tool_name(place.name) or (is_folder and os.path.lexists(place / "pyvenv.cfg")):
+            if is_folder and not place.name.startswith("."):
+                yield Skipped(path=path, reason="a tool's folder")
+        elif os.path.islink(place) and not Path(os.path.realpath(place)).is_relative_to(root):  # noqa: PTH114
+            yield Skipped(path=path, reason=_OUTSIDE, failed=True)
+        elif os.path.isfile(place):  # noqa: PTH113
+            yield path, place
+        elif not is_folder:
+            yield Skipped(path=path, reason="it is a broken link or not an ordinary file", failed=True)
+        elif place.is_symlink():
+            yield Skipped(path=path, reason="a link to another folder of the source")
         else:
-            self._places[self._name(place)] = place
-            self.sizes[self._name(place)] = place.stat().st_size
+            try:
+                yield from _walk(root, place, f"{path}/")
+            except OSError as error:
+                yield Skipped(path=path, reason=f"the folder cannot be opened: {error.strerror}", failed=True)
 
 
 def _printable(name: str) -> str:
     """A name that is not UTF-8 on disk comes with surrogates, which JSON cannot hold."""
     try:
-        name.encode()
+        return name.encode().decode()
     except UnicodeEncodeError:
         return os.fsencode(name).decode("cp1252", "replace")
-    return name

@@ -9,6 +9,8 @@ MAX_PICTURE_MB = 25
 # Files that hold a whole source. A Moodle backup is among them so that it is refused by name wherever it is given.
 ARCHIVES = (".zip", ".imscc", ".mbz")
 MANIFEST = "imsmanifest.xml"
+# A Docusaurus `docs` folder that is given alone lists its project's configuration under this path.
+PROJECT_ABOVE = "askbook-project/"
 MOODLE_BACKUP = (
     "a Moodle backup (.mbz), which is not read, since it can hold students' data. Back up the course with "
     '"IMS Common Cartridge" ticked and give the .imscc, or give the course\'s files'
@@ -77,17 +79,11 @@ def is_course_file(path: str) -> bool:
     return bool(re.search(r"(^|/)askbook-course-\w+\.json$", path))
 
 
-def is_web_asset(path: str) -> bool:
-    return suffix_of(path) in (".css", ".scss", ".js", ".mjs")
-
-
 def is_tool_path(path: str) -> bool:
     return any(map(is_tool_name, path.split("/")))
 
 
 def is_tool_name(name: str) -> bool:
     """Whether a file or folder belongs to a tool or the operating system."""
-    # These are hidden, but hold the book's configuration.
-    if name in (".vitepress", ".gitbook.yaml"):
-        return False
-    return name in _TOOL_FOLDERS or name.startswith((".", "~$"))
+    holds_configuration = name in (".vitepress", ".gitbook.yaml")
+    return name in _TOOL_FOLDERS or (name.startswith((".", "~$")) and not holds_configuration)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from askbook.errors import SourceError
 from askbook.reading.plan import ParsedPage
+from askbook.reading.sources.files import Files
 from askbook.reading.sources.kinds import FORMATS, MIB
 from askbook.settings.reading import ReadingSettings
 
@@ -62,3 +63,12 @@ def size_error(size: int, kind: str, settings: ReadingSettings) -> str | None:
     if size > limit * MIB:
         return f"it is {size / MIB:,.1f} MiB, over the limit of {limit} MiB; split it or raise ASKBOOK_MAX_{name}_MB"
     return None
+
+
+def read_member(files: Files, path: str, settings: ReadingSettings) -> bytes:
+    """A file that an EPUB or an LMS export lists, which has the size limit of a page."""
+    if path not in files.sizes:
+        raise SourceError(f"{path} is missing")
+    if fault := size_error(files.sizes[path], "html", settings):
+        raise SourceError(f"{path}: {fault}")
+    return files.read(path)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from pathspec import GitIgnoreSpec
@@ -47,17 +48,14 @@ def chosen_patterns(settings: ReadingSettings) -> tuple[str, ...]:
 
 def excluded(path: str, rules: Rules | ReadingSettings) -> str | None:
     """Applies only the exclude patterns: for folders and EPUB chapters, which include patterns need not name."""
-    return (
-        "it matches ASKBOOK_EXCLUDE or `exclude` in askbook.toml"
-        if matches(rules.exclude, path, "ASKBOOK_EXCLUDE")
-        else None
-    )
+    is_excluded = matches(rules.exclude, path, "ASKBOOK_EXCLUDE")
+    return "it matches ASKBOOK_EXCLUDE or `exclude` in askbook.toml" if is_excluded else None
 
 
 def left_out(path: str, rules: Rules | ReadingSettings, alias: str | None = None) -> str | None:
     """Why the author's patterns leave a path out, if they do. A pattern for its `alias` counts for it too."""
-    paths = (path, alias) if alias else (path,)
-    if reason := next(filter(None, (excluded(path, rules) for path in paths)), None):
+    paths = (path, alias or path)
+    if reason := excluded(path, rules) or (alias and excluded(alias, rules)):
         return reason
     if rules.include and not any(matches(rules.include, path, "ASKBOOK_INCLUDE") for path in paths):
         return "it does not match ASKBOOK_INCLUDE or `include` in askbook.toml"
@@ -83,10 +81,11 @@ def is_question_file(path: str) -> bool:
     return posixpath.basename(path).lower().startswith("askbook-questions.")
 
 
-def question_file_rank(path: str) -> tuple[int, int]:
-    """The outermost file comes first, and then the order that `askbook eval` and the crawler follow."""
-    name = posixpath.basename(path).lower()
-    return path.count("/"), [*QUESTION_FILES, name].index(name)
+def question_file(paths: Iterable[str]) -> str | None:
+    """Of several, the outermost, and then the first in the order that `askbook eval` and the crawler follow."""
+    names = {path: posixpath.basename(path).lower() for path in paths if is_question_file(path)}
+    ranks = {path: (path.count("/"), [*QUESTION_FILES, name].index(name)) for path, name in names.items()}
+    return min((path for path in ranks if not build_folder(path)), key=ranks.__getitem__, default=None)
 
 
 def build_folder(path: str) -> str | None:

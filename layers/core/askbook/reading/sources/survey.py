@@ -8,37 +8,17 @@ from functools import cached_property
 
 from askbook.models.book import Rules, Skipped
 from askbook.models.config import CONFIG_FILE
-from askbook.reading.formats.markdown.front_matter import load_yaml
 from askbook.reading.plan import PANDOC_TOOLS, Plan, SourceFile, Variant
-from askbook.reading.projects.configuration import Project, config_text
-from askbook.reading.projects.finding import find_project
+from askbook.reading.projects.configuration import Config, Project
+from askbook.reading.projects.docusaurus import category_of
+from askbook.reading.projects.finding import CATEGORY, PLAIN_SITE, find_project
 from askbook.reading.routes import checked_base_url, file_of_route, key_of, natural_key, shown_path
+from askbook.reading.sources import kinds, selection
 from askbook.reading.sources.course import CourseExport, course_in
 from askbook.reading.sources.files import Files
-from askbook.reading.sources.kinds import (
-    MANIFEST,
-    TABLE_FORMATS,
-    format_of,
-    is_course_file,
-    is_media,
-    is_tool_path,
-    is_web_asset,
-    suffix_of,
-)
 from askbook.reading.sources.limits import check_page_count, size_error
 from askbook.reading.sources.rules import matched_patterns
-from askbook.reading.sources.selection import (
-    build_folder,
-    check_selectors,
-    chosen_patterns,
-    excluded,
-    is_question_file,
-    left_out,
-    matches,
-    question_file_rank,
-    reason_by_name,
-)
-from askbook.reading.sources.unread import check_unread_sources, unread_reason
+from askbook.reading.sources.unread import NESTED_EXPORT, check_unread_sources, unread_reason
 from askbook.settings.reading import ReadingSettings
 
 _PAGE_FORMATS = ("html", "markdown", "notebook")
@@ -52,13 +32,16 @@ def survey(
     former: Rules | None = None,
 ) -> Plan:
     """`urls` gives the address of each file that was downloaded. `former` holds the rules of the live edition."""
-    check_selectors(settings)
+    selection.check_selectors(settings)
     base_url = checked_base_url(base_url)
     urls = urls or {}
-    found = None if urls else course_in(files)
-    course = found or CourseExport()
-    project = Project(menu=course.menu) if urls or found else find_project(files, settings)
-    paths = sorted((path for path in files.sizes if not is_tool_path(path)), key=natural_key)
+    export = None if urls else course_in(files)
+    course = export or CourseExport()
+    if urls or export:
+        project = Project(PLAIN_SITE, {"": ""}, course.menu)
+    else:
+        project = find_project(files, settings, base_url or "")
+    paths = sorted((path for path in files.sizes if not kinds.is_tool_path(path)), key=natural_key)
     classifier = _Classifier(files, project, settings, urls)
     hidden = {skip.path: skip for skip in course.skipped if skip.held_back}
     verdicts = [hidden.get(path) or classifier.classify(path) for path in paths]
@@ -72,7 +55,7 @@ def survey(
     ]
     # A course's LaTeX files are handouts, not the sources of its pages.
     unread = [path for path in classifier.unread if path not in course.items]
-    questions = [path for path in paths if is_question_file(path) and not build_folder(path)]
+    categories = (Config(files, settings, "", path) for path in filter(CATEGORY.fullmatch, paths))
     return Plan(
         entries=entries,
         skipped=tuple(dict.fromkeys(skipped)),
@@ -80,10 +63,10 @@ def survey(
         former=None if former == settings.rules else former,
         matched=matched_patterns([*paths, *classifier.aliases, *hidden, *_other_paths(files, urls)], settings),
         base_url=base_url,
-        questions=min(questions, key=question_file_rank, default=None),
+        questions=selection.question_file(paths),
         site=project.site,
         menu=project.menu,
-        folders=_categories(files, paths),
+        folders={posixpath.dirname(category.name): category_of(category) for category in categories},
         title=course.title,
         course=course.items,
     )
@@ -98,7 +81,13 @@ def _other_paths(files: Files, urls: Mapping[str, str]) -> list[str]:
 
 
 def _is_worth_listing(skip: Skipped, settings: ReadingSettings) -> bool:
-    return not is_media(skip.path) and not excluded(skip.path, settings)
+    return not kinds.is_media(skip.path) and not selection.excluded(skip.path, settings)
+
+
+def _is_asset(path: str) -> bool:
+    """Whether nobody would expect the file in the book, so that it need not be listed as skipped."""
+    is_ours = path == CONFIG_FILE or kinds.is_course_file(path) or path.startswith(kinds.PROJECT_ABOVE)
+    return is_ours or kinds.is_media(path) or kinds.suffix_of(path) in (".css", ".scss", ".js", ".mjs")
 
 
 class _Classifier:
@@ -106,40 +95,41 @@ class _Classifier:
         self._files, self._project, self._settings, self._urls = files, project, settings, urls
         self._listed = {item.target for item in project.menu}
         self._globs = [target for target in self._listed if "*" in target]
-        marks = (path for path in files.sizes if posixpath.basename(path) in (MANIFEST, "moodle_backup.xml"))
+        marks = (path for path in files.sizes if posixpath.basename(path) in (kinds.MANIFEST, "moodle_backup.xml"))
         self._exports = [f"{posixpath.dirname(path)}/" for path in marks if not urls]
         self.unread: list[str] = []
         self.aliases: list[str] = []
 
     def classify(self, path: str) -> SourceFile | Skipped | None:
-        """None for an asset, such as an image or a script, which nobody expects in the book."""
-        kind = format_of(path) or ("html" if path in self._urls and not is_media(path) else None)
-        if is_question_file(path):
+        """None for an asset, such as an image or a script."""
+        kind = kinds.format_of(path) or ("html" if path in self._urls and not kinds.is_media(path) else None)
+        if selection.is_question_file(path):
             return Skipped(path=path, reason="the book's test questions")
-        if kind is None and (is_media(path) or is_web_asset(path) or path == CONFIG_FILE or is_course_file(path)):
+        if kind is None and _is_asset(path):
             return None
         if export := next((folder for folder in self._exports if path.startswith(folder)), None):
-            return Skipped(path=export, reason="an LMS export is read only when it is given by itself")
-        top, source = self._place(path)
-        if top is not None and (folder := build_folder(source)):
+            return Skipped(path=export, reason=NESTED_EXPORT)
+        top, source, alias = self._place(path)
+        if top is not None and (folder := selection.build_folder(source)):
             return Skipped(path=top + folder, reason="a generator's own files")
         beside = self._beside_the_project(path, kind)
         if beside and not self._is_asked_for(path, kind):
             return beside
-        alias = self._alias(path)
         self.aliases += filter(None, [alias])
-        if reason := left_out(path, self._settings, alias):
+        if reason := selection.left_out(path, self._settings, alias):
             return Skipped(path=path, reason=reason)
         if kind is None:
             self.unread.append(path)
             return Skipped(path=path, reason=unread_reason(path))
-        is_alone, is_listed = len(self._files.sizes) == 1, self._is_listed(source)
-        underscores_hide = self._project.site.tool not in ("mkdocs", "hugo") and not is_listed
-        if not is_alone and (reason := reason_by_name(source, kind, underscores_hide)):
+        tool, is_alone, is_listed = self._project.site.tool, len(self._files.sizes) == 1, self._is_listed(source)
+        underscores_hide = tool not in ("mkdocs", "hugo") and not is_listed
+        if not is_alone and (reason := selection.reason_by_name(source, kind, underscores_hide)):
             return Skipped(path=path, reason=reason)
         if fault := size_error(self._files.sizes[path], kind, self._settings):
             # A table that is empty or very large is a data file, not a damaged page.
-            return Skipped(path=path, reason=fault, failed=kind not in TABLE_FORMATS)
+            return Skipped(path=path, reason=fault, failed=kind not in kinds.TABLE_FORMATS)
+        # Most generators also build the pages that their table of contents does not list.
+        is_built = tool and not beside and not (tool in ("jupyter-book", "gitbook") and self._listed)
         return SourceFile(
             path=path,
             format=kind,
@@ -149,40 +139,31 @@ class _Classifier:
             size=self._files.sizes[path],
             variant=self._project.variants.get(top or "", Variant()),
             alias=alias,
-            loose=not (is_alone or self._urls or is_listed) and (bool(beside) or not self._builds_unlisted_pages),
+            loose=not (is_alone or self._urls or is_listed or is_built),
         )
 
-    @property
-    def _builds_unlisted_pages(self) -> bool:
-        """False for a plain folder, and for the generators whose site is what their table of contents lists."""
-        tool = self._project.site.tool
-        return bool(tool) and not (tool in ("jupyter-book", "gitbook") and self._listed)
-
     def _is_listed(self, source: str) -> bool:
-        is_page = format_of(source) in ("markdown", "notebook")
+        is_page = kinds.format_of(source) in ("markdown", "notebook")
         return key_of(source) in self._listed or (is_page and any(fnmatch(key_of(source), g) for g in self._globs))
 
-    def _place(self, path: str) -> tuple[str | None, str]:
-        """The innermost folder of pages that holds the file, if any does, and the path that it is served by."""
+    def _place(self, path: str) -> tuple[str | None, str, str | None]:
+        """The innermost folder of pages that holds the file, if any does, and its `source` and `alias`."""
         top = max((top for top in self._project.page_folders if path.startswith(top)), key=len, default=None)
         if top is None:
-            return None, re.sub(r"^(static|public)/", "", path.removeprefix(self._project.site.root))
-        return top, path.removeprefix(top)
-
-    def _alias(self, path: str) -> str | None:
-        top, source = self._place(path)
-        return self._project.working_folder + source if top in self._project.variants else None
+            return None, re.sub(r"^(static|public)/", "", path.removeprefix(self._project.site.root)), None
+        source = path.removeprefix(top)
+        return top, source, self._project.working_folder + source if top in self._project.variants else None
 
     def _beside_the_project(self, path: str, kind: str | None) -> Skipped | None:
         """Why the generator would make no page of the file, if it would not."""
-        top, source = self._place(path)
+        top, source, _ = self._place(path)
         tool = self._project.site.tool
         if top is not None and (not tool or kind is None):
             return None
-        if kind not in (None, *_PAGE_FORMATS) and not self._is_copy(path):
-            reason = f'not a page of the project. To read such files too: include = ["*", "*{suffix_of(path)}"]'
-            if not reason_by_name(source, kind or "", underscores_hide=False):
-                return Skipped(path=path, reason=excluded(path, self._settings) or reason)
+        is_document = kind and kind not in _PAGE_FORMATS and not selection.reason_by_name(source, kind, False)
+        if is_document and not self._is_copy(path):
+            reason = f'not a page of the project. To read such files too: include = ["*", "*{kinds.suffix_of(path)}"]'
+            return Skipped(path=path, reason=selection.excluded(path, self._settings) or reason)
         if top is None:
             return self._outside(path)
         if kind == "html":
@@ -200,46 +181,33 @@ class _Classifier:
 
     def _is_copy(self, path: str) -> bool:
         """Whether the file is in the generator's output, or in a version or locale that is not read."""
-        if self._alias(path):
-            return False
         outputs = (f"{self._project.site.root}{name}/" for name in ("_build", "build", "_site", "site", "_book"))
-        return path.startswith((*self._project.others, *outputs))
+        return path.startswith((*self._project.others, *outputs)) and not self._place(path)[2]
 
     def _is_asked_for(self, path: str, kind: str | None) -> bool:
         """Whether `include` names a file that is no page of the project."""
         if kind is None or self._is_copy(path):
             return False
-        patterns = self._patterns_for_other_pages if kind in _PAGE_FORMATS else chosen_patterns(self._settings)
-        return matches(patterns, path, "include")
+        is_page = kind in _PAGE_FORMATS
+        patterns = self._patterns_for_other_pages if is_page else selection.chosen_patterns(self._settings)
+        return selection.matches(patterns, path, "include")
 
     @cached_property
     def _patterns_for_other_pages(self) -> tuple[str, ...]:
         """`*.md` is there to choose among the project's pages, and does not ask for its README or its blog."""
-        kinds = ((path, format_of(path)) for path in self._files.sizes)
-        own = [path for path, kind in kinds if kind in _PAGE_FORMATS and not self._beside_the_project(path, kind)]
-        own += filter(None, map(self._alias, list(own)))
-        chosen = chosen_patterns(self._settings)
-        return tuple(pattern for pattern in chosen if not any(matches((pattern,), path, "include") for path in own))
+        formats = ((path, kinds.format_of(path)) for path in self._files.sizes)
+        own = [path for path, kind in formats if kind in _PAGE_FORMATS and not self._beside_the_project(path, kind)]
+        own += [alias for _, _, alias in map(self._place, own) if alias]
+        chosen = selection.chosen_patterns(self._settings)
+        return tuple(one for one in chosen if not any(selection.matches((one,), path, "include") for path in own))
 
     def _outside(self, path: str) -> Skipped:
+        """Names the file's outermost folder that holds none of the book, so that the list stays short."""
         for folder, reason in self._project.others.items():
             if path.startswith(folder):
                 name, slash, _ = path.removeprefix(folder).partition("/")
                 return Skipped(path=folder + name + slash, reason=reason)
-        page_folders = self._project.page_folders
-        folders = [match.string[: match.end()] for match in re.finditer("/", path)]
-        outermost = next(
-            (folder for folder in folders if not any(top.startswith(folder) for top in page_folders)), path
-        )
-        return Skipped(path=outermost, reason=f"outside the book, which is in {next(iter(page_folders))}")
-
-
-def _categories(files: Files, paths: list[str]) -> dict[str, tuple[float | None, str]]:
-    folders = {}
-    for path in paths:
-        if re.fullmatch(r"_category_\.(json|ya?ml)", posixpath.basename(path)):
-            fields = load_yaml(config_text(files, path).expandtabs(2))
-            position = str(fields.get("position", ""))
-            is_number = re.fullmatch(r"-?\d{1,9}(\.\d+)?", position)
-            folders[posixpath.dirname(path)] = (float(position) if is_number else None, str(fields.get("label", "")))
-    return folders
+        tops = list(self._project.page_folders)
+        folders = (path[: slash.end()] for slash in re.finditer("/", path))
+        outermost = next((folder for folder in folders if not any(top.startswith(folder) for top in tops)), path)
+        return Skipped(path=outermost, reason=f"outside the book, which is in {tops[0]}")

@@ -10,6 +10,7 @@ from askbook.reading.plan import SourceFile
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.kinds import MIB, MOODLE_BACKUP, is_unsupported_document, suffix_of
 
+NESTED_EXPORT = "an LMS export is read only when it is given by itself"
 _MARKUP = {
     **dict.fromkeys((".rst", ".rest"), "reStructuredText"),
     **dict.fromkeys((".adoc", ".asciidoc", ".asc"), "AsciiDoc"),
@@ -26,7 +27,7 @@ def unread_reason(path: str) -> str:
     if suffix in _MARKUP:
         return f"{_MARKUP[suffix]} is not read; build it as HTML"
     if suffix in (".imscc", ".mbz"):
-        return MOODLE_BACKUP if suffix == ".mbz" else "an LMS export is read only when it is given by itself"
+        return MOODLE_BACKUP if suffix == ".mbz" else NESTED_EXPORT
     if is_unsupported_document(path):
         remedy = "unpack it" if suffix == ".zip" else "export it as HTML, Markdown, EPUB or PDF"
         return f"{suffix} is not read as a page; {remedy}"

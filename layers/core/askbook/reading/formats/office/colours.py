@@ -3,7 +3,7 @@
 import colorsys
 import re
 
-from askbook.reading.formats.office.xml import Element, attribute, child, name_of, number
+from askbook.reading.formats.xml import Element, attribute, child, name_of, number
 
 # Red, green and blue, from 0 to 255. None stands for a picture, a gradient or anything else that is not one colour.
 Colour = tuple[int, ...] | None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from unicodedata import normalize
 
 from askbook.reading.formats.glyphs import TEX_FUNCTION
-from askbook.reading.formats.office.xml import Element, child, is_on, name_of, value
+from askbook.reading.formats.xml import Element, child, is_on, name_of, value
 
 _ESCAPES = {char: f"\\{char}" for char in "{}%#$_&"} | {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim "}
 _SIGNS = str.maketrans(_ESCAPES | {"−": "-", "‖": r"\| ", "〈": "⟨", "〉": "⟩", "\u200b": "", "\u2061": "", "`": "'"})

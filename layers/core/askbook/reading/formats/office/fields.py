@@ -10,7 +10,7 @@ from askbook.reading.formats.glyphs import LOST_FORMULA, UNREADABLE
 from askbook.reading.formats.office.equations import tex_of_text
 from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.symbols import signs_of
-from askbook.reading.formats.office.xml import Element, attribute, child, is_on, name_of, number, value
+from askbook.reading.formats.xml import Element, attribute, child, is_on, name_of, number, value
 
 # These mark a place or set a value, and show nothing.
 _SILENT = frozenset({"", "XE", "TC", "TA", "RD", "SET", "ASK", "ADVANCE", "PRIVATE", "ADDIN", "FORMTEXT"})

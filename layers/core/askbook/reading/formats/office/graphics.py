@@ -21,7 +21,7 @@ from askbook.reading.formats.office.paragraphs import (
 from askbook.reading.formats.office.parts import Part
 from askbook.reading.formats.office.symbols import bullet_mark, is_symbol_font, signs_of
 from askbook.reading.formats.office.values import shown_number
-from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, is_on, name_of, number, value
+from askbook.reading.formats.xml import TRUE, Element, attribute, child, is_on, name_of, number, value
 
 # The elements that stand for something whose content is in another part of the file.
 EMBEDDED = ("chart", "relIds", "oleObj", "OLEObject", "control", "contentPart", "altChunk", "subDoc", "model3d")

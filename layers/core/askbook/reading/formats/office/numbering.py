@@ -5,7 +5,7 @@ import re
 from askbook.reading.formats.office.numerals import numeral
 from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.symbols import bullet_mark
-from askbook.reading.formats.office.xml import Element, attribute, child, is_on, number, value
+from askbook.reading.formats.xml import Element, attribute, child, is_on, number, value
 
 
 def marker_of(label: str) -> str:

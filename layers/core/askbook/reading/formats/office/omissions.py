@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from askbook.models.book import Block, LeftOut
 from askbook.reading.formats.glyphs import LOST_FORMULA, UNREADABLE
-from askbook.reading.formats.office.xml import Element
+from askbook.reading.formats.xml import Element
 
 _WORD = re.compile(r"[^\W_]+")
 _MOST_PLACES = 12

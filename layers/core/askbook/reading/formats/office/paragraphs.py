@@ -21,7 +21,7 @@ from askbook.reading.formats.dialect import (
 from askbook.reading.formats.glyphs import is_monospaced
 from askbook.reading.formats.office.equations import tex_of
 from askbook.reading.formats.office.symbols import signs_of
-from askbook.reading.formats.office.xml import Element, attribute, name_of
+from askbook.reading.formats.xml import Element, attribute, name_of
 from askbook.reading.sources.decoding import tidy_text
 
 Kind = Literal["text", "raised", "lowered", "code", "tex", "display", "note"]

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from askbook.errors import SourceError
-from askbook.reading.formats.office.xml import Element, name_of, use_first_alternatives
+from askbook.reading.formats.xml import Element, name_of, use_first_alternatives
 
 # libxml2 reports running out of memory as a syntax error with this code.
 _NO_MEMORY = 2

@@ -10,7 +10,7 @@ from askbook.models.figures import Area
 from askbook.reading.formats.office.colours import WHITE, Colour, Theme, fill_of, is_invisible, opacity
 from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.parts import Part
-from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, name_of, number
+from askbook.reading.formats.xml import TRUE, Element, attribute, child, name_of, number
 
 _SHAPES = ("sp", "pic", "graphicFrame", "grpSp", "cxnSp", "contentPart")
 # Lengths are in English Metric Units, font sizes in hundredths of a point, and angles in 60,000ths of a degree.

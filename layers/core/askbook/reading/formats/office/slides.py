@@ -9,7 +9,7 @@ from askbook.reading.formats.office.omissions import Content, LeftOutTally
 from askbook.reading.formats.office.paragraphs import Paragraph, blocks_of_paragraphs, description, one_line, table_of
 from askbook.reading.formats.office.parts import Part, main_part
 from askbook.reading.formats.office.shapes import Shape, ShapeBox, identity, visible_shapes
-from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, name_of, number
+from askbook.reading.formats.xml import TRUE, Element, attribute, child, name_of, number
 
 _TITLES = ("title", "ctrTitle")
 _MARGINS = ("dt", "ftr", "hdr", "sldNum", "sldImg")

@@ -1,6 +1,6 @@
 """The formatting of a Word paragraph or run: its own, over that of its styles and of the styles they are based on."""
 
-from askbook.reading.formats.office.xml import Element, attribute, properties_of, value
+from askbook.reading.formats.xml import Element, attribute, properties_of, value
 
 Properties = dict[str, Element]
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from askbook.reading.formats.office.colours import WHITE, Colour, colour_of, is_invisible
 from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.styles import Properties, Styles
-from askbook.reading.formats.office.xml import TRUE, Element, attribute, child, is_on, name_of, number, value
+from askbook.reading.formats.xml import TRUE, Element, attribute, child, is_on, name_of, number, value
 
 _CONTENTS_STYLE = re.compile(r"toc ?(\d|heading)|table of (figures|authorities)|index \d")
 # In half points.

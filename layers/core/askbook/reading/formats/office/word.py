@@ -26,7 +26,7 @@ from askbook.reading.formats.office.parts import Part, main_part
 from askbook.reading.formats.office.styles import Properties, Styles
 from askbook.reading.formats.office.symbols import is_symbol_font, signs_of
 from askbook.reading.formats.office.unseen import remove_unseen
-from askbook.reading.formats.office.xml import Element, attribute, child, is_on, name_of, number, value
+from askbook.reading.formats.xml import Element, attribute, child, is_on, name_of, number, value
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _CODE_STYLE = re.compile(r"\bcode\b|verbatim|preformatted|macro text")

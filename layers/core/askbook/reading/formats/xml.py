@@ -1,4 +1,4 @@
-"""Looks into Office XML by local names, since Word, PowerPoint and formulas use the same ones in several namespaces."""
+"""Looks into XML by local names, since Office files and LMS exports use the same ones in several namespaces."""
 
 from lxml import etree
 
@@ -29,6 +29,11 @@ def attribute(element: Element | None, name: str = "val") -> str | None:
 
 def value(element: Element | None, path: str) -> str | None:
     return attribute(child(element, path))
+
+
+def text_of(element: Element, path: str) -> str:
+    found = child(element, path)
+    return "" if found is None else "".join(map(str, found.itertext())).strip()
 
 
 def properties_of(element: Element | None, holder: str) -> dict[str, Element]:
