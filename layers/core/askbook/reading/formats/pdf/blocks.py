@@ -2,22 +2,23 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby, pairwise
 
 from askbook.models.book import Block
 from askbook.reading.formats.dialect import DOLLAR, code_block, inline_code, math_block, table_block
 from askbook.reading.formats.glyphs import LOST_FORMULA, PICTURE, Hyphens
 from askbook.reading.formats.pdf.headings import BOX_TITLE
-from askbook.reading.formats.pdf.layout.lines import Line
+from askbook.reading.formats.pdf.layout.shapes import Line
 from askbook.reading.formats.pdf.paragraphs import BROKEN_ADDRESS, prose_blocks
 
 _NOTE_MARK = re.compile(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+|[*∗†‡]")
 
 
-def blocks_of_lines(items: Sequence[Line | Block], size: float) -> list[Block]:
-    lines = [item for item in items if isinstance(item, Line)]
+def blocks_of_lines(with_headings: Sequence[Line], size: float) -> list[Block]:
+    lines = [line for line in with_headings if line.kind != "heading"]
     hyphens = Hyphens(line.text for line in lines)
     steps = Counter(round(b.y - a.y) for a, b in pairwise(lines) if a.size == b.size == size and b.y - a.y > size / 2)
     # Cap the line spacing: if every paragraph is one line, the commonest step is the gap between paragraphs.
@@ -25,18 +26,17 @@ def blocks_of_lines(items: Sequence[Line | Block], size: float) -> list[Block]:
     # If nearly every line is monospaced, the book was typewritten, and the font is no sign of code.
     is_typed = sum(line.kind not in ("code", "figure") for line in lines) <= len(lines) / 20
     notes = _footnotes(lines, size)
-    in_notes = {line for page in notes.values() for note in page for line in note}
-    blocks: list[Block] = []
-    body = (item for item in items if isinstance(item, Block) or item not in in_notes)
-    for kind, run in groupby(_kinds(list(body), is_typed), key=lambda pair: pair[0]):
-        group = [item for _, item in run]
-        own = [item for item in group if isinstance(item, Line)]
-        if kind == "prose":
-            blocks += prose_blocks(own, spacing, hyphens)
-        elif kind == "table":
-            blocks += _tables(own, hyphens)
-        else:
-            blocks += {"code": _code, "math": _math, "figure": _figures}[kind](own) if own else _headings(group)
+    in_notes = {line for note in notes for line in note}
+    body = _with_monospaced_prose([line for line in with_headings if line not in in_notes], is_typed)
+    writers: dict[str, Callable[[list[Line]], Iterable[Block]]] = {
+        "prose": partial(prose_blocks, spacing=spacing, hyphens=hyphens),
+        "table": partial(_tables, hyphens=hyphens),
+        "heading": _headings,
+        "code": _code,
+        "math": _math,
+        "figure": _figures,
+    }
+    blocks = [block for kind, run in groupby(body, key=lambda line: line.kind) for block in writers[kind](list(run))]
     return list(_with_footnotes(_with_box_titles(blocks), notes, hyphens))
 
 
@@ -50,31 +50,23 @@ def _with_box_titles(blocks: list[Block]) -> list[Block]:
     return kept
 
 
-def _headings(items: list[Line | Block]) -> list[Block]:
-    return [item for item in items if isinstance(item, Block)]
-
-
-def _kinds(items: Sequence[Line | Block], is_typed: bool) -> Iterator[tuple[str, Line | Block]]:
-    before: Line | None = None
-    for item in items:
-        if isinstance(item, Block):
-            yield "heading", item
-            before = None
-            continue
-        if item.kind == "code" and (is_typed or (before and _ends_sentence_of(before, item))):
-            item = item._replace(
-                kind="prose", text=item.text if is_typed else inline_code(item.text).replace("$", DOLLAR)
-            )
-        yield item.kind, item
-        before = item
+def _with_monospaced_prose(lines: Sequence[Line], is_typed: bool) -> list[Line]:
+    kept: list[Line] = []
+    for line in lines:
+        if line.kind == "code" and is_typed:
+            line = line._replace(kind="prose")
+        elif line.kind == "code" and kept and kept[-1].kind == "prose" and _ends_sentence_of(kept[-1], line):
+            line = line._replace(kind="prose", text=inline_code(line.text).replace("$", DOLLAR))
+        kept.append(line)
+    return kept
 
 
 def _ends_sentence_of(before: Line, line: Line) -> bool:
     """Whether a monospaced line is the end of the sentence above, such as a file name or URL, and not a listing."""
-    is_next = before.kind == "prose" and 0 < line.y - before.y < 1.3 * before.size
+    step = (line.y - before.y) / before.size
     if re.search(BROKEN_ADDRESS + "`$", before.text) and " " not in line.text:
-        return before.kind == "prose" and 0 < line.y - before.y < 1.5 * before.size
-    is_in_step = is_next and abs(line.left - before.left) < 1
+        return 0 < step < 1.5
+    is_in_step = 0 < step < 1.3 and abs(line.left - before.left) < 1
     return is_in_step and before.text[-1] not in ".:" and before.right > line.right and len(before.text) > 50
 
 
@@ -84,6 +76,13 @@ def _on_page(block: Block | None, page: int) -> list[Block]:
 
 def _pages(lines: list[Line]) -> Iterator[tuple[int, list[Line]]]:
     return ((page, list(run)) for page, run in groupby(lines, key=lambda line: line.page))
+
+
+def _headings(lines: list[Line]) -> Iterator[Block]:
+    for line in lines:
+        # Level 1 is the title of the whole file.
+        text, level = line.text.replace("`", "").strip() or line.text, min(line.level + 1, 6)
+        yield Block(kind="heading", text=text, level=level, anchor=f"page={line.page}")
 
 
 def _code(lines: list[Line]) -> Iterator[Block]:
@@ -113,7 +112,7 @@ def _math(lines: list[Line]) -> Iterator[Block]:
 
 def _figures(lines: list[Line]) -> Iterator[Block]:
     for page, run in _pages(lines):
-        yield from _on_page(Block(kind="paragraph", text=figure_mark(run)), page)
+        yield Block(kind="paragraph", text=figure_mark(run), anchor=f"page={page}")
 
 
 def figure_mark(lines: Sequence[Line]) -> str:
@@ -133,16 +132,16 @@ def _tables(lines: list[Line], hyphens: Hyphens) -> Iterator[Block]:
         last_page = page
 
 
-def _footnotes(lines: list[Line], size: float) -> dict[int, list[list[Line]]]:
+def _footnotes(lines: list[Line], size: float) -> list[list[Line]]:
     """The notes at the foot of each page or column: small lines that start with a raised mark, and none below."""
-    notes: dict[int, list[list[Line]]] = {}
-    for page, run in _pages(lines):
+    notes: list[list[Line]] = []
+    for _, run in _pages(lines):
         note: list[Line] | None = None
         for line in run:
             if line.size > 0.95 * size:
                 note = None
             elif _NOTE_MARK.match(line.text) and not any(_is_text_below(line, other, size) for other in run):
-                notes.setdefault(page, []).append(note := [line])
+                notes.append(note := [line])
             elif note:
                 note.append(line)
     return notes
@@ -152,21 +151,18 @@ def _is_text_below(line: Line, other: Line, size: float) -> bool:
     return other.size >= size and other.y > line.y and other.left < line.right and line.left < other.right
 
 
-def _with_footnotes(blocks: list[Block], notes: dict[int, list[list[Line]]], hyphens: Hyphens) -> Iterator[Block]:
+def _with_footnotes(blocks: list[Block], notes: list[list[Line]], hyphens: Hyphens) -> Iterator[Block]:
     """Each note ends the section that refers to it, so that it neither cuts a sentence nor joins a later section."""
-    on_page: dict[str | None, list[int]] = {}
+    on_page, after = defaultdict[str | None, list[int]](list), defaultdict[int, list[Block]](list)
     for index, block in enumerate(blocks):
-        on_page.setdefault(block.anchor, []).append(index)
-    after: dict[int, list[Block]] = {}
-    for page, page_notes in notes.items():
-        own = on_page.get(f"page={page}", [])
-        for note in page_notes:
-            text = hyphens.join([line.text for line in note])
-            mark = _NOTE_MARK.findall(text)[0]
-            referring = re.compile(rf"[^\W\d]{{3}}[.,)”]?{re.escape(mark)}")
-            index = next((index for index in own if referring.search(blocks[index].text)), max(own, default=-1))
-            text = f"[{unicodedata.normalize('NFKC', mark)}] {text.removeprefix(mark).strip()}"
-            after.setdefault(index, []).extend(_on_page(Block(kind="paragraph", text=text, footnote=True), page))
+        on_page[block.anchor].append(index)
+    for note in notes:
+        anchor, text = f"page={note[0].page}", hyphens.join([line.text for line in note])
+        own, mark = on_page[anchor], _NOTE_MARK.findall(text)[0]
+        referring = re.compile(rf"[^\W\d]{{3}}[.,)”]?{re.escape(mark)}")
+        index = next((index for index in own if referring.search(blocks[index].text)), max(own, default=-1))
+        text = f"[{unicodedata.normalize('NFKC', mark)}] {text.removeprefix(mark).strip()}"
+        after[index].append(Block(kind="paragraph", text=text, anchor=anchor, footnote=True))
     waiting: list[Block] = []
     for index, block in enumerate(blocks):
         if block.kind == "heading":

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from askbook.reading.formats.pdf.layout.lines import Line
+from askbook.reading.formats.pdf.layout.shapes import Line
 
 _PAGES = re.compile(r"(?<=[ .·…])(\d{1,4}|[ivxlc]{1,7})(?:[,–-] ?\d+)*$")
 _TITLE = re.compile(r"(table of |brief )?contents|index", re.IGNORECASE)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from statistics import median
 
 from askbook.reading.formats.glyphs import PICTURE
-from askbook.reading.formats.pdf.layout.lines import Line
 from askbook.reading.formats.pdf.layout.page import PdfPage
+from askbook.reading.formats.pdf.layout.shapes import Line
 from askbook.reading.formats.pdf.listings import without_listings
 
 _PAGE_NUMBER = re.compile(r"\W*(page\s*)?(\d{1,5}|[ivxlc]{1,7})(\s*(of|/)\s*\d+)?\W*", re.IGNORECASE)

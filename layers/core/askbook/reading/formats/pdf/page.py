@@ -19,8 +19,8 @@ from askbook.reading.formats.isolation import isolated
 from askbook.reading.formats.pdf.blocks import blocks_of_lines, figure_mark
 from askbook.reading.formats.pdf.extraction import Extracted, extract
 from askbook.reading.formats.pdf.headings import with_headings
-from askbook.reading.formats.pdf.layout.lines import Line
 from askbook.reading.formats.pdf.layout.page import letters_of
+from askbook.reading.formats.pdf.layout.shapes import Line
 from askbook.reading.formats.pdf.margins import body_lines, body_size
 from askbook.reading.plan import ParsedPage, SourceFile
 from askbook.reading.sources.decoding import tidy_text
@@ -33,6 +33,8 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W\d_]{3,}")
+# Ghostscript may give the letters of a bitmap font as dingbats.
+_NO_LETTER = re.compile(f"[{UNREADABLE}\u2700-\u27bf]")
 
 
 def read_pdf(data: bytes, entry: SourceFile, settings: ReadingSettings) -> ParsedPage:
@@ -100,7 +102,7 @@ def _check_text(pages: list[list[Line]], has_scans: bool) -> None:
     lines = [line.text for page in pages for line in page if line.text != PICTURE]
     if not (lines or has_scans):
         raise SourceError("it has no text; if it is a scanned PDF, run OCR on it first")
-    if sum(line.count(UNREADABLE) for line in lines) > sum(map(len, lines)) / 5:
+    if sum(len(_NO_LETTER.findall(line)) for line in lines) > sum(map(len, lines)) / 5:
         raise SourceError("its fonts do not say which letters they draw; export it again, or run OCR on it")
 
 

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from askbook.models.book import Block
 from askbook.reading.formats.glyphs import Hyphens, without_false_spaces
-from askbook.reading.formats.pdf.layout.lines import Line
+from askbook.reading.formats.pdf.layout.shapes import Line
 from askbook.reading.formats.pdf.layout.symbols import BULLETS
 
 BROKEN_ADDRESS = r"(`https?://[^`\s]*[-/._=?&#])"

@@ -11,7 +11,7 @@ import pypdfium2.raw as api
 from askbook.reading.formats.glyphs import UNREADABLE
 from askbook.reading.formats.pdf.layout.direction import RIGHT_TO_LEFT, take_vertical
 from askbook.reading.formats.pdf.layout.drawing import Frame, objects_of
-from askbook.reading.formats.pdf.layout.shapes import Font, Word
+from askbook.reading.formats.pdf.layout.shapes import FIRST_CJK, Font, Word
 from askbook.reading.formats.pdf.layout.symbols import ACCENTS, character, font_of, is_accent
 from askbook.reading.formats.pdf.layout.visibility import PageObject, hidden_characters
 
@@ -46,7 +46,7 @@ class Characters:
             self.hidden_words = len("".join(chr(item[1]) if item[0] in hidden else " " for item in drawn).split())
             drawn = [item for item in drawn if item[0] not in hidden]
         self._place(drawn)
-        if max(text, default="") >= "\u2e80":
+        if max(text, default="") >= FIRST_CJK:
             vertical = take_vertical(self.by_turn[0], self._frames[0].page.right)
             self.by_turn[3] = sorted(self.by_turn[3] + vertical, key=lambda item: item.order)
 
@@ -75,7 +75,7 @@ class Characters:
         styled, follows_space = None, False
         font, size, turn = Font(), 1.0, None
         # TeX's bitmap fonts put Western accented letters where Unicode has them, but Cyrillic ones go there too.
-        is_latin = sum(item[1] in _ACCENTED for item in drawn) < len(drawn) / 6
+        is_latin = sum([code in _ACCENTED for _, code, _, _ in drawn]) < len(drawn) / 6
         for index, code, is_unicode, run in drawn:
             if run is None and not (self.has_right_to_left and turn is not None):
                 follows_space = True
@@ -96,7 +96,7 @@ class Characters:
                 top, bottom = ink.top, ink.bottom
                 left, right = (ink.left, ink.right) if is_accent(text) else (left, right)
             item = Word(text, left, max(left, right), baseline, top, bottom, size, font, index, follows_space)
-            if font.is_mono and text >= "\u2e80":
+            if font.is_mono and text >= FIRST_CJK:
                 # Chinese and Japanese characters are equally wide in prose too, so that is no sign of code.
                 item.font = font._replace(is_mono=False)
             if turn is None:

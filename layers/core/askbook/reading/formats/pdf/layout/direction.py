@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from askbook.reading.formats.pdf.layout.phrases import phrases_of
-from askbook.reading.formats.pdf.layout.shapes import Word
+from askbook.reading.formats.pdf.layout.shapes import FIRST_CJK, Word
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 # In a line written as one letter of `_kind` for each character: a run of words, or a number, that goes the other way.
@@ -133,7 +133,5 @@ def take_vertical(characters: list[Word], page_width: float) -> list[Word]:
 
 
 def _is_below(above: Word, below: Word) -> bool:
-    is_wide = min(above.text, below.text) >= "\u2e80"
-    return (
-        is_wide and abs(above.left - below.left) < 0.35 * above.size and 0.4 < (below.y - above.y) / above.size < 1.35
-    )
+    is_in_line = abs(above.left - below.left) < 0.35 * above.size
+    return min(above.text, below.text) >= FIRST_CJK and is_in_line and 0.4 < (below.y - above.y) / above.size < 1.35

@@ -17,6 +17,11 @@ TOUCH = 2
 _THICKEST_RULE = 3.2
 # A page with more than this is a plot or a map, whose lines say nothing about its text.
 _MOST_SHAPES = 4000
+# A path with more pieces than this is the line of a plot, and none of them is a rule.
+_MOST_SIDES = 400
+
+# Left, bottom, right and top, in the PDF's own coordinates.
+Area = tuple[float, float, float, float]
 
 
 class Frame:
@@ -32,8 +37,7 @@ class Frame:
         x, y = x - self._x, y - self._y
         return ((y, x), (-x, y), (-y, -x))[self._turn - 1] if self._turn else (x, -y)
 
-    def area(self, box: Box, margin: float) -> tuple[float, float, float, float]:
-        """The box with a margin, in the PDF's own coordinates: left, bottom, right and top."""
+    def area(self, box: Box, margin: float) -> Area:
         corners = (box.left - margin, box.top - margin), (box.right + margin, box.bottom + margin)
         turned = [((x, -y), (y, x), (-x, y), (-y, -x))[self._turn] for x, y in corners]
         xs, ys = [self._x + x for x, _ in turned], [self._y + y for _, y in turned]
@@ -60,8 +64,8 @@ class Drawing:
     pictures: list[Box] = field(default_factory=list)
 
     def add_rule(self, box: Box) -> bool:
-        width, height = box.right - box.left, box.bottom - box.top
-        x, y = box.left + width / 2, box.top + height / 2
+        """Whether the shape is thin enough to be one."""
+        (x, y), width, height = box.centre, box.right - box.left, box.bottom - box.top
         if height <= min(width, _THICKEST_RULE):
             self.across.append(Box(box.left, y, box.right, y))
         elif width <= _THICKEST_RULE:
@@ -70,7 +74,7 @@ class Drawing:
 
     def mirrored(self, width: float) -> "Drawing":
         parts = self.across, self.down, self.curves, self.shades, self.pictures
-        return Drawing(*([Box(width - b.right, b.top, width - b.left, b.bottom) for b in boxes] for boxes in parts))
+        return Drawing(*([box.mirrored(width) for box in boxes] for boxes in parts))
 
     @cached_property
     def grids(self) -> list[list[Box]]:
@@ -94,11 +98,15 @@ def drawing_of(page: pdfium.PdfPage, frame: Frame) -> Drawing:
             # Older TeX draws a rule as a thin picture.
             if not drawing.add_rule(box):
                 drawing.pictures.append(box)
-        elif sides := _stroked_sides(item, _matrix(item).multiply(outer), frame):
+        elif api.FPDFPath_CountSegments(item) > _MOST_SIDES and _is_stroked(item):
+            drawing.curves.append(box)
+        elif _is_stroked(item):
+            sides = _sides(item, _matrix(item).multiply(outer), frame)
             if not all([drawing.add_rule(side) for side in sides]):  # noqa: C419 (every side must be added)
                 drawing.curves.append(box)
-        elif not drawing.add_rule(box) and _is_coloured(item):
+        elif not drawing.add_rule(box) and min(fill_colour(item)[:3]) < 245:
             drawing.shades.append(box)
+    del drawing.across[_MOST_SHAPES:], drawing.down[_MOST_SHAPES:]
     return drawing
 
 
@@ -123,9 +131,11 @@ def objects_of(
     return walk((api.FPDFPage_GetObject(page.raw, at) for at in range(api.FPDFPage_CountObjects(page.raw))), unmoved)
 
 
-def _is_coloured(path: Any) -> bool:
-    channels = [ctypes.c_uint() for _ in range(4)]
-    return bool(api.FPDFPageObj_GetFillColor(path, *channels)) and min(part.value for part in channels[:3]) < 245
+def fill_colour(item: Any) -> list[int]:
+    """Red, green, blue and opacity, each out of 255. Black if PDFium cannot tell."""
+    channels = [ctypes.c_uint(value) for value in (0, 0, 0, 255)]
+    api.FPDFPageObj_GetFillColor(item, *channels)
+    return [channel.value for channel in channels]
 
 
 def _matrix(item: Any) -> pdfium.PdfMatrix:
@@ -134,13 +144,15 @@ def _matrix(item: Any) -> pdfium.PdfMatrix:
     return pdfium.PdfMatrix.from_raw(matrix)
 
 
-def _stroked_sides(path: Any, matrix: pdfium.PdfMatrix, frame: Frame) -> list[Box]:
-    """The bounds of each straight piece of a path, or of each whole curve. A path that is only filled has none."""
-    fill, stroke, x, y = ctypes.c_int(), ctypes.c_int(), ctypes.c_float(), ctypes.c_float()
-    api.FPDFPath_GetDrawMode(path, fill, stroke)
-    sides: list[Box] = []
-    points: list[Box] = []
-    for index in range(min(api.FPDFPath_CountSegments(path), _MOST_SHAPES) if stroke.value else 0):
+def _is_stroked(path: Any) -> bool:
+    api.FPDFPath_GetDrawMode(path, ctypes.c_int(), stroke := ctypes.c_int())
+    return bool(stroke.value)
+
+
+def _sides(path: Any, matrix: pdfium.PdfMatrix, frame: Frame) -> list[Box]:
+    """The bounds of each straight piece of a path, or of each whole curve."""
+    sides, points, x, y = list[Box](), list[Box](), ctypes.c_float(), ctypes.c_float()
+    for index in range(api.FPDFPath_CountSegments(path)):
         segment = api.FPDFPath_GetPathSegment(path, index)
         kind = api.FPDFPathSegment_GetType(segment)
         api.FPDFPathSegment_GetPoint(segment, x, y)

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
+from askbook.reading.formats.glyphs import PICTURE
 from askbook.reading.formats.pdf.layout.drawing import TOUCH, Drawing
-from askbook.reading.formats.pdf.layout.phrases import WORDS_OF_PROSE, words_in
-from askbook.reading.formats.pdf.layout.shapes import Box, Phrase, bounds
+from askbook.reading.formats.pdf.layout.phrases import WORDS_OF_PROSE, rows_of, words_in
+from askbook.reading.formats.pdf.layout.shapes import Box, Font, Line, Phrase, Word, bounds
+from askbook.reading.formats.pdf.layout.text import prose
 
 CAPTION = re.compile(r"(figure|fig\.|table|listing) ?\d", re.IGNORECASE)
 _LONGEST_LABEL = 24
@@ -17,20 +18,15 @@ _WIDEST_GAP = 5
 _LABEL_REACH = 1.9
 
 
-@dataclass(frozen=True)
-class FigureArea:
-    box: Box
-    labels: list[Phrase]
-
-
-def figures_of(phrases: Sequence[Phrase], tables: Sequence[Box], drawing: Drawing) -> Iterator[FigureArea]:
-    """`phrases` are those that are not in one of the `tables`."""
+def with_figures(phrases: list[Phrase], drawing: Drawing) -> list[Phrase]:
+    """The phrases, with one for each figure in place of its labels."""
     grids = list(map(bounds, drawing.grids))
     if not (grids or drawing.curves or drawing.pictures):
-        return
-    em = _usual_size(phrases)
-    text = _running_text(phrases, em)
-    taken = [bounds(phrase.words) for phrase in text] + list(tables)
+        return phrases
+    untabled = [phrase for phrase in phrases if not phrase.lines]
+    em, words = _usual_size(untabled), words_in(phrases)
+    text = _running_text(untabled, em).union(phrase for phrase in phrases if phrase.lines)
+    taken = [bounds(phrase.words) for phrase in text]
     # A shape that has text in it is a frame, a background, or an arrow that points into a table.
     curved = [box for box in (*drawing.curves, *drawing.pictures) if not _covers(box, taken)]
     shapes = curved + [box for box in grids if not _covers(box, taken)] + _links(curved, drawing, em)
@@ -48,7 +44,18 @@ def figures_of(phrases: Sequence[Phrase], tables: Sequence[Box], drawing: Drawin
         has_words = any(label.word_count or label.is_code for label in labels)
         if (not has_words or any(map(box.touches, curved))) and not _is_frame(box, labels, drawing, em):
             free = [phrase for phrase in free if phrase not in labels]
-            yield FigureArea(box, labels)
+            phrases = [*(phrase for phrase in phrases if phrase not in labels), _figure_phrase(box, labels, words)]
+    return phrases
+
+
+def _figure_phrase(box: Box, labels: Sequence[Phrase], page_words: Sequence[Word]) -> Phrase:
+    """A figure counts as drawn when its labels are, or else when the nearest text is."""
+    near, y = words_in(labels) or page_words, box.centre[1]
+    order = min(near, key=lambda word: abs(word.left - box.left) + abs(word.y - box.top)).order if near else 0
+    text = ", ".join(prose(phrase.words) for row in rows_of(labels) for phrase in row)
+    line = Line(text or PICTURE, box.left, box.right, y, 1, "figure", box=bounds([box, *words_in(labels)]))
+    word = Word("*", box.left, box.right, y, box.top, box.bottom, 1, Font(), order)
+    return Phrase(box.left, box.right, y, 1, [word], (line,))
 
 
 def _links(curved: Sequence[Box], drawing: Drawing, em: float) -> list[Box]:
@@ -59,7 +66,7 @@ def _links(curved: Sequence[Box], drawing: Drawing, em: float) -> list[Box]:
 
 
 def _usual_size(phrases: Sequence[Phrase]) -> float:
-    sizes = Counter(word.size for word in words_in(phrases) for _ in word.text)
+    sizes = Counter([word.size for word in words_in(phrases) for _ in word.text])
     return max(sizes, key=sizes.__getitem__, default=10)
 
 

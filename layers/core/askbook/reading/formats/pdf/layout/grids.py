@@ -1,37 +1,40 @@
 """Finds the tables that are drawn with rules, and tells them from diagrams that are made of straight lines too."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from askbook.reading.formats.pdf.layout.drawing import TOUCH, Drawing
 from askbook.reading.formats.pdf.layout.phrases import WORDS_OF_PROSE, in_columns, rows_of, shared_gaps, words_in
 from askbook.reading.formats.pdf.layout.shapes import Box, Phrase, Row, bounds
-from askbook.reading.formats.pdf.layout.tables import Table, distinct, table_of
+from askbook.reading.formats.pdf.layout.tables import Cells, cells_of, distinct, table_phrase
 
 
-def ruled_tables(phrases: Sequence[Phrase], drawing: Drawing) -> Iterator[Table]:
+def with_ruled_tables(phrases: list[Phrase], drawing: Drawing) -> list[Phrase]:
+    """The phrases, with one in place of those of each table."""
     grids = [(rules, _within(bounds(rules), phrases)) for rules in drawing.grids]
     filled = [set(inside) for _, inside in grids if len(rows_of(inside)) > 1]
+    kept = phrases
     for rules, inside in grids:
-        box = bounds(rules)
-        rows = rows_of(inside)
-        across, down = ([rule for rule in rules if (rule.top == rule.bottom) == is_level] for is_level in (True, False))
-        walls = [wall for wall in down if any(wall.top < row[0].centre[1] < wall.bottom for row in rows)]
+        box, rows = bounds(rules), rows_of(inside)
+        across = [rule for rule in rules if rule.top == rule.bottom]
+        walls = [rule for rule in rules if any(rule.top < row[0].centre[1] < rule.bottom for row in rows)]
         has_words = any(phrase.word_count for phrase in inside)
-        if not (edges := _edges(inside, walls)):
+        if not (edges := _edges(inside, walls)) or (len(rows) == 1 and (has_words or len(inside) < 3)):
             continue
         # The cells of a table beside this one are not its labels. A frame around both holds more than cells.
         taken = {phrase for held in filled if inside[0] not in held for phrase in held}
         free = [phrase for phrase in phrases if phrase not in taken]
         labels, header = _row_labels(free, box, rows), _column_labels(free, box, edges)
-        if len(rows) == 1 and (has_words or len(inside) < 3):
-            continue
-        if not has_words and _is_diagram(rows, across, walls, [] if header else drawing.curves):
+        own = [phrase for row in rows_of(inside + labels + header) for phrase in row]
+        is_diagram = not has_words and _is_diagram(rows, across, walls, [] if header else drawing.curves)
+        if is_diagram or not set(own).issubset(kept):
             continue
         edges = [box.left, *edges] if labels else edges
-        table = table_of(rows_of(inside + labels + header), edges, across)
-        yield table if has_words else _with_spans(replace(table, shaded=_shaded(rows, drawing.shades)), edges, walls)
+        cells, shaded = cells_of(rows_of(own), edges, across), []
+        if not has_words:
+            cells, shaded = _with_spans(cells, edges, walls), _shaded(rows, drawing.shades)
+        kept = [*(phrase for phrase in kept if phrase not in own), table_phrase(cells, own, shaded)]
+    return kept
 
 
 def _within(box: Box, phrases: Sequence[Phrase]) -> list[Phrase]:
@@ -63,9 +66,7 @@ def _is_diagram(rows: Sequence[Row], across: Sequence[Box], walls: Sequence[Box]
         return is_crossed or is_joined or len(levels) < 2
     if not levels or (is_joined and levels[-1] < rows[-1][0].y):
         return True
-    nodes = [curve for curve in curves if curve.right - curve.left < 4 * rows[0][0].size]
-    in_nodes = sum(any(node.holds(*phrase.centre, -2) for node in nodes) for phrase in inside)
-    return is_crossed or len(levels) > len(rows) + 1 or in_nodes > len(inside) / 2
+    return is_crossed or len(levels) > len(rows) + 1
 
 
 def _row_labels(phrases: Sequence[Phrase], box: Box, rows: Sequence[Row]) -> list[Phrase]:
@@ -82,21 +83,21 @@ def _column_labels(phrases: Sequence[Phrase], box: Box, edges: Sequence[float]) 
     return above if first <= 1 < len(above) and set(others) == {1} else []
 
 
-def _shaded(rows: Sequence[Row], shades: Sequence[Box]) -> frozenset[Phrase]:
+def _shaded(rows: Sequence[Row], shades: Sequence[Box]) -> list[Phrase]:
     """The cells that a colour highlights. A colour behind a whole row is only a stripe or a header."""
     coloured = ([phrase for phrase in row if any(shade.holds(*phrase.centre) for shade in shades)] for row in rows)
-    return frozenset(phrase for row, some in zip(rows, coloured, strict=True) if some != row for phrase in some)
+    return [phrase for row, some in zip(rows, coloured, strict=True) if some != row for phrase in some]
 
 
-def _with_spans(table: Table, edges: Sequence[float], walls: Sequence[Box]) -> Table:
+def _with_spans(cells: Cells, edges: Sequence[float], walls: Sequence[Box]) -> Cells:
     """A cell that spans several columns is repeated in each."""
     if len(distinct(wall.left for wall in walls)) < len(edges):
-        return table
-    for row in table.cells:
+        return cells
+    for row in cells:
         y = next(word.middle for cell in row for line in cell for word in words_in(line))
         ruled = [wall.left for wall in walls if wall.top < y < wall.bottom]
         ends = [index for index, edge in enumerate(edges, 1) if any(abs(x - edge) <= 2 * TOUCH for x in ruled)]
         for start, end in zip([0, *ends], [*ends, len(row)], strict=True):
             if ends and len(filled := list(filter(None, row[start:end]))) == 1:
                 row[start:end] = filled * (end - start)
-    return table
+    return cells

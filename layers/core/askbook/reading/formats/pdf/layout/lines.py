@@ -3,126 +3,52 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
-from typing import Literal, NamedTuple, cast
 
-from askbook.reading.formats.glyphs import LOST_FORMULA, PICTURE, TEX_FUNCTION, UNREADABLE
+from askbook.reading.formats.glyphs import LOST_FORMULA, TEX_FUNCTION, UNREADABLE
 from askbook.reading.formats.pdf.layout.columns import regions_of
 from askbook.reading.formats.pdf.layout.drawing import Drawing
-from askbook.reading.formats.pdf.layout.figures import FigureArea, figures_of
+from askbook.reading.formats.pdf.layout.figures import with_figures
 from askbook.reading.formats.pdf.layout.formulas import with_formulas
-from askbook.reading.formats.pdf.layout.grids import ruled_tables
-from askbook.reading.formats.pdf.layout.phrases import phrases_of, rows_of, words_in
-from askbook.reading.formats.pdf.layout.shapes import Box, Font, Phrase, Row, Word, bounds
+from askbook.reading.formats.pdf.layout.grids import with_ruled_tables
+from askbook.reading.formats.pdf.layout.phrases import phrases_of, words_in
+from askbook.reading.formats.pdf.layout.shapes import Box, Font, Line, Row, Word, bounds
 from askbook.reading.formats.pdf.layout.symbols import BULLETS
-from askbook.reading.formats.pdf.layout.tables import EQUATION_NUMBER, RELATIONS, Table, with_tables
-from askbook.reading.formats.pdf.layout.text import code, main_word, pitch_of, prose, tex
-
-Kind = Literal["prose", "code", "math", "table", "figure"]
+from askbook.reading.formats.pdf.layout.tables import RELATIONS, equation_number, with_tables
+from askbook.reading.formats.pdf.layout.text import code, line_at, main_word, pitch_of, prose, tex
 
 _WORD = re.compile(r"[^\W\d_]{4}")
+_TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
-class Line(NamedTuple):
-    """`pitch` is the width of a character of code. A line that `is_formula` has a relation and no word of prose.
-
-    A row of a table has `cells`, each with its own lines, and the number of its `table` on the page.
-    A figure has the `box` that holds it and its labels.
-    """
-
-    text: str
-    page: int
-    left: float
-    right: float
-    y: float
-    size: float
-    kind: Kind = "prose"
-    is_bold: bool = False
-    has_math: bool = False
-    is_formula: bool = False
-    pitch: float = 0
-    cells: tuple[tuple[str, ...], ...] = ()
-    table: int = 0
-    box: Box | None = None
-
-
-def lines_of(words: list[Word], drawing: Drawing, page: int) -> list[Line]:
+def lines_of(words: list[Word], drawing: Drawing) -> list[Line]:
     phrases = phrases_of(with_formulas(words, drawing.across, drawing.down), drawing.down)
-    # A table or a figure takes part in the order of the page as one phrase.
-    wholes: dict[Phrase, Table | FigureArea] = {}
-    for table in ruled_tables(phrases, drawing):
-        taken, box, first = set(table.phrases), bounds(words_in(table.phrases)), table.phrases[0]
-        if taken.issubset(phrases):
-            wholes[Phrase(box.left, box.right, first.y, first.size, words_in(table.phrases))] = table
-            phrases = [phrase for phrase in phrases if phrase not in taken]
-    for figure in list(figures_of(phrases, [bounds(table.words) for table in wholes], drawing)):
-        phrases = [phrase for phrase in phrases if phrase not in figure.labels]
-        wholes[_stand_in(figure, words)] = figure
     lines: list[Line] = []
-    for region in regions_of([*phrases, *wholes]):
-        for is_row, items in groupby(_items(region, wholes, drawing), key=lambda item: isinstance(item, list)):
-            if is_row:
-                lines += _text_lines(cast(Iterator[Row], items), drawing, page)
-                continue
-            for item in items:
-                if isinstance(item, Table):
-                    lines += _table_lines(item, page, len(lines))
-                elif isinstance(item, FigureArea):
-                    lines.append(_figure_line(item, page))
+    for region in regions_of(with_figures(with_ruled_tables(phrases, drawing), drawing)):
+        lines += _with_whole_formulas(_rows_and_lines(with_tables(region, drawing.across), drawing.across))
     return _without_remains(lines)
 
 
-def plain_lines(words: Sequence[Word], page: int) -> Iterator[Line]:
+def plain_lines(words: Sequence[Word]) -> list[Line]:
     """The words in the order in which they are drawn, with no search for columns, tables or formulas."""
     rows: list[list[Word]] = []
     for last, word in zip([None, *words], words, strict=False):
         if not last or abs(word.y - last.y) > 0.6 * last.size or word.left < last.left:
             rows.append([])
         rows[-1].append(word)
+    return [line_at(row, prose(row)) for row in rows]
+
+
+def _rows_and_lines(rows: Iterable[Row], across: Sequence[Box]) -> Iterator[tuple[Row, Line]]:
     for row in rows:
-        box, main = bounds(row), main_word(row)
-        yield Line(prose(row), page, box.left, box.right, main.y, main.size, is_bold=all(w.font.is_bold for w in row))
+        for finished, run in groupby(row, key=lambda phrase: phrase.lines):
+            part = list(run)
+            yield from ((part, line) for line in finished or [_line(part, across)])
 
 
-def is_line_number(word: Word, following: Word) -> bool:
-    return (
-        word.text.isdigit() and word.size < 0.95 * following.size and word.y == following.y and following.font.is_mono
-    )
-
-
-def _stand_in(figure: FigureArea, words: Sequence[Word]) -> Phrase:
-    """A phrase that holds a figure's place in the reading order: that of its labels, or else of the nearest text."""
-    left, top, right, bottom = figure.box
-    near = words_in(figure.labels) or words
-    order = min(near, key=lambda word: abs(word.left - left) + abs(word.y - top)).order if near else 0
-    y = (top + bottom) / 2
-    return Phrase(left, right, y, 1, [Word("*", left, right, y, top, bottom, 1, Font(), order)])
-
-
-def _figure_line(figure: FigureArea, page: int) -> Line:
-    left, top, right, bottom = figure.box
-    labels = ", ".join(prose(phrase.words) for row in rows_of(figure.labels) for phrase in row)
-    box = bounds([figure.box, *words_in(figure.labels)])
-    return Line(labels or PICTURE, page, left, right, (top + bottom) / 2, 1, "figure", box=box)
-
-
-def _items(
-    rows: Sequence[Row], wholes: dict[Phrase, Table | FigureArea], drawing: Drawing
-) -> Iterator[Row | Table | FigureArea]:
-    for is_apart, group in groupby(rows, key=lambda row: any(phrase in wholes for phrase in row)):
-        if not is_apart:
-            yield from with_tables(list(group), drawing.across)
-            continue
-        for row in group:
-            for is_whole, run in groupby(row, key=wholes.__contains__):
-                phrases = list(run)
-                yield from map(wholes.__getitem__, phrases) if is_whole else [phrases]
-
-
-def _text_lines(rows: Iterable[Row], drawing: Drawing, page: int) -> Iterator[Line]:
+def _with_whole_formulas(rows: Iterable[tuple[Row, Line]]) -> Iterator[Line]:
     """A displayed formula that is broken over several rows is one line, since a part alone would misstate it."""
     groups: list[list[tuple[Row, Line]]] = []
-    for row in rows:
-        line = _line(row, drawing, page)
+    for row, line in rows:
         if not groups or not _carries_on(groups[-1], row, line):
             groups.append([])
         groups[-1].append((row, line))
@@ -135,17 +61,13 @@ def _text_lines(rows: Iterable[Row], drawing: Drawing, page: int) -> Iterator[Li
             is_lost = any(LOST_FORMULA in line.text for _, line in group) or LOST_FORMULA in parts
             yield first._replace(text=LOST_FORMULA if is_lost else " ".join(parts), kind="math")
         else:
-            yield first._replace(text=" ".join(line.text for _, line in group), is_formula=True)
+            yield first._replace(text=" ".join(line.text for _, line in group))
 
 
 def _carries_on(before: Sequence[tuple[Row, Line]], row: Row, line: Line) -> bool:
     last_row, last = before[-1]
-    if (
-        not all(one.kind == "math" or (one.kind == "prose" and one.is_formula) for one in (last, line))
-        or line.y - last.y > 3.5 * line.size
-    ):
-        return False
-    if _number_of(last_row):
+    are_formulas = all(one.kind == "math" or one.is_formula for one in (last, line))
+    if not are_formulas or line.y - last.y > 3.5 * line.size or equation_number(last_row):
         return False
     so_far = "".join(phrase.text for row, _ in before for phrase in row)
     is_open = so_far[-1] in RELATIONS or so_far.count("(") > so_far.count(")") + so_far.count("]") - so_far.count("[")
@@ -154,42 +76,19 @@ def _carries_on(before: Sequence[tuple[Row, Line]], row: Row, line: Line) -> boo
     return is_open or (row[0].text[0] in RELATIONS and not starts_anew)
 
 
-def _table_lines(table: Table, page: int, number: int) -> Iterator[Line]:
-    for row in table.cells:
-        words = [word for cell in row for line in cell for word in words_in(line)]
-        cells = tuple(
-            tuple(prose(words_in(line)) + " [shaded]" * (line[0] in table.shaded) for line in cell) for cell in row
-        )
-        box, main = bounds(words), main_word(words)
-        text = " ".join(line for cell in cells for line in cell)
-        yield Line(text, page, box.left, box.right, main.y, main.size, "table", cells=cells, table=number)
-
-
-def _line(row: Row, drawing: Drawing, page: int) -> Line:
+def _line(row: Row, across: Sequence[Box]) -> Line:
     words = words_in(row)
-    if len(words) > 1 and is_line_number(*words[:2]) and all(word.font.is_mono for word in words[1:]):
-        words = words[1:]
-    box, main = bounds(words), main_word(words)
-    is_bold = all(word.font.is_bold or word.font.is_math or word.font.is_mono for word in words) and main.font.is_bold
-    line = Line(
-        "",
-        page,
-        box.left,
-        box.right,
-        main.y,
-        main.size,
-        is_bold=is_bold,
-        has_math=any(word.font.is_math for word in words),
-        is_formula=any(word.text in RELATIONS for word in words)
-        and all(word.font.is_mono for word in filter(_is_prose, words)),
-    )
+    line = line_at(words, "")
     if _is_code(words):
         return line._replace(text=code(words), kind="code", pitch=pitch_of(words))
-    is_stacked = any(word.is_tex for word in words)
-    if (line.is_formula and (is_stacked or _number_of(row))) or (is_stacked and not any(map(_is_prose, words))):
-        return line._replace(text=_equation(row), kind="math")
-    parts = _apart(row) if line.is_formula or not any(map(str.isalpha, "".join(p.text for p in row))) else [words]
-    return line._replace(text="; ".join(prose(_without_lost_formulas(part, drawing.across)) for part in parts))
+    has_relation, is_stacked = any(word.text in RELATIONS for word in words), any(word.is_tex for word in words)
+    is_formula = has_relation and all(word.font.is_mono for word in filter(_is_prose, words))
+    if (is_formula and (is_stacked or equation_number(row))) or (is_stacked and not any(map(_is_prose, words))):
+        return line._replace(text=_equation(row), kind="math", is_formula=is_formula)
+    parts = _apart(row) if is_formula or not any(map(str.isalpha, "".join(p.text for p in row))) else [words]
+    if line.has_math:
+        parts = [_without_lost_formulas(part, across) for part in parts]
+    return line._replace(text="; ".join(map(prose, parts)), is_formula=is_formula)
 
 
 def _apart(row: Row) -> list[list[Word]]:
@@ -236,17 +135,13 @@ def _is_code(words: Sequence[Word]) -> bool:
 def _is_prose(word: Word) -> bool:
     is_function = word.text == "mod" or TEX_FUNCTION.fullmatch(word.text)
     is_plain = not (word.is_tex or word.font.is_math or word.font.is_italic or is_function)
-    return is_plain and bool(re.search(r"[^\W\d_]{2}", word.text))
-
-
-def _number_of(row: Row) -> re.Match[str] | None:
-    return EQUATION_NUMBER.fullmatch(row[-1].text) if len(row) > 1 else None
+    return is_plain and bool(_TWO_LETTERS.search(word.text))
 
 
 def _equation(row: Row) -> str:
-    number = _number_of(row)
+    number = equation_number(row)
     text = r" \quad ".join(map(tex, _apart(row[:-1] if number else row)))
-    text += rf" \tag{{{number[1]}}}" if number else ""
+    text += rf" \tag{{{number}}}" if number else ""
     return LOST_FORMULA if UNREADABLE in text else text
 
 

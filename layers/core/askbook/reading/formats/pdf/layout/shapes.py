@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+# Chinese, Japanese and Korean characters start here.
+FIRST_CJK = "\u2e80"
 
 
 class Box(NamedTuple):
@@ -26,6 +29,9 @@ class Box(NamedTuple):
     def body(self) -> "Box":
         """Of a page: the part between its header and its footer."""
         return self._replace(top=0.12 * self.bottom, bottom=0.88 * self.bottom)
+
+    def mirrored(self, page_width: float) -> "Box":
+        return self._replace(left=page_width - self.right, right=page_width - self.left)
 
     def holds(self, x: float, y: float, margin: float = 0) -> bool:
         return self.left - margin <= x <= self.right + margin and self.top - margin <= y <= self.bottom + margin
@@ -74,15 +80,39 @@ class Word:
         return (self.top + self.bottom) / 2
 
 
+class Line(NamedTuple):
+    """A line as it is read. One that `is_formula` has a relation and no word of prose."""
+
+    text: str
+    left: float
+    right: float
+    y: float
+    size: float
+    kind: Literal["prose", "code", "math", "table", "figure", "heading"] = "prose"
+    page: int = 0
+    is_bold: bool = False
+    has_math: bool = False
+    is_formula: bool = False
+    pitch: float = 0  # Of code: the width of a character.
+    cells: tuple[tuple[str, ...], ...] = ()  # Of a table's row: the lines of each cell.
+    table: int = 0  # Tells the tables of a page apart.
+    box: Box | None = None  # Of a figure, with its labels.
+    level: int = 0  # Of a heading.
+
+
 @dataclass(slots=True, eq=False)
 class Phrase:
-    """Words that follow each other with no wide gap. `y` and `size` are those of the words that are not scripts."""
+    """Words that follow each other with no wide gap. `y` and `size` are those of the words that are not scripts.
+
+    A table or a figure takes its place in the order of the page as one phrase, which has its finished `lines`.
+    """
 
     left: float
     right: float
     y: float
     size: float
     words: list[Word] = field(default_factory=list)
+    lines: tuple[Line, ...] = ()
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -100,7 +130,7 @@ class Phrase:
     def word_count(self) -> int:
         """In a script that has no spaces, two characters count as a word."""
         plain = (word.text for word in self.words if not word.font.is_math and not word.is_tex)
-        return sum(len(text) // 2 if text[0] >= "\u2e80" else any(map(str.isalpha, text[1:])) for text in plain)
+        return sum(len(text) // 2 if text[0] >= FIRST_CJK else any(map(str.isalpha, text[1:])) for text in plain)
 
 
 Row = list[Phrase]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from askbook.reading.formats.glyphs import SYMBOL_FONT, UNREADABLE, is_monospaced
 from askbook.reading.formats.pdf.layout.shapes import Font
 
-BULLETS = "•◦▪▫‣●○■□➢"
+BULLETS = "•◦▪▫‣●○■□➢▶►"
 _ = UNREADABLE
 _CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 # The character at each code, from 0. "⏟" stands for any part of a horizontal brace.

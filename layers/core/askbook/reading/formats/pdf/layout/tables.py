@@ -1,26 +1,25 @@
 """Finds tables by the gaps that run down through several rows, and divides any table into its cells."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from askbook.reading.formats.pdf.layout.drawing import TOUCH
-from askbook.reading.formats.pdf.layout.phrases import WORDS_OF_PROSE, in_columns, shared_gaps, words_in
+from askbook.reading.formats.pdf.layout.phrases import in_columns, shared_gaps, words_in
 from askbook.reading.formats.pdf.layout.shapes import Box, Phrase, Row, bounds
+from askbook.reading.formats.pdf.layout.text import line_at, prose
 
-_MARKER = re.compile(r"\W|\(?(\d{1,3}|[a-zA-Z]|[ivx]+)[.)]|\[\w+\]")
 RELATIONS = frozenset("=≤≥<>≈≡⇔⇒+−")
-EQUATION_NUMBER = re.compile(r"\(([A-Z]?[\d.]+[a-z]?)\)")
+_LIST_MARK = re.compile(r"\W|\(?(\d{1,3}|[a-zA-Z]|[ivx]+)[.)]|\[\w+\]")
+_EQUATION_NUMBER = re.compile(r"\(([A-Z]?[\d.]+[a-z]?)\)")
+
+# Rows of cells, in which each cell holds its own lines.
+Cells = list[list[list[Row]]]
 
 
-@dataclass(frozen=True)
-class Table:
-    """Each cell holds its own lines. `shaded` are the phrases that a colour picks out."""
-
-    cells: list[list[list[Row]]]
-    phrases: list[Phrase]
-    shaded: frozenset[Phrase] = frozenset()
+def equation_number(row: Row) -> str:
+    found = _EQUATION_NUMBER.fullmatch(row[-1].text) if len(row) > 1 else None
+    return found[1] if found else ""
 
 
 def distinct(places: Iterable[float]) -> list[float]:
@@ -29,25 +28,25 @@ def distinct(places: Iterable[float]) -> list[float]:
     return ordered[:1] + [after for before, after in pairwise(ordered) if after - before > 2 * TOUCH]
 
 
-def with_tables(rows: Sequence[Row], across: Sequence[Box]) -> Iterator[Row | Table]:
+def with_tables(rows: Sequence[Row], across: Sequence[Box]) -> Iterator[Row]:
     """The rows, with a table in place of those that line up in columns."""
     start = 0
     while start < len(rows):
-        end = _end_of_table(rows, start)
-        phrases = [phrase for row in rows[start:end] for phrase in row]
+        own = rows[start : _end_of_table(rows, start)]
+        phrases = [phrase for row in own for phrase in row]
         edges = [right for _, right in shared_gaps(phrases)]
-        box = bounds(words_in(phrases))
-        near = [
-            rule
-            for rule in across
-            if box.holds(box.left, rule.top, 12) and box.left < rule.right and rule.left < box.right
-        ]
-        if _is_table(rows[start:end], edges, bool(near)):
-            yield table_of(rows[start:end], edges, near)
-            start = end
+        rules = _rules_near(bounds(words_in(phrases)), across) if edges else []
+        if edges and _is_table(own, edges, is_ruled=bool(rules)):
+            yield [table_phrase(cells_of(own, edges, rules), phrases)]
+            start += len(own)
         else:
             yield rows[start]
             start += 1
+
+
+def _rules_near(box: Box, across: Sequence[Box]) -> list[Box]:
+    level = (rule for rule in across if box.top - 12 <= rule.top <= box.bottom + 12)
+    return [rule for rule in level if box.left < rule.right and rule.left < box.right]
 
 
 def _end_of_table(rows: Sequence[Row], start: int) -> int:
@@ -60,9 +59,9 @@ def _end_of_table(rows: Sequence[Row], start: int) -> int:
         # Stop at a row that closes a gap. A chance gap in a line of prose is closed by the next line.
         if not stay_open or not all(stay_open) or row[0].y - rows[index - 1][0].y > 3.2 * row[0].size:
             break
-        if len(row) == 1 and row[0].word_count >= WORDS_OF_PROSE and row[0].right < min(p.left for p in taken):
-            break
         taken += row
+        if any(phrase.lines for phrase in taken):  # A ruled table or a figure.
+            break
         is_wrapped = end == index and row[0].y - rows[index - 1][0].y < 1.5 * row[0].size and row[0].left > gaps[0][0]
         if len(row) > 1 or is_wrapped:
             end = index + 1
@@ -73,29 +72,41 @@ def _end_of_table(rows: Sequence[Row], start: int) -> int:
 
 def _is_table(rows: Sequence[Row], edges: Sequence[float], is_ruled: bool) -> bool:
     full = [row for row in rows if len(row) > 1]
-    if not edges or len(full) < (2 if is_ruled or len(edges) > 1 else 3):
+    if len(full) < (2 if is_ruled or len(edges) > 1 else 3):
         return False
     columns = zip(*(in_columns(row, edges) for row in full), strict=True)
     first, *others = ([" ".join(word.text for word in words_in(cell)) for cell in column if cell] for column in columns)
-    is_list = len(edges) == 1 and all(map(_MARKER.fullmatch, first))
+    is_list = len(edges) == 1 and all(map(_LIST_MARK.fullmatch, first))
     is_derivation = any(column and all(cell[0] in RELATIONS for cell in column) for column in others[:2])
     is_aligned = any(column and set(column) <= RELATIONS - set("+−") for column in others[:1]) and len(others) == 2
-    is_code = all(phrase.is_code for row in rows for phrase in row[first[:1] != [] and first[0].isdigit() :])
-    is_equation = EQUATION_NUMBER.fullmatch(rows[0][-1].text) and any(w.text in RELATIONS for w in words_in(rows[0]))
+    is_numbered = bool(first) and first[0].isdigit()
+    is_code = all(phrase.is_code for row in rows for phrase in row[is_numbered:])
+    is_equation = equation_number(rows[0]) and any(word.text in RELATIONS for word in words_in(rows[0]))
     return not (is_list or is_code or is_aligned or is_equation or (is_derivation and not is_ruled))
 
 
-def table_of(rows: Sequence[Row], edges: Sequence[float], across: Sequence[Box]) -> Table:
+def cells_of(rows: Sequence[Row], edges: Sequence[float], across: Sequence[Box]) -> Cells:
     levels = distinct([rule.top for rule in across if rows[0][0].y < rule.top < rows[-1][0].y])
     ruled = [list(group) for _, group in groupby(rows, key=lambda row: sum(level < row[0].y for level in levels))]
     # A table that rules off only its header and its sums has several rows between two rules.
     is_each_ruled = len(levels) > 1 and max(map(len, ruled)) <= max(len(rows) / 2, 4)
     groups = [part for group in ruled for part in _wrapped(group, edges, is_each_ruled)]
-    cells = [
+    return [
         [[line for line in column if line] for column in zip(*(in_columns(row, edges) for row in group), strict=True)]
         for group in groups
     ]
-    return Table(cells, [phrase for row in rows for phrase in row])
+
+
+def table_phrase(cells: Cells, phrases: Sequence[Phrase], shaded: Collection[Phrase] = ()) -> Phrase:
+    """The phrase that takes the place of a table's `phrases`."""
+    words, lines = words_in(phrases), []
+    for row in cells:
+        texts = tuple(tuple(prose(words_in(line)) + " [shaded]" * (line[0] in shaded) for line in cell) for cell in row)
+        own = [word for cell in row for line in cell for word in words_in(line)]
+        whole = line_at(own, " ".join(text for cell in texts for text in cell))
+        lines.append(whole._replace(kind="table", cells=texts, table=words[0].order))
+    box = bounds(words)
+    return Phrase(box.left, box.right, phrases[0].y, phrases[0].size, words, tuple(lines))
 
 
 def _wrapped(rows: Sequence[Row], edges: Sequence[float], is_each_ruled: bool) -> list[list[Row]]:

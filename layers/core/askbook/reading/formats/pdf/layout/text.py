@@ -2,37 +2,41 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from askbook.reading.formats.dialect import DOLLAR, inline_code, subscript, superscript
 from askbook.reading.formats.glyphs import LOST_FORMULA, TEX_FUNCTION, UNREADABLE
-from askbook.reading.formats.pdf.layout.shapes import Word
+from askbook.reading.formats.pdf.layout.shapes import Line, Word, bounds
 
 _OPERATORS = frozenset("=+−·⋅×÷±≤≥<>≈≠≡→←⇒⇔∈∉⊂⊆∪∩∧∨⊕\\")
-_TEX = {char: f"\\{char}" for char in "{}%&#$_"} | {
-    "\\": r"\backslash ",
-    "−": "-",
-    "·": r"\cdot ",
-    "′": "'",
-    "√": r"\surd ",
-}
-_TEX |= {"^": r"\wedge ", "~": r"\sim ", "`": "'", "∑": r"\sum ", "∏": r"\prod ", "∫": r"\int ", "‖": r"\| "}
+_ESCAPES = str.maketrans(
+    {char: f"\\{char}" for char in "{}%&#$_"}
+    | {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", "`": "'", "′": "'", "−": "-", "·": r"\cdot "}
+    | {"√": r"\surd ", "∑": r"\sum ", "∏": r"\prod ", "∫": r"\int ", "‖": r"\| "}
+)
 # A small matrix or binomial coefficient whose brackets are no taller than the text is read as two scripts on a bracket.
 _SMALL_STACK = re.compile(r"[(\[] ?(_\([^()]*\)|_\w+|[₀-₉]+)(\^\([^()]*\)|\^\w+|[⁰¹²³⁴-⁹]+) ?[)\]]")
-_ESCAPES = str.maketrans(_TEX)
 
 
 def main_word(words: Sequence[Word]) -> Word:
     """A word on the line's own baseline. Brackets and operators may be larger than the text."""
     if len(words) == 1:
         return words[0]
-    plain = {word for word in words if word.text[0].isalnum() and not word.is_tex} or set(words)
-    largest = max(word.size for word in words if word.is_tex or word in plain)
+    plain = [word for word in words if word.text[0].isalnum() and not word.is_tex] or words
+    largest = max([word.size for word in plain] + [word.size for word in words if word.is_tex])
     candidates = [word for word in words if word.size > 0.85 * largest]
-    baselines = Counter(round(word.y) for word in candidates)
-    return max(candidates, key=lambda word: (baselines[round(word.y)], not word.font.is_mono, len(word.text)))
+    baselines = [round(word.y) for word in candidates]
+    counts = {y: baselines.count(y) for y in set(baselines)}
+    return max(candidates, key=lambda word: (counts[round(word.y)], not word.font.is_mono, len(word.text)))
+
+
+def line_at(words: Sequence[Word], text: str) -> Line:
+    """A line of prose with the place, size and weight of the words."""
+    box, main = bounds(words), main_word(words)
+    is_bold = main.font.is_bold and all(word.font.is_bold or word.font.is_math or word.font.is_mono for word in words)
+    has_math = any(word.font.is_math for word in words)
+    return Line(text, box.left, box.right, main.y, main.size, is_bold=is_bold, has_math=has_math)
 
 
 def _runs(words: Sequence[Word]) -> Iterator[tuple[int, list[Word], bool]]:
@@ -44,16 +48,18 @@ def _runs(words: Sequence[Word]) -> Iterator[tuple[int, list[Word], bool]]:
         least = 0.08 if word.size < 0.9 * main.size and not word.is_tex else 0.22
         return 0 if abs(drop) < least else 1 if drop > 0 else -1
 
-    ordered = sorted(words, key=lambda word: word.left)
     last: Word | None = None
-    for is_script, group in groupby(ordered, key=lambda word: level(word) != 0):
+    for is_script, group in groupby(sorted(words, key=lambda word: word.left), key=lambda word: level(word) != 0):
         run = list(group)
-        sides = ([word for word in run if level(word) == side] for side in (1, -1))
-        pieces = [piece for side in sides for piece in _scripts(side)] if is_script else [[word] for word in run]
-        for index, piece in enumerate(pieces):
-            is_attached = last is None or (is_script and index > 0)
-            yield level(piece[0]), piece, not is_attached and _is_spaced(last or main, piece[0], main.size)
-            last = max([*piece, last] if last and is_script else piece, key=lambda word: word.right)
+        if not is_script:
+            for word in run:
+                yield 0, [word], _is_spaced(last, word, main.size)
+                last = word
+            continue
+        scripts = [piece for side in (1, -1) for piece in _scripts([word for word in run if level(word) == side])]
+        for piece in scripts:
+            yield level(piece[0]), piece, piece is scripts[0] and _is_spaced(last, piece[0], main.size)
+        last = max([*run, last] if last else run, key=lambda word: word.right)
 
 
 def _scripts(words: Sequence[Word]) -> list[list[Word]]:
@@ -68,7 +74,9 @@ def _scripts(words: Sequence[Word]) -> list[list[Word]]:
     return scripts
 
 
-def _is_spaced(last: Word, word: Word, size: float) -> bool:
+def _is_spaced(last: Word | None, word: Word, size: float) -> bool:
+    if last is None:
+        return False
     gap = max(word.left - last.right, last.left - word.right) / size
     if word.text in ",.;:)" and gap < 0.3:
         return False
@@ -81,7 +89,7 @@ def _is_spaced(last: Word, word: Word, size: float) -> bool:
         return gap > 0.06
     if all(len(item.text) == 1 and item.text.isalpha() and item.font.is_italic for item in (last, word)):
         # TeX leaves a little room after a slanted letter.
-        return gap > 0.2
+        return False
     return gap > 0.16 or (word.follows_space and gap > 0.04 and abs(last.y - word.y) < 0.1 * size)
 
 
@@ -106,28 +114,17 @@ def prose(words: Sequence[Word], is_script: bool = False) -> str:
         runs_on = runs_on and pieces[-1][1][-1].isascii() and pieces[-1][1][-1] != ")" and text[0].isalnum()
         pieces.append((kind, " " * (is_spaced or runs_on) + text))
         last_level = level
-    return _marked(
-        "".join(
-            _written(kind, "".join(text for _, text in run))
-            for kind, run in groupby(pieces, key=lambda piece: piece[0])
-        )
-    )
+    runs = groupby(pieces, key=lambda piece: piece[0])
+    line = _SMALL_STACK.sub(LOST_FORMULA, "".join(_written(kind, [text for _, text in run]) for kind, run in runs))
+    return unicodedata.normalize("NFC", line.replace("· · ·", "⋯").replace("◯c", "©"))
 
 
-def _written(kind: str, text: str) -> str:
-    space, text = " " * text.startswith(" "), text.strip()
-    marked = {"code": inline_code(text), "tex": f"${text}$"}
-    return space + (marked[kind].replace("$", DOLLAR) if kind in marked else text)
-
-
-def _marked(text: str) -> str:
-    """Marks a whole formula as not readable if one of its signs is, since the rest would mislead."""
-    if UNREADABLE in text:
-        text = re.sub(
-            f"{DOLLAR}[^{DOLLAR}]+{DOLLAR}", lambda tex: LOST_FORMULA if UNREADABLE in tex[0] else tex[0], text
-        )
-    text = _SMALL_STACK.sub(LOST_FORMULA, text)
-    return unicodedata.normalize("NFC", text.replace("· · ·", "⋯").replace("◯c", "©"))
+def _written(kind: str, pieces: Sequence[str]) -> str:
+    space, text = " " * pieces[0].startswith(" "), "".join(pieces).strip()
+    if kind == "tex":
+        # With one sign missing, the rest of a formula would mislead.
+        return space + (LOST_FORMULA if UNREADABLE in text else f"${text}$".replace("$", DOLLAR))
+    return space + (inline_code(text).replace("$", DOLLAR) if kind == "code" else text)
 
 
 def tex(words: Sequence[Word]) -> str:

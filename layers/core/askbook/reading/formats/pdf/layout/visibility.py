@@ -15,7 +15,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as api
 
-from askbook.reading.formats.pdf.layout.drawing import Frame
+from askbook.reading.formats.pdf.layout.drawing import Frame, fill_colour
 from askbook.reading.formats.pdf.layout.shapes import Box
 
 _PIXELS_ACROSS = 600
@@ -87,27 +87,20 @@ def _ocr_text(
     if not pictured:
         return set()
     printed = {run for run in pictured if canvas.shows_print(run)}
-    unpainted = {run for run in pictured if _mode(run) == api.FPDF_TEXTRENDERMODE_INVISIBLE or not _colour(run)[3]}
+    unpainted = {run for run in pictured if not _opacity(run)}
     page = canvas.frame.page
     typed = sum(len(run.codes) for run in runs if run not in pictured and page.body.holds(*run.box.centre))
-    is_scan = sum(picture.box.area for picture in pictures) > page.area / 2 and typed < sum(
-        len(run.codes) for run in pictured
-    )
+    is_mostly_pictured = typed < sum(len(run.codes) for run in pictured)
+    is_scan = is_mostly_pictured and sum(picture.box.area for picture in pictures) > page.area / 2
     if is_scan and 2 * len(printed) > len(pictured):
         # A word that was blanked out on the scan stays hidden, but a faint one is read.
         return {run for run in pictured if canvas.shows_print(run, _LEGIBLE)}
     return unpainted if is_scan else unpainted & printed
 
 
-def _mode(run: PageObject) -> int:
-    return int(api.FPDFTextObj_GetTextRenderMode(run.handle))
-
-
-def _colour(run: PageObject) -> list[int]:
-    """Red, green, blue and opacity."""
-    channels = [ctypes.c_uint(255 * (place == 3)) for place in range(4)]
-    api.FPDFPageObj_GetFillColor(run.handle, *channels)
-    return [channel.value for channel in channels]
+def _opacity(run: PageObject) -> float:
+    is_painted = api.FPDFTextObj_GetTextRenderMode(run.handle) != api.FPDF_TEXTRENDERMODE_INVISIBLE
+    return fill_colour(run.handle)[3] / 255 if is_painted else 0
 
 
 @lru_cache(maxsize=1)
@@ -166,15 +159,16 @@ class _Canvas:
         return [index for index in (blank if is_legible else run.codes) if not self._shows_otherwise(run, index)]
 
     def _shows_otherwise(self, run: PageObject, index: int) -> bool:
-        if _mode(run) in _STENCILS:
+        """Whether a reader sees a character although it left no mark here."""
+        if api.FPDFTextObj_GetTextRenderMode(run.handle) in _STENCILS:
             return self.shows_print(run, _LEGIBLE)
         if run.codes[index] < 0x100 or api.FPDFFont_GetIsEmbedded(api.FPDFTextObj_GetFont(run.handle)):
             return False
         # This machine may lack a font that the reader's has, so only the colour can be judged.
-        red, green, blue, opacity = _colour(run)
+        red, green, blue, _ = fill_colour(run.handle)
         behind = (self._ground[start : start + 3] for start in self._rows(index)[0])
         contrast = max((max(map(abs, map(sub, pixel, (blue, green, red)))) for pixel in behind), default=0)
-        return _mode(run) != api.FPDF_TEXTRENDERMODE_INVISIBLE and contrast * opacity / 255 >= _LEGIBLE
+        return contrast * _opacity(run) >= _LEGIBLE
 
     def shows_print(self, run: PageObject, contrast: int = _PRINTED) -> bool:
         """Whether the page without its text has sharp marks where a third of the run's characters stand."""
@@ -192,9 +186,11 @@ class _Canvas:
         scale, stride, inset = self._scale, 3 * self._width, (right.value - left.value) / 6
         x1, x2 = (left.value + inset - self._left) * scale, (right.value - inset - self._left) * scale
         y1, y2 = (self._top - top.value) * scale, (self._top - bottom.value) * scale
+        # Rendering moves a character onto whole pixels, which may take a dash or a decimal point out of its box.
         if y2 - y1 < 2:
-            # Rendering moves a character to the nearest row of pixels, which may take a dash out of its box.
             y1, y2 = y1 - 1, y2 + 1
+        if x2 - x1 < 1.5:
+            x1 -= 1
         if not (0 <= x1 <= x2 < self._width and 0 <= y1 <= y2 < self._height):
             x1, x2, y1, y2 = max(x1, 0), min(x2, self._width - 1), max(y1, 0), min(y2, self._height - 1)
             if not (x1 <= x2 and y1 <= y2):

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 
 from askbook.reading.formats.glyphs import UNREADABLE
@@ -11,8 +12,8 @@ from askbook.reading.formats.pdf.layout.symbols import ACCENTS, BRACKET_OF_PART,
 _ARROWS = {"↦→": "↦", "↦−": "↦", "−−": "−", "−→": "→", "←−": "←", "←→": "↔", "=⇒": "⇒", "⇐=": "⇐", "⇐⇒": "⇔"}
 
 
-def words_of(characters: list[Word]) -> list[Word]:
-    return _with_drop_capitals(_joined(_composed(characters)))
+def words_of(characters: list[Word], across: Sequence[Box]) -> list[Word]:
+    return _with_underscores(_with_drop_capitals(_joined(_composed(characters))), across)
 
 
 def _composed(characters: list[Word]) -> list[Word]:
@@ -64,9 +65,8 @@ def _base_of(accent: Word, neighbours: list[Word]) -> Word | None:
 
 def _stacked_dots(items: list[Word]) -> str:
     """TeX draws ⋮ and ⋱ as three full stops."""
-    if [item.text for item in items] != ["."] * 3 or not all(
-        0.15 < (b.y - a.y) / a.size < 0.5 for a, b in pairwise(items)
-    ):
+    are_stops = [item.text for item in items] == ["."] * 3
+    if not (are_stops and all(0.15 < (below.y - above.y) / above.size < 0.5 for above, below in pairwise(items))):
         return ""
     return "⋮" if abs(items[2].left - items[0].left) < 0.1 * items[0].size else "⋱"
 
@@ -82,9 +82,10 @@ def _joined(characters: list[Word]) -> list[Word]:
     for item in characters:
         if words and _continues(last := words[-1], item):
             last.text += item.text
-            last.right = max(last.right, item.right)
             if item.left < last.left or item.top < last.top or item.bottom > last.bottom:
-                last.left, last.top, _, last.bottom = bounds((last, item))
+                last.left, last.top, last.right, last.bottom = bounds((last, item))
+            elif item.right > last.right:
+                last.right = item.right
         else:
             words.append(item)
     return words
@@ -98,24 +99,23 @@ def _continues(word: Word, item: Word) -> bool:
         return True
     if item.font != word.font or item.size != word.size or abs(item.y - word.y) > 0.05 * word.size:
         return False
-    if not item.font.is_mono and (
-        word.text[-1] in "()[]" or item.text in "()[]" or (word.text[-1] == "," and gap > 0.08 * word.size)
-    ):
+    is_break = word.text[-1] in "()[]" or item.text in "()[]" or (word.text[-1] == "," and gap > 0.08 * word.size)
+    if is_break and not item.font.is_mono:
         return False
     # Each sign of a formula stays apart, since it may have limits or enclose something.
     return not item.font.is_math or all(text.isalnum() or text in ".⏟" for text in (word.text[-1], item.text))
 
 
-def with_underscores(words: list[Word], across: list[Box]) -> list[Word]:
+def _with_underscores(words: list[Word], across: Sequence[Box]) -> list[Word]:
     """TeX's oldest fonts have no underscore, so it draws a short rule on the baseline."""
     rules: dict[int, list[Box]] = defaultdict(list)
     for rule in across:
-        rules[round(rule.top)].append(rule)
-    kept: list[Word] = []
-    for word in words:
-        last = kept[-1] if kept else word
-        is_next = abs(last.y - word.y) < 0.5 and 0.25 < (word.left - last.right) / word.size < 0.9
-        level = (rule for y in range(round(word.y) - 1, round(word.y) + 2) for rule in rules.get(y, ()))
+        for y in range(round(rule.top) - 1, round(rule.top) + 2):
+            rules[y].append(rule)
+    kept = words[:1]
+    for word in words[1:]:
+        last, level = kept[-1], rules.get(round(word.y), ())
+        is_next = level and abs(last.y - word.y) < 0.5 and 0.25 < (word.left - last.right) / word.size < 0.9
         if is_next and any(last.right - 1 < rule.left < rule.right < word.left + 1 for rule in level):
             last.text, last.right = f"{last.text}_{word.text}", word.right
         else:
