@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askbook.crawling.links import links_of
 from askbook.crawling.urls import normalise, path_of
 from askbook.errors import SourceError
 from askbook.ports import Response
@@ -26,9 +25,11 @@ def test_links_frames_and_refreshes_are_followed_once_each(site):
     assert [site.asked.count(path) for path in ("/intro.html", "/a", "/x.png", "/x.pdf")] == [1, 1, 0, 0]
 
 
-@pytest.mark.parametrize("before", ["", "<div>" * 3000, "<html></html>", "<p><td><li>"])
-def test_links_are_found_in_untidy_pages(before):
-    assert links_of(f"{before}<A HREF=next>on</A>", "https://book.example/").pages == ("https://book.example/next",)
+@pytest.mark.parametrize("before", ["<font>" * 900, "<html></html>", "<p><td><li>"])
+def test_links_are_found_in_untidy_pages(site, before):
+    site.pages = {"/": f"<!doctype html>{before}<A HREF=next>on</A>", "/next": html("Arms")}
+
+    assert "/next" in paths(crawl(site.url))
 
 
 def test_no_link_or_redirect_leads_out_of_the_site(site, other):

@@ -15,7 +15,11 @@ def site(tmp_path):
     menu = "".join(f"<a href={page.stem}.html>{page.stem}</a>" for page in pages())
     for page in pages():
         renderer = Renderer(MemoryFiles({}), SiteLayout(), None, ReadingSettings())
-        body = renderer.html(page.read_text(), (page.name,)).replace("<h2>", "<h2 id=s>").replace("<h3>", "<h3 id=s>")
+        body = (
+            renderer.page_html(page.read_text(), page.name, {})
+            .replace("<h2>", "<h2 id=s>")
+            .replace("<h3>", "<h3 id=s>")
+        )
         (tmp_path / f"{page.stem}.html").write_text(f"<html lang=en><nav>{menu}</nav><main>{body}</main>")
     return tmp_path
 

@@ -6,13 +6,12 @@ import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from urllib.parse import unquote
 
 from askbook.crawling import discovery
-from askbook.crawling.downloads import Download, Downloader, Moved, Refused
-from askbook.crawling.error_pages import stand_in
-from askbook.crawling.links import Links, links_of
+from askbook.crawling.downloads import Download, Downloader
+from askbook.crawling.pages import Links, addresses, stand_in
 from askbook.crawling.site import Site
 from askbook.crawling.state import Crawl, Saved
 from askbook.crawling.urls import file_name, origin_of, page_key, path_of, within, without_query
@@ -21,21 +20,16 @@ from askbook.models.book import Skipped
 from askbook.models.config import CONFIG_FILE
 from askbook.models.gate import QUESTION_FILES
 from askbook.ports import Blobs, Fetcher
-from askbook.reading.formats.html.hidden import hiding_selectors
-from askbook.reading.sources.decoding import decode_text
+from askbook.reading.formats.html.styles import MAX_CSS_BYTES, imports_of
+from askbook.reading.formats.html.tree import Document
 from askbook.reading.sources.kinds import MIB, is_media, is_unsupported_document, suffix_of
+from askbook.reading.sources.limits import Budget
 from askbook.reading.sources.selection import excluded
 from askbook.settings import Settings
 
 _PARSING = threading.Lock()
-_MOST_STYLE_SHEETS = 10
+_MOST_STYLE_SHEETS = 1000
 _ASSET_SUFFIXES = frozenset({".css", ".json", ".xml", ".rss", ".atom", ".yaml", ".yml", ".csv", ".py", ".tgz", ".bz2"})
-
-
-@dataclass(frozen=True)
-class _Visited:
-    saved: Saved
-    links: Links
 
 
 @dataclass(frozen=True)
@@ -64,53 +58,43 @@ class Crawler:
         site = self._site(crawl)
         width = 1 if site.delay else self.settings.crawl_concurrency
         known, digests = set(crawl.urls), {page.digest for page in crawl.pages.values()}
-        style_sheet = cache(partial(_style_sheet, site))
         with ThreadPoolExecutor(width) as pool:
             while wave := crawl.urls[crawl.visited : crawl.visited + width]:
                 self._require_within_bounds(crawl)
                 began = time.monotonic()
                 results = list(pool.map(partial(self._visit, site), wave))
-                for styles in {each.saved.styles for each in results if isinstance(each, _Visited)} - set(crawl.hiding):
-                    crawl.hiding[styles] = ",".join(hiding_selectors("".join(map(style_sheet, styles.split()))))
+                sheets = [url for result in results if not isinstance(result, Skipped) for url in result[1].styles]
+                crawl.style_sheets = self._with_style_sheets(site, crawl, sheets)
                 for result in results:
                     if isinstance(result, Skipped):
                         crawl.skipped.append(result)
                     else:
-                        _take(crawl, result, known, digests)
+                        _take(crawl, *result, known, digests)
                 crawl.visited += len(wave)
                 crawl.seconds += time.monotonic() - began
                 yield
         self._require_within_bounds(crawl)
 
-    def _visit(self, site: Site, url: str) -> _Visited | Skipped:
+    def _visit(self, site: Site, url: str) -> tuple[Saved, Links] | Skipped:
         if reason := self._reason_to_skip(site, url):
             return Skipped(path=url, reason=reason)
-        outcome = site.page(url, self.settings.max_page_mb * MIB)
-        if isinstance(outcome, Moved):
-            if within(site.top, outcome.to):
-                return Skipped(path=url, reason=f"it redirects to {outcome.to}, which robots.txt forbids", suspect=True)
-            return Skipped(path=url, reason=f"it redirects out of the site, to {outcome.to}", failed=True)
-        if isinstance(outcome, Refused):
-            if outcome.is_gone:
-                return Skipped(path=url, reason=f"the site answered {outcome.status}")
-            raise SourceError(
-                f"{url} answered {outcome.status}, and only 404 and 410 mean that a page was removed. "
-                "Repair it, or leave it out with ASKBOOK_EXCLUDE."
-            )
-        if page_key(outcome.url) == page_key(site.top) != page_key(url):
-            return Skipped(path=url, reason="it redirects to the front page", suspect=True)
+        found = site.page(url, self.settings.max_page_mb * MIB)
+        if skipped := _not_the_page(site, url, found):
+            return skipped
         try:
+            if found.body is None:
+                raise SourceError(f"it is larger than {self.settings.max_page_mb} MiB; raise ASKBOOK_MAX_PAGE_MB")
             # Pages are parsed one at a time, since a parsed page takes many times its size in memory.
             with _PARSING:
-                found = self._examine(url, outcome)
+                html = found.text()
+                document = Document(html, Budget(self.settings))
+                links, reason = Links(document, found.url), stand_in(document, url, found.url)
+                del document
         except SourceError as error:
-            return Skipped(path=outcome.url, reason=str(error), failed=True)
-        if isinstance(found, Skipped):
-            return found
-        data, links = found
-        own = [link for link in links.styles if within(origin_of(site.top), link) and site.allows(link)]
-        about = {"canonical": links.canonical, "styles": " ".join(own[:_MOST_STYLE_SHEETS])}
-        return _Visited(self._save(outcome.url, data).model_copy(update=about), links)
+            return Skipped(path=found.url, reason=str(error), failed=True)
+        if reason:
+            return Skipped(path=url, reason=reason, suspect=True)
+        return self._save(found.url, html.encode(), links.canonical), links
 
     def _reason_to_skip(self, site: Site, url: str) -> str | None:
         if not site.allows(url):
@@ -121,16 +105,18 @@ class Crawler:
         below = unquote(without_query(url)[len(site.top) :])
         return (excluded(below, self.settings) or excluded(file_name(site.top, url), self.settings)) if below else None
 
-    def _examine(self, url: str, download: Download) -> tuple[bytes, Links] | Skipped:
-        """What to store of the reply to `url`, and where it leads."""
-        if not download.is_html:
-            return Skipped(path=url, reason="it is not a web page", suspect=True)
-        if download.body is None:
-            raise SourceError(f"it is larger than {self.settings.max_page_mb} MiB; raise ASKBOOK_MAX_PAGE_MB")
-        html = decode_text(download.body, download.charset)
-        if reason := stand_in(html, url, download.url, self.settings):
-            return Skipped(path=url, reason=reason, suspect=True)
-        return html.encode(), links_of(html, download.url)
+    def _with_style_sheets(self, site: Site, crawl: Crawl, links: list[str]) -> dict[str, Saved]:
+        """The crawl's style sheets, with those of `links` that are on its host, and those that they import."""
+        sheets, waiting = dict(crawl.style_sheets), list(links)
+        while waiting and len(sheets) < _MOST_STYLE_SHEETS:
+            link = waiting.pop()
+            url = within(origin_of(site.top), crawl.alias.apply(link) if crawl.alias else link)
+            if url and url not in sheets and site.allows(url):
+                found = site.host_file(url, MAX_CSS_BYTES)
+                css = (found.body if found else None) or b""
+                sheets[url] = self._save(url, css)
+                waiting += addresses(imports_of(css.decode(errors="ignore")), url)
+        return sheets
 
     def _first_found(self, site: Site, names: Iterable[str]) -> dict[str, Saved]:
         for name in names:
@@ -140,10 +126,10 @@ class Crawler:
                 return {name: self._save(url, found.body)}
         return {}
 
-    def _save(self, url: str, data: bytes) -> Saved:
+    def _save(self, url: str, data: bytes, canonical: str | None = None) -> Saved:
         digest = hashlib.sha256(data).hexdigest()
         self.blobs.put(self.prefix + digest, data)
-        return Saved(url=url, digest=digest, size=len(data))
+        return Saved(url=url, digest=digest, size=len(data), canonical=canonical)
 
     def _require_within_bounds(self, crawl: Crawl) -> None:
         """Passing a limit fails the crawl, so that part of a book is never published as the whole."""
@@ -166,14 +152,24 @@ class Crawler:
         return Site(self._downloader(), crawl.top, crawl.robots_txt)
 
 
-def _style_sheet(site: Site, url: str) -> str:
-    """Only its selectors matter, so its encoding does not."""
-    found = site.host_file(url, 2 * MIB)
-    return (found.body or b"").decode(errors="ignore") if found else ""
+def _not_the_page(site: Site, url: str, found: Download) -> Skipped | None:
+    if found.moved_to and within(site.top, found.moved_to):
+        return Skipped(path=url, reason=f"it redirects to {found.moved_to}, which robots.txt forbids", suspect=True)
+    if found.moved_to:
+        return Skipped(path=url, reason=f"it redirects out of the site, to {found.moved_to}", failed=True)
+    if found.status in (404, 410):
+        return Skipped(path=url, reason=f"the site answered {found.status}")
+    if found.status != 200:
+        raise SourceError(
+            f"{url} answered {found.status}, and only 404 and 410 mean that a page was removed. "
+            "Repair it, or leave it out with ASKBOOK_EXCLUDE."
+        )
+    if page_key(found.url) == page_key(site.top) != page_key(url):
+        return Skipped(path=url, reason="it redirects to the front page", suspect=True)
+    return None if found.is_html else Skipped(path=url, reason="it is not a web page", suspect=True)
 
 
-def _take(crawl: Crawl, visited: _Visited, known: set[str], digests: set[str]) -> None:
-    saved, links = visited.saved, visited.links
+def _take(crawl: Crawl, saved: Saved, links: Links, known: set[str], digests: set[str]) -> None:
     crawl.pages.setdefault(file_name(crawl.top, saved.url), saved)
     crawl.size += saved.size
     known.add(saved.url)

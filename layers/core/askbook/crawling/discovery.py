@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from askbook.crawling import sitemaps
-from askbook.crawling.downloads import AGENT, Download, Downloader, Moved, Refused
-from askbook.crawling.links import links_of
+from askbook.crawling.downloads import AGENT, Download, Downloader
+from askbook.crawling.pages import Links
 from askbook.crawling.site import Site, read_robots
 from askbook.crawling.state import Crawl
 from askbook.crawling.urls import folder_of, normalise, origin_of, path_of, secured, within
 from askbook.errors import SourceError, Unavailable
 from askbook.ports import Fetcher
-from askbook.reading.sources.decoding import decode_text
+from askbook.reading.formats.html.tree import Document
 from askbook.reading.sources.kinds import ARCHIVES, MIB, format_of, suffix_of
+from askbook.reading.sources.limits import Budget
 from askbook.settings import Settings
 
 
@@ -41,18 +42,18 @@ def open_start(downloader: Downloader, source: str, settings: Settings) -> tuple
     if not site.allows(url):
         raise _forbidden(url)
     limit = settings.max_file_mb if is_document(url) else max(settings.max_page_mb, sitemaps.MAX_BYTES // MIB)
-    outcome = site.page(url, limit * MIB)
-    if isinstance(outcome, Moved):
-        if within(site.top, outcome.to):
-            raise _forbidden(outcome.to)
-        if url != secured(url) and within(secured(site.top), outcome.to):
+    start = site.page(url, limit * MIB)
+    if start.moved_to:
+        if within(site.top, start.moved_to):
+            raise _forbidden(start.moved_to)
+        if url != secured(url) and within(secured(site.top), start.moved_to):
             return open_start(downloader, secured(url), settings)
-        raise SourceError(f"{url} redirects to {outcome.to}, outside the site given. If that is the book, give it.")
-    if isinstance(outcome, Refused):
-        raise SourceError(f"{url} answered {outcome.status}. Give the public address of the book or of its sitemap.")
-    if outcome.body is None:
+        raise SourceError(f"{url} redirects to {start.moved_to}, outside the site given. If that is the book, give it.")
+    if start.status != 200:
+        raise SourceError(f"{url} answered {start.status}. Give the public address of the book or of its sitemap.")
+    if start.body is None:
         raise SourceError(f"{url} is larger than {limit} MiB. Download it, and publish the file.")
-    return site, outcome
+    return site, start
 
 
 def is_document(url: str) -> bool:
@@ -67,7 +68,7 @@ def plan_visits(site: Site, source: str, start: Download, settings: Settings) ->
         return _from_given_sitemap(site, sitemap, settings)
     if not start.is_html:
         raise SourceError(f"{start.url} is neither a web page nor a whole sitemap. Give the address of one.")
-    links = links_of(decode_text(start.body or b"", start.charset), start.url)
+    links = Links(Document(start.text(), Budget(settings)), start.url)
     leads = (*links.pages, *links.parts)
     site = replace(site, top=_top(require_address(source), start.url, leads))
     for found in sitemaps.find_sitemaps(site):

@@ -13,6 +13,7 @@ from askbook.crawling.urls import normalise
 from askbook.errors import EditionError, RateLimited, SourceError, Unavailable
 from askbook.models.base import Stored
 from askbook.ports import Blobs, Fetcher, Response
+from askbook.reading.sources.decoding import decode_text
 
 AGENT = "askbook"
 
@@ -24,45 +25,32 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 @dataclass(frozen=True)
 class Download:
-    """`url` is where the redirects ended. `body` is None if it was over the limit."""
+    """`url` is where the redirects ended, and `moved_to` the one that was not followed, if any.
+
+    `body` is None if it was over the limit. `status` is never one that asking again might change.
+    """
 
     url: str
-    content_type: str
-    body: bytes | None
+    status: int
+    content_type: str = ""
+    body: bytes | None = None
+    moved_to: str = ""
 
     @property
     def is_html(self) -> bool:
         media_type = self.content_type.partition(";")[0].strip().lower()
         if media_type in ("", "application/octet-stream", "binary/octet-stream"):
-            return any(mark in (self.body or b"")[:1024].lower() for mark in (b"<!doctype html", b"<html"))
+            return self.looks_like_html
         return media_type in ("text/html", "application/xhtml+xml")
 
     @property
-    def charset(self) -> str | None:
+    def looks_like_html(self) -> bool:
+        return any(mark in (self.body or b"")[:1024].lower() for mark in (b"<!doctype html", b"<html"))
+
+    def text(self) -> str:
         header = Message()
         header["content-type"] = self.content_type
-        return header.get_content_charset()
-
-
-@dataclass(frozen=True)
-class Refused:
-    """A status that asking again will not change."""
-
-    status: int
-
-    @property
-    def is_gone(self) -> bool:
-        return self.status in (404, 410)
-
-
-@dataclass(frozen=True)
-class Moved:
-    """A redirect that was not followed."""
-
-    to: str
-
-
-Outcome = Download | Refused | Moved
+        return decode_text(self.body or b"", header.get_content_charset())
 
 
 class _Copy(Stored):
@@ -78,18 +66,18 @@ class Downloader:
     blobs: Blobs
     timeout: float
 
-    def get(self, url: str, max_bytes: int, admit: Callable[[str], str | None]) -> Outcome:
+    def get(self, url: str, max_bytes: int, admit: Callable[[str], str | None]) -> Download:
         """`admit` gives the address to go on to after a redirect, or None to stop."""
         deadline = time.monotonic() + self.timeout
         at = url
         for _ in range(_MOST_REDIRECTS + 1):
             response = self._conditional_get(at, max_bytes, max(deadline - time.monotonic(), 0.01))
             if response.status not in _REDIRECTS or "location" not in response.headers:
-                return _outcome(at, response)
+                return _download(at, response)
             target = normalise(response.headers["location"], at)
             following = admit(target) if target else None
             if following is None:
-                return Moved(target or "an address that is not on the web")
+                return Download(at, response.status, moved_to=target or "an address that is not on the web")
             at = following
         raise SourceError(f"{url} redirects without end. Repair it, or leave it out with ASKBOOK_EXCLUDE.")
 
@@ -129,9 +117,7 @@ def _conditions(headers: Mapping[str, str]) -> dict[str, str]:
     return {}
 
 
-def _outcome(url: str, response: Response) -> Outcome:
-    if response.status == 200:
-        return Download(url, response.headers.get("content-type", ""), response.body)
+def _download(url: str, response: Response) -> Download:
     if response.status == 429:
         wait = response.headers.get("retry-after", "")
         raise RateLimited(
@@ -140,4 +126,4 @@ def _outcome(url: str, response: Response) -> Outcome:
         )
     if response.status >= 500 or response.status == 408:
         raise Unavailable(f"{url} answered {response.status}. Publish again when the site is well.")
-    return Refused(response.status)
+    return Download(url, response.status, response.headers.get("content-type", ""), response.body)

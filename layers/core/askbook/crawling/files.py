@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from functools import partial
-from html import escape
 
 from askbook.crawling.state import Crawl, Saved
 from askbook.crawling.urls import Alias, page_key, path_of
 from askbook.errors import SourceError
 from askbook.models.book import Skipped
 from askbook.ports import Blobs
+from askbook.reading.formats.html.styles import file_of_sheet
 
 # If this many different pages name one page as canonical, the site's template is at fault, and all of them are kept.
 _FALSE_CLAIMS = 3
@@ -18,12 +18,14 @@ class CrawledFiles:
     """`urls` says where readers find each file: where it was downloaded, or else under `base_url`."""
 
     def __init__(self, crawl: Crawl, blobs: Blobs, prefix: str, base_url: str | None) -> None:
-        self._blobs, self._prefix, self._hiding = blobs, prefix, crawl.hiding
+        self._blobs, self._prefix = blobs, prefix
         copies = _copies(crawl)
         self._saved = {name: page for name, page in crawl.pages.items() if page.url not in copies} | crawl.others
-        self.sizes = {name: saved.size for name, saved in self._saved.items()}
         public = Alias(crawl.top, f"{base_url.rstrip('/')}/" if base_url else crawl.top)
         self.urls = {name: public.apply(saved.url) for name, saved in self._saved.items()}
+        for url, sheet in crawl.style_sheets.items():
+            self._saved[file_of_sheet(url.removeprefix(crawl.top)).lstrip("/")] = sheet
+        self.sizes = {name: saved.size for name, saved in self._saved.items()}
         # An exact copy is suspect, since some hosts answer for a missing page with their front page. A page that
         # names another as canonical is not, since the author wrote that link.
         digests = {page.url: page.digest for page in crawl.pages.values()}
@@ -42,9 +44,7 @@ class CrawledFiles:
         data = self._blobs.get(self._prefix + self._saved[path].digest)
         if data is None:
             raise SourceError("its downloaded copy is gone; publish again")
-        # A page's style sheets may be anywhere on its host, so it carries what they hide with it.
-        hiding = self._hiding.get(self._saved[path].styles)
-        return data + f'<meta name="askbook-hiding" content="{escape(hiding)}">'.encode() if hiding else data
+        return data
 
 
 def _copies(crawl: Crawl) -> dict[str, str]:

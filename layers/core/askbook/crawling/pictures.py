@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from urllib.parse import unquote
 
-from askbook.crawling.downloads import Download, Downloader, Moved
+from askbook.crawling.downloads import Downloader
 from askbook.crawling.site import Site
 from askbook.crawling.state import Crawl
 from askbook.crawling.urls import normalise, origin_of, within, without_query
@@ -40,12 +40,12 @@ class SitePictures:
             raise SourceError(EXCLUDED)
         try:
             with self._turns:
-                outcome = self._host.page(url, MAX_PICTURE_MB * MIB)
+                found = self._host.page(url, MAX_PICTURE_MB * MIB)
         except (Unavailable, RateLimited, SourceError):
             raise SourceError("picture that the site failed to send (publish again)") from None
-        if not isinstance(outcome, Download):
-            raise SourceError(ELSEWHERE if isinstance(outcome, Moved) else MISSING)
-        if outcome.body is None:
+        if found.status != 200:
+            raise SourceError(ELSEWHERE if found.moved_to else MISSING)
+        if found.body is None:
             raise SourceError(TOO_LONG)
-        self._note(path, outcome.body)
-        return outcome.body
+        self._note(path, found.body)
+        return found.body

@@ -1,11 +1,12 @@
 """A site's bounds and its robots.txt, which every request of a crawl goes through."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 from protego import Protego
 
-from askbook.crawling.downloads import AGENT, Download, Downloader, Outcome
+from askbook.crawling.downloads import AGENT, Download, Downloader
 from askbook.crawling.urls import origin_of, within
 
 _ROBOTS_BYTES = 5 << 20
@@ -19,10 +20,10 @@ class Site:
     downloader: Downloader
     top: str
     robots_txt: str = ""
-    robots: Protego = field(init=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "robots", Protego.parse(self.robots_txt))
+    @cached_property
+    def robots(self) -> Protego:
+        return Protego.parse(self.robots_txt)
 
     @property
     def delay(self) -> float:
@@ -36,23 +37,19 @@ class Site:
         inside = within(self.top, url)
         return inside if inside and self.allows(inside) else None
 
-    def page(self, url: str, max_bytes: int) -> Outcome:
+    def page(self, url: str, max_bytes: int) -> Download:
         if self.delay:
             time.sleep(self.delay)
         return self.downloader.get(url, max_bytes, self.admit)
 
     def host_file(self, url: str, max_bytes: int) -> Download | None:
         """A file such as robots.txt, or None if it is missing. Hosts may answer that with 403 or their home page."""
-        outcome = self.downloader.get(url, max_bytes, lambda target: within(origin_of(self.top), target))
-        return outcome if isinstance(outcome, Download) and not _is_web_page(outcome) else None
+        found = self.downloader.get(url, max_bytes, lambda target: within(origin_of(self.top), target))
+        # By its bytes, since servers often give any file the content type of HTML.
+        return found if found.status == 200 and not found.looks_like_html else None
 
 
 def read_robots(downloader: Downloader, url: str) -> str:
     origin = origin_of(url)
     found = Site(downloader, origin).host_file(f"{origin}robots.txt", _ROBOTS_BYTES)
     return (found.body or b"").decode("utf-8-sig", "replace") if found else ""
-
-
-def _is_web_page(download: Download) -> bool:
-    """Whether the body is HTML, judged by its bytes, since servers often give any file that content type."""
-    return Download(download.url, "", download.body).is_html

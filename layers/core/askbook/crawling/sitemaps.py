@@ -105,8 +105,8 @@ def _serves(site: Site, alias: Alias, pages: Sequence[str], max_bytes: int) -> b
     urls = [url for page in pages if (url := site.admit(alias.apply(page)))]
     bodies: set[bytes | None] = set()
     for url in urls[:: max(1, len(urls) // _PROBES)]:
-        if isinstance(outcome := site.page(url, max_bytes), Download):
-            bodies.add(outcome.body)
+        if (found := site.page(url, max_bytes)).status == 200:
+            bodies.add(found.body)
         if len(bodies) >= min(2, len(urls)):
             return True
     return False

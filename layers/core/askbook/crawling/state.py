@@ -8,21 +8,19 @@ from askbook.models.book import Skipped
 
 
 class Saved(Frozen):
-    """A download. Its bytes are in Blobs, under their digest. `styles` is a page's key in `Crawl.hiding`."""
+    """A download. Its bytes are in Blobs, under their digest."""
 
     url: str
     digest: str
     size: int
     canonical: str | None = None
-    styles: str = ""
 
 
 class Crawl(BaseModel):
     """`urls` holds every address found, of which the first `visited` are done.
 
-    `pages` and `others` are by file name. The others are not web pages: a question file, askbook.toml, or a book
-    that is one file.
-    The `path` of each of `skipped` is a whole address. `hiding` has the selectors that each set of style sheets hides.
+    `pages` and `others` are by file name. The others are not web pages: a question file, askbook.toml, or a book that
+    is one file. `style_sheets` are by address, and a missing one is empty. `skipped` has whole addresses.
     """
 
     top: str
@@ -33,7 +31,7 @@ class Crawl(BaseModel):
     visited: int = 0
     pages: dict[str, Saved] = {}
     others: dict[str, Saved] = {}
-    hiding: dict[str, str] = {}
+    style_sheets: dict[str, Saved] = {}
     skipped: list[Skipped] = []
     warnings: list[str] = []
     seconds: float = 0

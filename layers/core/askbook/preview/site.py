@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from html import escape
 from itertools import chain
 from urllib.parse import quote
@@ -19,8 +19,9 @@ from askbook.preview.leaks import Leaks, linked_file
 from askbook.preview.replies import is_asset
 from askbook.preview.shown import Shown
 from askbook.reading.formats.html.clutter import remove_opted_out
-from askbook.reading.formats.html.generators import UNKNOWN, generator_of
-from askbook.reading.formats.html.hidden import remove_hidden, style_sheet
+from askbook.reading.formats.html.generators import generator_of
+from askbook.reading.formats.html.hidden import remove_hidden
+from askbook.reading.formats.html.styles import load_style_sheets
 from askbook.reading.formats.html.tree import Document, sweep
 from askbook.reading.routes import is_external, key_of, path_of_url
 from askbook.reading.sources.decoding import decode_text
@@ -109,10 +110,9 @@ class SiteFiles:
             return content
         document = Document(decode_text(content), Budget(self._settings))
         if path in self._shown.with_unseen:
-            if (generator := generator_of(document)) is UNKNOWN:
-                document.load_style_sheets(path, partial(style_sheet, self._files))
-            body = document.first(generator.content)
-            remove_hidden(document, document.root if body is None else body, keep_decorations=True)
+            load_style_sheets(document, path, self._files)
+            body = document.first(generator_of(document).content)
+            remove_hidden(document, document.root if body is None else body)
             sweep(document.root)
         for link in list(document.root.iter("a", "link")):
             address = link.get("href", "").partition("#")[0]

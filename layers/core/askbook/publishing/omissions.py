@@ -108,7 +108,7 @@ def omissions_of(book: Book, parts: Sequence[Omissions], settings: Settings) -> 
         samples={digest: sample for part in parts for digest, sample in part.samples.items()},
         reads_notes=bool(settings.speaker_notes),
         with_notes=tuple(part.path for part in book.left_out if "speaker note" in part.what),
-        with_unseen=tuple(part.path for part in book.left_out if part.what == "hidden word"),
+        with_unseen=tuple(part.path for part in book.left_out if part.what.endswith("hidden word")),
     )
 
 

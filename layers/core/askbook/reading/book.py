@@ -10,7 +10,8 @@ from askbook.reading.assembling.assembly import assemble
 from askbook.reading.figures.finding import Finder
 from askbook.reading.figures.keeping import PictureStore, with_stored_figures
 from askbook.reading.figures.scans import NO_MODEL, Untranscribed, with_transcripts
-from askbook.reading.formats.html.page import Navigation, read_html
+from askbook.reading.formats.html.navigation import Navigation
+from askbook.reading.formats.html.page import read_html
 from askbook.reading.formats.html.tree import TOO_DEEP
 from askbook.reading.formats.markdown.page import read_markdown
 from askbook.reading.formats.notebook import read_notebook

@@ -4,7 +4,6 @@ import io
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache, partial
 from urllib.parse import unquote
 
 from lxml import etree
@@ -15,9 +14,9 @@ from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.html.blocks import blocks_of
 from askbook.reading.formats.html.clutter import remove_opted_out
 from askbook.reading.formats.html.generators import generator_of
-from askbook.reading.formats.html.hidden import style_sheet
 from askbook.reading.formats.html.kinds import clutter_kind
 from askbook.reading.formats.html.navigation import links_in, menu_of
+from askbook.reading.formats.html.styles import load_style_sheets
 from askbook.reading.formats.html.tree import Document, Element, as_left_out, erase, plain_text, without_declarations
 from askbook.reading.plan import NotAPage, ParsedPage, SourceFile
 from askbook.reading.routes import key_of
@@ -32,7 +31,7 @@ _NOT_TEXT = re.compile(r"\b(cover|toc|index|landmarks|loi|lot)\b")
 
 def read_epub(data: bytes, entry: SourceFile, settings: ReadingSettings) -> list[ParsedPage | Skipped]:
     archive = Archive(io.BytesIO(data), "the EPUB", settings)
-    book, load_css = _Package(archive, settings), cache(partial(style_sheet, archive))
+    book = _Package(archive, settings)
     trails = dict(book.trails())
     found: list[ParsedPage | Skipped] = []
     size = BookSize(settings)
@@ -42,7 +41,7 @@ def read_epub(data: bytes, entry: SourceFile, settings: ReadingSettings) -> list
             if reason := book.not_text.get(name) or excluded(path, settings):
                 raise NotAPage(reason)
             document = Document(book.text(name), Budget(settings))
-            document.load_style_sheets(name, load_css)
+            load_style_sheets(document, name, archive)
             page = _chapter(document, path, trails.get(key_of(name), ()), entry, settings)
             found.append(page.model_copy(update={"language": page.language or book.language}))
         except (NotAPage, SourceError) as error:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from itertools import islice
 
-from askbook.reading.formats.html.tree import HEADINGS, Element, become, plain_text
+from askbook.reading.formats.html.tree import HEADINGS, Element, become, holds, is_inside, plain_text
 
 # For each heading, the notes that the section before it cites, with their marks. None stands for the page's end.
 Footnotes = dict[Element | None, list[tuple[Element, str]]]
@@ -28,48 +28,41 @@ def anchor_of(heading: Element) -> str | None:
         if anchor := _id_of(parent):
             return anchor
         opener = parent
-    return _marker_before(heading)
+    if (previous := heading.getprevious()) is None or _shows_text(previous):
+        return None
+    return next(filter(None, map(_id_of, previous.iter("a", "span", "div"))), None)
 
 
 def _opens(child: Element, parent: Element) -> bool:
-    if (parent.text or "").strip():
-        return False
-    return not any(_shows_text(earlier) for earlier in child.itersiblings(preceding=True))
+    return not (parent.text or "").strip() and not any(map(_shows_text, child.itersiblings(preceding=True)))
 
 
 def _shows_text(element: Element) -> bool:
     return element.tag in HEADINGS or bool((element.tail or "").strip() or plain_text(element))
 
 
-def _marker_before(heading: Element) -> str | None:
-    previous = heading.getprevious()
-    if previous is None or _shows_text(previous):
-        return None
-    return next(filter(None, map(_id_of, previous.iter("a", "span", "div"))), None)
-
-
 def take_footnotes(root: Element) -> Footnotes:
     """Remove from the tree each note that an earlier link on the page leads to."""
-    references = {link: None for link in root.iter("a") if _is_reference(link)}
+    references = set(filter(_is_reference, root.iter("a")))
     if not references:
         return {}
     waiting: dict[str, tuple[int, str]] = {}
     headings: list[Element | None] = []
     notes: dict[Element, tuple[int, str]] = {}
     for element in root.iter("*"):
+        cited = waiting.get(element.get("id") or element.get("name", ""))
         if element.tag in HEADINGS:
             headings.append(element)
-        elif (cited := waiting.get(element.get("id") or element.get("name", ""))) and (
-            note := _note_at(element, root)
-        ) is not None:
+        elif cited and (note := _note_at(element, root)) is not None:
             notes.setdefault(note, cited)
         elif element in references:
             waiting.setdefault(element.get("href", "").partition("#")[2], (len(headings), plain_text(element)))
     headings.append(None)
     for link in references:
-        # Written as "[1]", the mark would pass for one of an answer's citations.
-        if number := re.fullmatch(r"\[(\d+)\]", plain_text(link)):
-            become(link, "sup", number[1])
+        # Written as "[1]", the mark would pass for one of an answer's citations, and as "1" for part of the text.
+        mark = plain_text(link)
+        if mark.strip("[]").isdecimal() and (mark[0] == "[" or not (holds(link, "sup") or is_inside(link, "sup"))):
+            become(link, "sup", mark.strip("[]"))
     footnotes: Footnotes = defaultdict(list)
     for note, (section, mark) in notes.items():
         footnotes[headings[section]].append((_detached(note), mark.strip("[]() ")))
@@ -89,7 +82,7 @@ def _is_reference(link: Element) -> bool:
 def _note_at(target: Element, root: Element) -> Element | None:
     """The block that is the link's target or holds it, unless that is a whole section."""
     note = target if target.tag in _BLOCK_TAGS else next(target.iterancestors(*_BLOCK_TAGS), root)
-    return None if note is root or next(note.iter(*HEADINGS), None) is not None else note
+    return None if note is root or holds(note, *HEADINGS) else note
 
 
 def _detached(note: Element) -> Element:

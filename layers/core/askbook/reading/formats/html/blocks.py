@@ -1,7 +1,9 @@
 """Turns the content of a page into blocks."""
 
 import re
+from collections.abc import Callable
 from itertools import zip_longest
+from typing import ClassVar
 
 from askbook.models.book import Block, Box, Mark
 from askbook.models.figures import Figure
@@ -11,26 +13,33 @@ from askbook.reading.formats.html.anchors import Footnotes, anchor_of, take_foot
 from askbook.reading.formats.html.clutter import remove_clutter
 from askbook.reading.formats.html.code import code_of, remove_code_toolbars
 from askbook.reading.formats.html.inline import BREAK, INLINE, is_small_print
-from askbook.reading.formats.html.marks import MARK_TAGS, box_of, mark_of
-from askbook.reading.formats.html.math import DISPLAY_TEX, mark_formulas, with_dollar_math
+from askbook.reading.formats.html.labels import label_tabs, mark_labels
+from askbook.reading.formats.html.math import mark_formulas, with_dollar_math
 from askbook.reading.formats.html.pictures import figures_in, own_caption
 from askbook.reading.formats.html.tables import blocks_of_table, is_layout
-from askbook.reading.formats.html.tabs import LABEL, label_tabs
-from askbook.reading.formats.html.tree import HEADINGS, Document, Element, check_nesting, raw_text, squeeze
-from askbook.reading.formats.html.writer import Writer
+from askbook.reading.formats.html.tree import (
+    DISPLAY_TEX,
+    HEADINGS,
+    LABEL,
+    Document,
+    Element,
+    check_nesting,
+    holds,
+    raw_text,
+    squeeze,
+)
+from askbook.reading.formats.html.writer import MARK_TAGS, Writer
 from askbook.reading.sources.limits import Budget
 
 _CONTAINERS = frozenset(
     """address article aside blockquote body caption center dd details div dl fieldset figcaption figure footer form
-    header hgroup hr main p section table tbody td tfoot th thead tr""".split()  # noqa: SIM905
+    header hgroup hr main p section tbody td tfoot th thead tr""".split()  # noqa: SIM905
 )
-_LABELS = """
-    summary, dt, legend, .admonition-title, [class*=admonitionHeading], .custom-block-title, .starlight-aside__title,
-    .callout-title-container, .markdown-alert-title, .sidebar-title, .topic-title, .sd-tab-label, .tabbed-set > label,
-    .file-name, .filename, .code-with-filename-file pre,
-    .code-block-caption, .footnote > .label, .citation > .label, .footnote-definition-label
-"""
 _MARGIN_NOTES = "span.sidenote, span.marginnote, span.aside, span.margin-aside, span.column-margin"
+_NOTE = re.compile(
+    r"(?:^| )(?:admonition|callout(?:-[a-z]+)?|custom-block|markdown-alert|alert|note|tip|hint|info|important|warning"
+    r"|caution|danger)(?: |$)"
+)
 _CONTENTS = re.compile(r"(table of )?contents|on this page|footnotes|notes", re.IGNORECASE)
 _TYPESETTERS = ("mathjax", "auto-render")
 _PREFORMATTED = "div.mermaid, div.literallayout, xmp, listing"
@@ -41,9 +50,7 @@ def blocks_of(document: Document, root: Element, clutter: str = "") -> list[Bloc
     mark_formulas(document, root)
     label_tabs(document, root)
     remove_clutter(document, root, clutter)
-    for element in list(document.select(_LABELS, root)):
-        if element.tag not in HEADINGS:
-            element.tag = LABEL
+    mark_labels(document, root)
     for element in list(document.select(_MARGIN_NOTES, root)):
         element.tag = "margin-note"
     for element in list(document.select(_PREFORMATTED, root)):
@@ -74,18 +81,13 @@ def _without_empty_contents(blocks: list[Block]) -> list[Block]:
 
 
 class _Walker:
-    def __init__(
-        self,
-        typesets_math: bool,
-        budget: Budget,
-        footnotes: Footnotes | None = None,
-        figures: dict[Element, Figure] | None = None,
-    ) -> None:
-        self._typesets_math, self._budget, self._footnotes = typesets_math, budget, footnotes or {}
+    """Goes through a cleaned tree in reading order, and tells a `Writer` what it meets."""
+
+    def __init__(self, typesets_math: bool, budget: Budget, footnotes: Footnotes, figures: dict[Element, Figure]):
+        self._typesets_math, self._budget, self._footnotes, self._figures = typesets_math, budget, footnotes, figures
         self._writer = Writer(typesets_math, budget)
-        self._notes: list[Element] = []
+        self._margin_notes: list[Element] = []
         self._cell_marks: list[Mark] = []
-        self._figures = figures or {}
 
     def read(self, root: Element) -> list[Block]:
         self._element(root)
@@ -110,7 +112,7 @@ class _Walker:
         """The text of a heading or a cell."""
         if len(element) == 0 and "$" not in (element.text or ""):
             return squeeze(element.text or "")
-        blocks = _Walker(self._typesets_math, self._budget).read(element)
+        blocks = _Walker(self._typesets_math, self._budget, {}, {}).read(element)
         self._cell_marks += [mark for block in blocks for mark in block.marks]
         return " ".join(map(_flattened, blocks))
 
@@ -120,12 +122,12 @@ class _Walker:
             pieces.append(element.text)
         for child in element:
             start, place = len(pieces), len(self._writer.marks)
-            if not self._writer.in_list and (box := box_of(child)):
+            if not self._writer.in_list and (box := _box_of(child)):
                 self._boxed(child, box)
             else:
                 self._element(child)
-            if child.tag in MARK_TAGS and (mark := mark_of(child, pieces, start)):
-                self._writer.marks.insert(place, mark)
+            if child.tag in MARK_TAGS:
+                self._writer.note_mark(child, start, place)
             if child.tail:
                 pieces.append(child.tail)
 
@@ -140,23 +142,17 @@ class _Walker:
         tag = element.tag
         if tag != "img" and element in self._figures:
             self._writer.figures.append(self._figures[element])
-        if tag in _CONTAINERS and (tag != "table" or is_layout(element)):
+        if tag in _CONTAINERS or (tag == "table" and is_layout(element)):
             self._end_paragraph()
             self._children(element)
             self._end_paragraph()
         elif tag == "pre" or (tag == "code" and _is_code_block(element)):
             self._writer.add(code_of(element))
-        elif tag == "img":
-            self._image(element)
+        elif tag in self._READERS:
+            self._READERS[tag](self, element)
         elif tag in INLINE and not is_small_print(element):
             self._writer.pieces.append(INLINE[tag](element))
-        elif tag in ("ul", "ol", "menu"):
-            self._list(element)
-        elif tag == "li":
-            self._item(element, "-")
-        elif tag == "margin-note":
-            self._notes.append(element)
-        elif not self._special(element):
+        else:
             self._children(element)
 
     def _image(self, element: Element) -> None:
@@ -178,32 +174,25 @@ class _Walker:
             if stands_alone:
                 self._writer.end_paragraph()
 
-    def _special(self, element: Element) -> bool:
-        if element.tag in HEADINGS:
-            self._heading(element)
-        elif element.tag == "table":
-            for caption in element.iterchildren("caption"):
-                self._element(caption)
-            self._writer.add(None)
-            self._cell_marks = []
-            for block in blocks_of_table(element, self._one_line, self._budget):
-                self._writer.add(block.model_copy(update={"marks": tuple(self._cell_marks)}))
-            self._writer.figures += filter(None, map(self._figures.get, element.iter("img", "svg")))
-            self._writer.end_paragraph()
-        elif element.tag == DISPLAY_TEX:
-            self._writer.add(math_block(element.text or ""))
-        elif element.tag == LABEL:
-            self._end_paragraph()
-            self._children(element)
-            self._writer.end_label()
-        else:
-            return False
-        return True
+    def _table(self, element: Element) -> None:
+        for caption in element.iterchildren("caption"):
+            self._element(caption)
+        self._writer.add(None)
+        self._cell_marks = []
+        for block in blocks_of_table(element, self._one_line, self._budget):
+            self._writer.add(block.model_copy(update={"marks": tuple(self._cell_marks)}))
+        self._writer.figures += filter(None, map(self._figures.get, element.iter("img", "svg")))
+        self._writer.end_paragraph()
+
+    def _label(self, element: Element) -> None:
+        self._end_paragraph()
+        self._children(element)
+        self._writer.end_label()
 
     def _end_paragraph(self) -> None:
         """A margin note follows its paragraph, so that it does not cut a sentence in two."""
         self._writer.end_paragraph()
-        notes, self._notes = self._notes, []
+        notes, self._margin_notes = self._margin_notes, []
         for note in notes:
             self._children(note)
             self._end_paragraph()
@@ -230,11 +219,28 @@ class _Walker:
         if not self._writer.in_list:
             self._writer.end_list()
 
-    def _item(self, element: Element, marker: str) -> None:
+    def _item(self, element: Element, marker: str = "-") -> None:
         self._writer.begin_item(marker)
         self._children(element)
         self._end_paragraph()
         self._writer.end_item()
+
+    _READERS: ClassVar[dict[str, Callable[["_Walker", Element], None]]] = {
+        **dict.fromkeys(HEADINGS, _heading),
+        **dict.fromkeys(("ul", "ol", "menu"), _list),
+        "li": _item,
+        "img": _image,
+        "table": _table,
+        LABEL: _label,
+        DISPLAY_TEX: lambda self, formula: self._writer.add(math_block(formula.text or "")),
+        "margin-note": lambda self, note: self._margin_notes.append(note),
+    }
+
+
+def _box_of(element: Element) -> Box:
+    if element.tag in ("aside", "div", "section") and _NOTE.search(element.get("class", "")):
+        return "note"
+    return "quote" if element.tag == "blockquote" else ""
 
 
 def _number(value: str | None, default: int) -> int:
@@ -243,13 +249,11 @@ def _number(value: str | None, default: int) -> int:
 
 def _is_code_block(code: Element) -> bool:
     """Lines of code that were written without a `pre`."""
-    if len(code) and any(True for _ in code.iter("br", "pre", "div")):
+    if len(code) and holds(code, "br", "pre", "div"):
         return True
-    parent = code.getparent()
-    alone = (
-        parent is not None and parent.tag != "p" and not (parent.text or "").strip() and not (code.tail or "").strip()
-    )
-    return alone and "\n" in raw_text(code).strip()
+    parent = next(code.iterancestors(), code)
+    is_alone = parent.tag != "p" and not f"{parent.text or ''}{code.tail or ''}".strip()
+    return is_alone and "\n" in raw_text(code).strip()
 
 
 def _flattened(block: Block) -> str:

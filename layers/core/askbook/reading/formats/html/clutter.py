@@ -4,22 +4,21 @@ import re
 
 from lxml import etree
 
-from askbook.reading.formats.html.hidden import remove_hidden
+from askbook.reading.formats.html.hidden import is_shown_by_theme, remove_hidden
 from askbook.reading.formats.html.tree import (
     HEADINGS,
     Document,
     Element,
     classes,
-    compile_selector,
     erase,
-    find_all,
+    holds,
+    is_inside,
     plain_text,
     raw_text,
     sweep,
 )
 
-_NEVER_TEXT = ("head", "title", "script", "style", "noscript", "template")
-_CONTROLS = ("nav", "select", "textarea", "dialog")
+_NEVER_TEXT = ("head", "title", "script", "style", "noscript", "template", "nav", "select", "textarea", "dialog")
 _CLUTTER = """
     [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=doc-toc], [role=doc-pagebreak],
     [role=dialog], [role=tooltip],
@@ -32,8 +31,7 @@ _CLUTTER = """
     .sponsor-banner, .adsbygoogle, .advertisement, #disqus_thread, .giscus, .material-icons, .MathJax_Preview,
     label.margin-toggle, .nav-panel, table[summary^=Navigation]
 """
-_EMBEDDED = ("iframe", "canvas", "audio", "video")
-_SPEAKER_NOTES = "aside.notes, div.notes, askbook-box.notes, .speaker-notes"
+_SPEAKER_NOTES = "aside.notes, div.notes, .speaker-notes"
 _OPTED_OUT = ".askbook-ignore, [data-askbook-ignore]"
 _PERMALINK_TEXT = re.compile(r"[¶#§🔗↩↑⚓\ue000-\uf8ff\ufe0e\ufe0f\s]*|permalink|link", re.IGNORECASE)
 
@@ -42,7 +40,7 @@ def remove_opted_out(document: Document, selector: str | None) -> bool:
     """Remove what the author has marked, and what their selector matches. Gives whether that matched anything."""
     if document.mentions("askbook-ignore-start"):
         _erase_marked_ranges(document.root)
-    chosen = find_all(compile_selector(selector), document.root) if selector else []
+    chosen = document.matches(selector) if selector else []
     for element in [*document.select(_OPTED_OUT), *chosen]:
         erase(element)
     sweep(document.root)
@@ -68,27 +66,34 @@ def _erase_marked_ranges(root: Element) -> None:
                 erase(node)
 
 
-def remove_clutter(document: Document, root: Element, particular: str) -> None:
-    for element in [*document.select(_CLUTTER, root), *document.select(particular, root), *_controls(root)]:
+def remove_clutter(document: Document, root: Element, of_generator: str) -> None:
+    clutter = [
+        *document.select(f"{_CLUTTER}, {of_generator}", root),
+        *root.iter(*_NEVER_TEXT),
+        *filter(_is_search_or_login, root.iter("form")),
+        *filter(_is_page_footer, root.iter("footer")),
+        *filter(_is_decoration, document.select("[aria-hidden=true]", root)),
+    ]
+    for element in clutter:
         if element is not root:
             erase(element)
     for link in filter(_is_permalink, list(root.iter("a"))):
         # The link itself stays, as it may carry the heading's id.
         link.text = None
         del link[:]
-    for element in list(root.iter(*_EMBEDDED)):
+    for element in list(root.iter("iframe", "canvas", "audio", "video")):
         document.left_out["embedded frame or recording"] += 1
         erase(element)
     # Without its line, struck-out text would read as the book's claim. In code it is the old line of a diff.
     for element in list(root.iter("del", "s", "strike")):
-        if next(element.iterancestors("pre", "code"), None) is None:
+        if not is_inside(element, "pre", "code"):
             document.leave_out(element, "struck-out word")
     for ruby in list(root.iter("ruby")):
         _remove_readings(document, ruby)
     remove_hidden(document, root)
-    # Last, since a button shows that the hidden text beside it can be opened.
+    # Last, since a button shows that the hidden text beside it can be opened. In an accordion it holds the heading.
     for control in list(root.iter("button", "input")):
-        if not _labels_content(control):
+        if not ("aria-expanded" in control.attrib and is_inside(control, *HEADINGS)):
             erase(control)
     sweep(root)
 
@@ -113,35 +118,29 @@ def settle_speaker_notes(document: Document, wanted: bool) -> None:
             erase(note)
 
 
-def _controls(root: Element) -> list[Element]:
-    return [
-        *root.iter(*_NEVER_TEXT, *_CONTROLS),
-        *(form for form in root.iter("form") if _is_search_or_login(form)),
-        *(footer for footer in root.iter("footer") if not _is_note(footer)),
-    ]
-
-
 def _is_search_or_login(form: Element) -> bool:
     """False for a quiz, and for the single form that some servers wrap a whole page in."""
     has_choices = any(field.get("type") in ("radio", "checkbox") for field in form.iter("input"))
-    return not has_choices and form.find(".//h1") is None and len(plain_text(form)) < 200
+    return not has_choices and not holds(form, "h1") and len(plain_text(form)) < 200
 
 
-def _labels_content(button: Element) -> bool:
-    return next(button.iterancestors(*HEADINGS), None) is not None and "aria-expanded" in button.attrib
-
-
-def _is_note(footer: Element) -> bool:
-    """A quotation's source and a page's footnotes are often in a `footer`."""
-    in_quotation = next(footer.iterancestors("blockquote", "figure"), None) is not None
-    return in_quotation or any("footnote" in part.get("class", "") for part in footer.iter("*"))
+def _is_page_footer(footer: Element) -> bool:
+    """A quotation's source and a page's footnotes are often in a `footer` too."""
+    has_notes = any("footnote" in part.get("class", "") for part in footer.iter("*"))
+    return not (has_notes or is_inside(footer, "blockquote", "figure"))
 
 
 def _is_permalink(link: Element) -> bool:
     if not link.get("href", "").startswith("#"):
         return False
     text = raw_text(link)
-    is_word = text.strip().isalpha()
-    if is_word and next(link.iterancestors(*HEADINGS), None) is None:
+    # mdBook puts the whole of a heading in its link, and that heading may be the word "Link".
+    if text.strip().isalpha() and (not is_inside(link, *HEADINGS) or "header" in classes(link)):
         return False
-    return bool(text) and bool(_PERMALINK_TEXT.fullmatch(text)) and not (is_word and "header" in classes(link))
+    return bool(text and _PERMALINK_TEXT.fullmatch(text))
+
+
+def _is_decoration(element: Element) -> bool:
+    """On larger elements `aria-hidden` hides from screen readers only, and the eye still sees the text."""
+    is_small = element.tag in ("span", "i", "a", "svg") or not any(map(str.isalpha, raw_text(element)))
+    return is_small and not is_shown_by_theme(element)

@@ -5,8 +5,7 @@ from itertools import islice
 
 from askbook.models.book import Block
 from askbook.reading.formats.dialect import code_block
-from askbook.reading.formats.html.tabs import LABEL
-from askbook.reading.formats.html.tree import Element, classes, erase, plain_text, sweep
+from askbook.reading.formats.html.tree import LABEL, Element, classes, erase, holds, plain_text, sweep
 
 _LINE_TAGS = frozenset({"div", "p", "li", "tr"})
 _LINE_CLASSES = frozenset({"line", "code-line", "token-line", "highlight-line"})
@@ -25,9 +24,8 @@ def code_of(element: Element) -> Block | None:
 def remove_code_toolbars(root: Element) -> None:
     """Remove a box beside a code block that only names its language or offers to copy it, whatever the theme."""
     for code in list(root.iter("pre")):
-        parent = code.getparent()
-        is_wrapped = parent is not None and parent is not root and code.getprevious() is None and code.getnext() is None
-        wrapper = parent if parent is not None and is_wrapped else code
+        is_alone = code.getprevious() is None and code.getnext() is None and code.getparent() is not root
+        wrapper = next(code.iterancestors(), code) if is_alone else code
         for box in (wrapper.getprevious(), wrapper.getnext()):
             if box is not None and _is_toolbar(box, code):
                 erase(box)
@@ -35,7 +33,7 @@ def remove_code_toolbars(root: Element) -> None:
 
 
 def _is_toolbar(box: Element, code: Element) -> bool:
-    if box.tag not in ("div", "span", "a") or next(box.iter("pre", "p", LABEL), None) is not None:
+    if box.tag not in ("div", "span", "a") or holds(box, "pre", "p", LABEL):
         return False
     text = plain_text(box)
     says_no_more = bool(text) and _COPY.sub("", text).strip().lower() in ("", _language(code).lower())

@@ -6,20 +6,9 @@ from lxml import etree
 
 from askbook.reading.formats.html.generators import SiteGenerator
 from askbook.reading.formats.html.navigation import link_share
-from askbook.reading.formats.html.tree import (
-    HEADINGS,
-    Document,
-    Element,
-    compile_selector,
-    erase,
-    find_all,
-    plain_text,
-    squeeze,
-    sweep,
-)
+from askbook.reading.formats.html.tree import HEADINGS, Document, Element, erase, holds, is_inside, plain_text, sweep
 from askbook.reading.plan import NotAPage
 
-_MAIN = "main, [role=main]"
 _SURROUNDINGS = """
     #header, #footer, #sidebar, #nav, #navbar, #navigation, #menu, #banner, #masthead, #breadcrumbs, #search,
     div.footer, .site-header, .site-footer, .page-footer, div.nav, ul.nav, div.navigation, div.menu, ul.menu,
@@ -39,14 +28,14 @@ def content_root(document: Document, generator: SiteGenerator, selector: str | N
         return root, False
     if generator.content_required:
         raise NotAPage(f"{generator.name} made it as a home, blog or category page")
-    mains = [main for main in document.select(_MAIN) if plain_text(main)]
+    mains = [main for main in document.select("main, [role=main]") if plain_text(main)]
     root = max(mains, key=lambda main: len(plain_text(main)), default=document.root)
     _remove_surroundings(document, root)
     return root, True
 
 
 def _chosen_root(document: Document, selector: str) -> Element:
-    matches = find_all(compile_selector(selector), document.root)
+    matches = document.matches(selector)
     chosen = set(matches)
     outermost = [match for match in matches if chosen.isdisjoint(match.iterancestors())]
     if not outermost:
@@ -71,7 +60,7 @@ def _remove_surroundings(document: Document, root: Element) -> None:
         if element is not root and not _may_be_content(element, titles, much_prose):
             erase(element)
     sweep(root)
-    before_title = root.find(".//h1") is not None
+    before_title = holds(root, "h1")
     for element in list(root.iter("h1", "div", "aside", "ul", "ol", "p", "td")):
         before_title = before_title and element.tag != "h1"
         if element is not root and (_is_navigation_line(element) or _is_menu(element, before_title)):
@@ -88,16 +77,16 @@ def _may_be_content(element: Element, titles: list[Element], much_prose: int) ->
 
 def _is_banner(header: Element, root: Element) -> bool:
     """A header of the whole body is the site's, unless its heading is just what the page is called."""
-    if root.tag != "html" or next(header.iterancestors("article", "section"), None) is not None:
+    if root.tag != "html" or is_inside(header, "article", "section"):
         return False
-    return squeeze(root.findtext("head/title") or "") not in map(plain_text, header.iter("h1"))
+    return set(map(plain_text, root.iterfind("head/title"))).isdisjoint(map(plain_text, header.iter("h1")))
 
 
 def _is_navigation_line(element: Element) -> bool:
     """A line such as "You are here: …" or "Previous | Up | Next"."""
     if element.tag not in ("p", "div", "td") or len(element) > 12:
         return False
-    if next(element.iterdescendants("p", "div", *HEADINGS), None) is not None or len(text := plain_text(element)) > 160:
+    if any(holds(child, "p", "div", *HEADINGS) for child in element) or len(text := plain_text(element)) > 160:
         return False
     links = element.findall("a[@href]")
     if not links or not (_NAVIGATION_WORD.match(text) or any(link.get("rel") in ("next", "prev") for link in links)):
@@ -109,9 +98,9 @@ def _is_navigation_line(element: Element) -> bool:
 def _is_menu(element: Element, before_title: bool) -> bool:
     """Links before the title, to the page's own sections, or in a box. A list of links in the text is kept."""
     links = [link.get("href", "") for link in element.iter("a") if link.get("href")]
-    if len(links) < 2 or element.tag == "h1" or next(element.iter("h1", "pre", "th"), None) is not None:
+    if len(links) < 2 or holds(element, "h1", "pre", "th"):
         return False
-    is_box = element.tag in ("div", "aside") and next(element.iter("h2"), None) is None
+    is_box = element.tag in ("div", "aside") and not holds(element, "h2")
     is_contents = element.tag in ("ul", "ol") and all(link.startswith("#") for link in links)
     if not (before_title or is_contents or is_box):
         return False

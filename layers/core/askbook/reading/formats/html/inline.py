@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 
 from askbook.reading.formats.dialect import DOLLAR, inline_code, subscript, superscript
-from askbook.reading.formats.html.math import INLINE_TEX
-from askbook.reading.formats.html.tree import Element, plain_text, raw_text, squeeze
+from askbook.reading.formats.html.tree import INLINE_TEX, Element, plain_text, raw_text, squeeze
 
 # Stands for a forced line break while other white space is being collapsed.
 BREAK = "\x00"

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from askbook.reading.formats.html.navigation import link_share
-from askbook.reading.formats.html.tree import Document, Element
+from askbook.reading.formats.html.tree import Document, Element, is_inside, raw_text
 from askbook.reading.plan import NotAPage, Withdrawn
 from askbook.reading.routes import key_of
 
@@ -25,7 +25,7 @@ def refuse_by_markup(document: Document, path: str) -> None:
         raise Withdrawn("it is unlisted")
     for meta in document.select("meta[http-equiv]"):
         is_refresh = meta.get("http-equiv", "").lower() == "refresh" and "url" in meta.get("content", "").lower()
-        if is_refresh and next(meta.iterancestors("noscript"), None) is None:
+        if is_refresh and not is_inside(meta, "noscript"):
             raise Withdrawn("a redirect")
     if _GENERATED_INDEX.fullmatch(posixpath.basename(key_of(path))):
         raise NotAPage("an index")
@@ -56,14 +56,6 @@ def clutter_kind(root: Element, path: str, title: str, searchable: bool) -> str 
         return "a tag page"
     if (linked > prose and _CONTENTS_TITLE.fullmatch(title)) or (links and prose <= len(title)):
         return "a list of links"
-    if _SCRIPT_REDIRECT.match(title) or _points_elsewhere(root):
-        return "a redirect"
-    return None
-
-
-def _points_elsewhere(root: Element) -> bool:
-    opening = next(root.iter("p"), None)
-    if opening is None or root.find(".//a[@href]") is None:
-        return False
-    text = "".join(map(str, opening.itertext()))
-    return bool(_WITHDRAWN.search(text) and re.search(r"\b(page|edition|chapter|document|content)\b", text))
+    opening = next(map(raw_text, root.iter("p")), "") if root.find(".//a[@href]") is not None else ""
+    has_moved = _WITHDRAWN.search(opening) and re.search(r"\b(page|edition|chapter|document|content)\b", opening)
+    return "a redirect" if has_moved or _SCRIPT_REDIRECT.match(title) else None

@@ -8,9 +8,16 @@ from askbook.models.book import Block
 from askbook.reading.formats.dialect import math_block
 from askbook.reading.formats.glyphs import LOST_FORMULA
 from askbook.reading.formats.html.mathml import tex_of_mathml
-from askbook.reading.formats.html.tree import Document, Element, become, classes, erase, raw_text
-
-INLINE_TEX, DISPLAY_TEX = "inline-tex", "display-tex"
+from askbook.reading.formats.html.tree import (
+    DISPLAY_TEX,
+    INLINE_TEX,
+    Document,
+    Element,
+    become,
+    classes,
+    erase,
+    raw_text,
+)
 
 # Outer elements are listed first, so that a formula is replaced whole and not one part at a time.
 _FORMULAS = """

@@ -1,24 +1,46 @@
 """What a page says about its place in the book: its breadcrumbs, its menu and the page that follows."""
 
+import posixpath
 import re
+from dataclasses import dataclass, field
 from functools import cache
 
 from lxml import etree
 
 from askbook.reading.formats.html.generators import SiteGenerator
-from askbook.reading.formats.html.tree import Document, Element, classes, plain_text, raw_text, squeeze
+from askbook.reading.formats.html.tree import Document, Element, classes, holds, plain_text, raw_text, squeeze
 from askbook.reading.plan import MenuItem
 from askbook.reading.routes import is_external, target_of
 
 _NEXT = "link[rel~=next], a[rel~=next], a.next, .next > a, a.next-page, .nav-page-next a"
+_ANY_MENU = "nav, [role=navigation], .navbar, div.toc, ul.toc, ol.toc, #toc, #sidebar, .sidebar, .toctree-wrapper"
+_CONTENTS_PAGE = re.compile(r"(index|toc|(table.?of.?)?contents)\.", re.IGNORECASE)
 _CRUMBS = ".breadcrumbs li, .breadcrumb li, .bd-breadcrumbs li, .wy-breadcrumbs .breadcrumb-item, .md-path li"
 _PART_CLASSES = {"part-title", "part", "header", "caption"}
 _PAGE_LINK_TEXTS = etree.XPath(".//a[@href = '#' or not(contains(@href, '#'))]//text()", smart_strings=False)
 _LIST_TAGS = ("ul", "ol", "dl", "nav")
-_SLICE = 100_000
 
 
-def next_page(document: Document, generator: SiteGenerator, page: str) -> str | None:
+@dataclass
+class Navigation:
+    """The navigation met in a batch of pages. Menus are keyed by their text, as most pages repeat the same one."""
+
+    following: dict[str, str] = field(default_factory=dict)
+    menus: dict[str, tuple[MenuItem, ...]] = field(default_factory=dict)
+
+    def note(self, document: Document, generator: SiteGenerator, path: str) -> None:
+        if (target := _next_page(document, generator, path)) is not None:
+            self.following[path] = target
+        menus = list(document.select(generator.menu)) or list(document.select(_ANY_MENU))
+        if not menus and _CONTENTS_PAGE.match(posixpath.basename(path)):
+            menus = list(document.root.iter("ol", "ul", "dl", "table")) or [document.root]
+        for menu in menus:
+            # The same on every page that shows this menu, though each adds links to its own sections.
+            if (text := "".join(_PAGE_LINK_TEXTS(menu))) not in self.menus:  # type: ignore[arg-type]
+                self.menus[text] = menu_of(menu, path)
+
+
+def _next_page(document: Document, generator: SiteGenerator, page: str) -> str | None:
     for link in document.select(f"{generator.next}, {_NEXT}"):
         if link.get("href", "#")[:1] not in ("", "#"):
             return target_of(link.get("href", ""), page)
@@ -31,11 +53,6 @@ def next_page(document: Document, generator: SiteGenerator, page: str) -> str | 
 
 def breadcrumbs(document: Document) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(plain_text, document.select(_CRUMBS)))))
-
-
-def menu_key(menu: Element) -> str:
-    """Quick to find, and the same on every page that shows this menu, though each adds its own sections."""
-    return "".join(_PAGE_LINK_TEXTS(menu))  # type: ignore[arg-type]
 
 
 def menu_of(menu: Element, page: str) -> tuple[MenuItem, ...]:
@@ -66,7 +83,7 @@ def _label(item: Element) -> str:
     for child in item.iter("a", "label", "summary", "span", "div", "p", "strong", *_LIST_TAGS):
         if child.tag in _LIST_TAGS:
             break
-        if next(child.iter(*_LIST_TAGS), None) is None and child is not item and (text := plain_text(child)):
+        if not holds(child, *_LIST_TAGS) and child is not item and (text := plain_text(child)):
             return text
     return squeeze(item.text or "")
 
@@ -84,6 +101,4 @@ def link_share(element: Element) -> tuple[int, int, int]:
 
 
 def _letters(element: Element) -> int:
-    text = raw_text(element)
-    # In slices, because `re.sub` makes a list of every piece that it keeps.
-    return sum(len(re.sub(r"[\W\d]+", "", text[start : start + _SLICE])) for start in range(0, len(text), _SLICE))
+    return sum(map(str.isalpha, raw_text(element)))

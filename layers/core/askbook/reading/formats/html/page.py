@@ -1,9 +1,5 @@
 """Reads one HTML page."""
 
-import posixpath
-import re
-from dataclasses import dataclass, field
-from functools import partial
 from itertools import takewhile
 
 from askbook.models.book import Block
@@ -12,69 +8,35 @@ from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.html.blocks import blocks_of
 from askbook.reading.formats.html.clutter import remove_opted_out, settle_speaker_notes
 from askbook.reading.formats.html.content import content_root
-from askbook.reading.formats.html.generators import UNKNOWN, SiteGenerator, generator_of
-from askbook.reading.formats.html.hidden import style_sheet
+from askbook.reading.formats.html.generators import generator_of
 from askbook.reading.formats.html.kinds import clutter_kind, kind_by_name, refuse_by_markup
-from askbook.reading.formats.html.navigation import breadcrumbs, links_in, menu_key, menu_of, next_page
+from askbook.reading.formats.html.navigation import Navigation, breadcrumbs, links_in
+from askbook.reading.formats.html.styles import load_style_sheets
 from askbook.reading.formats.html.tree import Document, as_left_out, plain_text
-from askbook.reading.plan import MenuItem, NotAPage, ParsedPage, SourceFile
+from askbook.reading.plan import NotAPage, ParsedPage, SourceFile
 from askbook.reading.routes import route_of_html
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.limits import Budget
 from askbook.settings.reading import ReadingSettings
 
-_ANY_MENU = "nav, [role=navigation], .navbar, div.toc, ul.toc, ol.toc, #toc, #sidebar, .sidebar, .toctree-wrapper"
-_CONTENTS_PAGE = re.compile(r"(index|toc|(table.?of.?)?contents)\.", re.IGNORECASE)
 _SLIDE_SHOW = ".reveal, .slides, .slide, slides, #impress"
 _SEARCH_BOX = "input, [id*=search], [class*=search]"
-
-
-@dataclass
-class Navigation:
-    """The navigation met in a batch of pages. Menus are keyed by their text, as most pages repeat the same one."""
-
-    following: dict[str, str] = field(default_factory=dict)
-    menus: dict[str, tuple[MenuItem, ...]] = field(default_factory=dict)
-
-    def note(self, document: Document, generator: SiteGenerator, path: str) -> None:
-        if (target := next_page(document, generator, path)) is not None:
-            self.following[path] = target
-        menus = list(document.select(generator.menu)) or list(document.select(_ANY_MENU))
-        if not menus and _CONTENTS_PAGE.match(posixpath.basename(path)):
-            menus = list(document.root.iter("ol", "ul", "dl", "table")) or [document.root]
-        for menu in menus:
-            if (text := menu_key(menu)) not in self.menus:
-                self.menus[text] = menu_of(menu, path)
 
 
 def read_html(files: Files, entry: SourceFile, settings: ReadingSettings, navigation: Navigation) -> ParsedPage:
     document = Document(decode_text(files.read(entry.path)), Budget(settings))
     generator = generator_of(document)
     refuse_by_markup(document, entry.path)
-    # A known theme's style sheets are long, and hide nothing of the author's.
-    if generator is UNKNOWN:
-        document.load_style_sheets(entry.path, partial(style_sheet, files))
-        if crawled := document.value("meta[name=askbook-hiding]", "content"):
-            document.css += f"{crawled} {{display: none}}"
+    load_style_sheets(document, entry.path, files, is_crawled=entry.url is not None)
     if document.first(_SLIDE_SHOW) is not None:
         settle_speaker_notes(document, bool(settings.speaker_notes))
     navigation.note(document, generator, entry.path)
     # Taken first, because cleaning removes the head and the navigation.
-    title_element = document.first("head > title, body > title")
-    hint = "" if title_element is None else plain_text(title_element)
-    hints = ParsedPage(
-        path=entry.path,
-        format="html",
-        route=entry.route + route_of_html(entry.source, document.value("link[rel=canonical]", "href")),
-        url=entry.url,
-        title="",
-        blocks=(),
-        trail=breadcrumbs(document),
-        language=document.language,
-        other_version=_other_version(document),
-        noindex="noindex" in document.value("meta[name=robots]", "content").lower(),
-    )
+    hint = next(map(plain_text, document.select("head > title, body > title")), "")
+    route = entry.route + route_of_html(entry.source, document.value("link[rel=canonical]", "href"))
+    crumbs, language, other_version = breadcrumbs(document), document.language, _other_version(document)
+    noindex = "noindex" in document.value("meta[name=robots]", "content").lower()
     searchable = document.first(_SEARCH_BOX) is not None
     matched = remove_opted_out(document, settings.ignore_selector)
     try:
@@ -86,17 +48,21 @@ def read_html(files: Files, entry: SourceFile, settings: ReadingSettings, naviga
         raise NotAPage(kind_by_name(entry.source) or str(reason)) from None
     if not generator.content_required and (kind := clutter_kind(root, entry.source, title, searchable)):
         raise NotAPage(kind)
-    trail = (*hints.trail, *above)
-    return hints.model_copy(
-        update={
-            "title": title,
-            "blocks": blocks,
-            "trail": trail,
-            "root_guessed": guessed,
-            "links": links_in(root),
-            "left_out": as_left_out(document.left_out),
-            "ignore_selector_matched": matched,
-        }
+    return ParsedPage(
+        path=entry.path,
+        format="html",
+        route=route,
+        url=entry.url,
+        title=title,
+        blocks=blocks,
+        trail=(*crumbs, *above),
+        language=language,
+        other_version=other_version,
+        noindex=noindex,
+        root_guessed=guessed,
+        links=links_in(root),
+        left_out=as_left_out(document.left_out),
+        ignore_selector_matched=matched,
     )
 
 

@@ -8,7 +8,7 @@ from lxml import etree
 
 from askbook.models.figures import Figure, Origin
 from askbook.reading.formats.html.inline import description_of
-from askbook.reading.formats.html.tree import Document, Element, classes, plain_text, squeeze
+from askbook.reading.formats.html.tree import Document, Element, classes, holds, is_inside, plain_text, squeeze
 
 # MDX components such as <Image> and <Figure> have a `src` too.
 _PICTURE_TAGS = ("img", "svg", "object", "askbook-component")
@@ -17,6 +17,8 @@ _ORNAMENT = re.compile(r"(?<![a-z])(logos?|(?:fav)?icons?|avatar|badge|emoji|shi
 # The same picture again, for the dark colour scheme.
 _DARK_COPY = re.compile(r"--dark|only-dark|dark-(mode-)?only|\bdark-content")
 _ICON_SIDE = 64
+# A longer style sheet is a theme's, and has no rules for an author's drawing.
+_LONGEST_OWN_CSS = 50_000
 _SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "use")
 # The HTML parser writes every name in lower case, and SVG has capitals in these.
 _SVG_NAMES = {
@@ -77,11 +79,11 @@ def _is_ornament(element: Element, source: str, description: str, caption: str) 
 
 def _drawing(svg: Element, document: Document) -> str:
     """The address of an SVG that is written out in the page. An icon has a shape or two, and no lettering."""
-    if next(svg.iterancestors("svg"), None) is not None:
+    if is_inside(svg, "svg"):
         return ""
     if len(svg) == 1 and svg[0].tag == "image":  # How an EPUB scales a picture to the screen.
         return svg[0].get("xlink:href") or svg[0].get("href") or ""
-    if next(svg.iter("text", "foreignobject"), None) is None and sum(1 for _ in svg.iter(*_SHAPES)) < 3:
+    if not holds(svg, "text", "foreignobject") and sum(1 for _ in svg.iter(*_SHAPES)) < 3:
         return ""
     copy = deepcopy(svg)
     for element in copy.iter("*"):
@@ -90,7 +92,8 @@ def _drawing(svg: Element, document: Document) -> str:
         element.attrib.clear()
         element.attrib.update({name: value for name, value in attributes.items() if _PLAIN_NAME.fullmatch(name)})
     if any(element.get("class") for element in copy.iter("*")):
-        document.budget.spend(len(document.css) / 1000)
-        etree.SubElement(copy, "style").text = document.css
+        css = " ".join(css for css in document.css if len(css) < _LONGEST_OWN_CSS)
+        document.budget.spend(len(css) / 1000)
+        etree.SubElement(copy, "style").text = css
     copy.set("xmlns", "http://www.w3.org/2000/svg")
     return "data:image/svg+xml," + quote(etree.tostring(copy, with_tail=False), safe="<>=\"'/ :;,()")

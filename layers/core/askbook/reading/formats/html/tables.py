@@ -6,7 +6,7 @@ from collections.abc import Callable
 from askbook.models.book import Block
 from askbook.reading.formats.dialect import table_block
 from askbook.reading.formats.html.code import code_of
-from askbook.reading.formats.html.tree import HEADINGS, Element, become, plain_text
+from askbook.reading.formats.html.tree import HEADINGS, Element, become, holds, is_inside, plain_text
 from askbook.reading.sources.limits import Budget
 
 _MAX_SPAN = 100
@@ -25,7 +25,7 @@ def _cells(row: Element) -> list[Element]:
 def is_layout(table: Element) -> bool:
     if table.get("role") in ("presentation", "none") or table.get("summary") in ("Note", "Tip", "Callout list"):
         return True
-    if next(table.iterdescendants("table", *HEADINGS), None) is not None:
+    if any(holds(part, "table", *HEADINGS) for part in table):
         return True
     rows = _rows(table)
     widths = [len(_cells(row)) for row in rows]
@@ -35,7 +35,7 @@ def is_layout(table: Element) -> bool:
     if max(widths[1:]) == 1 and table.find("thead") is None:
         return True
     # One listing may be set as a row for each line, beside its number.
-    return all(re.fullmatch(r"\d*", plain_text(_cells(row)[0])) for row in rows) and table.find(".//pre") is not None
+    return all(re.fullmatch(r"\d*", plain_text(_cells(row)[0])) for row in rows) and holds(table, "pre")
 
 
 def blocks_of_table(table: Element, text_of: Callable[[Element], str], budget: Budget) -> list[Block]:
@@ -74,7 +74,7 @@ def _take_listings(cell: Element) -> list[Block]:
 
 def _is_header(row: Element, index: int) -> bool:
     cells = [cell for cell in _cells(row) if plain_text(cell)]
-    if next(row.iterancestors("thead"), None) is not None or (cells and all(cell.tag == "th" for cell in cells)):
+    if is_inside(row, "thead") or (cells and all(cell.tag == "th" for cell in cells)):
         return True
     return index == 0 and all(plain_text(cell) == "".join(map(plain_text, cell.iter("b", "strong"))) for cell in cells)
 

@@ -1,9 +1,8 @@
 """Parsing HTML, and finding and changing its elements."""
 
-import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 
 from cssselect import HTMLTranslator
@@ -11,7 +10,6 @@ from lxml import etree
 
 from askbook.errors import SourceError
 from askbook.models.book import LeftOut
-from askbook.reading.routes import path_of_url
 from askbook.reading.sources.limits import Budget
 
 Element = etree._Element
@@ -19,6 +17,8 @@ Element = etree._Element
 MAX_NESTING = 200
 TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep; look for tags that are never closed"
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+# Tags of our own: the title of a tab, an admonition or a listing, and a formula.
+LABEL, INLINE_TEX, DISPLAY_TEX = "block-label", "inline-tex", "display-tex"
 
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
 _SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-zA-Z][\w:.-]*)((?:\s[^<>]*)?)/>")
@@ -28,7 +28,6 @@ _MATHML_PREFIX = re.compile(r"(</?)(?:m|mml|math|mathml):")
 _START_TAG = re.compile(r"<[a-zA-Z][^\s/>]*+[\s/][^>]*")
 _ATTRIBUTE_VALUE = re.compile(r'="[^"<>]*"')
 _ATTRIBUTE = re.compile(r"[\s/][^\s/<]")
-_LONGEST_CSS = 2_000_000
 _LONG_TEXT = 100_000
 _PIECE = re.compile(rf".{{1,{_LONG_TEXT}}}\S*", re.DOTALL)
 _INVISIBLE = re.compile("[\u200b\u2060\u00ad\ufeff]")
@@ -41,8 +40,8 @@ class Document:
     """A parsed page. The HTML parser never loads a DTD or resolves an entity that a file declares."""
 
     def __init__(self, html: str, budget: Budget) -> None:
-        budget.spend(_size_of_tree(html))
-        self.budget = budget
+        self.size, self.budget = _size_of_tree(html), budget
+        budget.spend(self.size)
         if "/MathML" in html:
             html = _MATHML_PREFIX.sub(r"\1", html)
         # As bytes, since one emoji makes a string four times as large.
@@ -56,7 +55,8 @@ class Document:
         if any("depth" in error.message for error in parser.error_log):
             raise SourceError(TOO_DEEP)
         self.root: Element = etree.Element("html") if root is None else root
-        self.css = " ".join(style.text or "" for style in self.root.iter("style") if style.get("media") != "print")
+        self.css = [style.text or "" for style in self.root.iter("style") if style.get("media") != "print"]
+        self.has_unread_css = False
         self.left_out: Counter[str] = Counter()
 
     def leave_out(self, element: Element, what: str) -> None:
@@ -64,24 +64,24 @@ class Document:
         self.left_out[what] += sum(1 for _ in re.finditer(r"\w+", raw_text(element)))
         erase(element)
 
-    def load_style_sheets(self, path: str, load: Callable[[str], str]) -> None:
-        """Add the style sheets that the page at `path` links to. `load` gives a file's text, or an empty string."""
-        for link in self.root.iter("link"):
-            if link.get("rel", "").lower() == "stylesheet" and link.get("media") != "print":
-                name = posixpath.normpath(posixpath.join(posixpath.dirname(path), path_of_url(link.get("href", ""))))
-                self.css += load(name.lstrip("/")) if len(self.css) < _LONGEST_CSS else ""
-
     def select(self, selectors: str, within: Element | None = None) -> Iterator[Element]:
-        """The matches of each of our own comma-separated selectors in turn."""
+        """The matches of each of the comma-separated selectors in turn. None may use `:not` or a nested comma."""
         for names, words, path in _compiled(selectors):
             # Most selectors are for other generators, and these checks are far cheaper than searching the tree.
-            if (not names or names <= self._classes) and all(map(self.mentions, words)):
-                yield from find_all(path, self.root if within is None else within)
+            if self.has_classes(names) and all(map(self.mentions, words)):
+                yield from _find_all(path, self.root if within is None else within)
+
+    def matches(self, selector: str) -> list[Element]:
+        """The matches of an author's selector, which may be any that CSS allows."""
+        return _find_all(compile_selector(selector), self.root)
+
+    def has_classes(self, names: Iterable[str]) -> bool:
+        return all(name in self._classes for name in names)
 
     @cached_property
     def _classes(self) -> set[str]:
         """Every class in the page. None may be added once a selector has asked for one."""
-        return {name for value in set(find_all(_CLASSES, self.root)) for name in str(value).split()}
+        return {name for value in set(_find_all(_CLASSES, self.root)) for name in str(value).split()}
 
     def first(self, selectors: str, within: Element | None = None) -> Element | None:
         return next(self.select(selectors, within), None)
@@ -127,12 +127,12 @@ def _compiled(selectors: str) -> list[tuple[set[str], list[str], etree.XPath]]:
 
 
 def _needed_words(selector: str) -> list[str]:
-    """Words that a page's source must contain for the selector to match. The parser adds html, head and body."""
+    """Words that a page's source must contain for the selector to match. A few tags are added in parsing."""
     words = re.findall(r"[\w-]{2,}", selector.lower())
-    return sorted(set(words) - {"html", "head", "body"}, key=len, reverse=True)
+    return sorted(set(words) - {"html", "head", "body", "div", "section"}, key=len, reverse=True)
 
 
-def find_all(path: etree.XPath, within: Element) -> list[Element]:
+def _find_all(path: etree.XPath, within: Element) -> list[Element]:
     return path(within)  # type: ignore[return-value]
 
 
@@ -146,6 +146,15 @@ def check_nesting(root: Element) -> None:
 
 def classes(element: Element) -> list[str]:
     return element.get("class", "").split()
+
+
+def holds(element: Element, *tags: str) -> bool:
+    """Whether the element, or one within it, has one of the tags."""
+    return next(element.iter(*tags), None) is not None
+
+
+def is_inside(element: Element, *tags: str) -> bool:
+    return next(element.iterancestors(*tags), None) is not None
 
 
 def raw_text(element: Element) -> str:

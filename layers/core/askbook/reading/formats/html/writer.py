@@ -2,12 +2,21 @@
 
 from dataclasses import dataclass
 
-from askbook.models.book import Block, Mark
+from askbook.models.book import Block, Mark, MarkTag
 from askbook.models.figures import Figure
 from askbook.reading.figures.placing import placeholder
 from askbook.reading.formats.dialect import DOLLAR, escape_dollars
 from askbook.reading.formats.html.inline import join_line
+from askbook.reading.formats.html.tree import Element, plain_text
 from askbook.reading.sources.limits import BLOCK_PARTS, Budget
+
+# The links and emphasis that a block's text leaves out. They are noted so that `/read` can show them.
+MARK_TAGS: dict[str, MarkTag] = {
+    **dict.fromkeys(("a", "sup"), "a"),
+    **dict.fromkeys(("em", "i", "cite", "dfn", "var"), "em"),
+    **dict.fromkeys(("strong", "b"), "strong"),
+}
+_CHARACTERS_BEFORE_MARK = 12
 
 
 @dataclass
@@ -34,13 +43,24 @@ class Writer:
         self._labels: list[str] = []
         self._list_marks: list[Mark] = []
 
-    def take_text(self) -> str:
+    def note_mark(self, element: Element, start: int, place: int) -> None:
+        """The element's text is in `pieces` from `start` on. `place` puts its mark before those of its children."""
+        tag, href = MARK_TAGS[element.tag], element.get("href", "").strip()
+        if element.tag == "sup" and element.find("a") is not None:
+            href = f"#note-{plain_text(element)}"
+        if (href or tag != "a") and (words := join_line(self.pieces[start:]).replace(DOLLAR, "$")):
+            line = join_line(self.pieces[max(start - 3, 0) : start]).replace(DOLLAR, "$").rpartition("\n")[2]
+            self.marks.insert(
+                place, Mark(tag=tag, words=words, before=line[-_CHARACTERS_BEFORE_MARK:].strip(), href=href)
+            )
+
+    def _take_text(self) -> str:
         text = join_line(self.pieces)
         self.pieces.clear()
         return text.replace(DOLLAR, "$") if self._dollars_are_math else escape_dollars(text)
 
     def end_paragraph(self) -> None:
-        if not self.pieces or not (text := self.take_text()):
+        if not self.pieces or not (text := self._take_text()):
             # A picture under a label such as "Solution" must not go with the text before that label.
             if not (self._lines or self._items or self._labels):
                 self._place_figures()
@@ -56,7 +76,7 @@ class Writer:
 
     def end_label(self) -> None:
         """A title such as "Warning" stays in one block with the paragraph that it heads."""
-        if text := self.take_text():
+        if text := self._take_text():
             self._labels.append(text)
             self.marks.append(Mark(tag="strong", words=text))
 

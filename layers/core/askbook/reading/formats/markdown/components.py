@@ -3,7 +3,7 @@
 import re
 from html import escape, unescape
 
-from askbook.reading.formats.markdown.context import Context, code_html, label_html
+from askbook.reading.formats.markdown.context import Context, code_html, label_html, tex_html
 from askbook.reading.formats.markdown.javascript import COMMENT, STRING, Tag, string_value
 
 _HTML_TAGS = frozenset(
@@ -54,12 +54,13 @@ def html_of(tag: Tag, context: Context, block: bool) -> str:
     if tag.name in ("Mermaid", "Code") and (code := properties.get("value") or properties.get("code")):
         return code_html(code, properties.get("lang", "mermaid" if tag.name == "Mermaid" else ""))
     if tag.name in ("InlineMath", "BlockMath") and "math" in properties:
-        return f'<span class="math{" display" * (tag.name == "BlockMath")}">{escape(properties["math"])}</span>'
+        return tex_html(properties["math"], display=tag.name == "BlockMath")
     if tag.name == "Tabs":
         context.tab_labels |= _tab_labels(tag.attributes.get("values", ""))
     elif tag.name == "TabItem" and properties.get("value") in context.tab_labels:
         properties.setdefault("label", context.tab_labels[properties["value"]])
-    is_component = tag.name not in _AS_HTML and not tag.name.islower() and not _is_uppercase_html(tag.name)
+    is_html = tag.name.islower() or (tag.name.isupper() and tag.name.lower() in _HTML_TAGS)
+    is_component = not is_html and tag.name not in _AS_HTML
     name = _AS_HTML.get(tag.name) or ("askbook-component" if is_component else tag.name.lower())
     if tag.closing:
         return f"</{name}>"
@@ -67,10 +68,6 @@ def html_of(tag: Tag, context: Context, block: bool) -> str:
     if is_component or tag.name == "Details":
         opening += _texts(tag, properties, block)
     return opening + (f"</{name}>" if tag.empty and name not in _VOID_TAGS else "")
-
-
-def _is_uppercase_html(name: str) -> bool:
-    return name.isupper() and name.lower() in _HTML_TAGS
 
 
 def _tab_labels(values: str) -> dict[str, str]:

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from lxml import etree
 
 from askbook.reading.assembling.numbering import APPENDIX, PART, REFERENCE, UNNUMBERED, mark
-from askbook.reading.formats.html.tabs import LABEL
-from askbook.reading.formats.html.tree import HEADINGS, Element, become, classes, plain_text
+from askbook.reading.formats.html.tree import HEADINGS, LABEL, Element, become, classes, plain_text
 from askbook.reading.formats.markdown.context import sub_outside_code
 from askbook.reading.sources.limits import Budget
 
@@ -115,7 +114,7 @@ def _cited(text: str, citations: Mapping[str, str], in_brackets: bool) -> str:
 
 def mark_elements(root: Element) -> None:
     """Mark the headings, which have their ids by now, and the boxes that are numbered, such as theorems."""
-    for box in list(root.iter("askbook-box", "div")):
+    for box in list(root.iter("div")):
         _mark_box(box)
     is_chapter_numbered = True
     for heading in list(root.iter(*HEADINGS)):
@@ -139,7 +138,7 @@ def _mark_box(box: Element) -> None:
         paragraphs[-1].text = caption(kind, label) + (paragraphs[-1].text or "")
         return
     name = box.get("name", "")
-    for old in list(box.iterchildren(LABEL, *HEADINGS))[:1]:
+    for old in list(filter(plain_text, box.iterchildren(LABEL, *HEADINGS)))[:1]:
         name = name or (plain_text(old) if old.tag != LABEL else "")
         become(old, "span", "")
     title = etree.Element(LABEL)

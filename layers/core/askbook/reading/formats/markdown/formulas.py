@@ -1,14 +1,12 @@
 """Syntax rules that keep TeX away from Markdown's emphasis and escapes."""
 
 import re
-from html import escape
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
-from askbook.reading.formats.html.math import DISPLAY_TEX, INLINE_TEX
-from askbook.reading.formats.markdown.context import context_of, line_text, push_html
+from askbook.reading.formats.markdown.context import context_of, line_text, replace_lines, tex_html
 
 _LONGEST_FORMULA = 200  # lines
 _ENVIRONMENT = re.compile(r"\\begin\{([a-zA-Z]+\*?)\}")
@@ -24,19 +22,12 @@ _LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|(?<!\\)[_^=]|^\s*[a-zA-Z]\s*$")
 
 
 def formula_plugin(parser: MarkdownIt) -> None:
-    parser.block.ruler.before("table", "formula", _block, {"alt": ["paragraph", "blockquote", "list"]})
+    parser.block.ruler.before("fence", "formula", _block, {"alt": ["paragraph", "blockquote", "list"]})
     parser.inline.ruler.before("escape", "inline_formula", _inline)
-
-
-def tex_html(tex: str, display: bool) -> str:
-    tag = DISPLAY_TEX if display else INLINE_TEX
-    return f"<{tag}>{escape(tex)}</{tag}>"
 
 
 def _block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     first = line_text(state, line)
-    if not first.startswith(("$$", "\\")) or state.is_code_block(line):
-        return False
     if environment := _ENVIRONMENT.match(first):
         opener, closer = "", f"\\end{{{environment[1]}}}"
     elif first.startswith("$$") or first == "\\[":
@@ -52,7 +43,7 @@ def _block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         lines.append(tex + (found if environment else ""))
         if found:
             is_whole = bool(_AFTER_FORMULA.fullmatch(rest))
-            return is_whole and (silent or push_html(state, tex_html("\n".join(lines), True), last + 1))
+            return is_whole and (silent or replace_lines(state, tex_html("\n".join(lines), True), last))
     return False
 
 

@@ -8,9 +8,10 @@ COMMENT = r"/\*[\s\S]*?\*/|(?<![:\w])//[^\n]*"
 
 # An unclosed brace in prose must not cost a pass over the rest of the file.
 _LONGEST_EXPRESSION = 50_000
-DEEPEST_BRACKETS = 40
+_DEEPEST_BRACKETS = 40
 # An apostrophe after a letter is the text of a nested element, not the start of a string.
 _BRACES = re.compile(rf"(?<!\w')(?<!\w(?='))(?:{STRING})|{COMMENT}|[{{}}]")
+_BRACKETS = re.compile(rf"(?<!\w(?='))(?:{STRING})|{COMMENT}|[(\[{{}}\])]|\n[ \t]*(?=\n)|\n(?=import |export )")
 _LITERAL = re.compile(STRING)
 _TAG_START = re.compile(r"<(/?)([A-Za-z][\w.:-]*(?=[\s/>])|(?=>))")
 _TAG_END = re.compile(r"\s*(/?)>")
@@ -35,9 +36,24 @@ def expression_end(source: str, start: int) -> int | None:
         depth += {"{": 1, "}": -1}.get(token[0], 0)
         if depth == 0:
             return token.end()
-        if depth > DEEPEST_BRACKETS:
+        if depth > _DEEPEST_BRACKETS:
             break
     return None
+
+
+def statement_end(source: str, start: int) -> int:
+    """The first blank line, import or export that is outside all brackets."""
+    depth, first_gap = 0, None
+    for token in _BRACKETS.finditer(source, start):
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+        if token[0].startswith("\n"):
+            first_gap = first_gap or token.start()
+            if depth <= 0:
+                return token.start()
+            if depth > _DEEPEST_BRACKETS:
+                break
+    # Brackets that never balance must not take the rest of the page with them.
+    return first_gap if depth > 0 and first_gap else len(source)
 
 
 def string_value(code: str) -> str | None:

@@ -27,7 +27,7 @@ def without_inline_code(text: str) -> str:
     def literal(match: re.Match[str]) -> str:
         return "" if match[1] == "latex" else _unquoted(match[2])
 
-    return sub_outside_code(_INLINE, lambda _: COMPUTED, _LITERAL.sub(literal, text))
+    return sub_outside_code(_INLINE, COMPUTED, _LITERAL.sub(literal, text))
 
 
 def _unquoted(value: str) -> str:

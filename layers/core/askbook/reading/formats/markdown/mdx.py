@@ -4,7 +4,8 @@ import re
 from html import escape
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 
 from askbook.reading.formats.markdown.components import html_of, is_markup, value_of
@@ -12,84 +13,88 @@ from askbook.reading.formats.markdown.context import (
     INTERRUPTS,
     code_html,
     context_of,
-    line_at,
     line_start,
     line_text,
-    push_html,
+    replace_lines,
 )
-from askbook.reading.formats.markdown.javascript import (
-    COMMENT,
-    DEEPEST_BRACKETS,
-    STRING,
-    Tag,
-    expression_end,
-    string_value,
-    tag_at,
-)
+from askbook.reading.formats.markdown.javascript import STRING, Tag, expression_end, statement_end, string_value, tag_at
 
-IMPORT = re.compile(r"""import\s+(?:([\w$]+)?[\s,]*(?:\{[^{}]*\}|\*\s+as\s+\w+)?\s*from\s*)?['"]([^'"\n]+)['"];?""")
-
+_IMPORT = re.compile(r"""import\s+(?:([\w$]+)?[\s,]*(?:\{[^{}]*\}|\*\s+as\s+\w+)?\s*from\s*)?['"]([^'"\n]+)['"];?""")
 _EXPORT = re.compile(r"export\s+(?:(?:const|let|var)\s+[\w$]+\s*=|function\b|default\s+(?:function|[(\w]+\W)|\{)")
 _CONSTANT = re.compile(rf"export\s+\w+\s+([\w$]+)\s*=\s*({STRING}|-?[\d.]+)")
-_BRACKETS = re.compile(rf"(?<!\w(?='))(?:{STRING})|{COMMENT}|[(\[{{}}\])]|\n[ \t]*(?=\n)|\n(?=import |export )")
 _CODE_BLOCK_BODY = re.compile(r"(.*?)</CodeBlock>", re.DOTALL)
 _RAW_TAGS = ("pre", "script", "style", "textarea", "svg", "math")
+_RAW_HTML = re.compile(rf"<(?:!--|(?:{'|'.join(_RAW_TAGS)})\b)", re.IGNORECASE)
+_BLOCK_TAG = re.compile(
+    r"</?(?:[A-Z]|(?:div|table|t[rdh]|thead|tbody|details|summary|[uo]l|li|p|h\d|figure|section)\b)"
+)
 
 
 def mdx_plugin(parser: MarkdownIt) -> None:
-    parser.block.ruler.before("table", "module", _module)
-    parser.block.ruler.before("table", "tags", _tags, {"alt": INTERRUPTS})
-    parser.block.ruler.before("table", "expression", _expression)
+    parser.block.ruler.before("fence", "module", _module)
+    parser.block.ruler.before("fence", "tags", _tags, {"alt": INTERRUPTS})
+    parser.block.ruler.before("fence", "expression", _expression)
+    parser.block.ruler.at("html_block", _html, {"alt": ["paragraph", "reference", "blockquote"]})
+    parser.core.ruler.push("unwrap", _unwrap_tags)
     parser.inline.ruler.before("html_inline", "tag", _inline_tag)
     parser.inline.ruler.before("html_inline", "inline_expression", _inline_expression)
 
 
+def _line_at(state: StateBlock, line: int, position: int) -> int:
+    """The line that holds a position at or after `line`."""
+    while line < state.lineMax - 1 and state.eMarks[line] < position:
+        line += 1
+    return line
+
+
 def _module(state: StateBlock, line: int, _end: int, _silent: bool) -> bool:
     start, context = line_start(state, line), context_of(state)
-    if state.is_code_block(line):
-        return False
-    if found := IMPORT.match(state.src, start):
+    if found := _IMPORT.match(state.src, start):
         context.imports[found[1] or ""] = found[2]
-        return push_html(state, "", line_at(state, line, found.end()) + 1)
+        return replace_lines(state, "", _line_at(state, line, found.end()))
     if not _EXPORT.match(state.src, start):
         return False
     if constant := _CONSTANT.match(state.src, start):
         context.values[constant[1]] = string_value(constant[2]) or constant[2]
-    return push_html(state, "", line_at(state, line, _statement_end(state.src, start)) + 1)
-
-
-def _statement_end(source: str, start: int) -> int:
-    depth, first_gap = 0, None
-    for token in _BRACKETS.finditer(source, start):
-        depth += (token[0] in "([{") - (token[0] in ")]}")
-        if token[0].startswith("\n"):
-            first_gap = first_gap or token.start()
-            if depth <= 0:
-                return token.start()
-            if depth > DEEPEST_BRACKETS:
-                break
-    # Brackets that never balance must not take the rest of the page with them.
-    return first_gap if depth > 0 and first_gap else len(source)
+    return replace_lines(state, "", _line_at(state, line, statement_end(state.src, start)))
 
 
 def _tags(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """Tags with nothing else on their lines. What stands between them is Markdown."""
     position, context = line_start(state, line), context_of(state)
-    if not state.src.startswith("<", position) or state.is_code_block(line):
+    if not state.src.startswith("<", position):
         return False
     tags: list[Tag] = []
     while (tag := tag_at(state.src, position)) and is_markup(tag, context) and tag.name not in _RAW_TAGS:
         if tag.name == "CodeBlock" and not tags and (body := _CODE_BLOCK_BODY.match(state.src, tag.end)):
-            return silent or push_html(state, _code_block(state, tag, body[1]), line_at(state, line, body.end()) + 1)
+            return silent or replace_lines(state, _code_block(state, tag, body[1]), _line_at(state, line, body.end()))
         tags.append(tag)
-        last = line_at(state, line, tag.end)
+        last = _line_at(state, line, tag.end)
         position = state.skipSpaces(tag.end)
         if last < end and position >= state.eMarks[last]:
             if not context.is_mdx and not any(map(_holds_markdown, tags)):
                 return False
             html = "" if silent else "".join(html_of(tag, context, block=True) for tag in tags)
-            return silent or push_html(state, html, last + 1)
+            return silent or replace_lines(state, html, last)
     return False
+
+
+def _html(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """CommonMark's block of HTML, except in MDX, where the text between tags is Markdown."""
+    context = context_of(state)
+    if not _RAW_HTML.match(line_text(state, line)):
+        tag = tag_at(state.src, line_start(state, line))
+        if context.is_mdx or (tag and not is_markup(tag, context)):
+            return False
+    return html_block(state, line, end, silent)
+
+
+def _unwrap_tags(state: StateCore) -> None:
+    """A `p` around a line that opens a larger element would close that element early."""
+    for opener, inline, closer in zip(state.tokens, state.tokens[1:], state.tokens[2:], strict=False):
+        if opener.type == "paragraph_open" and _BLOCK_TAG.match(inline.content):
+            for token in (opener, closer):
+                token.type, token.content, token.hidden = "html_block", "<hr>", False
 
 
 def _holds_markdown(tag: Tag) -> bool:
@@ -106,14 +111,14 @@ def _expression(state: StateBlock, line: int, _end: int, _silent: bool) -> bool:
     """A comment or some code in braces, which unlike an inline one may hold blank lines."""
     start, context = line_start(state, line), context_of(state)
     text = line_text(state, line)
-    if not (text.startswith("{/*") or (context.is_mdx and text.startswith("{"))) or state.is_code_block(line):
+    if not (text.startswith("{/*") or (context.is_mdx and text.startswith("{"))):
         return False
     if (after := expression_end(state.src, start)) is None:
         return False
-    last = line_at(state, line, after)
+    last = _line_at(state, line, after)
     if last == line or state.src[after : state.eMarks[last]].strip():
         return False
-    return push_html(state, escape(value_of(state.src[start + 1 : after - 1], context) or ""), last + 1)
+    return replace_lines(state, escape(value_of(state.src[start + 1 : after - 1], context) or ""), last)
 
 
 def _inline_tag(state: StateInline, silent: bool) -> bool:

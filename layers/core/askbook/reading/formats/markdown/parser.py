@@ -1,49 +1,59 @@
-"""A CommonMark parser with the extensions that books use."""
+"""A CommonMark parser with the extensions that books use, and with limits on its time and memory."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from html import escape
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from askbook.reading.formats.dialect import subscript, superscript
-from askbook.reading.formats.html.tree import MAX_NESTING
-from askbook.reading.formats.markdown.components import is_markup
-from askbook.reading.formats.markdown.containers import container_plugin, hides
-from askbook.reading.formats.markdown.context import context_of, line_start, line_text
+from askbook.errors import SourceError
+from askbook.reading.formats.html.tree import MAX_NESTING, TOO_DEEP
+from askbook.reading.formats.markdown.containers import container_plugin
+from askbook.reading.formats.markdown.context import Context, add_inline_rule, code_html, context_of, tex_html
 from askbook.reading.formats.markdown.formulas import formula_plugin
-from askbook.reading.formats.markdown.javascript import tag_at
-from askbook.reading.formats.markdown.limits import limits_plugin
+from askbook.reading.formats.markdown.knitr import chunk_html
 from askbook.reading.formats.markdown.mdx import mdx_plugin
+from askbook.reading.formats.markdown.myst import myst_plugin
+from askbook.reading.sources.limits import Budget
 
-_RAW_HTML = re.compile(r"<(?:!--|(?:pre|script|style|textarea|svg|math)\b)", re.IGNORECASE)
-_HEADING_ATTRIBUTES = re.compile(r"\s*\\?\{(?:/\*|:)?\s*((?:[#.][^\s{}*]+\s*|-\s*|\w+=\S+?\s*)+)(?:\*/)?\}\s*$")
-_TRAILING_ATTRIBUTES = re.compile(r"(?:(?<=[)\]`])\{:?|(?<=[*_])\{:) ?(?:[#.][a-zA-Z]|[\w-]+=)[^{}\n]*\}")
-_TITLED_PICTURE = re.compile(r'(!\[[^][\n]{0,2000}\]\([^{}\n]{1,4000}\))\{[^{}\n]{0,500}?title="([^"{}\n]+)"[^{}\n]*\}')
-_SPAN = re.compile(r"\[([^][]+)\]\{((?:[.#]|style=)[^{}\n]*)\}")
-_RAISED = re.compile(r"([~^])(?!\[)((?:\\ |[^\s~^$`]){1,60})\1(?!~)")
-_ALERT = re.compile(r"\[!(\w+)\][+-]?[ \t]*")
-_ROLE = re.compile(r"\{([\w:-]+)\}`([^`]+)`")
+_RAISED = r"([~^])(?!\[)((?:\\ |[^\s~^$`]){1,60})\1(?!~)"
+_CODE_TITLE = re.compile(r"""(?:title|filename)=(?:"([^"]*)"|'([^']*)'|(\S+))|^[\w+#-]+(?:\{[^}]*\})?\s+\[(.+)\]""")
+_HIGHLIGHTING_COMMENT = re.compile(
+    r"^[ \t]*(?://|#|/\*|\{/\*|<!--|--|%)\s*highlight-(?:next-line|start|end)\b.*\n|[ \t]*(?://|#) \[!code [^\]]+\]",
+    re.MULTILINE,
+)
+_HIDDEN_RUST = re.compile(r"^[ \t]*#(?: .*)?\n", re.MULTILINE)
+# Within a paragraph, the parser's time grows faster than the length.
+_LONGEST_PARAGRAPH = 100_000
+# The parser stops at each of these to try every rule, whether or not that makes a token.
+_MARKS = "[<$\\{&!`"
+
+
+def render(text: str, context: Context) -> str:
+    context.budget.spend(1 + len(text) / 100)
+    html: str = _parser(context.is_mdx, context.is_pandoc).render(text, {"context": context})
+    return html
 
 
 @cache
-def parser_for(is_mdx: bool, is_pandoc: bool) -> MarkdownIt:
+def _parser(is_mdx: bool, is_pandoc: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
-    for plugin in (deflist_plugin, formula_plugin, container_plugin, mdx_plugin):
-        parser.use(plugin)
-    parser.use(footnote_plugin, inline=is_pandoc)
+    parser.use(deflist_plugin).use(footnote_plugin, inline=is_pandoc).use(formula_plugin)
+    parser.use(myst_plugin, is_pandoc).use(container_plugin).use(mdx_plugin)
     if is_pandoc:
-        parser.inline.ruler.after("strikethrough", "raised", _raised)
+        add_inline_rule(parser, _RAISED, _raised)
     # The plugin's own "[1]" would pass for one of an answer's citations.
     parser.add_render_rule("footnote_ref", lambda _, tokens, index, *__: _footnote_mark(tokens[index].meta["id"] + 1))
-    parser.block.ruler.at("html_block", _html, {"alt": ["paragraph", "reference", "blockquote"]})
-    parser.core.ruler.after("block", "attributes", _take_attributes)
-    parser.use(limits_plugin)
+    parser.add_render_rule("fence", lambda _, tokens, index, __, env: _fence(tokens[index], env["context"]))
+    parser.core.ruler.before("block", "count_blocks", _count_blocks)
+    parser.core.ruler.after("block", "count_inlines", _count_inlines)
+    parser.block.ruler.before("table", "nesting", _check_nesting)
     # MDX has no indented code, so that the content of a component may be indented.
     return parser.disable("code") if is_mdx else parser
 
@@ -52,67 +62,59 @@ def _footnote_mark(number: int) -> str:
     return f'<sup><a href="#fn{number}">{number}</a></sup>'
 
 
-def _html(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """In MDX, the text between tags is Markdown."""
-    context = context_of(state)
-    if not _RAW_HTML.match(line_text(state, line)):
-        tag = tag_at(state.src, line_start(state, line))
-        if context.is_mdx or (tag and not is_markup(tag, context)):
-            return False
-    return html_block(state, line, end, silent)
+def _raised(_: StateInline, match: re.Match[str]) -> str:
+    """Pandoc's `H~2~O` and `10^3^`."""
+    tag, text = "sub" if match[1] == "~" else "sup", match[2].replace("\\ ", " ").strip("*_") or match[2]
+    return f"<{tag}>{escape(text)}</{tag}>"
 
 
-def _take_attributes(state: StateCore) -> None:
-    """Remove the marks that a generator would act on, such as `{#id}`, before they are taken for text."""
-    for opener, token in zip(state.tokens, state.tokens[1:], strict=False):
+def _fence(fence: Token, context: Context) -> str:
+    info, body = fence.info.strip(), fence.content
+    if info == "mdx-code-block":
+        return render(body, context)
+    if info == "math":
+        return tex_html(body, display=True)
+    if context.is_pandoc and (chunk := chunk_html(info, body, partial(render, context=context))) is not None:
+        return chunk
+    language, title = re.split(r"[^\w+#-]", info.lstrip("{. "))[0], _CODE_TITLE.search(info)
+    if context.tool == "mdbook" and language == "rust":
+        body = _HIDDEN_RUST.sub("", body)
+    return code_html(_HIGHLIGHTING_COMMENT.sub("", body), language, title[title.lastindex or 0] if title else "")
+
+
+class _CountedTokens(list[Token]):
+    """A list of tokens that counts each one as it is added, since one rule may add a whole table."""
+
+    __slots__ = ("_budget",)
+
+    def __init__(self, budget: Budget) -> None:
+        super().__init__()
+        self._budget = budget
+
+    def append(self, token: Token) -> None:
+        self._budget.spend(1)
+        super().append(token)
+
+
+def _count_blocks(state: StateCore) -> None:
+    budget = context_of(state).budget
+    budget.spend(state.src.count("\n"))
+    state.tokens = _CountedTokens(budget)
+
+
+def _count_inlines(state: StateCore) -> None:
+    budget = context_of(state).budget
+    for token in state.tokens:
         if token.type != "inline":
             continue
-        if opener.type == "heading_open" and (match := _HEADING_ATTRIBUTES.search(token.content[-300:])):
-            token.content = token.content.removesuffix(match[0])
-            if given := re.search(r"#(\S+)", match[1]):
-                opener.attrSet("id", given[1])
-            if {"-", ".unnumbered"}.intersection(match[1].split()):
-                opener.attrSet("class", "unnumbered")
-            if hides(match[1]):
-                opener.attrSet("data-hidden-section", "")
-        if alert := _ALERT.match(token.content):
-            token.content = f"{alert[1].capitalize()}<br>{token.content[alert.end() :]}"
-        if "{" in token.content:
-            token.content = _without_marks(token.content)
+        if len(token.content) > _LONGEST_PARAGRAPH:
+            raise SourceError(f"it has a paragraph of over {_LONGEST_PARAGRAPH:,} characters; add blank lines to it")
+        budget.spend(sum(map(token.content.count, _MARKS)))
+        token.children = _CountedTokens(budget)
 
 
-def _without_marks(text: str) -> str:
-    text = _ROLE.sub(_role, text) if not text.startswith("`") or text.count("`") > 2 else text
-    text = _TITLED_PICTURE.sub(lambda one: f'<askbook-part data-title="{one[2]}">{one[1]}</askbook-part>', text)
-    text = _SPAN.sub(lambda span: span[0] if _is_literal(text, span.start()) else _span(span), text)
-    return _TRAILING_ATTRIBUTES.sub(lambda mark: mark[0] if _is_literal(text, mark.start()) else "", text)
-
-
-def _span(span: re.Match[str]) -> str:
-    return f"<askbook-part hidden>{span[1]}</askbook-part>" if hides(span[2]) else span[1]
-
-
-def _raised(state: StateInline, silent: bool) -> bool:
-    """Pandoc's `H~2~O` and `10^3^`."""
-    if not (match := _RAISED.match(state.src, state.pos, state.posMax)):
-        return False
-    if not silent:
-        tag, text = "sub" if match[1] == "~" else "sup", match[2].replace("\\ ", " ").strip("*_") or match[2]
-        state.push("html_inline", "", 0).content = f"<{tag}>{escape(text)}</{tag}>"
-    state.pos = match.end()
-    return True
-
-
-def _is_literal(text: str, position: int) -> bool:
-    return bool(text.count("`", 0, position) % 2 or text.count("$", 0, position) % 2 or "$$" in text)
-
-
-def _role(match: re.Match[str]) -> str:
-    """A MyST role, such as {math}`x` or {ref}`words <target>`."""
-    if _is_literal(match.string, match.start()):
-        return match[0]
-    if match[1] == "math":
-        return f"${match[2]}$"
-    if match[1] in ("sub", "sup", "subscript", "superscript"):
-        return (subscript if match[1].startswith("sub") else superscript)(match[2])
-    return re.sub(r"\s*<[^<>]*>$", "", match[2])
+def _check_nesting(state: StateBlock, _line: int, _end: int, _silent: bool) -> bool:
+    """markdown-it silently drops what is nested past its limit, so the file fails just before that."""
+    if state.level > MAX_NESTING - 10:
+        raise SourceError(TOO_DEEP)
+    return False

@@ -25,7 +25,7 @@ def page_of_slides(text: str, path: str, fields: Mapping[str, str]) -> str | Non
     if not (is_remark or is_declared or (marked.count(_SLIDE) > 1 and _SLIDES_IN_PATH.search(path))):
         return None
     if not is_remark:
-        marked = sub_outside_code(r"^Notes?:", lambda _: _NOTES, marked)
+        marked = sub_outside_code(r"^Notes?:", _NOTES, marked)
     slides = [_slide(slide, is_remark) for slide in marked.split(_SLIDE)]
     title = [f"# {' '.join(fields['title'].split())}"] if fields.get("title") else []
     return "\n\n".join([*title, *slides])
@@ -34,7 +34,7 @@ def page_of_slides(text: str, path: str, fields: Mapping[str, str]) -> str | Non
 def _slide(text: str, is_remark: bool) -> str:
     properties = found[0] if (found := _PROPERTIES.match(text)) else ""
     shown, _, notes = text[len(properties) :].partition(_NOTES)
-    shown = sub_outside_code(r"^--[ \t]*$|\{\{content\}\}", lambda _: "", shown)
+    shown = sub_outside_code(r"^--[ \t]*$|\{\{content\}\}", "", shown)
     shown = sub_outside_code(r"<!--(?P<said>(?s:.){0,5000}?)-->", _comment, shown)
     shown = _without_content_classes(shown) if is_remark else shown
     page = shown + (_box("speaker-notes", notes.replace(_NOTES, "")) if notes.strip() else "")

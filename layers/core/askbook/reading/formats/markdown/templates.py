@@ -91,10 +91,10 @@ def _wrapper(match: re.Match[str], named: dict[str, str], unnamed: list[str]) ->
     if name in ("katex", "math"):
         return "$$" if is_alone else "$"
     if match["closing"]:
-        return ":::" if is_alone else "</askbook-box>"
+        return ":::" if is_alone else "</askbook-part>"
     classes = re.sub(r"[^\w-]", "-", name)
     if not is_alone:
-        return f'<askbook-box class="{escape(classes)}">'
+        return f'<askbook-part class="{escape(classes)}">'
     words = [*unnamed, *filter(None, map(named.get, ("type", "color", "style")))]
     label = next(filter(None, map(named.get, _LABELS)), "") or (unnamed[-1] if unnamed and name != "tabs" else "")
     label = default_label(label) or label or next(filter(None, map(default_label, words)), "")
