@@ -78,7 +78,7 @@ def check_source(browser: Browser, source: Path, options: argparse.Namespace) ->
     drawn.sort(key=lambda quote: quote[0].position)
     verdicts: Counter[str] = Counter()
     with (
-        serving(make_app(Wiring(settings), fallback=lambda request: preview.reply(request.path))) as origin,
+        serving(make_app(Wiring(settings), site=lambda request, _: preview.reply(request.path))) as origin,
         browser.new_page() as page,
     ):
         _keep_on(origin, page)

@@ -38,11 +38,11 @@ def serve():
     """Publishes the book to some ports, serves them on loopback, and returns a client."""
     with ExitStack() as stack:
 
-        def start(ports, published=True, public=False, fallback=None):
+        def start(ports, published=True, public=False):
             if published:
                 publish_book(ports)
             # The host only chooses the defaults; the socket is always on loopback.
-            app = make_app(ports, "book.example" if public else "127.0.0.1", fallback)
+            app = make_app(ports, "book.example" if public else "127.0.0.1")
             url = stack.enter_context(serving(app, ports.settings.trusted_proxies))
             limits = httpx.Limits(max_connections=None)
             return stack.enter_context(Client(base_url=url, timeout=60, limits=limits, verify=False, trust_env=False))

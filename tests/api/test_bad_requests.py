@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from askbook.api.gateway import MAX_BODY
+from askbook.api.call import MAX_BODY
 from tests.api.stage import FUSE, keyless_ports, paid_calls, paid_ports
 
 MALFORMED = [

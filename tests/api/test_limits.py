@@ -8,7 +8,7 @@ from askbook import quotas
 from askbook.errors import ReaderLimited, Unavailable
 from askbook.serving.access import Reader
 from askbook.serving.assistant import Assistant
-from askbook.serving.context import Breakers, RequestContext
+from askbook.serving.context import RequestContext
 from askbook.serving.limits import Limits
 from askbook.serving.requests import AskRequest, FeedbackRequest
 from askbook.settings import Settings
@@ -55,6 +55,16 @@ def test_readers_are_limited_by_default_only_in_public(serve, public, refused):
 def test_a_forwarded_address_counts_only_from_a_trusted_proxy(serve, proxies, second):
     api = serve(keyless_ports(reader_per_minute=1, trusted_proxies=proxies))
     assert [post(api, {"X-Forwarded-For": f"192.0.2.{n}"}).status_code for n in (1, 2)] == [200, second]
+
+
+def test_pages_and_figures_have_a_far_larger_limit_of_their_own(serve, windows):
+    api = serve(keyless_ports(reader_per_minute=1))
+    paths = ["/read/01-power.md", "/chat", "/figures/none.png"]
+    assert Counter(api.get(paths[number % 2 + 1]).status_code for number in range(200)) == {200: 100, 404: 100}
+    assert [(reply.status_code, reply.headers["Retry-After"]) for reply in map(api.get, paths)] == [(429, "40")] * 3
+    assert post(api).status_code == 200
+    windows.seconds += 40
+    assert api.get(paths[0]).status_code == 200
 
 
 def test_processes_agree_on_a_reader_without_storing_the_address():
@@ -142,7 +152,7 @@ def test_by_default_200_students_at_one_address_are_each_answered():
     ports = keyless_ports()
     limits, hall = Limits(ports.state, ports.settings), Reader("192.0.2.1", has_code=True, is_public=True)
     for student in range(200):
-        limits.count_request(RequestContext(ports.settings, Breakers()), hall)()
+        limits.count_request(RequestContext(ports.settings), hall)()
         assert limits.take_answer(limits.caps(hall, f"browser-{student}")) is None
     assert [cap.answers for cap in limits.caps(hall, "one")] == [50, 249, 500]
 

@@ -9,7 +9,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from askbook.api.gateway import make_handler
-from askbook.api.mcp.tools import make_server
+from askbook.api.mcp import make_server
 from askbook.models.answers import Answer
 from tests.api.stage import FUSE, RATING, event, keyless_ports, publish_book
 

@@ -3,7 +3,7 @@ import sys
 
 from openapi_spec_validator import validate
 
-from askbook.api.routes import make_resolver
+from askbook.serving.scope.naming import PageNames
 from tests.api.stage import paid_ports
 
 
@@ -15,11 +15,13 @@ def test_the_description_is_valid_and_has_every_route(api):
         *("/ask", "/search", "/feedback", "/handoff"),
         *("/books", "/outline", "/health", "/sessions/{session_id}"),
     }
-    assert described == {path: set(make_resolver(None).methods_at(path)) for path in described}
-    assert "HTTPValidationError" not in str(document)
+    assert described == {path: set(api.options(path).headers["Allow"].split(", ")) for path in described}
 
 
-def test_schemathesis_finds_no_breach_of_the_description(serve, tmp_path):
+def test_schemathesis_finds_no_breach_of_the_description(serve, tmp_path, monkeypatch):
+    # A schema cannot say which pages the book has, so here any name stands for all of them.
+    parts = PageNames.parts
+    monkeypatch.setattr(PageNames, "parts", lambda names, _: parts(names, "/"))
     url = serve(paid_ports()).base_url.join("/openapi.json")
     options = ["--checks=all", "--seed=7", "--max-examples=20", "--generation-database=none", "--no-color"]
     options += ["--phases=coverage,fuzzing", "--suppress-health-check=all", "--request-timeout=30"]

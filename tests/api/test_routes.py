@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from askbook.api.server import HttpReply, listen
+from askbook.api.server import listen
 from askbook.errors import SettingsError
 from askbook.serving.question_log import read_log
 from askbook.widget.assets import asset
@@ -107,21 +107,6 @@ def test_any_site_may_load_the_widgets_files_and_nothing_beside_them(api):
 def test_head_is_get_without_the_body(api):
     reply = api.head("/health")
     assert (reply.status_code, reply.content) == (200, b"")
-
-
-def test_the_fallback_gets_what_the_api_does_not_take(serve):
-    def page(request):
-        return (
-            None if request.path == "/absent" else HttpReply(200, {"Content-Type": "text/plain"}, request.path.encode())
-        )
-
-    api = serve(keyless_ports(), fallback=page)
-    for path in ("/", "/search", "/sessions/intro.html", "/docs/a b"):
-        assert api.get(path).text == path
-    assert api.get("/health").json()["status"] == "ok"
-    assert api.get("/health", headers={"Accept": "text/html"}).text == "/health"
-    assert api.post("/search", json={"query": FUSE}).json()["passages"]
-    assert api.get("/absent").status_code == api.post("/docs/a").status_code == 404
 
 
 def test_a_port_in_use_is_named():

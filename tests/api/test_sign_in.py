@@ -14,7 +14,7 @@ from askbook.errors import SettingsError, Unavailable
 from askbook.serving import issuer as issuer_keys
 from askbook.serving.question_log import GROUP
 from askbook.settings import load_settings
-from tests.api.stage import FUSE, PID, Breakable, keyless_ports, paid_ports
+from tests.api.stage import FUSE, PID, Breakable, keyless_ports, paid_ports, publish_book
 from tests.fakes.issuer import FakeIssuer
 
 CODE = "robots-2027"
@@ -62,6 +62,21 @@ def test_every_route_with_text_needs_the_code_and_the_rest_stay_open(serve, eith
     assert [api.get(path).status_code for path in ("/health", "/widget.js", "/openapi.json")] == [200] * 3
     assert api.options("/ask").status_code == 204
     assert api.head("/outline").status_code == 401
+
+
+def test_health_names_a_private_books_edition_only_to_its_readers(serve):
+    api = serve(keyless_ports(access_code=CODE))
+    for headers in ({}, bearer("wrong")):
+        told = {name: value for name, value in api.get("/health", headers=headers).json().items() if value}
+        assert told == {"status": "ok", "book": "default"}
+    assert api.get("/health", headers=bearer(CODE)).json()["pages"] == 3
+
+
+def test_health_names_a_private_book_only_to_those_who_know_its_id_or_address(serve):
+    api = serve(keyless_ports(access_code=CODE), published=False)
+    publish_book(keyless_ports(book="robots"))
+    asked = [{}, {"page_url": "https://other.example/"}, {"page_url": "https://book.example/a"}, {"book": "robots"}]
+    assert [api.get("/health", params=one).json()["book"] for one in asked] == [None, None, "robots", "robots"]
 
 
 def test_wrong_codes_are_limited_and_then_even_the_right_one_must_wait(serve, windows, either_state):

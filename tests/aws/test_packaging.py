@@ -14,7 +14,7 @@ import pytest
 import yaml
 from botocore.session import Session
 
-from askbook.api.routes import make_resolver
+from askbook.api.routes import ROUTES, routes_at
 from tests.crawling.support import FakeSite
 from tools.aws.artifacts import ENV_FILE, bundles_of, local_template
 from tools.aws.bundles import PACKAGES, ROOT, folder_of, pins_of, shorten_aws_models
@@ -63,11 +63,9 @@ def test_only_the_openai_adapter_needs_the_optional_layer_and_a_lazy_import_is_f
 def test_every_route_has_a_sample_event():
     events = [json.loads(file.read_text()) for file in sample_events() if file.name.startswith("query-")]
     requests = [event["requestContext"]["http"] for event in events]
-    resolver = make_resolver(None)
-    routes = resolver._static_routes + resolver._dynamic_routes
-    assert len(routes) >= 9
-    for route in routes:
-        assert any(route.method == sent["method"] and route.rule.match(sent["path"]) for sent in requests), route.path
+    assert {routes_at(sent["path"])[sent["method"]][0] for sent in requests if sent["method"] != "HEAD"} == set(
+        ROUTES.values()
+    )
 
 
 def test_the_env_file_gives_sam_local_what_it_cannot_work_out():

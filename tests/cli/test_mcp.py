@@ -10,7 +10,7 @@ import httpx
 import pytest
 from mcp import Client, StdioServerParameters
 
-from askbook.api.mcp.tools import make_server
+from askbook.api.mcp import make_server
 from askbook.api.server import make_app
 from askbook.cli import target
 from tests.api.serving import serving

@@ -3,12 +3,10 @@
 import pytest
 
 from askbook.preview.book import Preview
-from askbook.preview.shown import Shown
+from askbook.preview.site import Hidden
 from askbook.reading.sources.files import open_files
 from askbook.settings import Settings
 from tests.reading.formats.pdf.pdfs import line, pdf
-
-WIDGET = b'<script src="/widget.js" defer></script>'
 
 
 def html(title, head=""):
@@ -39,9 +37,7 @@ def test_a_site_is_served_as_it_is_under_its_base_path(site, tmp_path):
     assert site.reply("/").headers["Location"] == site.base_url
     assert site.reply("/my book/v2/assets/main.css").headers["Content-Type"] == "text/css"
     for path in ("docs/legs", "docs/legs.html"):
-        body = site.reply(f"/my book/v2/{path}").body
-        assert body.count(WIDGET) == 1
-        assert body.replace(WIDGET, b"") == (tmp_path / "site/docs/legs.html").read_bytes()
+        assert site.reply(f"/my book/v2/{path}").data == (tmp_path / "site/docs/legs.html").read_bytes()
 
 
 @pytest.mark.parametrize(("asked", "given"), [("", "/"), ("/docs/arms", "/docs/arms/"), ("/docs/legs/", "/docs/legs")])
@@ -60,16 +56,7 @@ def test_nothing_outside_the_source_or_hidden_in_it_is_served(site, path):
 
 def test_a_file_is_served_as_it_was_when_the_source_was_opened(site, tmp_path):
     (tmp_path / "site/docs/legs.html").write_text(html("Exams"))
-    assert b"All about Legs" in site.reply("/my book/v2/docs/legs").body
-
-
-def test_the_widget_precedes_the_sites_own_and_leaves_the_doctype_first(tmp_path):
-    own = '<script src="https://api.example/widget.js" defer></script>'
-    old = "<!-- <head> --><!DOCTYPE html><meta charset=utf-16><header>Café</header>".encode("utf-16")
-    preview = preview_of(tmp_path, {"404.html": html("Page Not Found"), "a.html": html("Arms", own), "b.html": old})
-    assert b"<head>" + WIDGET + own.encode() in preview.reply("/a.html").body
-    assert preview.reply("/b").body.startswith(b"<!-- <head> --><!DOCTYPE html>" + WIDGET)
-    assert "Café" in preview.reply("/b").body.decode()
+    assert b"All about Legs" in site.reply("/my book/v2/docs/legs").data
 
 
 def test_a_built_site_gives_its_downloads_as_they_are_and_its_own_404_page(tmp_path):
@@ -80,8 +67,8 @@ def test_a_built_site_gives_its_downloads_as_they_are_and_its_own_404_page(tmp_p
         "a.pdf": pdf([[line("Hips.", 99)]]),
     }
     preview = preview_of(tmp_path, {"index.html": html("Home"), "404.html": html("Lost"), **downloads})
-    assert {name: preview.reply(f"/{name}").body for name in downloads} == downloads
-    assert (preview.missing().status, b"All about Lost" in preview.missing().body) == (404, True)
+    assert {name: preview.reply(f"/{name}").data for name in downloads} == downloads
+    assert (preview.missing().status, b"All about Lost" in preview.missing().data) == (404, True)
 
 
 def test_beside_a_demo_in_a_markdown_folder_only_what_a_page_needs_is_served(tmp_path):
@@ -105,11 +92,32 @@ def test_no_file_of_a_site_gives_the_text_of_an_unreleased_page(tmp_path):
         "_sources/exams.txt": secret,
         "_downloads/book.pdf": "%PDF-",
     }
-    others = {"index.html": html("Home"), "assets/main.js": 'menu("Exams")'}
+    others = {"index.html": html("Home"), "assets/main.js": 'menu("Home")'}
     preview = preview_of(tmp_path, {"exams.html": html("Exams"), **copies, **others})
     names = ["exams.html", "exams", *copies, *others]
-    assert [name for name in names if preview.reply(f"/{name}", Shown(frozenset({"exams.html"})))] == list(others)
+    assert [name for name in names if preview.reply(f"/{name}", Hidden(frozenset({"exams.html"})))] == list(others)
     assert [name for name in names if preview.reply(f"/{name}")] == names
+
+
+def test_no_menu_names_an_unreleased_page(tmp_path):
+    menu = '<a href="arms.html">Arms</a><a href="cams.html#top"><b>9.</b> Followers</a>'
+    prose = '<p>Later we meet <a href="cams.html">other parts</a>.</p><p><a href="cams.html">Next: Cams</a></p></main>'
+    trimmed = {
+        "toc.js": f"this.innerHTML = '{menu}';",
+        "arms.html": html("Arms", '<link rel="next" title="Cams" href="cams.html">').replace("</main>", prose + menu),
+    }
+    withheld = {
+        "titles.js": 'menu(["Arms", "Cams"])',
+        "routes.js": 'menu([{label: "Followers", to: "/cams"}])',
+        "legs.html": html("Legs", "<script>next('Cams')</script>"),
+    }
+    preview = preview_of(tmp_path, {"cams.html": html("Cams"), **trimmed, **withheld})
+    hidden = Hidden(frozenset({"cams.html"}))
+    assert [name for name in withheld if preview.reply(f"/{name}", hidden)] == []
+    script, page = (preview.reply(f"/{name}", hidden).data.decode() for name in trimmed)
+    assert script == """this.innerHTML = '<a href="arms.html">Arms</a>';"""
+    assert "Later we meet other parts." in page
+    assert [word for word in ("cams", "followers") if word in page.lower()] == []
 
 
 def test_the_pictures_and_downloads_that_only_an_unreleased_page_shows_are_withheld(tmp_path):
@@ -121,7 +129,7 @@ def test_the_pictures_and_downloads_that_only_an_unreleased_page_shows_are_withh
     }
     hidden, shown = ["exams/fig.png", "exams/fig 2.png", "img/key.svg", "key.py"], ["arms/fig.png", "img/logo.png"]
     preview = preview_of(tmp_path, pages | dict.fromkeys([*hidden, *shown], "x"))
-    withheld = Shown(frozenset({"exams/index.html"}))
+    withheld = Hidden(frozenset({"exams/index.html"}))
     assert [name for name in (*hidden, *shown) if preview.reply(f"/book/{name}", withheld)] == shown
     assert all(preview.reply(f"/book/{name}") for name in hidden)
 

@@ -1,5 +1,6 @@
 """`askbook serve`, over HTTP."""
 
+import re
 import shutil
 import time
 from queue import Queue
@@ -104,6 +105,25 @@ def test_a_folder_may_mix_built_pages_and_others(serve, tmp_path):
     with serve(write(tmp_path / "book", files)) as url:
         assert home in get(url).text
         assert "Arms lift." in get(f"{url}/arms").text
+
+
+def test_the_widget_precedes_the_sites_own_and_leaves_the_doctype_first(serve, tmp_path):
+    own = '<script src="https://api.example/widget.js" defer></script>'
+    site = write(tmp_path / "site", {"a.html": f"<html><head>{own}</head><h1>Arms</h1><p>Arms lift loads.</p>"})
+    (site / "b.html").write_bytes("<!-- <head> --><!DOCTYPE html><h1>Café</h1><p>It is open.</p>".encode("utf-16"))
+    with serve(site) as url:
+        assert f'<script src="/widget.js" data-book="default" defer></script>{own}' in get(f"{url}/a.html").text
+        assert re.match("<!-- <head> --><!DOCTYPE html><script .*Café", get(f"{url}/b").text)
+
+
+def test_a_sites_file_under_a_route_is_let_in_by_the_cookie(serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("ASKBOOK_ACCESS_CODE", "robots")
+    files = {"reading.html": "<h1>Arms</h1><p>Arms lift loads.</p>", "figures/arm.png": "picture"}
+    with serve(write(tmp_path / "site", files)) as url:
+        replies = [
+            httpx.get(f"{url}/figures/arm.png", headers={"Cookie": f"askbook-credential={c}"}) for c in ("", "robots")
+        ]
+        assert [reply.text == "picture" for reply in replies] == [False, True]
 
 
 def test_pages_need_the_same_sign_in_as_the_api(serve, tmp_path, monkeypatch):

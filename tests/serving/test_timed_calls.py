@@ -44,4 +44,4 @@ def test_a_store_is_blamed_for_a_hang_only_if_it_had_its_full_time(seconds, rest
         with pytest.raises(TimedOut):
             context.start("store", lambda: free.wait(30), seconds)()
     free.set()
-    assert breakers.is_cooling_down("store") is resting
+    assert breakers.admits("store") is not resting

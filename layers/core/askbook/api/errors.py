@@ -2,14 +2,12 @@
 
 import traceback
 
-from aws_lambda_powertools.event_handler import Response
-from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
 from pydantic import Field
 
 from askbook.editions.books import UnknownBook
 from askbook.errors import AskbookError, EditionError, ReaderLimited, RequestError, SettingsError, Unauthorized
 from askbook.models.base import Frozen
-from askbook.serving.requests import explain
+from askbook.serving.http import JSON, HttpReply, Refusal, content
 
 UNAVAILABLE = "Service temporarily unavailable"
 
@@ -25,39 +23,25 @@ class ErrorReply(Frozen):
     error: Problem
 
 
-class Refusal(RequestError):
-    """A request that no route takes as it stands."""
-
-    def __init__(self, status: int, code: str, message: str, headers: dict[str, str] | None = None) -> None:
-        super().__init__(message)
-        self.status = status
-        self.code = code
-        self.headers = headers
-
-
-def error_response(error: Exception) -> Response[str]:
+def error_reply(error: Exception) -> HttpReply:
     match error:
         case Refusal():
-            return _reply(error.status, Problem(code=error.code, message=str(error)), error.headers)
-        case RequestValidationError():
-            return _reply(422, Problem(code="invalid_request", message=explain(error.errors())))
+            return _reply(error.status, error.code, str(error)).with_headers(error.headers)
         case RequestError():
-            return _reply(422, Problem(code="invalid_request", message=str(error)))
+            return _reply(422, "invalid_request", str(error))
         case Unauthorized():
-            problem = Problem(code="unauthorized", message=str(error), sign_in=error.methods)
-            return _reply(401, problem, {"WWW-Authenticate": "Bearer"})
+            refusal = _reply(401, "unauthorized", str(error), sign_in=error.methods)
+            return refusal.with_headers({"WWW-Authenticate": "Bearer"})
         case UnknownBook():
-            return _reply(404, Problem(code="not_found", message=str(error)))
+            return _reply(404, "not_found", str(error))
         case ReaderLimited():
-            return _reply(
-                429, Problem(code="rate_limited", message=str(error)), {"Retry-After": f"{error.retry_after}"}
-            )
+            return _reply(429, "rate_limited", str(error)).with_headers({"Retry-After": str(error.retry_after)})
         case EditionError() | SettingsError():
-            return _reply(503, Problem(code="unavailable", message=UNAVAILABLE, detail=str(error)))
+            return _reply(503, "unavailable", UNAVAILABLE, detail=str(error))
         case AskbookError():
             # A store's message may name hosts and tables, so only the log has it.
-            return _reply(503, Problem(code="unavailable", message=UNAVAILABLE))
-    return _reply(500, Problem(code="internal", message="askbook has a bug. The server's log says where."))
+            return _reply(503, "unavailable", UNAVAILABLE)
+    return _reply(500, "internal", "askbook has a bug. The server's log says where.")
 
 
 def cause_of(error: Exception) -> str:
@@ -67,5 +51,6 @@ def cause_of(error: Exception) -> str:
     return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__))}"
 
 
-def _reply(status: int, problem: Problem, headers: dict[str, str] | None = None) -> Response[str]:
-    return Response(status, "application/json", ErrorReply(error=problem).model_dump_json(exclude_none=True), headers)
+def _reply(status: int, code: str, message: str, **more: object) -> HttpReply:
+    problem = Problem.model_validate({"code": code, "message": message, **more})
+    return content(JSON, ErrorReply(error=problem).model_dump_json(exclude_none=True), status)

@@ -1,11 +1,10 @@
 """Where a request comes from, and which pages may read the reply. On AWS, API Gateway sets the CORS headers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+from askbook.serving.http import HttpRequest
 from askbook.settings.serving import is_loopback
-
-ALLOW_ORIGIN = "Access-Control-Allow-Origin"
 
 PREFLIGHT = {
     "Access-Control-Allow-Methods": "GET, POST, DELETE",
@@ -16,14 +15,15 @@ PREFLIGHT = {
 _PROXY_HEADERS = {"forwarded", "via", "x-real-ip", "cf-connecting-ip", "true-client-ip"}
 
 
-def may_be_forwarded(headers: Mapping[str, str], protocol: str) -> bool:
+def may_be_forwarded(request: HttpRequest) -> bool:
     """Whether a request that reached a server on loopback may have come from another machine."""
+    headers = request.headers
     pages = [f"http://{headers.get('host', 'localhost')}", *(headers[h] for h in ("origin", "referer") if h in headers)]
     return (
         any(name in _PROXY_HEADERS or name.startswith("x-forwarded-") for name in headers)
         or not all(map(_is_local, pages))
         # With no configuration nginx adds no header and replaces Host, but it speaks HTTP/1.0, as no browser does.
-        or protocol == "HTTP/1.0"
+        or request.protocol == "HTTP/1.0"
     )
 
 
@@ -32,7 +32,7 @@ def origin_headers(origin: str, allowed: Sequence[str], local_pages: bool) -> di
         origin = "*"
     elif origin not in allowed and not (local_pages and _is_local(origin)):
         return {}
-    return {ALLOW_ORIGIN: origin, "Access-Control-Expose-Headers": "Retry-After"}
+    return {"Access-Control-Allow-Origin": origin, "Access-Control-Expose-Headers": "Retry-After"}
 
 
 def _is_local(origin: str) -> bool:

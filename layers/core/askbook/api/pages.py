@@ -2,49 +2,50 @@
 
 import gzip
 import re
-from collections.abc import Callable
 from datetime import UTC, datetime
 
-from aws_lambda_powertools.event_handler import Response
-from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
-
-from askbook.api.assets import accepts_gzip
-from askbook.api.errors import Refusal, error_response
+from askbook.api.call import Call
+from askbook.api.errors import error_reply
 from askbook.editions.books import UnknownBook
 from askbook.errors import EditionError, ReaderLimited, RequestError, Unauthorized
+from askbook.models.editions import BOOK_ID
 from askbook.models.outline import READ
 from askbook.pages import layout
 from askbook.pages.content import open_pages, page_named, visible_page
-from askbook.serving.access import bearer
-from askbook.serving.assistant import Assistant
+from askbook.serving.http import HTML, JSON, HttpReply, HttpRequest, content, not_found
 from askbook.serving.live import OpenEdition
-from askbook.serving.requests import ID_PATTERN, BookRequest
+from askbook.serving.requests import BookRequest
 
 # Should any of the book's text ever get through unescaped, it still runs no script. Any site may frame the pages.
-POLICY = "default-src 'self'; img-src 'self' blob: data:; style-src 'self' 'unsafe-inline'; base-uri 'none'"
+_POLICY = "default-src 'self'; img-src 'self' blob: data:; style-src 'self' 'unsafe-inline'; base-uri 'none'"
+_HEADERS = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "same-origin", "X-Robots-Tag": "noindex"}
 
 
-def page_response(assistant: Callable[[], Assistant], request: APIGatewayProxyEventV2) -> Response[bytes | str]:
-    headers, query = request.headers, request.query_string_parameters
-    credential = bearer(headers)
+def book_page(call: Call) -> HttpReply:
+    request = call.request
     try:
-        reader = assistant().sign_in(str(request.request_context.http.get("sourceIp", "")), credential)
-        book = query.get("book") or None
-        if book and not (len(book) <= 64 and re.fullmatch(ID_PATTERN, book)):
+        reader, book = call.sign_in(), request.query.get("book") or None
+        if book and not re.fullmatch(BOOK_ID, book):
             raise UnknownBook("There is no such book. Check the address.")
-        return _page(assistant().pinned(BookRequest(book=book), reader), reader.as_of or datetime.now(UTC), request)
-    except Unauthorized as refusal:
-        language = headers.get("accept-language", "")[:2].lower()
-        response = _html(401, layout.sign_in_page(refusal, bool(credential), language), request)
-        response.headers["WWW-Authenticate"] = "Bearer"
-        return response
-    except (RequestError, EditionError, ReaderLimited, UnknownBook) as error:
+        live = call.assistant().browse(BookRequest(book=book), reader)
+        return _page(live, reader.as_of or datetime.now(UTC), request)
+    except (Unauthorized, RequestError, EditionError, ReaderLimited) as error:
+        return refusal_page(error, request)
+
+
+def refusal_page(error: Exception, request: HttpRequest) -> HttpReply:
+    """With the status and headers that the API would give the error."""
+    if isinstance(error, Unauthorized):
+        language = request.headers.get("accept-language", "")[:2].lower()
+        page = layout.sign_in_page(error, bool(request.credential), language)
+    else:
         page = layout.notice_page("The page cannot be shown", str(error))
-        return _html(error_response(error).status_code, page, request)
+    status, headers, _ = error_reply(error)
+    return _html(status, page, request).with_headers(headers)
 
 
-def _page(live: OpenEdition, now: datetime, request: APIGatewayProxyEventV2) -> Response[bytes | str]:
-    query = request.query_string_parameters
+def _page(live: OpenEdition, now: datetime, request: HttpRequest) -> HttpReply:
+    query = request.query
     if request.path == "/chat":
         return _html(200, layout.chat_page(live, now), request)
     page = page_named(open_pages(live, now), request.path[len(READ) :])
@@ -56,13 +57,13 @@ def _page(live: OpenEdition, now: datetime, request: APIGatewayProxyEventV2) -> 
 
     shown, is_number = visible_page(live, page), re.fullmatch(r"[1-9][0-9]{0,5}", query["sheet"])
     if not (shown.pdf and is_number and (sheet := draw_sheet(live, shown, int(query["sheet"])))):
-        raise Refusal(404, "not_found", "The page has no such printed sheet.")
-    return Response(200, "application/json", sheet.model_dump_json())
+        raise not_found("The page has no such printed sheet.")
+    return content(JSON, sheet.model_dump_json())
 
 
-def _html(status: int, html: str, request: APIGatewayProxyEventV2) -> Response[bytes | str]:
+def _html(status: int, html: str, request: HttpRequest) -> HttpReply:
     """A long PDF's text fits a Lambda function's reply only when it is compressed."""
-    kind, headers = "text/html; charset=utf-8", {"Content-Security-Policy": POLICY, "Referrer-Policy": "same-origin"}
-    if accepts_gzip(request.headers):
-        return Response(status, kind, gzip.compress(html.encode(), 4), {**headers, "Content-Encoding": "gzip"})
-    return Response(status, kind, html, headers)
+    if request.accepts_gzip:
+        packed = gzip.compress(html.encode(), 4)
+        return content(HTML, packed, status).with_headers(_HEADERS | {"Content-Encoding": "gzip"})
+    return content(HTML, html, status).with_headers(_HEADERS)

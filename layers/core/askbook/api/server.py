@@ -1,7 +1,6 @@
-"""The API under uvicorn: each request becomes the event that API Gateway would send, and runs on a thread."""
+"""The API under uvicorn. Each request runs on a thread, since everything below is synchronous."""
 
 import asyncio
-import base64
 import gc
 import socket
 import sys
@@ -9,22 +8,23 @@ import threading
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import parse_qsl
 
 import uvicorn
 
-from askbook.api.gateway import MAX_BODY, Gateway
-from askbook.api.routes import EventStream
-from askbook.api.teach import TeachApi, is_teach_path
+from askbook.api.call import MAX_BODY, EventStream
+from askbook.api.gateway import Gateway
+from askbook.api.teach import TeachApi
 from askbook.editions.books import book_to_publish
 from askbook.errors import AskbookError, Cancelled, EditionError, ServiceError, SettingsError
 from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.publishing.run import Request
 from askbook.reading.sources.kinds import MIB
-from askbook.serving.assistant import Assistant
+from askbook.serving.http import HttpReply, HttpRequest
 from askbook.serving.question_log import note_server
 from askbook.settings.serving import is_loopback
 
@@ -35,103 +35,54 @@ _UPLOAD_SECONDS = 3600
 _SILENT_SECONDS = 15
 _CLOSING_SECONDS = 1
 
-Scope = Mapping[str, Any]
-Receive = Callable[[], Awaitable[Scope]]
+Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Json], Awaitable[None]]
-
-
-class HttpReply(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-
-class PageRequest(NamedTuple):
-    """A GET or HEAD that may be for a page. If the API has that path too (`is_route`), only a real page should win.
-
-    `from_api` gives the API's reply to the same request at another path.
-    """
-
-    path: str
-    headers: Mapping[str, str]
-    address: str
-    is_route: bool
-    assistant: Callable[[], Assistant]
-    from_api: Callable[[str], HttpReply]
-
-
-Fallback = Callable[[PageRequest], HttpReply | None]
+# Serves the pages that stand beside the API. It sees each GET and HEAD first, and gives None to leave one to the API.
+Site = Callable[[HttpRequest, Gateway], HttpReply | None]
 
 
 class App:
-    """An ASGI application. `fallback` serves the pages that stand beside the API."""
+    """An ASGI application."""
 
-    def __init__(self, gateway: Gateway, teach: TeachApi, fallback: Fallback | None) -> None:
-        self.gateway = gateway
-        self._teach = teach
-        self._fallback = fallback
+    def __init__(self, gateway: Gateway, teach: TeachApi, site: Site | None) -> None:
+        self.gateway, self._teach, self._site = gateway, teach, site
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="askbook-request")
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return
-        loop = asyncio.get_running_loop()
-        is_upload = (scope["method"], scope["path"]) == ("PUT", "/teach/file")
-        limits = await loop.run_in_executor(self._threads, self._upload_limits, scope) if is_upload else ()
-        event = _event(scope, await _read_body(receive, *limits))
+    async def __call__(self, scope: Mapping[str, Any], receive: Receive, send: Send) -> None:
+        loop, request = asyncio.get_running_loop(), _request_of(scope)
+        limits = (MAX_BODY, _BODY_SECONDS)
+        if (request.method, request.path) == ("PUT", "/teach/file"):
+            # Only an instructor may make the server hold a large body.
+            with suppress(AskbookError):
+                book = await loop.run_in_executor(self._threads, self._teach.admit, request)
+                limits = (book.settings.max_upload_mb * MIB, _UPLOAD_SECONDS)
+        request = replace(request, body=await _read_body(receive, *limits))
         parts: asyncio.Queue[HttpReply | None] = asyncio.Queue()
-
-        def send_now(headers: Mapping[str, str], text: str) -> None:
-            loop.call_soon_threadsafe(parts.put_nowait, HttpReply(200, headers, text.encode()))
-
-        stream = EventStream(send_now)
+        stream = EventStream(lambda part: loop.call_soon_threadsafe(parts.put_nowait, part))
         watcher = asyncio.create_task(_cancel_on_disconnect(receive, stream))
-        last = loop.run_in_executor(self._threads, self._reply, event, stream)
+        last = loop.run_in_executor(self._threads, self._reply, request, stream)
         last.add_done_callback(lambda _: parts.put_nowait(None))
         try:
             await _send_reply(send, parts, last)
         finally:
             watcher.cancel()
 
-    def _upload_limits(self, scope: Scope) -> tuple[int, int]:
-        """In bytes and seconds. Only an instructor may make the server hold a large body."""
-        with suppress(AskbookError):
-            return self._teach.admit(_event(scope, b"")).settings.max_upload_mb * MIB, _UPLOAD_SECONDS
-        return MAX_BODY, _BODY_SECONDS
-
-    def _reply(self, event: Json, stream: EventStream) -> HttpReply:
-        http = event["requestContext"]["http"]
-        if self._fallback is None or is_teach_path(http["path"]) or http["method"] not in ("GET", "HEAD"):
-            return self._from_api(event, stream)
-        is_route = "GET" in self.gateway.methods_at(http["path"])
-
-        def from_api(path: str) -> HttpReply:
-            headers = event["headers"] | {"accept-encoding": "identity"}
-            return self._from_api(event | {"rawPath": path, "headers": headers}, stream)
-
-        request = PageRequest(
-            http["path"], event["headers"], http["sourceIp"], is_route, self.gateway.assistant, from_api
-        )
-        # A book may have pages of its own at /health or under /sessions/. A browser that asks for HTML means those.
-        if not is_route or "text/html" in request.headers.get("accept", ""):
-            return self._fallback(request) or self._from_api(event, stream)
-        reply = self._from_api(event, stream)
-        return (self._fallback(request) or reply) if reply.status in (404, 422) else reply
-
-    def _from_api(self, event: Json, stream: EventStream) -> HttpReply:
+    def _reply(self, request: HttpRequest, stream: EventStream) -> HttpReply:
+        if f"{request.path}/".startswith("/teach/"):
+            return self._teach.reply(request)
+        if self._site and request.method in ("GET", "HEAD") and (page := self._site(request, self.gateway)):
+            return page
         try:
-            reply = self._teach(event) if is_teach_path(event["rawPath"]) else self.gateway(event, stream=stream)
+            return self.gateway.reply(request, stream)
         except Cancelled:
-            return HttpReply(499, {}, b"")
-        content = base64.b64decode(reply["body"]) if reply["isBase64Encoded"] else reply["body"].encode()
-        return HttpReply(int(reply["statusCode"]), reply["headers"], content)
+            return HttpReply(499, {})
 
 
-def make_app(ports: Ports, host: str = "127.0.0.1", fallback: Fallback | None = None) -> App:
+def make_app(ports: Ports, host: str = "127.0.0.1", site: Site | None = None) -> App:
     """On any `host` but loopback, or behind a trusted proxy, every request has the limits of a public API."""
     is_public = not is_loopback(host) or bool(ports.settings.trusted_proxies)
     teach = TeachApi(lambda: ports, partial(_start_publish, ports))
-    return App(Gateway(lambda: ports, public=is_public, metrics=False), teach, fallback)
+    return App(Gateway(lambda: ports, public=is_public, metrics=False), teach, site)
 
 
 def _start_publish(ports: Ports, request: Request) -> None:
@@ -168,10 +119,10 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run(
-    ports: Ports, host: str, port: int, fallback: Fallback | None = None, ready: Callable[[str], None] | None = None
+    ports: Ports, host: str, port: int, site: Site | None = None, ready: Callable[[str], None] | None = None
 ) -> None:
     """Load the models and the edition, listen, tell `ready` the address, and serve until interrupted."""
-    app = make_app(ports, host, fallback)
+    app = make_app(ports, host, site)
     try:
         app.gateway.assistant().health()
     except (EditionError, ServiceError) as error:
@@ -203,11 +154,19 @@ def _keep_closing(gateway: Gateway, stopped: threading.Event) -> None:
             gateway.assistant().close_replaced()
 
 
-async def _read_body(receive: Receive, most: int = MAX_BODY, seconds: int | None = None) -> bytes:
-    """Stops once the body is too large or too slow. The gateway then refuses it as too large or as cut-off JSON."""
+def _request_of(scope: Mapping[str, Any]) -> HttpRequest:
+    """Without its body."""
+    query = dict(parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True))
+    headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+    address, protocol = (scope.get("client") or ("",))[0], f"HTTP/{scope['http_version']}"
+    return HttpRequest(scope["method"], scope["path"], query, headers, address, protocol)
+
+
+async def _read_body(receive: Receive, most: int, seconds: int) -> bytes:
+    """Stops once the body is too large or too slow. Its route then refuses it as too large or as cut off."""
     body = bytearray()
     with suppress(TimeoutError):
-        async with asyncio.timeout(seconds or _BODY_SECONDS):
+        async with asyncio.timeout(seconds):
             while len(body) <= most:
                 message = await receive()
                 body += message.get("body", b"")
@@ -224,36 +183,16 @@ async def _cancel_on_disconnect(receive: Receive, stream: EventStream) -> None:
 
 async def _send_reply(send: Send, parts: "asyncio.Queue[HttpReply | None]", last: Awaitable[HttpReply]) -> None:
     """Send the parts of a stream as they come, and then the rest. Most replies have no parts."""
-    if (part := await parts.get()) is None:
-        status, headers, body = await last
-        length = {} if status in (204, 304) else {"Content-Length": str(len(body))}
-        await send(_start(status, {**headers, **length}))
-        await send({"type": "http.response.body", "body": body})
-        return
-    await send(_start(part.status, part.headers))
+    part = await parts.get()
+    first = part or await last
+    if not part and first.status not in (204, 304):
+        first = first.with_headers({"Content-Length": str(len(first.data))})
+    headers = [(name.lower().encode(), value.encode("latin-1")) for name, value in first.headers.items()]
+    await send({"type": "http.response.start", "status": first.status, "headers": headers})
     while part:
-        await send({"type": "http.response.body", "body": part.body, "more_body": True})
+        await send({"type": "http.response.body", "body": part.data, "more_body": True})
         try:
             part = await asyncio.wait_for(parts.get(), _SILENT_SECONDS)
         except TimeoutError:
-            part = HttpReply(200, {}, b":\n\n")  # A comment, so that a proxy does not give up on a slow model.
-    await send({"type": "http.response.body", "body": (await last).body})
-
-
-def _start(status: int, headers: Mapping[str, str]) -> Json:
-    lines = {name.lower(): value for name, value in headers.items()}
-    encoded = [(name.encode(), value.encode("latin-1")) for name, value in lines.items()]
-    return {"type": "http.response.start", "status": status, "headers": encoded}
-
-
-def _event(scope: Scope, body: bytes) -> Json:
-    http = {"method": scope["method"], "path": scope["path"], "sourceIp": (scope.get("client") or ("",))[0]}
-    return {
-        "version": "2.0",
-        "rawPath": scope["path"],
-        "queryStringParameters": dict(parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True)),
-        "headers": {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]},
-        "requestContext": {"stage": "$default", "http": {**http, "protocol": f"HTTP/{scope.get('http_version')}"}},
-        "body": base64.b64encode(body).decode(),
-        "isBase64Encoded": True,
-    }
+            part = HttpReply(200, {}, ":\n\n")  # A comment, so that a proxy does not give up on a slow model.
+    await send({"type": "http.response.body", "body": (await last).data})

@@ -1,7 +1,5 @@
-"""The routes under /teach, as a function of an API Gateway event. On a stack they have a Lambda of their own."""
+"""The routes under /teach. On a stack they have a Lambda of their own."""
 
-import base64
-import json
 import logging
 import re
 import secrets
@@ -12,10 +10,9 @@ from itertools import islice
 from typing import TypeVar
 from urllib.parse import urlencode
 
-from aws_lambda_powertools.event_handler import Response
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from askbook.api.errors import Refusal, cause_of, error_response
+from askbook.api.errors import cause_of, error_reply
 from askbook.editions.books import book_of, for_book
 from askbook.editions.files import load_config
 from askbook.editions.pointer import live_edition
@@ -27,8 +24,8 @@ from askbook.models.base import Frozen
 from askbook.models.config import BookConfig
 from askbook.models.prompts import Json
 from askbook.ports import Ports
-from askbook.serving.access import bearer
-from askbook.serving.context import Breakers, RequestContext
+from askbook.serving.context import RequestContext
+from askbook.serving.http import HTML, JSON, HttpReply, HttpRequest, Refusal, content, json_content, not_found
 from askbook.serving.own_tokens import mint, signed_in_link, signing_key
 from askbook.serving.requests import Id, explain
 from askbook.serving.tokens import TokenChecker
@@ -44,7 +41,6 @@ Body = TypeVar("Body", bound=BaseModel)
 UploadUrl = Callable[[str, Upload], str]
 
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
-_HTML = "text/html; charset=utf-8"
 _HOW_TO_ENTER = "Open this page from your course in the LMS, or from the link that `askbook teach` prints."
 # A Lambda's reply may be 6 MB.
 _LISTED_QUESTIONS = 1000
@@ -68,63 +64,61 @@ class TeachApi:
     upload_url: UploadUrl | None = None
 
     def __call__(self, event: Json) -> Json:
-        try:
-            reply = self._reply(event)
-        except Exception as error:
-            reply = error_response(error)
-            if reply.status_code >= 500:
-                logging.getLogger(__name__).error("%s", without_keys(self.open_ports().settings, cause_of(error)))
-        headers = _HEADERS | dict(reply.headers)
-        return {"statusCode": reply.status_code, "headers": headers, "body": reply.body, "isBase64Encoded": False}
+        return self.reply(HttpRequest.from_event(event)).as_event()
 
-    def admit(self, event: Json) -> Ports:
+    def reply(self, request: HttpRequest) -> HttpReply:
+        try:
+            reply = self._route(request)
+        except Exception as error:
+            reply = error_reply(error)
+            if reply.status >= 500:
+                logging.getLogger(__name__).error("%s", without_keys(self.open_ports().settings, cause_of(error)))
+        return reply.with_headers(_HEADERS)
+
+    def admit(self, request: HttpRequest) -> Ports:
         """The ports of the book that the request names, if its sender teaches that book. A class code never does."""
-        ports, address = self.open_ports(), event["requestContext"]["http"]["sourceIp"]
-        token, tokens = bearer(event["headers"]), TokenChecker(ports.settings, ports.state)
-        if not token or not tokens.is_token(token):
+        ports, token = self.open_ports(), request.credential
+        if not token or not TokenChecker.is_token(token):
             raise Unauthorized(_HOW_TO_ENTER, ("token",))
-        secret = None if tokens.is_own(token) else ports.secret("token_secret")
-        taught = tokens.reader(RequestContext(ports.settings, Breakers()), address, token, secret, ("token",)).teaches
-        book = _query(event).get("book") or min(taught, default="")
+        taught = TokenChecker(ports).reader(RequestContext(ports.settings), request.address, token).teaches
+        book = request.query.get("book") or min(taught, default="")
         if book not in taught:
             raise Refusal(403, "forbidden", f"You do not teach this book. {_HOW_TO_ENTER}")
         return for_book(ports, book)
 
-    def _reply(self, event: Json) -> Response[str]:
-        method, path = event["requestContext"]["http"]["method"], event["rawPath"].removeprefix("/teach").strip("/")
+    def _route(self, request: HttpRequest) -> HttpReply:
+        method, path = request.method, request.path.removeprefix("/teach").strip("/")
         if (method, path) == ("GET", ""):
             html, policy = page()
-            return Response(200, _HTML, html, {"Content-Security-Policy": policy})
-        book = self.admit(event)
+            return content(HTML, html).with_headers({"Content-Security-Policy": policy})
+        book = self.admit(request)
         match method, path:
             case "GET", "book":
-                return _json(overview(book))
+                return json_content(overview(book))
             case "GET", "report" | "report.html":
-                return _report(book, _query(event), as_page=path == "report.html")
+                return _report(book, request.query, as_page=path == "report.html")
             case "GET", "handoffs":
-                return _json({"groups": notes.waiting(book)})
+                return json_content({"groups": notes.waiting(book)})
             case "GET", "askbook.toml":
                 live = live_edition(book.state)
-                return Response(
-                    200, "application/toml", as_toml(load_config(book.blobs, live) if live else BookConfig())
-                )
+                return content("application/toml", as_toml(load_config(book.blobs, live) if live else BookConfig()))
             case "POST", "preview":
-                return _json({"url": self._preview(book, _body(event, _Preview).at or datetime.now(UTC))})
+                return json_content({"url": self._preview(book, _body(request, _Preview).at or datetime.now(UTC))})
             case "POST", "uploads":
-                return _json(self._uploads(book, _body(event, changes.Offer)))
+                return json_content(self._uploads(book, _body(request, changes.Offer)))
             case "PUT", "file" if not self.upload_url:
-                return _store(book, event)
+                return _store(book, request)
             case "POST", _:
-                self._act(book, path, event)
-                return _json(overview(book))
-        raise _no_route()
+                self._act(book, path, request)
+                return json_content(overview(book))
+        raise not_found("There is no such route.")
 
-    def _act(self, book: Ports, action: str, event: Json) -> None:
+    def _act(self, book: Ports, action: str, request: HttpRequest) -> None:
         match action:
             case "change":
-                changes.change(book, self.start, _body(event, changes.Change))
+                changes.change(book, self.start, _body(request, changes.Change))
             case "confirm":
-                changes.confirm(book, self.start, _body(event, _Confirmation).run)
+                changes.confirm(book, self.start, _body(request, _Confirmation).run)
             case "discard":
                 changes.discard(book, self.start)
             case "rollback":
@@ -132,15 +126,15 @@ class TeachApi:
             case "publish":
                 changes.publish(book, self.start)
             case "notes/save":
-                notes.save_note(book, self.start, _body(event, notes.NoteEdit))
+                notes.save_note(book, self.start, _body(request, notes.NoteEdit))
             case "notes/withdraw":
-                notes.withdraw(book, self.start, _body(event, notes.Ids))
+                notes.withdraw(book, self.start, _body(request, notes.Ids))
             case "notes/publish":
                 notes.publish_notes(book, self.start)
             case "handoffs/dismiss":
-                notes.dismiss(book, _body(event, notes.Ids))
+                notes.dismiss(book, _body(request, notes.Ids))
             case _:
-                raise _no_route()
+                raise not_found("There is no such route.")
 
     def _uploads(self, book: Ports, offer: changes.Offer) -> Json:
         url_of, accepted = self.upload_url or _own_url, changes.accept(book, offer)
@@ -156,11 +150,7 @@ class TeachApi:
         return signed_in_link("/chat", name, token)
 
 
-def is_teach_path(path: str) -> bool:
-    return path == "/teach" or path.startswith("/teach/")
-
-
-def _report(book: Ports, query: Mapping[str, str], as_page: bool) -> Response[str]:
+def _report(book: Ports, query: Mapping[str, str], as_page: bool) -> HttpReply:
     if not re.fullmatch(r"([1-9][0-9]{0,4})?", days := query.get("days", "")):
         raise RequestError("`days` must be a whole number, from 1.")
     with open_log(book, int(days) if days else None) as log:
@@ -173,41 +163,24 @@ def _report(book: Ports, query: Mapping[str, str], as_page: bool) -> Response[st
             caveats.append(f"The figures count every question, but only the newest {_LISTED_QUESTIONS:,} are listed.")
         report = report.model_copy(update={"notes": tuple(caveats)})
         if as_page:
-            return Response(200, _HTML, "".join(as_html(report, newest, server="")))
-        return Response(200, "application/json", "".join(as_json(report, newest)))
+            return content(HTML, "".join(as_html(report, newest, server="")))
+        return content(JSON, "".join(as_json(report, newest)))
 
 
 def _own_url(book: str, upload: Upload) -> str:
     return f"/teach/file?{urlencode({'book': book, 'id': upload.id, 'size': upload.size})}"
 
 
-def _store(book: Ports, event: Json) -> Response[str]:
-    query, data = _query(event), _bytes(event)
+def _store(book: Ports, request: HttpRequest) -> HttpReply:
+    query, data = request.query, request.body
     if not re.fullmatch(r"[0-9]{1,12}-[0-9a-f]{16}", query.get("id", "")) or query.get("size") != str(len(data)):
         raise RequestError("The file did not arrive whole, or is over the limit. Upload it again.")
     changes.store(book, query["id"], data)
-    return _json({})
+    return json_content({})
 
 
-def _query(event: Json) -> Mapping[str, str]:
-    return event.get("queryStringParameters") or {}
-
-
-def _bytes(event: Json) -> bytes:
-    body: str = event.get("body") or ""
-    return base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="replace")
-
-
-def _body(event: Json, kind: type[Body]) -> Body:
+def _body(request: HttpRequest, kind: type[Body]) -> Body:
     try:
-        return kind.model_validate_json(_bytes(event))
+        return kind.model_validate_json(request.body)
     except ValidationError as error:
         raise RequestError(explain(error.errors())) from None
-
-
-def _json(value: Json) -> Response[str]:
-    return Response(200, "application/json", json.dumps(value))
-
-
-def _no_route() -> Refusal:
-    return Refusal(404, "not_found", "There is no such route.")

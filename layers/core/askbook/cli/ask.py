@@ -51,8 +51,8 @@ def chat_command(stack: str | None, **options: Any) -> None:
     Ctrl-C stops an answer; /new starts afresh; /quit or Ctrl-D leaves.
     """
     assistant = assistant_for(stack)
-    health = assistant.health(from_options(BookRequest, book=options["book"]))
-    warn(f"Ask about the book ({health.pages} pages). /new starts afresh; /quit leaves.")
+    assistant.health(from_options(BookRequest, book=options["book"]))
+    warn("Ask about the book. /new starts afresh; /quit leaves.")
     session, failed = None, False
     for line in _lines():
         if line == "/new":
@@ -111,7 +111,7 @@ def search_command(query: tuple[str, ...], stack: str | None, as_json: bool, **o
 @common.stack_option
 def mcp_command(book: str | None, stack: str | None) -> None:
     """Serve the book to other agents, as an MCP server on stdio."""
-    from askbook.api.mcp.tools import make_server  # The MCP SDK is slow to import.
+    from askbook.api.mcp import make_server  # The MCP SDK is slow to import.
 
     assistant = assistant_for(stack)
     make_server(assistant.ask, assistant.search, book, metadata.version("askbook")).run("stdio")

@@ -12,7 +12,7 @@ from askbook.evaluation.judging import SEARCH_DEPTH
 from askbook.models.answers import Question, ScoredPassage, Turn
 from askbook.models.editions import Edition
 from askbook.ports import Ports
-from askbook.serving.context import Breakers, RequestContext
+from askbook.serving.context import RequestContext
 from askbook.serving.guard import Guard, make_toolkit
 from askbook.serving.live import load_models, open_edition
 
@@ -42,7 +42,7 @@ class Bench:
     def run(self, work: Callable[[Toolkit], T], without: Collection[str] = ()) -> Outcome[T]:
         """Raises RateLimited for the caller to retry, since a degraded answer would distort the scores."""
         settings = self._ports.settings
-        context = RequestContext(settings, Breakers())
+        context = RequestContext(settings)
         context.degraded.update(without)
         # An author checks chapters before their release date too.
         view = self._edition.contents.view(now=WHEN_ALL_IS_OPEN)

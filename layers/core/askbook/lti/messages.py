@@ -6,12 +6,14 @@ from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 import jwt
+from jwt.types import Options
 from pydantic import AfterValidator, Field, ValidationError
 
 from askbook.errors import RequestError
 from askbook.lti.registry import Platform
 from askbook.models.base import Frozen
 from askbook.models.prompts import Json
+from askbook.serving.tokens import verified_claims
 from askbook.settings.serving import secure_url
 
 ALGORITHM = "RS256"
@@ -21,9 +23,8 @@ AGAIN = "Go back to your course and open the link again."
 TELL = "Tell your instructor, or whoever set askbook up."
 
 _DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
+_OPTIONS: Options = {"require": ["exp", "iat", "aud"], "verify_aud": False}
 _TITLE = "Ask the book"
-# Seconds by which the LMS's clock may be ahead of ours.
-_CLOCK_SKEW = 60
 # Only roles in this course count. A student here may be an instructor of the institution, or of another course.
 _TEACHING_ROLES = {
     f"http://purl.imsglobal.org/vocab/lis/v2/membership#{role}"
@@ -64,28 +65,17 @@ class Launch(Frozen):
 
 
 def read_launch(id_token: str, key: Json, platform: Platform) -> Launch:
-    """Raises Refused unless the platform signed the token for askbook, and it is still valid."""
+    """Raises LaunchRefused unless the platform signed the token for askbook, and it is still valid."""
     try:
-        claims = jwt.decode(
-            id_token,
-            jwt.PyJWK(key, ALGORITHM),
-            [ALGORITHM],
-            {"require": ["exp", "iat"]},
-            audience=platform.client_id,
-            issuer=[platform.issuer, f"{platform.issuer}/"],
-            leeway=_CLOCK_SKEW,
-        )
-        # PyJWT allows the skew at both ends, but a launch must not outlive its `exp`.
-        if float(claims["exp"]) <= time.time():
-            raise jwt.ExpiredSignatureError
+        claims = verified_claims(id_token, jwt.PyJWK(key, ALGORITHM), ALGORITHM, _OPTIONS, platform.issuer)
+        audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
         # A token with several audiences names the one that it is for in `azp`.
-        if claims.get("azp", claims["aud"]) not in (platform.client_id, [platform.client_id]):
-            raise jwt.InvalidAudienceError
+        meant = [claims["azp"]] if "azp" in claims else audiences
+        if platform.client_id not in audiences or meant != [platform.client_id]:
+            raise LaunchRefused(f"This launch was meant for another tool. {TELL}")
         return Launch.model_validate(claims)
     except jwt.ExpiredSignatureError:
         raise LaunchRefused(f"{EXPIRED} {AGAIN}") from None
-    except jwt.InvalidAudienceError:
-        raise LaunchRefused(f"This launch was meant for another tool. {TELL}") from None
     except jwt.PyJWTError as error:
         raise LaunchRefused(f"This launch could not be verified ({error}). {TELL}") from None
     except ValidationError as error:

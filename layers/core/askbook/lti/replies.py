@@ -1,13 +1,13 @@
-"""The redirects and small pages that a browser is sent during a launch."""
+"""The small pages that a browser is sent during a launch."""
 
 import json
 import secrets
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
-from typing import NamedTuple
 
 from askbook.models.prompts import Json
+from askbook.serving.http import HTML, HttpReply
 
 _STYLE = (
     ":root { color-scheme: light dark; font: 1rem/1.5 system-ui, sans-serif; background: Canvas }"
@@ -16,21 +16,19 @@ _STYLE = (
 )
 
 
-class LtiReply(NamedTuple):
-    status: int
-    headers: dict[str, str]
-    body: str = ""
+def error_page(error: Exception, status: int) -> HttpReply:
+    """`status` is what the API would give for the error."""
+    if status >= 500:
+        advice = "Try again in a few minutes. If it goes on, tell whoever set askbook up: its log has the cause."
+        return notice(status, "askbook is not available", advice)
+    return notice(400 if status == 422 else status, "askbook could not sign you in", str(error))
 
 
-def redirect(status: int, url: str) -> LtiReply:
-    return LtiReply(status, {"Location": url})
-
-
-def notice(status: int, title: str, *paragraphs: str) -> LtiReply:
+def notice(status: int, title: str, *paragraphs: str) -> HttpReply:
     return _page(status, title, "".join(f"<p>{escape(text)}</p>" for text in paragraphs))
 
 
-def step(task: Json, action: str, fields: Mapping[str, str]) -> LtiReply:
+def step(task: Json, action: str, fields: Mapping[str, str]) -> HttpReply:
     """A page on which `steps.js` does the `task`. Its form is shown only to a login that cannot go on in a frame."""
     inputs = "".join(f'<input type="hidden" name="{escape(k)}" value="{escape(v)}">' for k, v in fields.items())
     form = (
@@ -42,10 +40,10 @@ def step(task: Json, action: str, fields: Mapping[str, str]) -> LtiReply:
     return _page(200, "Opening askbook", form, Path(__file__).with_name("steps.js").read_text(encoding="utf-8"))
 
 
-def _page(status: int, title: str, content: str, script: str = "") -> LtiReply:
+def _page(status: int, title: str, content: str, script: str = "") -> HttpReply:
     nonce = secrets.token_urlsafe()
     headers = {
-        "Content-Type": "text/html; charset=utf-8",
+        "Content-Type": HTML,
         "Content-Security-Policy": f"default-src 'none'; style-src 'nonce-{nonce}'; script-src 'nonce-{nonce}'",
         # With no-referrer, the page's own form would be posted with no origin, and the launch checks that origin.
         "Referrer-Policy": "strict-origin",
@@ -55,4 +53,4 @@ def _page(status: int, title: str, content: str, script: str = "") -> LtiReply:
         f'<title>{escape(title)}</title><style nonce="{nonce}">{_STYLE}</style>'
         f"<main><h1>{escape(title)}</h1>{content}</main>"
     )
-    return LtiReply(status, headers, body + (script and f'<script type="module" nonce="{nonce}">{script}</script>'))
+    return HttpReply(status, headers, body + (script and f'<script type="module" nonce="{nonce}">{script}</script>'))

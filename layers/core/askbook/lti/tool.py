@@ -9,9 +9,8 @@ import hmac
 import secrets
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from urllib.parse import urlencode, urlsplit
+from functools import cached_property, lru_cache
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -24,29 +23,20 @@ from askbook.errors import AskbookError, Unavailable
 from askbook.lti import messages, registry, replies
 from askbook.lti.messages import AGAIN, ALGORITHM, EXPIRED, LTI, TELL, Launch, LaunchRefused
 from askbook.lti.registry import Platform
-from askbook.lti.replies import LtiReply
 from askbook.models.base import Frozen, Stored
 from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.serving import own_tokens
-from askbook.serving.context import Breakers, RequestContext
+from askbook.serving.context import RequestContext
+from askbook.serving.http import HttpReply, HttpRequest, json_content
 from askbook.serving.issuer import IssuerKeys
+from askbook.settings.serving import is_loopback
 
 SIGNED_IN_SECONDS = 4 * 3600
 _LOGIN_SECONDS = 600
 _LOGIN_FIELDS = ("iss", "client_id", "lti_deployment_id", "login_hint", "lti_message_hint")
+_FOR_AN_LMS = "This address is for an LMS. Open askbook from the link in your course."
 _USED = f"This launch has been used already. {AGAIN}"
-
-
-@dataclass(frozen=True)
-class Visit:
-    """A browser's request. `address` is askbook's own origin, and `sender` that of the page that posted the form."""
-
-    address: str
-    fields: Mapping[str, str]
-    cookies: Mapping[str, str]
-    sender: str | None
-    is_framed: bool
 
 
 class _Login(Frozen):
@@ -81,40 +71,52 @@ class LtiTool:
         self._state = ports.state
         self._platform_keys: dict[str, IssuerKeys] = {}
 
-    def login(self, visit: Visit) -> LtiReply:
-        given = {name: value for name in _LOGIN_FIELDS if (value := visit.fields.get(name))}
+    def reply(self, request: HttpRequest) -> HttpReply:
+        form = dict(parse_qsl(request.body.decode(errors="replace"), keep_blank_values=True))
+        match request.method, request.path:
+            case _, "/lti/login":
+                return self._login(request, {**request.query, **form})
+            case "POST", "/lti/launch":
+                return self._launch(request, form)
+            case _, "/lti/keys":
+                public = {name: self._key[name] for name in ("kty", "kid", "n", "e")}
+                return json_content({"keys": [public | {"alg": ALGORITHM, "use": "sig"}]})
+            case _, "/lti/config":
+                return json_content(messages.canvas_config(_own_address(request)))
+        raise LaunchRefused(_FOR_AN_LMS)  # A bookmark of a launch, or a reload.
+
+    def _login(self, request: HttpRequest, fields: Mapping[str, str]) -> HttpReply:
+        given = {name: value for name in _LOGIN_FIELDS if (value := fields.get(name))}
         if not given.keys() >= {"iss", "login_hint"}:
-            raise LaunchRefused("This address is for an LMS. Open askbook from the link in your course.")
+            raise LaunchRefused(_FOR_AN_LMS)
         platform, proof = self._platform_for_login(given), secrets.token_urlsafe()
         login = _Login(
             issuer=platform.issuer,
             client_id=platform.client_id,
             nonce=secrets.token_hex(16),
             proof_hash=_hash(proof),
-            storage_target=visit.fields.get("lti_storage_target"),
+            storage_target=fields.get("lti_storage_target"),
             exp=int(time.time()) + _LOGIN_SECONDS,
         )
-        request = {
+        asked = {
             "scope": "openid",
             "response_type": "id_token",
             "response_mode": "form_post",
             "prompt": "none",
             "client_id": platform.client_id,
-            "redirect_uri": f"{visit.address}/lti/launch",
+            "redirect_uri": f"{_own_address(request)}/lti/launch",
             "state": jwt.encode(login.model_dump(), self._derived("state"), own_tokens.ALGORITHM),
             "nonce": login.nonce,
         } | {name: value for name, value in given.items() if name.endswith("_hint")}
-        url = f"{platform.auth_url}{'&' if '?' in platform.auth_url else '?'}{urlencode(request)}"
-        reply = replies.redirect(302, url)
-        if visit.is_framed or login.storage_target:
+        url = f"{platform.auth_url}{'&' if '?' in platform.auth_url else '?'}{urlencode(asked)}"
+        reply = HttpReply(302, {"Location": url})
+        if request.headers.get("sec-fetch-dest") in ("iframe", "frame") or login.storage_target:
             # Whether a new window is needed must be learnt now, since an LMS may take its hints only once.
             reply = replies.step({"login": url, "proof": proof, "storage": login.storage(platform)}, "login", given)
         cookie = f"{login.proof_name}={proof}; Max-Age={_LOGIN_SECONDS}; Path=/lti/"
-        reply.headers["Set-Cookie"] = f"{cookie}; HttpOnly; Secure; SameSite=None; Partitioned"
-        return reply
+        return reply.with_headers({"Set-Cookie": f"{cookie}; HttpOnly; Secure; SameSite=None; Partitioned"})
 
-    def launch(self, visit: Visit) -> LtiReply:
-        fields = visit.fields
+    def _launch(self, request: HttpRequest, fields: Mapping[str, str]) -> HttpReply:
         if error := fields.get("error"):
             raise LaunchRefused(
                 f"The LMS did not sign you in ({error[:40]}). Sign in to it again, and open the link again."
@@ -125,8 +127,8 @@ class LtiTool:
         if self._state.get(used):
             raise LaunchRefused(_USED)
         # Only askbook's own page may post the proof. Another site could post its own, and sign a visitor in as itself.
-        posted = fields.get("proof") if visit.sender == visit.address else None
-        proof = visit.cookies.get(login.proof_name, posted)
+        posted = fields.get("proof") if request.headers.get("origin") == _own_address(request) else None
+        proof = request.cookies.get(login.proof_name, posted)
         if proof is None and login.storage_target:
             again = {"state": fields["state"], "id_token": fields["id_token"], "proof": ""}
             return replies.step({"storage": login.storage(platform)}, "launch", again)
@@ -138,12 +140,8 @@ class LtiTool:
         if not self._state.replace(used, {}, None, login.exp + quotas.MINUTE):
             raise LaunchRefused(_USED)
         if launch.message_type == "LtiDeepLinkingRequest":
-            return self._give_link(launch, platform, visit.address)
+            return self._give_link(launch, platform, _own_address(request))
         return self._open_book(launch, platform)
-
-    def public_keys(self) -> Json:
-        public = {name: self._key[name] for name in ("kty", "kid", "n", "e")}
-        return {"keys": [public | {"alg": ALGORITHM, "use": "sig"}]}
 
     def _platform_for_login(self, given: Mapping[str, str]) -> Platform:
         found = registry.find_platforms(self._state, given["iss"], given.get("client_id"))
@@ -182,14 +180,14 @@ class LtiTool:
             url, IssuerKeys(settings.model_copy(update={"jwks_url": url}), self._state)
         )
         try:
-            key = keys.find(RequestContext(settings, Breakers()), key_id)
+            key = keys.find(RequestContext(settings), key_id)
         except AskbookError as error:
             raise Unavailable(f"The LMS's keys cannot be read at {url}. Check it in `askbook lti list`.") from error
         if key is None:
             raise LaunchRefused(f"This launch was signed with a key that the LMS does not list. {TELL}")
         return key
 
-    def _open_book(self, launch: Launch, platform: Platform) -> LtiReply:
+    def _open_book(self, launch: Launch, platform: Platform) -> HttpReply:
         course = registry.course_id(platform, launch.context.id)
         link = registry.link_of(self._state, course)
         teaches = [link.book] if launch.is_instructor and link.teach else []
@@ -203,9 +201,10 @@ class LtiTool:
         # Keyed, because some LMSs number their users, and a plain hash of a number is easily undone.
         pseudonym = self._derived(f"reader {course} {launch.sub}")
         token = own_tokens.mint(self._secret, pseudonym, SIGNED_IN_SECONDS, [link.book], teaches)
-        return replies.redirect(303, own_tokens.signed_in_link("/teach" if teaches else "/chat", link.book, token))
+        page = "/teach" if teaches else "/chat"
+        return HttpReply(303, {"Location": own_tokens.signed_in_link(page, link.book, token)})
 
-    def _give_link(self, launch: Launch, platform: Platform, address: str) -> LtiReply:
+    def _give_link(self, launch: Launch, platform: Platform, address: str) -> HttpReply:
         if not launch.is_instructor or not (asked := launch.deep_linking):
             raise LaunchRefused("Only an instructor can add askbook to a course. Ask yours to do so.")
         claims = messages.deep_linking_response(launch, asked, platform, address)
@@ -233,6 +232,19 @@ class LtiTool:
             return _ToolKey(jwk=jwk | {"kid": secrets.token_hex(8)})
 
         return change_record(self._state, (registry.GROUP, "tool key"), kept_or_new).jwk
+
+
+@lru_cache(maxsize=1)
+def tool_for(ports: Ports) -> LtiTool:
+    """One is kept, so that the keys are not read again for each launch."""
+    return LtiTool(ports)
+
+
+def _own_address(request: HttpRequest) -> str:
+    """A false Host misleads only its sender, since an LMS posts a launch to no address but those registered with it."""
+    host, scheme = request.headers.get("host", "localhost"), request.headers.get("x-forwarded-proto")
+    is_plain = is_loopback(urlsplit(f"//{host}").hostname or "") and scheme != "https"
+    return f"{'http' if is_plain else 'https'}://{host}"
 
 
 def _hash(proof: str) -> str:

@@ -2,7 +2,6 @@
 
 import hmac
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -36,6 +35,10 @@ class Reader:
     teaches: frozenset[str] = frozenset()
     as_of: datetime | None = None
 
+    @property
+    def is_signed_in(self) -> bool:
+        return bool(self.id or self.has_code)
+
     def may_read(self, book: str) -> bool:
         if self == AUTHOR or book in self.teaches:
             return True
@@ -44,12 +47,8 @@ class Reader:
 
 # At the command line or in Python. Whoever can open the stores needs no sign-in, and has no limit of their own.
 AUTHOR = Reader()
-
-
-def bearer(headers: Mapping[str, str]) -> str | None:
-    """The class code or token of a request. Header names are in lower case."""
-    scheme, _, credential = headers.get("authorization", "").strip().partition(" ")
-    return credential.strip() if scheme.lower() == "bearer" else None
+# Has not signed in to an API that asks for it.
+STRANGER = Reader(books=frozenset(), is_public=True)
 
 
 class SignIn:
@@ -58,12 +57,12 @@ class SignIn:
         self._limits = limits
 
     def reader(self, context: RequestContext, address: str, credential: str | None, is_public: bool) -> Reader:
-        code, secret = self._ports.secret("access_code"), self._ports.secret("token_secret")
-        ways = {"code": code, "token": secret or self._ports.settings.token_issuer}
+        code = self._ports.secret("access_code")
+        ways = {"code": code, "token": self._ports.secret("token_secret") or self._ports.settings.token_issuer}
         methods = tuple(method for method, is_set in ways.items() if is_set)
         # askbook's own tokens count even when the API is open, since nothing else opens a course's book.
         if credential and "." in credential and self._tokens.is_own(credential):
-            return self._tokens.reader(context, address, credential, secret, ("token",))
+            return self._tokens.reader(context, address, credential)
         if not methods:
             return Reader(address, is_public=is_public)
         if not credential:
@@ -71,7 +70,7 @@ class SignIn:
             raise Unauthorized(f"This book is for enrolled readers. Send {wanted} as `Authorization: Bearer`.", methods)
         # An author who has set up sign-in expects other people, however their requests arrive.
         if "token" in methods and self._tokens.is_token(credential):
-            return self._tokens.reader(context, address, credential, secret, methods)
+            return self._tokens.reader(context, address, credential, methods)
         if not code:
             raise Unauthorized("That is not a token.", methods)
         is_right = hmac.compare_digest(code.encode(), credential.encode(errors="replace"))
@@ -85,4 +84,4 @@ class SignIn:
         # PyJWT loads a cryptography library, which would slow the cold start of an API that takes no tokens.
         from askbook.serving.tokens import TokenChecker
 
-        return TokenChecker(self._ports.settings, self._ports.state)
+        return TokenChecker(self._ports)

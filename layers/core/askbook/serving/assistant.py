@@ -8,20 +8,21 @@ from functools import partial
 from askbook.answering.pipeline import respond
 from askbook.answering.toolkit import Delivery
 from askbook.editions.books import for_book
-from askbook.editions.instructor_notes import notes_of
-from askbook.errors import EditionError
+from askbook.editions.instructor_notes import notes_of, notes_url
 from askbook.models.answers import Answer, Diagnostics, Question, Result, SearchResult
+from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.events import Listener
 from askbook.models.figures import Picture
 from askbook.ports import Ports
-from askbook.serving import question_log, replies, sessions
+from askbook.serving import question_log, replies, requests, sessions
 from askbook.serving.access import AUTHOR, Reader, SignIn
-from askbook.serving.cache import AnswerCache, InFlight
+from askbook.serving.cache import AnswerCache
 from askbook.serving.context import Breakers, RequestContext
 from askbook.serving.guard import Guard, make_toolkit
+from askbook.serving.http import not_found
 from askbook.serving.limits import Allowance, Limits
-from askbook.serving.live import OpenEdition, Shelf, visible_picture
-from askbook.serving.requests import AskRequest, BookRequest, FeedbackRequest, HandoffRequest, SearchRequest
+from askbook.serving.live import OpenEdition, Shelf, is_under, visible_picture
+from askbook.serving.requests import AskRequest, BookRequest, SessionRequest
 from askbook.serving.scope.notices import scope_notice
 from askbook.serving.scope.view import View
 from askbook.serving.trace import Observer, trace_of
@@ -40,7 +41,6 @@ class Assistant:
         self._shelf = Shelf(ports)
         self._limits = Limits(self._state, self._settings)
         self._sign_in = SignIn(ports, self._limits)
-        self._in_flight: InFlight = {}
 
     def sign_in(self, address: str, credential: str | None, is_public: bool = True) -> Reader:
         """The reader behind a request from the network. Raises Unauthorized if sign-in is on and they have not."""
@@ -61,14 +61,15 @@ class Assistant:
         book = self._shelf.choose(context, reader, request)
         admitted()
         session = memory.session(book)
-        guard = self._guard(context, reader, request.browser_id or request.session_id)
+        allowance = Allowance(self._limits, context, reader, request.browser_id or request.session_id)
+        guard = Guard(self._settings, context, allowance)
 
         def answer_from(live: OpenEdition) -> tuple[Question, View, Result, AnswerCache]:
             view = live.contents.view(request.scope, request.page_url, reader.as_of)
             question = request.as_question(session.history(live.edition.id)).model_copy(update={"as_of": reader.as_of})
-            cache = AnswerCache(live, view, context, self._in_flight)
+            cache = AnswerCache(live, view, context)
             toolkit = replace(make_toolkit(live, view, guard), delivery=delivery, remember=cache.for_edition)
-            guard.expect(live.ports.reranker, next(iter(live.ports.generators), None))
+            allowance.expect(live.ports.reranker, next(iter(live.ports.generators), None))
             result = cache.for_question(question, partial(respond, question, toolkit))
             if result.draft.status == "not_found" and not result.draft.small_talk:
                 notice = scope_notice(view, question.text, result.draft.notice, reader.as_of)
@@ -95,14 +96,14 @@ class Assistant:
         self._observe(trace_of(self._settings, context, answer, result.diagnostics, cache.was_hit))
         return answer
 
-    def search(self, request: SearchRequest, reader: Reader = AUTHOR) -> SearchResult:
+    def search(self, request: requests.SearchRequest, reader: Reader = AUTHOR) -> SearchResult:
         context, book = self._begin(reader, request)
-        guard = self._guard(context, reader)
+        allowance = Allowance(self._limits, context, reader)
 
         def search_in(live: OpenEdition) -> SearchResult:
             view = live.contents.view(request.scope, request.page_url, reader.as_of)
-            retriever = make_toolkit(live, view, guard).retriever
-            guard.expect(live.ports.reranker)
+            retriever = make_toolkit(live, view, Guard(self._settings, context, allowance)).retriever
+            allowance.expect(live.ports.reranker)
             passages = retriever.retrieve(request.as_question(), request.k).passages
             return SearchResult(passages=passages, edition=live.edition.id, book=book, degraded=context.skipped())
 
@@ -113,92 +114,109 @@ class Assistant:
     def outline(self, request: BookRequest = _ANY_BOOK, reader: Reader = AUTHOR) -> replies.BookOutline:
         context, book = self._begin(reader, request)
         live = self._shelf.live(book).pin(context)
-        outline = replies.book_outline(book, live, live.contents.view(page_url=request.page_url, now=reader.as_of))
-        return outline.model_copy(update={"logs_questions": False}) if reader.as_of else outline
+        view = live.contents.view(page_url=request.page_url, now=reader.as_of)
+        return replies.BookOutline(
+            book=book,
+            edition=live.edition.id,
+            title=live.edition.title or book,
+            language=live.edition.language,
+            starters=view.starters,
+            pages=tuple(replies.ListedPage.model_validate(page, from_attributes=True) for page in view.outline.pages),
+            has_model=bool(live.ports.generators),
+            logs_questions=self._settings.question_log and not reader.as_of,
+            contact=live.config.contact,
+        )
 
-    def pinned(self, request: BookRequest, reader: Reader) -> OpenEdition:
+    def browse(self, request: BookRequest, reader: Reader, is_counted: bool = True) -> OpenEdition:
         """The live edition, if this reader may read it, for a server of the book's pages."""
         context = self._context()
+        self._limits.count_request(context, reader if is_counted else AUTHOR, is_page_load=True)()
         return self._shelf.live(self._shelf.choose(context, reader, request)).pin(context)
 
     def figure(self, name: str, request: BookRequest = _ANY_BOOK, reader: Reader = AUTHOR) -> Picture | None:
-        """It does not count against the reader's limits, since one page may show many."""
-        context = self._context()
-        live = self._shelf.live(self._shelf.choose(context, reader, request))
-        return live.use(context, lambda pinned: visible_picture(pinned, name, context, reader.as_of))[1]
+        context, book = self._begin(reader, request, is_page_load=True)
+        return self._shelf.live(book).use(context, lambda live: visible_picture(live, name, context, reader.as_of))[1]
 
-    def books(self, reader: Reader = AUTHOR) -> replies.BookList:
+    def books(self, request: requests.BooksRequest, reader: Reader = AUTHOR) -> replies.BookList:
         context = self._context()
-        self._limits.count_request(context, reader)()
-        editions = self._shelf.editions(context, list(filter(reader.may_read, self._shelf.ids(context))))
-        return replies.BookList(books=tuple(replies.listed_book(*entry) for entry in editions.items()))
+        listed = (
+            replies.ListedBook(id=book, title=edition.title or book, language=edition.language)
+            for book, edition in self._shelf.editions(context, self._books_of(context, reader)).items()
+        )
+        return replies.BookList(books=tuple(listed))
 
-    def feedback(self, request: FeedbackRequest, reader: Reader = AUTHOR) -> None:
+    def feedback(self, request: requests.FeedbackRequest, reader: Reader = AUTHOR) -> None:
         context, verdict = self._context(), (request.answer_id, request.helpful, request.comment)
-        for book in self._books_to_try(context, reader, request.book):
+        for book in self._books_of(context, reader, request.book):
             log = partial(question_log.log_feedback, for_book(self._ports, book).state, self._settings, *verdict)
             if context.start(question_log.STORE, log)():
                 return
 
-    def hand_off(self, request: HandoffRequest, reader: Reader = AUTHOR) -> bool:
-        """Send an answer's question to the instructor. False if the log does not have it."""
+    def handoff(self, request: requests.HandoffRequest, reader: Reader = AUTHOR) -> None:
+        """Send an answer's question to the instructor."""
         context = self._context()
-        for book in self._books_to_try(context, reader, request.book):
+        for book in self._books_of(context, reader, request.book):
             state, count = for_book(self._ports, book).state, partial(self._limits.count_handoff, reader, book)
             log = partial(question_log.log_handoff, state, request.answer_id, request.comment, count)
             if context.start(question_log.STORE, log)():
-                return True
-        return False
+                return
+        raise not_found("That question is not in the log, so it cannot be sent. Ask it again.")
 
-    def notes_for(self, answer_ids: list[str], request: BookRequest, reader: Reader) -> replies.InstructorNotes:
+    def handoff_notes(self, request: requests.NotesRequest, reader: Reader = AUTHOR) -> replies.InstructorNotes:
         """The live notes that answer those hand-offs."""
         context, book = self._begin(reader, request)
         read = partial(notes_of, for_book(self._ports, book).blobs, self._shelf.live(book).edition(context).id)
-        return replies.instructor_notes(book, context.start("store of files", read)(), answer_ids)
+        asked, notes = request.answer_ids.split(","), []
+        for note in context.start("store of files", read)():
+            if answered := tuple(one for one in note.answers if one in asked):
+                url = f"{notes_url(book)}#{note.anchor}"
+                notes.append(replies.InstructorNote(answer_ids=answered, title=note.title, text=note.text, url=url))
+        return replies.InstructorNotes(notes=tuple(notes))
 
-    def conversation(self, session_id: str, reader: Reader = AUTHOR) -> replies.Conversation | None:
+    def get_session(self, request: SessionRequest, reader: Reader = AUTHOR) -> replies.Conversation:
         context = self._context()
-        session = sessions.find_session(self._state, context, session_id, reader)
+        session = sessions.find_session(self._state, context, request.session_id, reader)
         if session is None:
-            return None
-        try:
-            edition = self._shelf.live(session.book).edition(context).id
-        except EditionError:
-            edition = ""
-        return replies.conversation(session, edition)
+            raise not_found("There is no such session, or it has expired. Ask to start a new one.")
+        live = self._shelf.editions(context, [session.book]).get(session.book)
+        edition = live.id if live else ""
+        turns = (replies.PastTurn(**dict(turn), withheld=turn.edition != edition) for turn in session.history(edition))
+        return replies.Conversation(session_id=session.id, book=session.book, turns=tuple(turns))
 
-    def forget(self, session_id: str, reader: Reader = AUTHOR) -> None:
-        sessions.delete_session(self._state, self._context(), session_id, reader)
+    def delete_session(self, request: SessionRequest, reader: Reader = AUTHOR) -> None:
+        sessions.delete_session(self._state, self._context(), request.session_id, reader)
 
-    def health(self, request: BookRequest = _ANY_BOOK) -> replies.Health:
+    def health(self, request: BookRequest = _ANY_BOOK, reader: Reader = AUTHOR) -> replies.Health:
         """Raise unless a question could be answered."""
         context = self._context()
         book = self._shelf.choose(context, AUTHOR, request, any_will_do=True)
         edition = self._shelf.live(book).check(context)
+        if not reader.may_read(book):
+            # The widget must tell a site's books apart before its reader has signed in.
+            is_known = book in (request.book, DEFAULT_BOOK) or is_under(request.page_url, edition.site)
+            return replies.Health(book=book if is_known else None)
         return replies.Health(
             edition=edition.id, book=book, pages=edition.pages, chunks=edition.chunks, published_at=edition.published_at
         )
 
     def close_replaced(self) -> None:
         """Close editions that are no longer live. A request does so for its own book, but none may come."""
-        self._shelf.close_replaced(self._context())
+        context = self._context()
+        self._shelf.editions(context, self._shelf.ids(context))
 
     def _context(self, cancelled: threading.Event | None = None) -> RequestContext:
         return RequestContext(self._settings, self._breakers, cancelled)
 
-    def _begin(self, reader: Reader, request: BookRequest) -> tuple[RequestContext, str]:
+    def _begin(self, reader: Reader, request: BookRequest, is_page_load: bool = False) -> tuple[RequestContext, str]:
         context = self._context()
-        admitted = self._limits.count_request(context, reader)
+        admitted = self._limits.count_request(context, reader, is_page_load)
         book = self._shelf.choose(context, reader, request)
         admitted()
         return context, book
 
-    def _books_to_try(self, context: RequestContext, reader: Reader, named: str | None) -> list[str]:
-        """Those whose logs may hold an answer of this reader's."""
+    def _books_of(self, context: RequestContext, reader: Reader, named: str | None = None) -> list[str]:
+        """Count the request, and give the book that it names, or else all that this reader may read."""
         self._limits.count_request(context, reader)()
         if named:
             return [self._shelf.choose(context, reader, BookRequest(book=named))]
         return list(filter(reader.may_read, self._shelf.ids(context)))
-
-    def _guard(self, context: RequestContext, reader: Reader, browser: str | None = None) -> Guard:
-        return Guard(self._settings, context, Allowance(self._limits, self._limits.caps(reader, browser), context))

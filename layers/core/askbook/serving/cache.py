@@ -1,8 +1,8 @@
 """Pays for a result once: it is reused while its edition is live, and identical requests wait for the first of them.
 
-The request that makes a result is its leader. Within a process the others wait on a future. Across processes they poll
-the result's record, which holds a lease until the result replaces it. The leader keeps renewing the lease, so if its
-process dies the lease soon expires and another request takes over.
+The request that makes a result is its leader. The others, in any process, poll the result's record, which holds a lease
+until the result replaces it. The leader keeps renewing the lease, so if its process dies the lease soon expires and
+another request takes over.
 """
 
 import hashlib
@@ -11,7 +11,6 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
@@ -41,9 +40,6 @@ _POLL_SECONDS = 0.1
 # Leaders that fail do so one after another, so a request that has waited for this many makes its own result.
 _MOST_LEADERS = 3
 
-# The results that one process is making now. A future gives None if its leader has nothing to share.
-InFlight = dict[Key, Future[Result | None]]
-
 
 class Cached(Stored):
     result: Result
@@ -52,11 +48,10 @@ class Cached(Stored):
 class AnswerCache:
     """One request's use of the cache. Every key holds the edition, the view, the models and their settings."""
 
-    def __init__(self, book: OpenEdition, view: View, context: RequestContext, in_flight: InFlight) -> None:
+    def __init__(self, book: OpenEdition, view: View, context: RequestContext) -> None:
         self.was_hit = False
-        self._book, self._context, self._in_flight = book, context, in_flight
+        self._book, self._view, self._context = book, view, context
         self._state, self._hours = book.ports.state, book.ports.settings.cache_hours
-        self._view = view
         self._writes: list[Callable[[], None]] = []
 
     def for_question(self, question: Question, make: Callable[[], Result]) -> Result:
@@ -87,31 +82,9 @@ class AnswerCache:
         view = [self._book.edition.id, repr(self._view.within), self._view.is_chosen, len(self._view.unopened)]
         recipe = [ports.settings.model_dump_json(include=_SHAPING), PROMPT_VERSION, [model.name for model in models]]
         key = (GROUP, hashlib.sha256(json.dumps([view, recipe, name]).encode()).hexdigest())
-        return self._once_in_process(key, partial(self._once_across_processes, key, make, hours)) or make()
+        return self._wait_or_lead(key, make, hours)
 
-    def _once_in_process(self, key: Key, lead: Callable[[], Result]) -> Result | None:
-        """None if no leader gave a result in time."""
-        mine: Future[Result | None] = Future()
-        for _ in range(_MOST_LEADERS):
-            flight = self._in_flight.setdefault(key, mine)
-            if flight is mine:
-                shared = None
-                try:
-                    result = lead()
-                    shared = self._to_share(result)
-                    return result
-                finally:
-                    del self._in_flight[key]
-                    mine.set_result(shared)
-            while not wait([flight], _POLL_SECONDS).done:
-                if not self._may_wait():
-                    return None
-            if shared := flight.result():
-                self.was_hit = True
-                return shared
-        return None
-
-    def _once_across_processes(self, key: Key, make: Callable[[], Result], hours: float) -> Result:
+    def _wait_or_lead(self, key: Key, make: Callable[[], Result], hours: float) -> Result:
         leaders: set[str] = set()
         while len(leaders) <= _MOST_LEADERS and self._may_wait():
             record = self._try(partial(self._state.get, key))

@@ -114,13 +114,10 @@ class Breakers:
         self._failures: Counter[str] = Counter()
         self._cooling_until: dict[str, float] = {}
 
-    def is_cooling_down(self, service: str) -> bool:
-        return self._clock() < self._cooling_until.get(service, -math.inf)
-
     def admits(self, service: str) -> bool:
         """Whether to call now. After a cooldown, only one caller is let through to try the service."""
         with self._lock:
-            if self.is_cooling_down(service):
+            if self._clock() < self._cooling_until.get(service, -math.inf):
                 return False
             if service in self._cooling_until:
                 self._cooling_until[service] = self._clock() + COOLDOWN
@@ -160,9 +157,11 @@ class Usage:
 class RequestContext:
     """`faults` gives the error or reason behind each skipped step, for the log."""
 
-    def __init__(self, settings: Settings, breakers: Breakers, cancelled: threading.Event | None = None) -> None:
+    def __init__(
+        self, settings: Settings, breakers: Breakers | None = None, cancelled: threading.Event | None = None
+    ) -> None:
         self._cancelled = cancelled
-        self.breakers = breakers
+        self.breakers = breakers or Breakers()
         self.quick_call = settings.request_deadline * _QUICK_CALL
         self.degraded: set[str] = set()
         self.faults: dict[str, object] = {}
@@ -182,6 +181,14 @@ class RequestContext:
     def left_for_models(self) -> float:
         """Less than `left`, so that there is time to quote the book and save the turn after a model has hung."""
         return max(0.0, self._deadline * _MODELS_END - self.elapsed())
+
+    @contextmanager
+    def timing(self, step: str) -> Iterator[None]:
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self.seconds[step] += time.monotonic() - started
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
@@ -229,7 +236,8 @@ class RequestContext:
     def compute(self, step: str, model: str, work: Callable[[], T], seconds: float) -> T:
         """Call a local model. It is never down, only busy with other readers, so it has no retry and no breaker."""
         submit = partial(QUEUES[step].submit, asked_at=self._started) if step in QUEUES else WAITING.submit
-        return TimedCall[T](f"model {model}", work, seconds, submit).result()
+        with self.timing(step):
+            return TimedCall[T](f"model {model}", work, seconds, submit).result()
 
     def start(self, store: str, work: Callable[[], T], seconds: float | None = None) -> Callable[[], T]:
         """Start a call to a store, and return what waits for its result."""
@@ -247,9 +255,9 @@ class RequestContext:
 
     def _watch(self, store: str, step: str, result: Callable[[], T]) -> T:
         """Time the wait for a store. Only a hang counts against it, since a quick failure keeps nobody waiting."""
-        started = time.monotonic()
         try:
-            value = result()
+            with self.timing(step):
+                value = result()
         except TimedOut as error:
             # Don't trip the breaker if the call had less than its usual timeout.
             if error.seconds >= self.quick_call:
@@ -258,8 +266,6 @@ class RequestContext:
         except AskbookError:
             self.breakers.succeeded(store)
             raise
-        finally:
-            self.seconds[step] += time.monotonic() - started
         self.breakers.succeeded(store)
         return value
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from askbook.answering.toolkit import Toolkit
 from askbook.errors import AskbookError, BadReply, QuotaSpent, RateLimited, Rejected, ServiceError
@@ -20,79 +20,68 @@ from askbook.quotas import MINUTE, Step, is_paid
 from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.retriever import Retriever
 from askbook.serving.context import COOLDOWN, WAITING, RequestContext, TimedOut
-from askbook.serving.limits import Allowance
+from askbook.serving.limits import Allowance, NotCalled
 from askbook.serving.live import OpenEdition, stored_picture
 from askbook.serving.scope.view import View
 from askbook.settings import Settings
 
-M = TypeVar("M", bound=Model)
 T = TypeVar("T")
 
 # A quota for a day or a month is worth asking about far less often than an outage.
 _COOLDOWN_FOR_A_SPENT_QUOTA = 300
 
 
-class NotCalled(ServiceError):
-    """A limit, the deadline or an earlier failure rules the call out."""
-
-
 class Guard:
     """Every model call of one request goes through it. With no `allowance` nothing is counted."""
 
     def __init__(self, settings: Settings, context: RequestContext, allowance: Allowance | None) -> None:
-        self._settings = settings
-        self.context = context
-        self._allowance = allowance
-
-    def expect(self, reranker: Model | None, generator: Model | None = None) -> None:
-        """Name the models that will follow the embedder, so that their calls are counted while it works."""
-        steps: dict[Step, Model | None] = {"rerank": reranker, "generate": generator}
-        if self._allowance:
-            self._allowance.later = [(step, model) for step, model in steps.items() if model and is_paid(model)]
-
-    def _check(self, step: Step, model: Model, amount: int = 1) -> None:
-        """Raise NotCalled if the model is cooling down, or time or the budget has run out."""
-        if self.context.breakers.is_cooling_down(_service(step, model)):
-            raise _cooling_down(model)
-        self._seconds_for(step, model)
-        if self._allowance and is_paid(model) and not self._allowance.in_budget(step, model, amount):
-            raise NotCalled("No paid call is made without budget.")
+        self._settings, self.context, self._allowance = settings, context, allowance
+        self._results: dict[Hashable, Any] = {}
 
     def call(self, step: Step, model: Model, work: Callable[[float], T], amount: int = 1) -> T:
         """Run `work` with its timeout, or raise an AskbookError that says why there is no result."""
         self.context.stop_if_cancelled()
-        self._check(step, model, amount)
-        self._take_minute(step, model, amount)
-        seconds, started = self._seconds_for(step, model), time.monotonic()
-        try:
-            if is_paid(model):
-                return self._call_provider(step, model, work, amount, seconds)
+        seconds, service = self._seconds_for(step, model), f"{model.provider} {step}"
+        if not is_paid(model):
             return self.context.compute(step, model.name, partial(work, seconds), seconds)
-        finally:
-            self.context.seconds[step] += time.monotonic() - started
-
-    def charge(self, model: Model, input_tokens: int, output_tokens: int = 0) -> None:
-        if is_paid(model):
-            price = Price(*self._settings.prices.get(model.name, model.price))
-            self.context.usage.add(price, input_tokens, output_tokens)
-
-    def _call_provider(self, step: Step, model: Model, work: Callable[[float], T], amount: int, seconds: float) -> T:
-        service, take_another = _service(step, model), partial(self._take_minute, step, model, amount)
         if not self.context.breakers.admits(service):
-            raise _cooling_down(model)
+            raise NotCalled(f"{model.name} has been failing, so it is left alone for now. Run `askbook doctor`.")
+
+        def count() -> None:
+            if self._allowance:
+                self._allowance.take(step, model, amount)
+
+        count()
+        seconds = self._seconds_for(step, model)  # Counting may have been slow.
         try:
-            result = self.context.attempt(f"model {model.name}", work, seconds, before_retry=take_another)
+            with self.context.timing(step):
+                result = self.context.attempt(f"model {model.name}", work, seconds, before_retry=count)
         except AskbookError as error:
             self._learn(step, service, error)
             raise
         self.context.breakers.succeeded(service)
         return result
 
-    def _take_minute(self, step: Step, model: Model, amount: int) -> None:
-        if self._allowance and is_paid(model) and not self._allowance.in_minute(step, model, amount):
-            raise NotCalled(
-                f"No more calls to {model.name} are allowed this minute. See ASKBOOK_{step.upper()}_PER_MINUTE."
-            )
+    def call_or_skip(self, part: Degraded, step: Step, model: Model, work: Callable[[float], T], amount: int = 1) -> T:
+        """A `part` that has failed once is `degraded`, and is not called again in this request."""
+        if part in self.context.degraded:
+            raise NotCalled(f"The {part} is skipped in this request.")
+        try:
+            return self.call(step, model, work, amount)
+        except AskbookError as error:
+            self.context.skip(part, error)
+            raise ServiceError(str(error)) from error
+
+    def once(self, asked: Hashable, call: Callable[[], T]) -> T:
+        """A request may search for the same words twice, as when it falls back on quotes, and should pay once."""
+        if asked not in self._results:
+            self._results[asked] = call()
+        return cast(T, self._results[asked])
+
+    def charge(self, model: Model, input_tokens: int, output_tokens: int = 0) -> None:
+        if is_paid(model):
+            price = Price(*self._settings.prices.get(model.name, model.price))
+            self.context.usage.add(price, input_tokens, output_tokens)
 
     def _seconds_for(self, step: Step, model: Model) -> float:
         left = self.context.left_for_models()
@@ -114,14 +103,6 @@ class Guard:
             breakers.succeeded(service)
         else:
             breakers.failed(service)
-
-
-def _service(step: Step, model: Model) -> str:
-    return f"{model.provider} {step}"
-
-
-def _cooling_down(model: Model) -> NotCalled:
-    return NotCalled(f"{model.name} has been failing, so it is left alone for now. Run `askbook doctor`.")
 
 
 def make_toolkit(book: OpenEdition, view: View, guard: Guard) -> Toolkit:
@@ -151,38 +132,15 @@ def make_toolkit(book: OpenEdition, view: View, guard: Guard) -> Toolkit:
     )
 
 
-class _Guarded(Generic[M]):
-    def __init__(self, model: M, guard: Guard) -> None:
-        self.provider, self.name, self.price = model.provider, model.name, model.price
-        self._model, self._guard, self._context = model, guard, guard.context
-        self._results: dict[Hashable, Any] = {}
-
-    def once(self, asked: Hashable, call: Callable[[], T]) -> T:
-        """A request may search for the same words twice, as when it falls back on quotes, and should pay once."""
-        if asked not in self._results:
-            self._results[asked] = call()
-        return cast(T, self._results[asked])
-
-    def call(self, part: str, step: Step, work: Callable[[float], T], amount: int = 1) -> T:
-        """A model that has failed once is not called again in this request."""
-        if part in self._context.degraded:
-            raise NotCalled(f"The {part} is skipped in this request.")
-        try:
-            return self._guard.call(step, self._model, work, amount)
-        except AskbookError as error:
-            self._context.skip(part, error)
-            raise ServiceError(str(error)) from error
-
-
-class GuardedEmbedder(_Guarded[Embedder]):
+class GuardedEmbedder:
     def __init__(self, model: Embedder, guard: Guard, dimensions: int) -> None:
-        super().__init__(model, guard)
-        self.scale, self._dimensions = model.scale, dimensions
+        self.provider, self.name, self.price, self.scale = model.provider, model.name, model.price, model.scale
+        self._model, self._guard, self._dimensions = model, guard, dimensions
 
     def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:
         def work(seconds: float) -> Embedded:
             embedded = self._model.embed(texts, input_type, seconds)
-            self._guard.charge(self._model, embedded.tokens)
+            self._guard.charge(self, embedded.tokens)
             if [len(vector) for vector in embedded.vectors] != [self._dimensions] * len(texts):
                 raise BadReply(
                     f"{self.name} did not give each query a vector of the edition's {self._dimensions} "
@@ -190,24 +148,26 @@ class GuardedEmbedder(_Guarded[Embedder]):
                 )
             return embedded
 
-        return self.once((input_type, *texts), partial(self.call, "embedder", "embed", work, len(texts)))
+        call = partial(self._guard.call_or_skip, "embedder", "embed", self, work, len(texts))
+        return self._guard.once((self, input_type, *texts), call)
 
 
-class GuardedReranker(_Guarded[Reranker]):
+class GuardedReranker:
     def __init__(self, model: Reranker, guard: Guard) -> None:
-        super().__init__(model, guard)
-        self.scale = model.scale
+        self.provider, self.name, self.price, self.scale = model.provider, model.name, model.price, model.scale
+        self._model, self._guard = model, guard
 
     def rerank(self, query: str, documents: Sequence[str], timeout: float = TIMEOUT) -> Reranked:
         def work(seconds: float) -> Reranked:
             reranked = self._model.rerank(query, documents, seconds)
-            self._guard.charge(self._model, reranked.tokens)
-            self._context.usage.cost += reranked.fee
+            self._guard.charge(self, reranked.tokens)
+            self._guard.context.usage.cost += reranked.fee
             if len(reranked.scores) != len(documents) or not all(map(math.isfinite, reranked.scores)):
                 raise BadReply(f"{self.name} did not score every passage.")
             return reranked
 
-        return self.once((query, *documents), partial(self.call, "reranker", "rerank", work))
+        call = partial(self._guard.call_or_skip, "reranker", "rerank", self, work)
+        return self._guard.once((self, query, *documents), call)
 
 
 class GuardedGenerator:
@@ -241,7 +201,7 @@ class GuardedGenerator:
                 self._context.faults[model.provider] = error
                 del self._models[0]
         work = partial(self._generate, self._models[0], prompt, on_text)
-        return _Guarded(self._models[0], self._guard).call(self._part, "generate", work)
+        return self._guard.call_or_skip(self._part, "generate", self._models[0], work)
 
     def _generate(self, model: Generator, prompt: Prompt, on_text: OnText | None, seconds: float) -> Reply:
         due = time.monotonic() + seconds
@@ -272,13 +232,10 @@ class TimedVerifier:
 
     def check(self, checks: Sequence[Hypothesis], timeout: float) -> list[Verdict]:
         self._context.stop_if_cancelled()
-        work, started = partial(self._verifier.check, checks, timeout), time.monotonic()
         try:
-            return self._context.compute("verify", self.name, work, timeout)
+            return self._context.compute("verify", self.name, partial(self._verifier.check, checks, timeout), timeout)
         except AskbookError as error:
             raise ServiceError(str(error)) from error
-        finally:
-            self._context.seconds["verify"] += time.monotonic() - started
 
 
 class TimedIndex:

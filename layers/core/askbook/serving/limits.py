@@ -13,7 +13,7 @@ from functools import partial
 from typing import NamedTuple
 
 from askbook import quotas
-from askbook.errors import AskbookError, ReaderLimited
+from askbook.errors import AskbookError, ReaderLimited, ServiceError
 from askbook.models.base import FORMAT
 from askbook.ports import Model, State
 from askbook.quotas import DAY, MINUTE, Step
@@ -25,9 +25,16 @@ from askbook.settings.serving import PUBLIC_DAILY_ANSWERS, PUBLIC_READER_PER_MIN
 _STORE = "store of limits"
 # A class code does not tell readers apart, so an address that gives it may be a whole lecture hall.
 _READERS_BEHIND_A_CODE = 30
+# Pages and figures have a limit of their own, this many times that of other requests. One page may show many figures,
+# and any address may be a lecture hall's.
+_LOADS_FOR_A_READER, _LOADS_FOR_AN_ADDRESS = 10, 200
 _LEAST_ANSWERS_FOR_A_READER = 20
 # Questions a day that may be sent to the instructor.
 _HANDOFFS_FOR_A_READER, _HANDOFFS_FOR_AN_ADDRESS, _HANDOFFS_FOR_A_BOOK = 10, 50, 300
+
+
+class NotCalled(ServiceError):
+    """A limit, the deadline or an earlier failure rules a model's call out."""
 
 
 class Cap(NamedTuple):
@@ -50,13 +57,16 @@ class Limits:
         self._spent_on: int | None = None
         self._key = (-1, b"")
 
-    def count_request(self, context: RequestContext, reader: Reader) -> Callable[[], None]:
+    def count_request(self, context: RequestContext, reader: Reader, is_page_load: bool = False) -> Callable[[], None]:
         """Start counting a request, and return what waits for the verdict. Either may raise ReaderLimited."""
         per_minute = _chosen_or_default(self._settings.reader_per_minute, PUBLIC_READER_PER_MINUTE, reader)
         if not per_minute or reader == AUTHOR:
             return lambda: None
-        name = reader.id or _network_of(reader.address or "")
-        limit = per_minute * (_READERS_BEHIND_A_CODE if reader.has_code else 1)
+        if is_page_load:
+            name, times = f"loads {_name_of(reader)}", _LOADS_FOR_A_READER if reader.id else _LOADS_FOR_AN_ADDRESS
+        else:
+            name, times = _name_of(reader), _READERS_BEHIND_A_CODE if reader.has_code else 1
+        limit = per_minute * times
         refusal = f"Too many requests from this {'reader' if reader.id else 'address'}."
         # The process counts too. That turns a flood away without a write to State, and holds while State is down.
         if self._count_here(name) > limit:
@@ -88,7 +98,7 @@ class Limits:
             raise _until_next_minute("Too many wrong codes from this address.")
 
     def count_handoff(self, reader: Reader, book: str) -> None:
-        name = self._pseudonym(reader.id or _network_of(reader.address or ""))
+        name = self._pseudonym(_name_of(reader))
         own = _HANDOFFS_FOR_A_READER if reader.id else _HANDOFFS_FOR_AN_ADDRESS
         caps = {
             f"handoffs from {name}": (own, "from one reader" if reader.id else "from one address"),
@@ -113,7 +123,7 @@ class Limits:
                 caps.append(Cap(holder, each, spent("reader", each, "ASKBOOK_READER_DAILY_ANSWERS")))
             # Anyone can make up a new browser id, so without a token the address is capped too.
             if daily and not reader.id:
-                holder = f"address {_network_of(reader.address or '')}"
+                holder = f"address {_name_of(reader)}"
                 caps.append(Cap(holder, under_half, spent("address", under_half, "ASKBOOK_DAILY_ANSWERS")))
         if daily is not None:
             spent_by_all = f"Today's {daily} paid answers are spent. ASKBOOK_DAILY_ANSWERS sets the budget."
@@ -160,33 +170,36 @@ class Allowance:
     """One request's part of the day's budget and of each provider's minute.
 
     So that a reader waits for counters only once, the first call's minute is taken beside the budget, and those of the
-    `later` steps while the embedder works.
+    steps that are expected later while the embedder works.
     """
 
-    def __init__(self, limits: Limits, caps: Sequence[Cap], context: RequestContext) -> None:
-        self._limits = limits
-        self._caps = caps
-        self._context = context
-        self.later: Sequence[tuple[Step, Model]] = ()
-        self._in_budget: bool | None = None if caps else True
+    def __init__(self, limits: Limits, context: RequestContext, reader: Reader, browser: str | None = None) -> None:
+        self._limits, self._context, self._caps = limits, context, limits.caps(reader, browser)
+        self._is_counted = not self._caps
+        self._expected: dict[Step, Model | None] = {}
         self._ahead: dict[tuple[Step, str], Callable[[], bool]] = {}
 
-    def in_budget(self, step: Step, model: Model, amount: int) -> bool:
-        """The first use counts the request against the day."""
-        if self._in_budget is None:
+    def expect(self, reranker: Model | None, generator: Model | None = None) -> None:
+        self._expected = {"rerank": reranker, "generate": generator}
+
+    def take(self, step: Step, model: Model, amount: int) -> None:
+        """Count a paid call, or raise NotCalled. The first also counts the request against the day."""
+        if not self._is_counted:
+            self._is_counted = True
             if refusal := self._take_answer(step, model, amount):
                 self._context.skip("budget", refusal)
-            self._in_budget = refusal is None
-        return self._in_budget
-
-    def in_minute(self, step: Step, model: Model, amount: int) -> bool:
+        if "budget" in self._context.degraded:
+            raise NotCalled("No paid call is made without budget.")
         taken = self._ahead.pop((step, model.provider), None) or self._start(step, model, amount)
         granted = self._context.optional("limits", taken)
-        if step == "embed":
-            self._ahead |= {(step, model.provider): self._start(step, model, 1) for step, model in self.later}
-            self.later = ()
+        while step == "embed" and self._expected:
+            later, next_model = self._expected.popitem()
+            if next_model and quotas.is_paid(next_model):
+                self._ahead[later, next_model.provider] = self._start(later, next_model, 1)
         # Where there is a budget, what cannot be counted is not spent. Elsewhere the provider's own limit will do.
-        return not self._caps if granted is None else granted
+        if granted is False or (granted is None and self._caps):
+            setting = f"ASKBOOK_{step.upper()}_PER_MINUTE"
+            raise NotCalled(f"No more calls to {model.name} are allowed this minute. See {setting}.")
 
     def _start(self, step: Step, model: Model, amount: int) -> Callable[[], bool]:
         return self._context.start(_STORE, partial(self._limits.take_minute, step, model, amount))
@@ -204,6 +217,10 @@ class Allowance:
 
 def _chosen_or_default(chosen: int | None, public_default: int, reader: Reader) -> int | None:
     return public_default if chosen is None and reader.is_public else chosen
+
+
+def _name_of(reader: Reader) -> str:
+    return reader.id or _network_of(reader.address or "")
 
 
 def _network_of(address: str) -> str:

@@ -1,5 +1,6 @@
 """Finds the book that a request is for, and opens the edition that it is answered from."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -58,7 +59,7 @@ class OpenEdition:
 
 def live_edition(ports: Ports) -> Edition:
     """The live edition, if these ports can serve it."""
-    edition = _published(ports)
+    edition = _published(pointer.live_edition(ports.state))
     _require_embedder(ports, edition)
     return edition
 
@@ -97,7 +98,7 @@ class LiveEdition:
 
     def __init__(self, ports: Ports) -> None:
         self._ports = ports
-        self._seen: tuple[float, Edition | None] = (float("-inf"), None)
+        self._seen: tuple[float, Edition | None] = (-math.inf, None)
         self._pinned: OpenEdition | None = None
         self._seeing = threading.Lock()
         self._loading = threading.Lock()
@@ -145,21 +146,27 @@ class LiveEdition:
         return self.pin(context, afresh=True)
 
     def edition(self, context: RequestContext, afresh: bool = False) -> Edition:
+        _, known = self._seen
+        return _published(self.start_reading(context, POINTER_SECONDS if known and not afresh else 0)())
+
+    def start_reading(self, context: RequestContext, seconds_old: float) -> Callable[[], Edition | None]:
+        """Read the pointer unless it was read within `seconds_old`, and return what waits for its edition."""
         now, (seen_at, known) = time.monotonic(), self._seen
-        if known and not afresh and now - seen_at < POINTER_SECONDS:
-            return known
-        try:
-            edition = context.start(STORE, partial(_published, self._ports))()
-        except EditionError:
-            self._remember(now, None)
-            raise
-        except ServiceError as error:
-            if known is None:
-                raise
-            context.faults["edition"] = error
-            return known
-        self._remember(now, edition)
-        return edition
+        if now - seen_at < (seconds_old if known else min(seconds_old, POINTER_SECONDS)):
+            return lambda: known
+        read = context.start(STORE, partial(pointer.live_edition, self._ports.state))
+
+        def wait() -> Edition | None:
+            try:
+                self._remember(now, edition := read())
+            except ServiceError as error:
+                if seen_at == -math.inf:
+                    raise
+                context.faults["edition"] = error
+                return known
+            return edition
+
+        return wait
 
     def _remember(self, read_at: float, edition: Edition | None) -> None:
         with self._seeing:
@@ -188,8 +195,7 @@ class Shelf:
 
     def __init__(self, ports: Ports) -> None:
         self._ports = ports
-        self._ids: tuple[float, list[str]] = (float("-inf"), [])
-        self._editions: dict[str, tuple[float, Edition | None]] = {}
+        self._ids: tuple[float, list[str]] = (-math.inf, [])
         self._live: dict[str, LiveEdition] = {}
 
     def choose(self, context: RequestContext, reader: Reader, request: BookRequest, any_will_do: bool = False) -> str:
@@ -227,27 +233,10 @@ class Shelf:
                 removed.close()
         return known
 
-    def close_replaced(self, context: RequestContext) -> None:
-        """Read each book's pointer, which closes any edition that has been replaced or removed."""
-        for book in self.ids(context):
-            with suppress(EditionError):
-                self.live(book).edition(context)
-
     def editions(self, context: RequestContext, ids: list[str], seconds_old: float = 0) -> dict[str, Edition]:
-        """The live edition of each book that has one."""
-        now, reads = time.monotonic(), {}
-        for book in ids:
-            read_at, known = self._editions.get(book, (float("-inf"), None))
-            if now - read_at >= (seconds_old if known else min(seconds_old, POINTER_SECONDS)):
-                state = for_book(self._ports, book).state
-                reads[book] = context.start(STORE, partial(pointer.live_edition, state))
-        for book, read in reads.items():
-            try:
-                self._editions[book] = (now, read())
-            except ServiceError:
-                if book not in self._editions:
-                    raise
-        return {book: edition for book in ids if (edition := self._editions[book][1])}
+        """The live edition of each book that has one. Reading them closes any that has been replaced or removed."""
+        reads = {book: self.live(book).start_reading(context, seconds_old) for book in ids}
+        return {book: edition for book, read in reads.items() if (edition := read())}
 
     def _implied(
         self, context: RequestContext, reader: Reader, request: BookRequest, ids: list[str], any_will_do: bool
@@ -267,12 +256,14 @@ def _holding(editions: Mapping[str, Edition], page_url: str | None) -> list[str]
     lengths = {
         book: len(route_of(edition.site))
         for book, edition in editions.items()
-        if page_url and edition.site and _is_under(page_url, edition.site)
+        if edition.site and is_under(page_url, edition.site)
     }
     return [book for book, length in lengths.items() if length == max(lengths.values())]
 
 
-def _is_under(page_url: str, site: str) -> bool:
+def is_under(page_url: str | None, site: str | None) -> bool:
+    if not (page_url and site):
+        return False
     try:
         hosts = {urlsplit(url).netloc.lower().removeprefix("www.") for url in (page_url, site)}
     except ValueError:
@@ -280,8 +271,7 @@ def _is_under(page_url: str, site: str) -> bool:
     return len(hosts - {""}) < 2 and route_of(page_url).startswith(route_of(site))
 
 
-def _published(ports: Ports) -> Edition:
-    edition = pointer.live_edition(ports.state)
+def _published(edition: Edition | None) -> Edition:
     if edition is None:
         raise EditionError("No book is published yet. Run `askbook ingest SOURCE`, or `askbook publish` for a stack.")
     return edition

@@ -1,18 +1,13 @@
 """The replies that are not answers."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
 
-from askbook.editions.instructor_notes import Note, notes_url
 from askbook.models.answers import Turn
 from askbook.models.base import Frozen
-from askbook.models.editions import DEFAULT_BOOK, Edition
-from askbook.serving.live import OpenEdition
-from askbook.serving.scope.view import View
-from askbook.serving.sessions import Session
+from askbook.models.editions import DEFAULT_BOOK
 
 
 class PastTurn(Turn):
@@ -26,12 +21,14 @@ class Conversation(Frozen):
 
 
 class Health(Frozen):
+    """Only a reader who may read the book is told of its edition."""
+
     status: Literal["ok"] = "ok"
-    edition: str
-    book: str = DEFAULT_BOOK
-    pages: int
-    chunks: int
-    published_at: datetime
+    book: str | None = None
+    edition: str | None = None
+    pages: int | None = None
+    chunks: int | None = None
+    published_at: datetime | None = None
 
 
 class ListedBook(Frozen):
@@ -71,18 +68,6 @@ class BookOutline(Frozen):
     contact: str | None = Field(None, description="Where to take a personal matter.")
 
 
-def conversation(session: Session, live_edition: str) -> Conversation:
-    turns = tuple(
-        PastTurn(**turn.model_dump(exclude={"edition"}), withheld=saved.edition != live_edition)
-        for turn, saved in zip(session.history(live_edition), session.turns, strict=True)
-    )
-    return Conversation(session_id=session.id, book=session.book, turns=turns)
-
-
-def listed_book(book: str, edition: Edition) -> ListedBook:
-    return ListedBook(id=book, title=edition.title or book, language=edition.language)
-
-
 class InstructorNote(Frozen):
     """`answer_ids` are those of the request that it answers. `url` is relative to the API."""
 
@@ -94,29 +79,3 @@ class InstructorNote(Frozen):
 
 class InstructorNotes(Frozen):
     notes: tuple[InstructorNote, ...]
-
-
-def instructor_notes(book: str, notes: Iterable[Note], answer_ids: Iterable[str]) -> InstructorNotes:
-    asked = set(answer_ids)
-    return InstructorNotes(
-        notes=tuple(
-            InstructorNote(answer_ids=own, title=note.title, text=note.text, url=f"{notes_url(book)}#{note.anchor}")
-            for note in notes
-            if (own := tuple(filter(asked.__contains__, note.answers)))
-        )
-    )
-
-
-def book_outline(book: str, live: OpenEdition, view: View) -> BookOutline:
-    listed = listed_book(book, live.edition)
-    return BookOutline(
-        book=book,
-        edition=live.edition.id,
-        title=listed.title,
-        language=listed.language,
-        starters=view.starters,
-        pages=tuple(ListedPage.model_validate(page, from_attributes=True) for page in view.outline.pages),
-        has_model=bool(live.ports.generators),
-        logs_questions=live.ports.settings.question_log,
-        contact=live.config.contact,
-    )

@@ -11,9 +11,9 @@ from askbook.models.base import Frozen
 
 R = TypeVar("R", bound=Frozen)
 
-ID_PATTERN = r"^[A-Za-z0-9_-]+$"
+_ID_PATTERN = r"^[A-Za-z0-9_-]+$"
 _NOT_BLANK = r"[^\x00-\x20\x7f-\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]"
-_PATTERN_ADVICE = {ID_PATTERN: "may hold only letters, digits, - and _", _NOT_BLANK: "is blank"}
+_PATTERN_ADVICE = {_ID_PATTERN: "may hold only letters, digits, - and _", _NOT_BLANK: "is blank"}
 
 
 def _whole(value: object) -> object:
@@ -22,7 +22,7 @@ def _whole(value: object) -> object:
 
 
 Count = Annotated[int, Field(ge=1, le=20, strict=True), BeforeValidator(_whole)]
-Id = Annotated[str, Field(min_length=1, max_length=64, pattern=ID_PATTERN)]
+Id = Annotated[str, Field(min_length=1, max_length=64, pattern=_ID_PATTERN)]
 Words = Annotated[str, Field(min_length=1, max_length=2000, pattern=_NOT_BLANK)]
 Address = Annotated[str, Field(max_length=2000)]
 PageName = Annotated[str, Field(min_length=1, max_length=2000, pattern=_NOT_BLANK)]
@@ -58,7 +58,7 @@ class AskRequest(BookRequest):
     mode: Mode = Field("direct", description="`agent` lets the model search several times, and costs more.")
     scope: Scope | None = None
     task: TaskName | None = Field(None, description="Absent: read from the question.")
-    retry: bool = Field(False, description="Take the place of the session's last turn, if that was the same question.")
+    retry: bool = Field(False, strict=True, description="Replace the session's last turn, if it asked the same.")
     browser_id: Id | None = Field(
         None, description="A random id that the client keeps, so that readers at one address each have their own limit."
     )
@@ -86,20 +86,29 @@ class SearchRequest(BookRequest):
         return Question(text=self.query.strip(), history=turns, page_url=self.page_url or None)
 
 
-class FeedbackRequest(Frozen):
-    answer_id: Id
-    helpful: bool = Field(strict=True)
-    comment: str | None = Field(None, max_length=2000)
-    book: Id | None = Field(None, description="The answer's `book`. Absent: every book's log is tried.")
-
-
 class HandoffRequest(Frozen):
     answer_id: Id
     comment: str | None = Field(None, max_length=2000, description="Only the instructor sees it.")
     book: Id | None = Field(None, description="The answer's `book`. Absent: every book's log is tried.")
 
 
-def checked(kind: type[R], **fields: object) -> R:
+class FeedbackRequest(HandoffRequest):
+    helpful: bool = Field(strict=True)
+
+
+class NotesRequest(BookRequest):
+    answer_ids: str = Field(max_length=2000, description="Those that were handed off, separated by commas.")
+
+
+class SessionRequest(Frozen):
+    session_id: Id
+
+
+class BooksRequest(Frozen):
+    """It has no fields."""
+
+
+def checked(kind: type[R], /, **fields: object) -> R:
     """Build a request, or raise a RequestError that names each wrong field."""
     try:
         return kind.model_validate(fields)
@@ -113,9 +122,7 @@ def explain(faults: Iterable[Mapping[str, Any]]) -> str:
 
 
 def _explain_one(fault: Mapping[str, Any]) -> str:
-    where = fault["loc"]
-    # The router puts the part of the request before the field's name.
-    field = ".".join(map(str, where[1:] if where[1:] and where[0] in ("body", "path", "query") else where)) or "body"
+    field = ".".join(map(str, fault["loc"])) or "body"
     advice = {
         "missing": "is required",
         "extra_forbidden": "is not a field",

@@ -2,13 +2,14 @@
 
 import time
 import uuid
-from dataclasses import dataclass, replace
 from functools import partial
+
+from pydantic import Field
 
 from askbook.answering.citations import cited_chunks
 from askbook.errors import AskbookError, Unavailable
 from askbook.models.answers import Answer, Question, Turn
-from askbook.models.base import FORMAT, require_known_format
+from askbook.models.base import FORMAT, Stored
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.ports import State
 from askbook.serving.access import Reader
@@ -27,17 +28,16 @@ class SavedTurn(Turn):
     edition: str
 
 
-@dataclass(frozen=True)
-class Session:
+class Session(Stored):
     """A conversation with one book. `owner` is a signed-in reader's id. `revision` is None until a turn is saved."""
 
-    id: str
+    id: str = Field(exclude=True)
     book: str = DEFAULT_BOOK
     owner: str | None = None
     turns: tuple[SavedTurn, ...] = ()
-    revision: int | None = None
+    revision: int | None = Field(None, exclude=True)
 
-    def history(self, edition: str) -> tuple[Turn, ...]:
+    def history(self, edition: str) -> tuple[SavedTurn, ...]:
         """An answer from another edition is left out, since it may hold text that the author has removed."""
         return tuple(turn if turn.edition == edition else turn.model_copy(update={"answer": ""}) for turn in self.turns)
 
@@ -58,11 +58,11 @@ class Memory:
         except AskbookError as error:
             # Keeping the id lets the conversation go on once the store is back.
             self._context.skip("sessions", error)
-            return Session(self._request.session_id or "", book, self._owner)
+            return Session(id=self._request.session_id or "", book=book, owner=self._owner)
         if session is None or (session.book, session.owner) != (book, self._owner):
-            return Session(str(uuid.uuid4()), book, self._owner)
+            return Session(id=str(uuid.uuid4()), book=book, owner=self._owner)
         if self._request.retry and session.turns and session.turns[-1].question == self._request.question.strip():
-            return replace(session, turns=session.turns[:-1])
+            return session.model_copy(update={"turns": session.turns[:-1]})
         return session
 
     def save(self, settings: Settings, session: Session, question: Question, answer: Answer) -> None:
@@ -96,19 +96,14 @@ def delete_session(state: State, context: RequestContext, session_id: str, reade
 
 def _load(state: State, session_id: str) -> Session | None:
     record = state.get((GROUP, session_id))
-    if record is None:
-        return None
-    require_known_format(record.value["format"], "this session")
-    value, turns = record.value, tuple(map(SavedTurn.model_validate, record.value["turns"]))
-    return Session(session_id, value.get("book", DEFAULT_BOOK), value.get("owner"), turns, record.revision)
+    return Session(**record.value, id=session_id, revision=record.revision) if record else None
 
 
 def _add_turn(state: State, settings: Settings, session: Session, turn: SavedTurn) -> None:
     """Add the turn after any that were saved since `session` was loaded."""
     for _ in range(_MOST_RACES):
         turns = (*session.turns, turn)[-settings.session_turns :]
-        kept = [one.model_dump(mode="json") for one in turns]
-        value = {"format": FORMAT, "book": session.book, "owner": session.owner, "turns": kept}
+        value = session.model_copy(update={"turns": turns, "format": FORMAT}).model_dump(mode="json")
         if state.replace((GROUP, session.id), value, session.revision, time.time() + settings.session_minutes * 60):
             return
         newer = _load(state, session.id)

@@ -10,12 +10,11 @@ from jwt.types import Options
 
 from askbook.errors import Unauthorized
 from askbook.models.prompts import Json
-from askbook.ports import State
+from askbook.ports import Ports
 from askbook.serving import own_tokens
 from askbook.serving.access import Reader
 from askbook.serving.context import RequestContext
 from askbook.serving.issuer import IssuerKeys
-from askbook.settings import Settings
 
 # Each kind of key has its own algorithms, so a token cannot pass a public key off as a shared secret.
 _SITE_ALGORITHM = "HS256"
@@ -27,66 +26,49 @@ _CLOCK_SKEW = 60
 
 
 class TokenChecker:
-    def __init__(self, settings: Settings, state: State) -> None:
-        self._settings = settings
-        self._state = state
+    def __init__(self, ports: Ports) -> None:
+        self._ports, self._settings = ports, ports.settings
         self._own_key: str | None = None
-        self._keys = IssuerKeys(settings, state) if settings.token_issuer else None
+        self._provider_keys = IssuerKeys(ports.settings, ports.state)
 
-    def is_token(self, credential: str) -> bool:
-        try:
-            jwt.get_unverified_header(credential)
-        except jwt.PyJWTError:
-            return False
-        return True
+    @staticmethod
+    def is_token(credential: str) -> bool:
+        return bool(_header(credential))
 
-    def is_own(self, credential: str) -> bool:
-        if not self.is_token(credential):
-            return False
-        header = jwt.get_unverified_header(credential)
+    @staticmethod
+    def is_own(credential: str) -> bool:
+        header = _header(credential)
         return (header.get("alg"), header.get("kid")) == (own_tokens.ALGORITHM, own_tokens.KEY_ID)
 
     def reader(
-        self, context: RequestContext, address: str, token: str, secret: str | None, methods: tuple[str, ...]
+        self, context: RequestContext, address: str, token: str, methods: tuple[str, ...] = ("token",)
     ) -> Reader:
         """The token's holder. `methods` go into the Unauthorized that this may raise."""
         try:
-            signer, claims = self._verified(context, token, secret)
-            # PyJWT allows the skew at both ends, but a token must not outlive its `exp`.
-            if float(claims["exp"]) <= time.time():
-                raise jwt.ExpiredSignatureError
+            return _holder(address, *self._verified(context, token))
         except jwt.ExpiredSignatureError:
             remedy = "Open this page again from your course, or a new link" if self.is_own(token) else "Sign in again"
             raise Unauthorized(f"The token has expired. {remedy}.", methods) from None
         except jwt.PyJWTError as error:
             raise Unauthorized(f"The token is not accepted: {error}.", methods) from None
-        subject = claims["sub"]
-        if type(subject) not in (str, int) or subject == "":
-            raise Unauthorized("The token is not accepted: `sub` must name the reader.", methods)
-        books, teaches = _book_ids(claims, "books", methods), _book_ids(claims, "teaches", methods)
-        reader_id = hashlib.sha256(f"{signer} {subject}".encode(errors="surrogatepass")).hexdigest()
-        as_of = datetime.fromtimestamp(claims["as_of"], UTC) if signer == "askbook" and "as_of" in claims else None
-        return Reader(address, reader_id, books, is_public=True, teaches=teaches or frozenset(), as_of=as_of)
 
-    def _verified(self, context: RequestContext, token: str, secret: str | None) -> tuple[str, Json]:
+    def _verified(self, context: RequestContext, token: str) -> tuple[str, Json]:
+        """Who signed the token, and its claims."""
         if self.is_own(token):
-            self._own_key = self._own_key or context.start("store of keys", partial(own_tokens.find_key, self._state))()
+            find_key = partial(own_tokens.find_key, self._ports.state)
+            self._own_key = self._own_key or context.start("store of keys", find_key)()
             if self._own_key is None:
                 raise jwt.InvalidKeyError("another installation signed it")
-            return "askbook", jwt.decode(token, self._own_key, [own_tokens.ALGORITHM], _OPTIONS)
-        header = jwt.get_unverified_header(token)
-        algorithm = header.get("alg")
-        if secret and algorithm == _SITE_ALGORITHM:
-            return "site", jwt.decode(token, secret, [_SITE_ALGORITHM], _OPTIONS, leeway=_CLOCK_SKEW)
-        if self._keys is None or algorithm not in _PROVIDER_ALGORITHMS:
+            return "askbook", verified_claims(token, self._own_key, own_tokens.ALGORITHM, _OPTIONS)
+        algorithm = _header(token).get("alg")
+        if algorithm == _SITE_ALGORITHM and (secret := self._ports.secret("token_secret")):
+            return "site", verified_claims(token, secret, _SITE_ALGORITHM, _OPTIONS)
+        if not self._settings.token_issuer or algorithm not in _PROVIDER_ALGORITHMS:
             raise jwt.InvalidAlgorithmError("its algorithm is not one that askbook is set to take")
-        key = self._keys.find(context, header.get("kid"))
+        key = self._provider_keys.find(context, _header(token).get("kid"))
         if key is None or key.get("alg", algorithm) != algorithm:
             raise jwt.InvalidKeyError("the provider has no such key")
-        # Providers differ on the last slash, and so do the pages from which an author copies the issuer.
-        issuer = (self._settings.token_issuer or "").rstrip("/")
-        public_key, issuers = jwt.PyJWK(key, algorithm), [issuer, f"{issuer}/"]
-        claims = jwt.decode(token, public_key, _PROVIDER_ALGORITHMS, _OPTIONS, issuer=issuers, leeway=_CLOCK_SKEW)
+        claims = verified_claims(token, jwt.PyJWK(key, algorithm), algorithm, _OPTIONS, self._settings.token_issuer)
         # Cognito's access tokens have no `aud`, and name the application in `client_id`.
         if self._settings.token_audience not in _values(claims, "aud" if "aud" in claims else "client_id"):
             raise jwt.InvalidAudienceError("it was made for another application")
@@ -96,11 +78,39 @@ class TokenChecker:
         return "provider", claims
 
 
-def _book_ids(claims: Json, name: str, methods: tuple[str, ...]) -> frozenset[str] | None:
+def verified_claims(token: str, key: str | jwt.PyJWK, algorithm: str, options: Options, issuer: str = "") -> Json:
+    """Raises a PyJWTError unless the key signed the token and it is valid now. `options` must require `exp`."""
+    # Providers differ on the last slash, and so do the pages from which an author copies the issuer.
+    issuers = [issuer.rstrip("/"), f"{issuer.rstrip('/')}/"] if issuer else None
+    claims = jwt.decode(token, key, [algorithm], options, issuer=issuers, leeway=_CLOCK_SKEW)
+    # PyJWT allows the skew at both ends, but a token must not outlive its `exp`.
+    if float(claims["exp"]) <= time.time():
+        raise jwt.ExpiredSignatureError
+    return claims
+
+
+def _header(token: str) -> Json:
+    """Empty if it is no token."""
+    try:
+        return jwt.get_unverified_header(token)
+    except jwt.PyJWTError:
+        return {}
+
+
+def _holder(address: str, signer: str, claims: Json) -> Reader:
+    if type(claims["sub"]) not in (str, int) or claims["sub"] == "":
+        raise jwt.InvalidTokenError("`sub` must name the reader")
+    reader_id = hashlib.sha256(f"{signer} {claims['sub']}".encode(errors="surrogatepass")).hexdigest()
+    as_of = datetime.fromtimestamp(claims["as_of"], UTC) if signer == "askbook" and "as_of" in claims else None
+    teaches = _book_ids(claims, "teaches") or frozenset()
+    return Reader(address, reader_id, _book_ids(claims, "books"), is_public=True, teaches=teaches, as_of=as_of)
+
+
+def _book_ids(claims: Json, name: str) -> frozenset[str] | None:
     if (books := claims.get(name)) is None:
         return None
     if not (isinstance(books, list) and all(isinstance(book, str) for book in books)):
-        raise Unauthorized(f"The token is not accepted: `{name}` must be a list of ids.", methods)
+        raise jwt.InvalidTokenError(f"`{name}` must be a list of ids")
     return frozenset(books)
 
 

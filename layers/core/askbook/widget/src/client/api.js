@@ -93,7 +93,7 @@ export function createApi(config, credentials) {
     forget: (session, book) => call("DELETE", `sessions/${encodeURIComponent(session)}`, { query: { book } }),
     handOff: (question) => call("POST", "handoff", { body: question }),
     replies: (ids, book) => call("GET", "handoff", { query: { answer_ids: ids.join(), book } }).then(jsonOf),
-    health: () => send("GET", "health", { query: place() }).then(jsonOf),
+    health: async () => jsonOf(await send("GET", "health", { query: place() }, await credentials.current())),
     outline: () => call("GET", "outline", { query: place() }).then(jsonOf).then(relink),
   };
 }

@@ -34,8 +34,10 @@ export function createBook(api, config) {
   function check() {
     const path = (checkedPath = location.pathname);
     const take = (health) => {
-      if (!health?.edition || path !== checkedPath) return;
-      identify(health.book);
+      if (path !== checkedPath) return;
+      identify(health?.book);
+      // A reader who has still to sign in is told only which book it is.
+      if (!health?.edition) return;
       see(health);
       publishedAt = new Date(health.published_at);
     };

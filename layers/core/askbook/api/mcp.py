@@ -1,18 +1,20 @@
-"""The book as two MCP tools."""
+"""The book as two tools of the Model Context Protocol, and one request to them over HTTP."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Annotated
+import asyncio
+from collections.abc import Callable, Iterator, MutableMapping
+from contextlib import contextmanager, suppress
+from typing import Annotated, Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from askbook.answering.citations import rendered
 from askbook.errors import AskbookError, ServiceError
-from askbook.models.answers import Answer, Degraded, Mode, ScoredPassage, SearchResult, TaskName
-from askbook.models.base import Frozen
+from askbook.models.answers import Answer, Mode, ScoredPassage, SearchResult, TaskName
+from askbook.serving.http import JSON, HttpReply, HttpRequest
 from askbook.serving.requests import AskRequest, Scope, SearchRequest, checked
 
 _INSTRUCTIONS = (
@@ -32,11 +34,8 @@ class FoundPassage(ScoredPassage):
     source_url: str = Field(description="The same as `url`, under the name that the agent's own tool gives it.")
 
 
-class Documents(Frozen):
+class Documents(SearchResult):
     passages: tuple[FoundPassage, ...]
-    edition: str
-    book: str
-    degraded: tuple[Degraded, ...]
 
 
 def make_server(
@@ -61,7 +60,7 @@ def make_server(
         with _as_tool_errors():
             found = search(checked(SearchRequest, query=query, k=k, **place))
         passages = tuple(FoundPassage(**dict(passage), source_url=passage.url) for passage in found.passages)
-        return Documents(passages=passages, edition=found.edition, book=found.book, degraded=found.degraded)
+        return Documents(**dict(found) | {"passages": passages})
 
     @server.tool(title="Ask the book", annotations=_READS)
     def ask_book(
@@ -80,6 +79,35 @@ def make_server(
             return _with_cautions(ask(asked))
 
     return server
+
+
+def mcp_reply(server: MCPServer[None], request: HttpRequest) -> HttpReply:
+    """Runs the SDK's ASGI application for one request. It keeps no state and replies with JSON, so it suits Lambda."""
+    # The route has checked the origin, and behind a gateway or a proxy the host may be any.
+    security = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    server.streamable_http_app(json_response=True, stateless_http=True, transport_security=security)
+    given = {**request.headers, "content-type": JSON}
+    lines = [(name.encode(errors="replace"), value.encode(errors="replace")) for name, value in given.items()]
+    scope = {"type": "http", "method": "POST", "path": "/mcp", "query_string": b"", "headers": lines}
+    incoming: asyncio.Queue[MutableMapping[str, Any]] = asyncio.Queue()
+    incoming.put_nowait({"type": "http.request", "body": request.body})
+    sent = []
+
+    async def send(message: MutableMapping[str, Any]) -> None:
+        sent.append(message)
+        if message.get("more_body"):
+            # Hang up on a subscription, which would stay open for ever. The tools never change, so nothing is lost.
+            incoming.put_nowait({"type": "http.disconnect"})
+
+    async def exchange() -> None:
+        async with server.session_manager.run():
+            with suppress(asyncio.CancelledError):
+                await server.session_manager.handle_request(scope, incoming.get, send)
+
+    asyncio.run(exchange())
+    start, *parts = sent
+    headers = {name.decode().title(): value.decode() for name, value in start["headers"] if name != b"content-length"}
+    return HttpReply(start["status"], headers, b"".join(part["body"] for part in parts).decode())
 
 
 def _with_cautions(answer: Answer) -> Answer:
