@@ -110,7 +110,7 @@ Parameters:
     Type: String
     Default: "false"
     AllowedValues: ["true", "false"]
-    Description: Keep QDRANT_API_KEY from the query function. Store QDRANT_READ_API_KEY first.
+    Description: Let only publishing read QDRANT_API_KEY, from SSM even with SecretArn. Store QDRANT_READ_API_KEY first.
   OpenAiModel:
     Type: String
     Default: ""
@@ -182,6 +182,7 @@ Globals:
       Variables:
         # Add any other setting here. Never add a key: keys are read from ASKBOOK_SECRETS at run time.
         ASKBOOK_SECRETS: !If [UsesSecret, !Ref SecretArn, !Sub "/askbook/${AWS::StackName}"]
+        ASKBOOK_WRITE_SECRETS: !If [QueryOnlyReads, !Sub "/askbook/${AWS::StackName}", ""]
         ASKBOOK_TABLE: !Ref Table
         ASKBOOK_WORK_BUCKET: !Ref WorkBucket
         ASKBOOK_EMBEDDER: !If [EmbedsWithOpenAi, openai, auto]

@@ -78,6 +78,14 @@ def test_the_qdrant_url_may_be_stored_too(use, store, qdrant):
     assert list(qdrant.collections) == ["book"]
 
 
+def test_the_qdrant_key_that_writes_can_be_kept_apart_from_a_secret(use, aws):
+    secret, apart = Secret(aws), Parameters(aws)
+    secret.put("QDRANT_READ_API_KEY", "reads")
+    apart.put("QDRANT_API_KEY", "writes")
+    ports = use(secret, ASKBOOK_WRITE_SECRETS=apart.env["ASKBOOK_SECRETS"])
+    assert (ports.secret("qdrant_read_api_key"), ports.secret("qdrant_api_key")) == ("reads", "writes")
+
+
 def test_a_missing_key_says_where_to_store_it(use, store, cohere):
     with pytest.raises(SettingsError, match=f"COHERE_API_KEY in {store.env['ASKBOOK_SECRETS']} is not set"):
         use(store, CO_API_URL=cohere.url).embedder.embed(["a"], "search_query", 10)

@@ -13,7 +13,7 @@ from jwt.algorithms import RSAAlgorithm
 from askbook.errors import AskbookError, RequestError
 from askbook.wiring import open_stack
 from tests.aws.books import book
-from tests.aws.support import QUESTION, Author, write
+from tests.aws.support import QUESTION, write
 from tests.crawling.support import FakeSite
 from tools.aws.bundles import ROOT
 from tools.aws.gateway import ORIGIN
@@ -29,6 +29,24 @@ TOO_MUCH_MEMORY = "'MemorySize' value failed to satisfy constraint: Member must 
 def running_stack():
     with local_stack(keys=(), DailyAnswers="77") as stack:
         yield stack
+
+
+@pytest.fixture(autouse=True)
+def no_keys(stack):
+    """The stack is shared, so each test starts with no key stored."""
+    if names := stored(stack):
+        stack.cloud.client("ssm").delete_parameters(Names=sorted(names))
+
+
+@pytest.fixture
+def gemini_key(stack, no_keys):
+    stack.store_keys(stack.gemini.env)
+
+
+@pytest.fixture
+def live_book(gemini_key, author, tmp_path):
+    if not author.status()["live"]:
+        assert author.command("publish", write(tmp_path / "live", book("3 A"))).exit_code == 0
 
 
 @pytest.fixture
@@ -99,8 +117,10 @@ def test_a_mistake_is_named_before_anything_is_built_or_stored(make, stack, sam,
 
 
 def test_a_book_too_large_for_a_free_keys_day_is_told_of_first_and_goes_on_where_it_stopped(
-    make, stack, tmp_path, monkeypatch
+    make, stack, author, tmp_path, monkeypatch
 ):
+    if author.status()["live"]:
+        assert (removed := author.command("remove", "--book", "default", "--yes")).exit_code == 0, removed.output
     bolts = "".join(f"## Bolt {n}\n\nBolt {n} takes {n} newton metres.\n\n" for n in range(70))
     folder = write(tmp_path / "large", {"bolts.md": f"# Bolts\n\n{bolts}".encode()})
     monkeypatch.setattr("tools.deploy.keys.FREE_TEXTS_A_DAY", 60)
@@ -116,11 +136,12 @@ def test_a_book_too_large_for_a_free_keys_day_is_told_of_first_and_goes_on_where
 
     stack.gemini.texts_left_today = 25
     assert make("deploy", BOOK=folder, QUESTION="What does bolt 7 take?").endswith("defer></script>\n")
-    assert Author(stack).command("remove", "--book", "bolts", "--yes").exit_code == 0
+    assert author.command("remove", "--book", "bolts", "--yes").exit_code == 0
 
 
 def test_one_key_leads_to_a_written_answer_and_the_tag(make, stack, sam, tmp_path):
-    printed = make("deploy", BOOK=write(tmp_path / "book", book("3 A")), QUESTION=QUESTION)
+    stack.qdrant.requests.clear()
+    printed = make("deploy", f"{stack.gemini.key}\n", BOOK=write(tmp_path / "book", book("3 A")), QUESTION=QUESTION)
     assert printed.splitlines()[-1] == stack.template.outputs["WidgetTag"], printed
     assert "3 A" in printed
     assert "only 10 functions at once" in printed
@@ -129,7 +150,7 @@ def test_one_key_leads_to_a_written_answer_and_the_tag(make, stack, sam, tmp_pat
     assert (stack.cohere.requests, stack.qdrant.requests) == ([], [])
 
 
-def test_an_update_keeps_the_key_the_book_and_the_other_parameters(make, stack, sam, author):
+def test_an_update_keeps_the_key_the_book_and_the_other_parameters(make, stack, sam, author, live_book):
     live = author.status()["live"]
     printed = make("deploy", BASE_URL="https://Me.example/robots/", PARAMETERS="GitHubSubject=repo:me/book:ref:main")
     assert printed.endswith("defer></script>\n")
@@ -138,20 +159,20 @@ def test_an_update_keeps_the_key_the_book_and_the_other_parameters(make, stack, 
         assert kept in sam.calls()[-1]
 
 
-def test_an_account_that_caps_memory_gets_the_stack_that_fits(make, sam):
+def test_an_account_that_caps_memory_gets_the_stack_that_fits(make, sam, live_book):
     sam.fail(TOO_MUCH_MEMORY)
     assert make("deploy").endswith("defer></script>\n")
     assert ['MemorySize="512"' in call for call in sam.calls()[1:]] == [False, True]
 
 
-def test_the_second_try_uses_the_github_provider_that_the_first_left(make, sam, monkeypatch):
+def test_the_second_try_uses_the_github_provider_that_the_first_left(make, sam, monkeypatch, live_book):
     monkeypatch.setattr("tools.deploy.account.has_github_provider", lambda: len(sam.calls()) > 1)
     sam.fail(TOO_MUCH_MEMORY)
     make("deploy", PARAMETERS="GitHubSubject=repo:me/book:ref:main")
     assert ['GitHubProviderExists="true"' in call for call in sam.calls()[1:]] == [False, True]
 
 
-def test_a_stack_with_only_openid_connect_gives_its_tag(make, stack, monkeypatch):
+def test_a_stack_with_only_openid_connect_gives_its_tag(make, stack, monkeypatch, live_book):
     query = stack.functions["QueryFunction"]
     with identity_provider() as issuer:
         sign_in = {"ASKBOOK_TOKEN_ISSUER": issuer, "ASKBOOK_TOKEN_AUDIENCE": "book"}
@@ -163,7 +184,7 @@ def test_a_stack_with_only_openid_connect_gives_its_tag(make, stack, monkeypatch
     assert f"a token from {issuer}" in printed
 
 
-def test_a_failed_deploy_gives_its_cause_and_remedy(make, sam):
+def test_a_failed_deploy_gives_its_cause_and_remedy(make, sam, live_book):
     sam.fail("not authorized to perform: iam:CreateRole")
     assert "iam:CreateRole\nYour credentials need the permissions" in make("deploy")
 
@@ -184,7 +205,7 @@ def test_each_known_failure_has_its_own_remedy(failure, remedy):
 
 
 @pytest.mark.parametrize("key", ["ASKBOOK_ACCESS_CODE", "ASKBOOK_TOKEN_SECRET"])
-def test_the_author_signs_in_with_what_the_stack_has_stored(stack, author, key, monkeypatch):
+def test_the_author_signs_in_with_what_the_stack_has_stored(stack, author, key, monkeypatch, live_book):
     stack.store_keys({key: "s" * 32})
     stack.functions["QueryFunction"].stop()
     try:
@@ -194,7 +215,7 @@ def test_the_author_signs_in_with_what_the_stack_has_stored(stack, author, key, 
         with pytest.raises(RequestError, match="ASKBOOK_ACCESS_CODE"):
             open_stack(stack.template.stack).call("GET", "/outline")
     finally:
-        stack.cloud.client("ssm").delete_parameter(Name=f"{stack.template.outputs['KeysPath']}/{key}")
+        stack.functions["QueryFunction"].stop()  # It would remember the key.
 
 
 def create(stack, name, parameter):
@@ -223,12 +244,15 @@ def test_undeploy_asks_and_then_removes_the_stack_its_files_and_its_keys(make, s
     assert bucket not in [each["Name"] for each in s3.list_buckets()["Buckets"]]
 
 
-def test_undeploy_drops_only_its_own_collections_on_a_server(make, stack, author):
+def test_undeploy_drops_only_its_own_collections_on_a_server(make, stack, author, live_book, monkeypatch):
+    monkeypatch.setattr(Formation, "delete", lambda self: True)  # The other tests share the stack.
     stack.store_keys(stack.qdrant.env)
     own = author.status()["live"]["collection"]
     stack.qdrant.collections.update({own: None, "anothers-1-abc": None})
     assert "is gone" in make("undeploy", CONFIRM=stack.template.stack)
     assert list(stack.qdrant.collections) == ["anothers-1-abc"]
+    stack.qdrant.collections.clear()
+    assert author.command("remove", "--book", "default", "--yes").exit_code == 0  # Its index is gone.
 
 
 @pytest.mark.parametrize(("given", "expected"), [([], "|"), (["BOOK=my book", "Q=Is $x 'it'?"], "my book|Is $x 'it'?")])
@@ -238,7 +262,33 @@ def test_make_passes_on_a_book_and_a_question_only_if_they_are_given(given, expe
     assert subprocess.check_output(command, cwd=ROOT, text=True) == expected
 
 
-def test_storing_a_read_only_qdrant_key_keeps_the_other_from_the_query_function(make, stack, sam, tmp_path):
-    keys = {"GEMINI_API_KEY": stack.gemini.key, "QDRANT_READ_API_KEY": "read-key-0123456789"}
-    make("deploy", environment=keys, BOOK=write(tmp_path / "book", book("3 A")))
-    assert 'QdrantReadOnly="true"' in sam.calls()[-1]
+@pytest.mark.filterwarnings("ignore:Api key is used with an insecure")
+@pytest.mark.parametrize(
+    ("read_key", "parameters", "outcome"),
+    [
+        (None, "", "set QDRANT_READ_API_KEY"),
+        ("reads", "", 'QdrantReadOnly="true"'),
+        (None, "QdrantReadOnly=false", 'QdrantReadOnly="false"'),
+    ],
+)
+def test_the_query_function_gets_the_qdrant_key_that_writes_only_if_that_is_asked_for(
+    make, stack, sam, gemini_key, read_key, parameters, outcome
+):
+    sam.fail("Stopped here.")
+    keys = {"QDRANT_URL": stack.qdrant.url, "QDRANT_API_KEY": "writes", "QDRANT_READ_API_KEY": read_key}
+    printed = make("deploy", environment=keys, BOOK="examples/book", PARAMETERS=parameters)
+    assert outcome in (sam.calls()[-1] if sam.calls() else printed)
+
+
+@pytest.mark.filterwarnings("ignore:Api key is used with an insecure")
+def test_a_secret_may_not_hold_the_qdrant_key_that_writes(make, stack, sam):
+    secrets = stack.cloud.client("secretsmanager")
+    keys = {"GEMINI_API_KEY": stack.gemini.key, "QDRANT_URL": stack.qdrant.url, "QDRANT_READ_API_KEY": "reads"}
+    arn = secrets.create_secret(Name="keys", SecretString=json.dumps(keys | {"QDRANT_API_KEY": "writes"}))["ARN"]
+    given = {"name": "new", "BOOK": "examples/book", "PARAMETERS": f"SecretArn={arn}"}
+    assert "Take it out of there" in make("deploy", **given)
+
+    secrets.put_secret_value(SecretId=arn, SecretString=json.dumps(keys))
+    sam.fail("Stopped here.")
+    assert "Stopped here." in make("deploy", environment={"QDRANT_API_KEY": "writes"}, **given)
+    assert (stored(stack), 'QdrantReadOnly="true"' in sam.calls()[-1]) == ({"/askbook/new/QDRANT_API_KEY"}, True)

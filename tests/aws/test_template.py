@@ -65,8 +65,10 @@ def test_a_key_is_read_only_where_it_is_used(key, readers):
     assert who_may(PLAIN, Call("ssm:GetParameter", parameter)) == readers
 
 
-def test_the_query_function_can_be_kept_from_the_qdrant_key_that_writes():
-    template = Template("book", AllowedOrigins="*", QdrantReadOnly="true")
+@pytest.mark.parametrize("secret", ["", "arn:aws:secretsmanager:us-east-1:123456789012:secret:keys-AbC123"])
+def test_the_query_function_can_be_kept_from_the_qdrant_key_that_writes(secret):
+    template = Template("book", AllowedOrigins="*", QdrantReadOnly="true", SecretArn=secret)
+    assert template.properties("UpsertFunction")["Environment"]["Variables"]["ASKBOOK_WRITE_SECRETS"] == "/askbook/book"
     parameter = "arn:aws:ssm:us-east-1:123456789012:parameter/askbook/book/QDRANT_API_KEY"
     assert who_may(template, Call("ssm:GetParameter", parameter)) == {"Upsert"}
 

@@ -82,6 +82,14 @@ def test_a_qdrant_key_says_when_it_will_expire(doctor, stack, days, status):
     assert f"QDRANT_API_KEY expires on {expiry:%Y-%m-%d}" in said
 
 
+@pytest.mark.filterwarnings("ignore:Api key is used with an insecure")
+def test_a_qdrant_key_that_the_query_function_can_read_is_a_warning(doctor, stack):
+    store(stack, QDRANT_API_KEY="write-key")
+    assert doctor("--stack", "book").said["qdrant key"].startswith("warning: The query function can read")
+    stack.settings["write_secrets"] = stack.path
+    assert doctor("--stack", "book").said["qdrant key"].startswith("ok")
+
+
 def test_the_books_own_site_must_be_allowed(doctor, stack):
     for origins, expected in [
         ("https://other.example", "failed: The book is at https://book.example,"),

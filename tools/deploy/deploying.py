@@ -3,6 +3,7 @@
 import math
 import os
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -38,9 +39,10 @@ def deploy(name: str, sam_path: str, book: str | None, base_url: str | None, giv
     base_url = base_url or (book if is_new and book and is_url(book) else None)
     parameters = choose_parameters({} if is_new else stack.parameters(), given, base_url)
     new_keys = keys.choose_keys(name, parameters)
-    if "qdrant_read_api_key" in new_keys and "QdrantReadOnly=" not in given:
+    if "QdrantReadOnly=" not in given and _gains_a_qdrant_key(keys.ports_for(name, parameters, {}), new_keys, is_new):
         parameters["QdrantReadOnly"] = "true"
     ports = keys.ports_for(name, parameters, new_keys)
+    keys.try_keys(ports, new_keys)
     if book and ports.embedder.provider == "gemini":
         _tell_time_on_a_free_key(book, ports)
 
@@ -77,6 +79,12 @@ def _is_new(stack: Formation) -> bool:
     if status in ("CREATE_FAILED", "ROLLBACK_FAILED", "DELETE_FAILED"):
         raise SettingsError(f"The stack {stack.name} is broken ({status}). Run `make undeploy`, then deploy again.")
     return False
+
+
+def _gains_a_qdrant_key(ports: Ports, new_keys: Mapping[str, str], is_new: bool) -> bool:
+    """A stack that already answers with one key is left as it is, and `askbook doctor` warns of it."""
+    is_given = "qdrant_api_key" in new_keys or "qdrant_read_api_key" in new_keys
+    return is_given or (is_new and bool(ports.secret("qdrant_api_key")))
 
 
 def _choose_book(book: str | None, is_new: bool, has_live: bool) -> str:

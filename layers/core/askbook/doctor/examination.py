@@ -4,14 +4,16 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cache
+from typing import Any, Literal
 
-from askbook.doctor import configuration, providers
-from askbook.doctor.findings import CheckWarning, Finding, NotChecked, finding
-from askbook.editions.books import book_of, for_book, list_books
+from askbook.doctor import checks
+from askbook.doctor.checks import CheckWarning, NotChecked
+from askbook.editions.books import for_book, list_books
 from askbook.editions.files import is_intact
 from askbook.editions.pointer import read_pointer
-from askbook.errors import AskbookError, EditionError, PublishRefused, SettingsError, Unavailable
+from askbook.errors import AskbookError, EditionError, PublishRefused, RateLimited, SettingsError, Unavailable
+from askbook.models.base import Frozen
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.vectors import Search
 from askbook.ports import Embedder, Ports
@@ -19,35 +21,25 @@ from askbook.publishing.history import last_report
 from askbook.serving.live import live_edition, load_lexicon
 from askbook.wiring import Wiring, open_stack, wiring_for
 
-Check = tuple[str, Callable[[], str]]
-
 _LONG_PUBLISH = timedelta(hours=2)
+
+
+class Finding(Frozen):
+    """For a warning or a failure, `detail` gives the cause and the remedy."""
+
+    part: str
+    status: Literal["ok", "warning", "failed", "skipped"]
+    detail: str
 
 
 def examine(stack_name: str | None) -> Iterator[Finding]:
     """Each finding as soon as it is known."""
     try:
-        stack = open_stack(stack_name) if stack_name else None
-        ports = Wiring(stack.settings()) if stack else wiring_for(None)
+        ports = wiring_for(stack_name)
     except AskbookError as error:
         yield Finding(part="stack" if stack_name else "settings", status="failed", detail=str(error))
-        return
-    examination = Examination(ports, stack_name)
-    if stack is None:
-        yield finding("settings", partial(configuration.check_variables, os.environ))
-    yield from examination.findings()
-    if stack:
-        yield finding("api", lambda: _check_api(stack.api_url, partial(stack.call, "GET", "/health")))
-
-
-def _check_api(url: str, health: Callable[[], object]) -> str:
-    """The only check made with the function's own role, packages and network."""
-    try:
-        health()
-    except AskbookError as error:
-        cause = str(error).partition(" `askbook doctor")[0]
-        raise Unavailable(f"{cause} Mend any failure above; otherwise read the query function's log.") from None
-    return f"{url}/health answers."
+    else:
+        yield from Examination(ports, stack_name).findings()
 
 
 class Examination:
@@ -55,77 +47,66 @@ class Examination:
 
     def __init__(self, ports: Wiring, stack_name: str | None) -> None:
         self._ports = ports
-        self._settings = ports.settings
         self._stack_name = stack_name
         self._publish = f"`askbook publish FOLDER --stack {stack_name}`" if stack_name else "`askbook ingest SOURCE`"
         self._failed: set[str] = set()
-        self._dimensions: dict[str, int] = {}
-        self._page_urls: dict[str, str | None] = {}
+        self._dimensions_of = cache(_dimensions_of)
+        self._page_url: str | None = None
 
     def findings(self) -> Iterator[Finding]:
-        for part, check in self._checks():
-            found = finding(part, check)
-            if found.status == "failed":
-                self._failed.add(part)
-            yield found
-
-    def key_checks(self) -> Iterator[Check]:
-        """The checks that need no store, and so can be made before a deploy."""
-        if self._settings.secrets:
-            yield "secrets", partial(configuration.check_secrets, self._ports)
-        yield "embedder", self._embedder
-        yield "reranker", lambda: providers.check_reranker(self._ports.reranker)
-        yield from self._generators()
-        yield "sign-in", partial(configuration.check_sign_in, self._ports)
-
-    def _checks(self) -> Iterator[Check]:
-        yield from self.key_checks()
-        yield "storage", self._storage
-        yield "index", partial(configuration.check_index, self._ports)
-        for ports in self._books():
-            yield "edition", partial(_of_book, ports, self._edition)
-            yield "last publish", partial(_of_book, ports, self._last_publish)
-            if self._stack_name:
-                yield "origins", partial(_of_book, ports, self._origins)
-
-    def _books(self) -> list[Ports]:
-        """The live books, or else the default book, whose checks then say what is missing."""
+        if not self._stack_name:
+            yield self.run("settings", checks.variables)
+        yield from self.key_findings()
+        yield self.run("storage", self._storage)
+        yield self.run("index", checks.index, self._ports)
+        if self._stack_name and self._ports.keys["qdrant_api_key"].may_exist():
+            yield self.run("qdrant key", checks.qdrant_write_key, self._ports)
+        books = [DEFAULT_BOOK]  # If no book is live, the checks of the default one say what is missing.
         with suppress(AskbookError):
-            if live := list_books(self._ports):
-                return [for_book(self._ports, book) for book in live]
-        return [self._ports]
+            books = list(list_books(self._ports)) or books
+        for book in books:
+            label, self._page_url = "" if book == DEFAULT_BOOK else f"{book}: ", None
+            yield self.run("edition", self._edition, for_book(self._ports, book), label=label)
+            yield self.run("last publish", self._last_publish, for_book(self._ports, book), label=label)
+            if self._stack_name:
+                allowed = self._ports.settings.allowed_origins
+                yield self.run("origins", checks.origins, allowed, self._page_url, label=label)
+        if self._stack_name:
+            yield self.run("api", _api, self._stack_name)
 
-    def _origins(self, ports: Ports) -> str:
-        return configuration.check_origins(self._settings, self._page_urls.get(book_of(ports)))
+    def key_findings(self) -> Iterator[Finding]:
+        """Those that need no store, and so can be had before a deploy."""
+        ports = self._ports
+        if ports.settings.secrets:
+            yield self.run("secrets", checks.stored_keys, ports, ports.settings.secrets)
+        yield self.run("embedder", self._embedder)
+        yield self.run("reranker", checks.reranker, ports)
+        yield self.run("generator", checks.first_generator, ports)
+        with suppress(SettingsError):  # The generator's finding has it.
+            for fallback in ports.generators[1:]:
+                yield self.run("fallback", checks.generator, fallback, ports.settings.model_timeout)
+            # The judge is the generator, which has just been checked.
+            if ports.generators and ports.settings.verifier == "local":
+                yield self.run("verifier", checks.verifier, ports)
+        yield self.run("sign-in", checks.sign_in, ports)
+
+    def run(self, part: str, check: Callable[..., str], *arguments: Any, label: str = "") -> Finding:
+        try:
+            return Finding(part=part, status="ok", detail=label + check(*arguments))
+        except NotChecked as reason:
+            return Finding(part=part, status="skipped", detail=f"{label}{reason}")
+        except (CheckWarning, RateLimited) as warning:
+            return Finding(part=part, status="warning", detail=f"{label}{warning}")
+        except AskbookError as error:
+            self._failed.add(part)
+            return Finding(part=part, status="failed", detail=f"{label}{error}")
 
     def _embedder(self) -> str:
         embedder = self._ports.embedder
-        return f"{providers.named(embedder)} gives {self._dimensions_of(embedder):,} dimensions."
-
-    def _dimensions_of(self, embedder: Embedder) -> int:
-        """An edition keeps the embedder that made it, which may not be the one that a new edition would get."""
-        if embedder.name not in self._dimensions:
-            [vector] = embedder.embed(["book"], "search_query", providers.TIMEOUT).vectors
-            self._dimensions[embedder.name] = len(vector)
-        return self._dimensions[embedder.name]
-
-    def _generators(self) -> Iterator[Check]:
-        try:
-            generators, verifier = self._ports.generators, self._ports.verifier
-        except SettingsError as error:
-            yield "generator", partial(_raise, error)
-            return
-        if not generators:
-            reason = f"None, so answers quote the book. For written ones, set {self._ports.keys['gemini_api_key']}."
-            yield "generator", partial(_raise, NotChecked(reason))
-        for part, generator in zip(("generator", "fallback"), generators, strict=False):
-            yield part, partial(providers.check_generator, generator, self._settings.model_timeout)
-        # Check only a local verifier. The judge is the generator, which has just been checked.
-        if generators and verifier:
-            yield "verifier", partial(providers.check_verifier, verifier)
+        return f"{checks.named(embedder)} gives {self._dimensions_of(embedder):,} dimensions."
 
     def _storage(self) -> str:
-        settings = self._settings
+        settings = self._ports.settings
         read_pointer(self._ports.state)
         self._ports.blobs.sizes("editions/")
         if settings.table and settings.work_bucket:
@@ -142,6 +123,7 @@ class Examination:
         if not (pointer and pointer.live):
             raise EditionError(f"No book is published yet. Run {self._publish}.")
         edition = live_edition(ports)
+        # An edition keeps the embedder that made it, which may not be the one that a new edition would get.
         dimensions = None if "embedder" in self._failed else self._dimensions_of(ports.for_edition(edition).embedder)
         if dimensions not in (None, edition.dimensions):
             raise EditionError(
@@ -156,7 +138,7 @@ class Examination:
             )
         load_lexicon(ports, edition)
         [hits] = ports.index.search(edition.collection, [Search([1.0] * edition.dimensions, 1)])
-        self._page_urls[book_of(ports)] = hits[0].chunk.url if hits else None
+        self._page_url = hits[0].chunk.url if hits else None
         return f"{edition.id} is whole and can be searched: pages {edition.pages:,}, chunks {edition.chunks:,}."
 
     def _last_publish(self, ports: Ports) -> str:
@@ -179,15 +161,16 @@ class Examination:
             raise NotChecked(f"Not checked, because the {part} failed.")
 
 
-def _of_book(ports: Ports, check: Callable[[Ports], str]) -> str:
-    """Put a named book's id before whatever the check says."""
-    name = "" if book_of(ports) == DEFAULT_BOOK else f"{book_of(ports)}: "
+def _dimensions_of(embedder: Embedder) -> int:
+    return len(embedder.embed(["book"], "search_query", checks.TIMEOUT).vectors[0])
+
+
+def _api(stack_name: str) -> str:
+    """The only check made with the query function's own role, packages and network."""
+    stack = open_stack(stack_name)
     try:
-        return name + check(ports)
-    except (AskbookError, CheckWarning, NotChecked) as error:
-        error.args = (f"{name}{error}",)
-        raise
-
-
-def _raise(error: Exception) -> str:
-    raise error
+        stack.call("GET", "/health")
+    except AskbookError as error:
+        cause = str(error).partition(" `askbook doctor")[0]
+        raise Unavailable(f"{cause} Mend any failure above; otherwise read the query function's log.") from None
+    return f"{stack.api_url}/health answers."

@@ -169,6 +169,9 @@ class StackSettings(Group):
 
     state_machine: str | None = Field(None, description="The ARN of the publishing flow. Set by the stack.")
     trigger_function: str | None = Field(None, description="The function that starts a publish. Set by the stack.")
+    write_secrets: str | None = Field(
+        None, description="The SSM path of `QDRANT_API_KEY`, if only publishing may read it. Set by the stack."
+    )
     site_url: str | None = Field(None, description="The site that the schedule crawls. Set by the stack.")
     upload_base_url: str | None = Field(
         None, description="Where an uploaded book is read, for its links. Set by the stack."

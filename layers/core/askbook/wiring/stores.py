@@ -13,6 +13,7 @@ from askbook.settings import Settings, variable_name
 if TYPE_CHECKING:
     from askbook.adapters.aws.control import Control
     from askbook.adapters.aws.s3_blobs import S3Blobs
+    from askbook.adapters.aws.secrets import SecretStore
     from askbook.adapters.aws.stack import Stack
 
 
@@ -24,12 +25,12 @@ def key_fields() -> list[str]:
 
 def keys(settings: Settings) -> dict[str, Key]:
     """By the name of the setting."""
-    store = None
-    if settings.secrets:
-        from askbook.adapters.aws.secrets import SecretStore
-
-        store = SecretStore(settings.secrets)
-    return {field: Key(settings, field, store) for field in key_fields()}
+    store = _secret_store(settings.secrets)
+    found = {field: Key(settings, field, store) for field in key_fields()}
+    if settings.secrets and settings.write_secrets not in (None, settings.secrets):
+        # IAM cannot divide a secret, so the key that writes to Qdrant is kept out of it.
+        found["qdrant_api_key"] = Key(settings, "qdrant_api_key", _secret_store(settings.write_secrets))
+    return found
 
 
 def index(settings: Settings, keys: Mapping[str, Key]) -> Index:
@@ -84,6 +85,14 @@ def open_stack(name: str) -> "Stack":
     from askbook.adapters.aws.stack import Stack
 
     return Stack(name)
+
+
+def _secret_store(name: str | None) -> "SecretStore | None":
+    if name is None:
+        return None
+    from askbook.adapters.aws.secrets import SecretStore
+
+    return SecretStore(name)
 
 
 def _qdrant_server(keys: Mapping[str, Key]) -> Index:
