@@ -29,18 +29,9 @@ def test_a_search_never_refuses_and_its_scores_fall(shelf):
     assert scores == sorted(scores, reverse=True)
 
 
-class Unsure(OverlapReranker):
-    def rerank(self, query, documents, timeout):
-        return Reranked([0.3] + [0.02] * (len(documents) - 1))
-
-
-@pytest.mark.parametrize(
-    ("provider", "reranker"),
-    [("local", None), ("cohere", None), ("openai", None), ("cohere", Unsure("cohere")), ("openai", Unsure("cohere"))],
-)
-@pytest.mark.parametrize(("best", "status"), [(0.48, "quoted"), (0.1, "not_found")])
-def test_a_modest_cosine_that_stands_out_is_an_answer(shelf, provider, reranker, best, status):
-    ports = shelf.ports(cache_hours=0).replace(embedder=HashEmbedder(provider), reranker=reranker)
+def ask_with_cosines(shelf, question, best, embedder, reranker):
+    """The first hit of a dense search gets the cosine `best`, and the others a low one."""
+    ports = shelf.ports(cache_hours=0).replace(embedder=embedder, reranker=reranker)
     index = ports.index
 
     class OneStandsOut:
@@ -56,7 +47,22 @@ def test_a_modest_cosine_that_stands_out_is_an_answer(shelf, provider, reranker,
             ]
 
     assistant = Assistant(ports.replace(index=OneStandsOut()))
-    assert assistant.ask(AskRequest(question="What makes the conveyor band drift?")).status == status
+    return assistant.ask(AskRequest(question=question))
+
+
+class Unsure(OverlapReranker):
+    def rerank(self, query, documents, timeout):
+        return Reranked([0.3] + [0.02] * (len(documents) - 1))
+
+
+@pytest.mark.parametrize(
+    ("provider", "reranker"),
+    [("local", None), ("cohere", None), ("openai", None), ("cohere", Unsure("cohere")), ("openai", Unsure("cohere"))],
+)
+@pytest.mark.parametrize(("best", "status"), [(0.48, "quoted"), (0.1, "not_found")])
+def test_a_modest_cosine_that_stands_out_is_an_answer(shelf, provider, reranker, best, status):
+    answer = ask_with_cosines(shelf, "What makes the conveyor band drift?", best, HashEmbedder(provider), reranker)
+    assert answer.status == status
 
 
 class Scoring(OverlapReranker):
@@ -79,3 +85,11 @@ def test_one_passage_s_score_makes_a_quote_sure_or_the_closest_or_leaves_a_refus
     ports = shelf.ports(cache_hours=0).replace(reranker=Scoring(best))
     answer = Assistant(ports).ask(AskRequest(question="What makes the belt drift?"))
     assert (answer.status, answer.closest) == outcome
+
+
+@pytest.mark.parametrize(
+    ("question", "is_closest"), [("Why does a belt wander?", False), ("Why do belts veer or stray?", True)]
+)
+def test_a_cosine_on_an_estimated_scale_cannot_alone_make_a_quote_sure(shelf, question, is_closest):
+    answer = ask_with_cosines(shelf, question, 0.95, HashEmbedder("openai"), None)
+    assert (answer.status, answer.closest) == ("quoted", is_closest)

@@ -45,13 +45,12 @@ class Searched:
 
 def searched(case: Case, retriever: Retriever) -> Searched | None:
     """None for a question that only points at a place, since no weight decides its answer."""
-    question = unanswered(case)
-    query, lexicon = interpret(question, retriever), retriever.lexicon
-    if pointed_at(question, query, lexicon, retriever.index) or not query.subject:
+    query = interpret(unanswered(case), retriever)
+    if pointed_at(query, retriever) or not query.subject:
         return None
     index = retriever.index.narrowed(query.place.ranges) if query.place else retriever.index
-    hits = search(query, (), lexicon, index, retriever.embedder)
-    return Searched(case, retriever, query, described(query, hits, lexicon, retriever.embedder.scale))
+    hits = search(query, (), replace(retriever, index=index))
+    return Searched(case, retriever, query, described(query, hits, retriever))
 
 
 def passage_example(asked: Searched, weights: Weights, setup: Setup) -> Example | None:
@@ -60,7 +59,9 @@ def passage_example(asked: Searched, weights: Weights, setup: Setup) -> Example 
         return None
     candidates = asked.hits.candidates
     if "reranker" in setup:
-        in_order = ranked(asked.hits, depth_for(asked.retriever), asked.retriever.reranker, weights).candidates
+        in_order = ranked(
+            asked.hits, depth_for(asked.retriever), replace(asked.retriever, trial_weights=weights)
+        ).candidates
         candidates = tuple(found for found in in_order if "rerank" in found.features)
     options = [_within(setup, found.features) for found in candidates]
     return Example(options, [_passage_answers(asked.case, found.chunk) for found in candidates])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from askbook.languages import Analyzer, analyzer_for
 from askbook.models.answers import NOT_FOUND, Citation, CitedFigure, Claim, ClaimKind, Draft, Related, Status, Support
@@ -30,7 +31,7 @@ class Supported:
     kind: ClaimKind = "book"
 
 
-def cited_draft(status: Status, supported: Sequence[Supported]) -> Draft:
+def cited_draft(status: Status, supported: Sequence[Supported], **fields: Any) -> Draft:
     quotes = dict.fromkeys(quote for claim in supported for quote in claim.quotes)
     numbers = {quote: number for number, quote in enumerate(quotes, start=1)}
     claims = tuple(
@@ -44,11 +45,11 @@ def cited_draft(status: Status, supported: Sequence[Supported]) -> Draft:
         for claim in supported
     )
     citations = tuple(_citation(number, quote) for quote, number in numbers.items())
-    return Draft(status=status, answer=rendered(claims), claims=claims, citations=citations)
+    return Draft(status=status, answer=rendered(claims), claims=claims, citations=citations, **fields)
 
 
-def refusal(near: Sequence[Chunk], notice: str | None = None) -> Draft:
-    return Draft(status="not_found", answer=NOT_FOUND, related=sections_of(near)[:3], notice=notice)
+def refusal(near: Sequence[Chunk] = (), **fields: Any) -> Draft:
+    return Draft(status="not_found", answer=NOT_FOUND, related=sections_of(near)[:3], **fields)
 
 
 def sections_of(passages: Iterable[Chunk | Citation]) -> tuple[Related, ...]:

@@ -7,14 +7,13 @@ from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor.teaching import NothingPassed, teach
 from askbook.answering.tutor.writing import WriterFailed
 from askbook.models.answers import Diagnostics, Question, Result
-from askbook.quotas import is_paid
 
 
 def respond(question: Question, toolkit: Toolkit) -> Result:
     if toolkit.generator is None:
         return _quote(question, toolkit)
     if _is_below_the_authors_threshold(question, toolkit):
-        return _with_suggestions(Result(draft=refusal(()), diagnostics=Diagnostics(off_topic=True)), toolkit)
+        return _with_suggestions(Result(draft=refusal(), diagnostics=Diagnostics(off_topic=True)), toolkit)
     try:
         result = teach(question, toolkit)
     except WriterFailed as failure:
@@ -28,8 +27,7 @@ def _quote(question: Question, toolkit: Toolkit) -> Result:
     # Imported here, so that a function that has a model starts without the word lists.
     from askbook.answering import keyless
 
-    reranker = toolkit.retriever.reranker
-    if toolkit.generator and reranker and is_paid(reranker):
+    if toolkit.generator and toolkit.retriever.pays_to_rerank:
         # The tutor has paid for one rerank already, and the reader has waited for it.
         toolkit = replace(toolkit, retriever=replace(toolkit.retriever, reranker=None))
     return keyless.respond(question, toolkit)
@@ -55,5 +53,4 @@ def _is_below_the_authors_threshold(question: Question, toolkit: Toolkit) -> boo
 def _with_suggestions(result: Result, toolkit: Toolkit) -> Result:
     from askbook.answering import keyless
 
-    suggestions = keyless.suggest(toolkit, result.draft.related)
-    return result.model_copy(update={"draft": result.draft.model_copy(update={"suggestions": suggestions})})
+    return keyless.with_suggestions(result, toolkit)

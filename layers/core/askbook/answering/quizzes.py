@@ -1,11 +1,9 @@
-"""A quiz item with its quotes, the rules that every item must meet, and a quiz as a reply."""
+"""A quiz item with its quotes, and a quiz as a reply."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 
 from askbook.answering.citations import Quote, Supported, cited_draft
-from askbook.languages import Analyzer
 from askbook.models.answers import Draft, QuizItem, Status, Support
 
 
@@ -20,19 +18,8 @@ class Item:
     support: Support = "supported"
 
 
-def shuffled(choices: Sequence[str], question: str) -> tuple[str, ...]:
-    """In an order that is the same each time and says nothing about which is right."""
-    return tuple(sorted(choices, key=lambda choice: sha256(f"{choice}{question}".encode()).digest()))
-
-
-def gives_away(question: str, answer: str, analyzer: Analyzer) -> bool:
-    """Whether the question holds all of the answer's words."""
-    wanted = set(analyzer.terms(answer))
-    return wanted <= set(analyzer.terms(question)) if wanted else answer.lower() in question.lower().split()
-
-
 def quiz_draft(status: Status, items: Sequence[Item]) -> Draft:
-    """Its text has the questions alone, so that a client that knows no quizzes gives no answer away."""
+    """The reply's text has only the questions, so that a client that cannot show a quiz gives no answer away."""
     cited = cited_draft(status, [Supported(item.question, item.quotes) for item in items])
     quiz = tuple(
         QuizItem(

@@ -17,6 +17,7 @@ from askbook.answering.tutor.gathering import stretches_of
 from askbook.errors import SourceError
 from askbook.evaluation.bench import Bench
 from askbook.languages import Lexicon, study
+from askbook.languages.phrasing import subject_terms
 from askbook.models.answers import Question
 from askbook.models.base import Frozen
 from askbook.models.gate import QUESTION_FILES
@@ -24,7 +25,6 @@ from askbook.models.outline import Outline, OutlinePage
 from askbook.ports import Ports
 from askbook.publishing.run import Listener, Progress, ignore
 from askbook.publishing.steps import with_retries
-from askbook.retrieval.phrasing import subject_words, terms_of
 from askbook.serving.live import live_edition
 from askbook.serving.question_log import LogEntry, read_log
 from askbook.text.reporting import counted
@@ -114,7 +114,7 @@ def _from_readers(log: Sequence[LogEntry], outline: Outline, lexicon: Lexicon) -
     counts: Counter[frozenset[str]] = Counter()
     latest: dict[frozenset[str], LogEntry] = {}
     for entry in sorted(log, key=lambda entry: entry.asked_at):
-        subject = frozenset(terms_of(subject_words(entry.question, lexicon), lexicon))
+        subject = frozenset(subject_terms(entry.question, lexicon))
         is_plain = study.read_request(entry.question).request is None and not study.LEANS.search(entry.question)
         if subject and is_plain and not entry.about:
             counts[subject] += 1

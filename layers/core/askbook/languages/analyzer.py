@@ -16,6 +16,7 @@ from zlib import crc32
 
 from askbook.languages.language import Language, language_for
 from askbook.languages.words import WordSplitter, characters_of, is_symbol, is_unspaced
+from askbook.models.book import Chunk
 from askbook.models.vectors import Sparse
 from askbook.text import tokens
 from askbook.text.scripts import count_han, fold
@@ -54,6 +55,7 @@ class Analyzer:
         self.is_english = language.code == "en"
         self.stop_words = frozenset(fold(language.stop_words).split())
         self.terms_of_word = lru_cache(maxsize=50_000)(self._terms_of_word)
+        self.term_set = lru_cache(maxsize=1024)(lambda text: frozenset(self._terms(text)))
         self._remembered_terms = lru_cache(maxsize=4096)(self._terms)
         self._remembered_spans = lru_cache(maxsize=1024)(lambda passage: cut_spans(passage, self._split_sentences))
         self._stemming = threading.Lock()
@@ -64,6 +66,10 @@ class Analyzer:
 
     def terms(self, text: str) -> list[str]:
         return list(self._remembered_terms(text) if len(text) <= _SHORT_TEXT else self._terms(text))
+
+    def terms_of_words(self, words: Iterable[str]) -> tuple[str, ...]:
+        """Each term once."""
+        return tuple(dict.fromkeys(chain.from_iterable(map(self.terms_of_word, words))))
 
     def key(self, name: str) -> str:
         """The same for every inflection of a name."""
@@ -77,6 +83,11 @@ class Analyzer:
         """The keys of "2.1 X (Y)" or "X: more words"."""
         names = re.split(r"[():]", _HEADING_NUMBER.sub("", heading))[:2]
         return {self.key(name) for name in (*names, heading)} - {""}
+
+    def names_opened(self, chunk: Chunk) -> set[str]:
+        """The keys of the headings that the chunk comes first under."""
+        opened = chunk.section[len(chunk.section) - chunk.opens :]
+        return {name for heading in opened for name in self.names_in_heading(heading)}
 
     def name_asked(self, question: str) -> str | None:
         """X, if the question is "what is X?" in this language."""

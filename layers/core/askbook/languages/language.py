@@ -13,24 +13,6 @@ WITH_WORD_LISTS = ("en", "ar", "de", "es", "fr", "hi", "it", "ja", "pt", "ru", "
 _STEMMED = "ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr st sv ta tr yi"
 
 
-@dataclass(frozen=True)
-class Phrases:
-    """How people word a question, each as phrases between commas. English has far more, in `phrasing`."""
-
-    greetings: str = ""
-    thanks: str = ""
-    # Words about the asking, such as "explain", and those that ask for a summary.
-    requests: str = ""
-    overview: str = ""
-    this_page: str = ""
-    # Signs that a question follows up the last one: anywhere in it, and at its start.
-    pronouns: str = ""
-    continuations: str = ""
-    how_or_why: str = ""
-    # Openings of a sentence that needs the one before it.
-    dangling: str = ""
-
-
 @dataclass(frozen=True, eq=False)
 class Language:
     """The defaults are those of a language with no word lists.
@@ -51,7 +33,20 @@ class Language:
     asks_definition: str = ""
     # How the language writes each kind of numbered place, such as {"Chapter": "Capítulo {}"}.
     places: Mapping[str, str] = field(default_factory=dict)
-    phrases: Phrases = Phrases()
+
+    # The rest are phrases between commas. English has patterns instead, in `phrasing.py`.
+    greetings: str = ""
+    thanks: str = ""
+    # Words about the asking, such as "explain", and those that ask for a summary.
+    requests: str = ""
+    overview: str = ""
+    this_page: str = ""
+    # Signs that a question follows up the last one: anywhere in it, and at its start.
+    pronouns: str = ""
+    continuations: str = ""
+    how_or_why: str = ""
+    # Openings of a sentence that needs the one before it.
+    dangling: str = ""
 
     @property
     def has_stemmer(self) -> bool:

@@ -37,6 +37,10 @@ class Lexicon(Frozen):
         """From near 0 for a term in every chunk to 1 for one in none."""
         return _rarity(self.terms.get(term, 0), self.chunks)
 
+    def has(self, word: str) -> bool:
+        """Whether the book uses the word, in any inflection. Stop words count as used."""
+        return all(term in self.terms for term in self.analyzer.terms_of_word(word)[:1])
+
     def is_everywhere(self, term: str) -> bool:
         return self.terms.get(term, 0) > max(self.chunks / 8, 20)
 

@@ -98,16 +98,13 @@ THIS_PLACE = re.compile(
 # The words around a title, as in "the chapter on ownership".
 PLACE_WORDS = re.compile(rf"(?i)^(?:the )?{_PART} (?:on|about|called|titled) | {_PART}$")
 MORE = re.compile(r"(?i)(?:(?:one |a (?:bit|little) )?more|again|another(?: one)?|next(?: one| step)?)(?: please)?\W*")
-EXERCISE_NAMED = re.compile(
-    r"(?i)(?:th(?:is|e) )?\b(?:exercise|problem|question|ex|q)\.? ?#?(?P<number>\d+(?:[.\-–]\d+)*)?"
-    r"(?:(?(number)\b|$)(?: (?:of|in|from|on) (?P<place>.+))?)"
-)
+EXERCISE_NAMED = re.compile(r"(?i)\b(?:exercise|problem|question|ex|q)\.? ?#?\d+(?:[.\-–]\d+)*\b")
 # A question that leans on an earlier one.
 LEANS = re.compile(r"(?i)^(?:and|but|so|what about|how about)\b|\b(?:it|its|they|them|this|that|these|those)\b")
 
 
 def button_language(text: str) -> str | None:
-    """The language in which the text is the label of one of the widget's buttons, if it is one. It names no topic."""
+    """The language in which the text is the label of one of the widget's buttons, if it is one."""
     return _button_labels().get(text.strip())
 
 
@@ -126,7 +123,10 @@ def part_named(question: str) -> str:
 
 @dataclass(frozen=True)
 class StudyRequest:
-    """`request` is None if the words ask for no kind of help. `count` is a number of questions, if one was given."""
+    """`request` is None if the words ask for no kind of help. `count` is a number of questions, if one was given.
+
+    `rest` is what the request is about. It is empty for one of the widget's buttons, whose label names no topic.
+    """
 
     request: Request | None
     rest: str
@@ -135,9 +135,10 @@ class StudyRequest:
 
 def read_request(question: str) -> StudyRequest:
     text = " ".join(question.split())
+    is_button = button_language(question) is not None
     for kind, pattern in _PATTERNS:
         if match := pattern.fullmatch(text):
             count = _COUNT.search(text) if kind == "quiz" else None
             rest = _COUNT.sub("", match["rest"]) if count else match["rest"]
-            return StudyRequest(kind, rest.strip(" ?!.,:"), int(count[1]) if count else None)
-    return StudyRequest(None, text)
+            return StudyRequest(kind, "" if is_button else rest.strip(" ?!.,:"), int(count[1]) if count else None)
+    return StudyRequest(None, "" if is_button else text)

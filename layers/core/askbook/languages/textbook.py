@@ -1,7 +1,10 @@
 """How textbooks word their summaries, exercises and definitions: in English, and a few headings in other languages."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
+
+from askbook.languages.analyzer import Analyzer
+from askbook.models.book import Chunk
 
 _pattern = partial(re.compile, flags=re.IGNORECASE)
 
@@ -27,7 +30,7 @@ EXERCISES_HEADING = _pattern(
     r"|ejercicios|exercices|übungen|упражнения)\b|^[\d. ]*(?:questions|problems|exercise)$|练习|习题"
 )
 # Over text that repeats a question's words without answering it. The ranking's weights are fitted with this pattern.
-ASIDE_HEADING = _pattern(
+_ASIDE_HEADING = _pattern(
     rf"\b(?:{_AIMS_AND_READING}|exercises?|{_SELF_TESTS}|problem(?= [\d.]+(?: \(.*\))?$)"
     r"|(?:review|discussion|practice|assessment|comprehension) (?:questions|problems))\b"
 )
@@ -61,8 +64,28 @@ DEFINITION_LABEL = re.compile(
     r"(?:(?: \(|: (?=[^.:]{2,40}: $))(?P<term>[^().:]{2,60})\)?[.:]?|[.:：])\s+"
 )
 
+# The openings of sentences and lines.
+PROMISE = _pattern(r"^(?:by the end of|after (?:reading|completing)|in this \w+,? (?:you|we)(?: will|.ll))\b")
+SYMPTOM = _pattern(r"^(?:- )?(?:symptoms?|error(?: message)?)(?::|$)")
+REMEDY = _pattern(r"^(?:- )?(?:(?:fix(?:es)?|solutions?|remedy|resolution|workaround)(?: \d)?(?::|$)|to fix\b)")
+
 # A sentence that leads the reader through the book, and says nothing of the subject.
 SIGNPOST = _pattern(
     r"^\W*(?:next\b|congratulations)|\b(?:next|following) (?:chapter|section|module|lesson)\b"
     r"|^(?:in )?(?:chapter|table|section) \w*-?\d|\b(?:we|you).ll\b|\bwe will\b|\blet(?:.s| us)\b|!$"
 )
+
+
+def is_aside(chunk: Chunk, question: str, analyzer: Analyzer) -> bool:
+    """Objectives, exercises and reading lists echo a question without answering it, unless it asks for them."""
+    return any(analyzer.terms(words)[-1] not in analyzer.term_set(question) for words in _asides(chunk.section))
+
+
+@lru_cache(maxsize=1024)
+def _asides(headings: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(match[0] for heading in headings if (match := _ASIDE_HEADING.search(heading)))
+
+
+def teaches(chunk: Chunk) -> bool:
+    """Whether the chunk is in no list of objectives, exercises, solutions or further reading."""
+    return not any(map(NOT_TEACHING.search, chunk.section))

@@ -7,6 +7,8 @@ from itertools import pairwise
 from askbook.text.markup import CELL_BAR
 from askbook.text.scripts import HAN, HANGUL, HIRAGANA, KATAKANA, MARKS, SOUTHEAST_ASIAN, UNSPACED, ScriptPattern
 
+QUESTION_MARKS = ("?", "？", "؟")
+
 # Korean has spaces, but attaches particles to its words, so pairs of syllables match better there too.
 _PAIRED = UNSPACED + HANGUL
 _PAIRED_START = ScriptPattern(f"[{_PAIRED}]")

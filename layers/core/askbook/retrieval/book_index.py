@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from askbook.editions.exercises import Statement
 from askbook.errors import CollectionMissing
@@ -30,23 +29,40 @@ class BookIndex:
         return replace(self, within=common(self.within, merged(ranges)))
 
     def search(self, searches: Sequence[Search]) -> list[list[Hit]]:
+        """The hits of each search, in one round trip. A search that repeats another, or has no terms, is not sent."""
         scoped = [replace(search, within=common(self.within, search.within)) for search in searches]
-        found = self.index.search(self.edition.collection, scoped)
-        for search, hits in zip(scoped, found, strict=True):
+        sent = [one for at, one in enumerate(scoped) if one not in scoped[:at] and one.vector != Sparse((), ())]
+        found = self.index.search(self.edition.collection, sent) if sent else []
+        for search, hits in zip(sent, found, strict=True):
             # A dense search among any chunks at all finds some, unless the collection has been emptied.
             if not (hits or search.finds_nothing or search.address or isinstance(search.vector, Sparse)):
                 raise CollectionMissing(f"The index of edition {self.edition.id} is empty. Publish the book again.")
-        return [[Hit(self._shown(hit.chunk), hit.score) for hit in hits] for hits in found]
+        shown = [[Hit(self._shown(hit.chunk), hit.score) for hit in hits] for hits in found]
+        return [shown[sent.index(search)] if search in sent else [] for search in scoped]
 
     def at_address(self, address: str, limit: int) -> list[Chunk]:
         chunks = self.index.in_order(self.edition.collection, address, self.within, limit)
         return list(map(self._shown, chunks))
 
-    def at_positions(self, ranges: Iterable[range], limit: int) -> list[Chunk]:
-        """The first chunks in reading order that lie in the ranges."""
-        wanted = self.narrowed(ranges).within
-        chunks = self.index.in_order(self.edition.collection, None, wanted, limit) if wanted else []
+    def at_positions(self, ranges: Iterable[range], limit: int | None = None) -> list[Chunk]:
+        """The chunks that lie in the ranges, in reading order: all of them, or the first `limit`."""
+        if not (wanted := self.narrowed(ranges).within):
+            return []
+        # A chunk that was split for the embedder shares its position with its other parts.
+        most = 2 * sum(map(len, wanted))
+        chunks = self.index.in_order(self.edition.collection, None, wanted, min(limit or most, most))
         return list(map(self._shown, chunks))
+
+    def first_at(self, positions: Iterable[int]) -> dict[int, Chunk]:
+        return {chunk.position: chunk for chunk in reversed(self.at_positions(range(at, at + 1) for at in positions))}
+
+    def around(self, chunks: Sequence[Chunk], reach: int) -> list[list[Chunk]]:
+        """Each chunk among those within `reach` of it on its page, in reading order."""
+        near = self.at_positions(range(max(one.position - reach, 0), one.position + reach + 1) for one in chunks)
+        return [
+            [other for other in near if other.path == chunk.path and abs(other.position - chunk.position) <= reach]
+            for chunk in chunks
+        ]
 
     def fetch(self, chunk_ids: Sequence[str]) -> list[Chunk]:
         chunks = self.index.fetch(self.edition.collection, chunk_ids)
@@ -63,15 +79,16 @@ class SetExercise:
     """`number` is as the page gives it, such as "2" or "1.3", or empty. `text` is the statement, with its label."""
 
     page: OutlinePage
+    position: int
     number: str
     text: str
 
 
 class SetExercises:
-    """The exercises of the `hints_only` pages in view. BookIndex gives none of their text, and this no solution."""
+    """The exercises of the `hints_only` pages in view. BookIndex hides their text; this gives only statements."""
 
     def __init__(self, found: Sequence[tuple[OutlinePage, Statement]] = (), lexicon: Lexicon | None = None) -> None:
-        self._wordings = {SetExercise(page, each.number, each.text): each.wording for page, each in found}
+        self._wordings = {SetExercise(page, one.position, one.number, one.text): one.wording for page, one in found}
         self._lexicon = lexicon or Lexicon()
 
     def on(self, pages: Iterable[OutlinePage]) -> list[SetExercise]:
@@ -81,19 +98,15 @@ class SetExercises:
 
     def like(self, text: str, k: int) -> list[SetExercise]:
         """The `k` exercises most like the text, best first. One that shares no word with it is left out."""
-        said = set(self._lexicon.analyzer.terms(text))
+        terms = self._lexicon.analyzer.term_set
         scores = {
-            exercise: self._lexicon.coverage(said, wording) + self._lexicon.coverage(statement, said)
-            for exercise, (statement, wording) in self._terms.items()
-            if not said.isdisjoint(wording)
+            exercise: self._lexicon.coverage(terms(text), terms(wording)) + self.likeness(text, exercise)
+            for exercise, wording in self._wordings.items()
+            if terms(text) & terms(wording)
         }
         return sorted(scores, key=scores.__getitem__, reverse=True)[:k]
 
     def likeness(self, text: str, exercise: SetExercise) -> float:
         """The share of the statement's words that the text has, from 0 to 1. Rare words count for more."""
-        return self._lexicon.coverage(self._terms[exercise][0], set(self._lexicon.analyzer.terms(text)))
-
-    @cached_property
-    def _terms(self) -> dict[SetExercise, tuple[set[str], set[str]]]:
-        terms = self._lexicon.analyzer.terms
-        return {each: (set(terms(each.text)), set(terms(wording))) for each, wording in self._wordings.items()}
+        terms = self._lexicon.analyzer.term_set
+        return self._lexicon.coverage(terms(exercise.text), terms(text))

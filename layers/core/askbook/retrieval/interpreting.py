@@ -7,17 +7,16 @@ from typing import Literal
 
 from askbook.languages import Lexicon
 from askbook.languages.notices import reader_language
+from askbook.languages.phrasing import ABOUT_WORD, phrasing_for, small_talk_in, subject_words
 from askbook.languages.places import places_in_english
 from askbook.languages.study import button_language
 from askbook.models.answers import Question
-from askbook.models.outline import Outline, OutlinePage
-from askbook.models.vectors import Search, Sparse
-from askbook.retrieval.book_index import BookIndex
+from askbook.models.outline import OutlinePage
+from askbook.models.vectors import Search
 from askbook.retrieval.pasted import split_message
-from askbook.retrieval.phrasing import SmallTalk, phrasing_of, small_talk_in, subject_words, terms_of
-from askbook.retrieval.places import Mention, Place, mentioned, opened_by, page_at, spelt_out
+from askbook.retrieval.places import Mention, Place, find_place, mentioned, page_at, spelt_out
 from askbook.retrieval.retriever import Retriever
-from askbook.retrieval.spelling import corrected, is_in_book, opposites, with_acronyms
+from askbook.retrieval.spelling import corrected, opposites, with_acronyms
 from askbook.text.addresses import NAMED_PLACE, page_address, place_address
 
 Link = Literal["ellipsis", "pronoun", "continuation"]
@@ -26,16 +25,29 @@ _CONTEXT_CHARACTERS = 400
 _CONTEXT_TURNS = 3
 _LONGEST_NAME = 4
 _MOST_ADDRESSES = 3
-# A title is named when all of it, or all of the question, is matched, and this much of the other.
-_PART_MATCHED = 0.3
-_SECOND_WORD = re.compile(r"(?<=\w )[A-Za-z]+\b(?!-)")
 _BLANK = re.compile(r"(?<!\w)_{3,}(?!\w)")
+_NUMBERS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+eighteen nineteen twenty""".split()  # noqa: SIM905
+_NUMBER_WORD = re.compile(rf"(?<=\w )(?ai:{'|'.join(_NUMBERS)})\b(?!-)")
+_THIS_BOOK = re.compile(
+    r"(?i)(?:\b(?:topics|subjects) (?:\w+ ){1,3})?\b(?:this|the) (?:book|textbook|course|guide|manual)\b"
+)
+_COMPARES = re.compile(
+    r"(?i)\b(?:vs|versus|diffs?|differ(?:s|ent|ently|ences?|entiate)?|compar\w+|contrast|better|same)\b"
+)
+_BETWEEN_SIDES = re.compile(r"(?i)\b(?:vs|versus|and|or|from|than|to|with)\b")
+# A question with no other words than these is about the last subject.
+_ATTRIBUTES = re.compile(
+    r"(?i)examples?|default|long|many|often|big|fast|cost|value|units?|size|limits?|limitations|(?:dis)?advantages"
+    r"|benefits|drawbacks|downsides|pros|cons|alternatives|difference|purpose|used?|steps|next|types|syntax|formula|fix"
+)
 
 
 @dataclass(frozen=True)
 class Query:
     """What a question asks, in the forms that the steps of retrieval need."""
 
+    question: Question
     # The question with its typos mended and without what was pasted. `keywords` adds acronyms and opposites.
     text: str
     keywords: str
@@ -59,12 +71,11 @@ class Query:
     missing: str
     # The index's keys of what else it names, such as "table 3.1".
     addresses: tuple[str, ...]
-    # The page being read and its key, and the 3 of "question 3".
+    # The page being read and its key in the index.
     here: OutlinePage | None
     page: str | None
-    item: str | None
-    small_talk: SmallTalk | None
-    # The language to give notices in.
+    # The kind of small talk that it is, and the language to give notices in.
+    small_talk: str | None
     language: str
 
     @property
@@ -72,71 +83,46 @@ class Query:
         return f"{self.context} {self.text}".strip()
 
 
-@dataclass(frozen=True)
-class Vocabulary:
-    """Asks whether the pages in scope have a word. The lexicon cannot say, since it counts the whole book."""
-
-    lexicon: Lexicon
-    index: BookIndex
-
-    def uses(self, word: str) -> bool:
-        return self._finds(self.lexicon.analyzer.query_vector(word))
-
-    def defines(self, name: str) -> bool:
-        """Whether a sentence defines the name, or a heading is made of it."""
-        key = self.lexicon.analyzer.key(name)
-        return bool(key) and self._finds(self.lexicon.analyzer.query_vector("", defined=[key]))
-
-    def _finds(self, terms: Sparse) -> bool:
-        return bool(terms.indices and self.index.search([Search(terms, 1)])[0])
-
-
 def interpret(question: Question, retriever: Retriever) -> Query:
-    lexicon, outline = retriever.lexicon, retriever.outline
-    vocabulary = Vocabulary(lexicon, retriever.index)
-    phrasing = phrasing_of(lexicon)
+    lexicon, phrasing = retriever.lexicon, phrasing_for(retriever.lexicon.language)
     message = split_message(question.text, lexicon.analyzer)
-    text = _BLANK.sub(phrasing.blank, message.asked).strip() or message.asked
+    text = _BLANK.sub("what" if lexicon.language == "en" else "", message.asked).strip() or message.asked
     # An error's words are the program's, so they are never typos.
     if not message.error and not small_talk_in(text):
-        text = corrected(text, lexicon, vocabulary.uses)
-    small_talk = small_talk_in(text)
-    here = page_at(question.page_url, outline)
-    page = page_address(here.url if here else question.page_url) if question.page_url else None
-    place, rest, missing = _mention(text, outline, here, lexicon)
+        text = _corrected(text, retriever)
+    small_talk, button = small_talk_in(text), button_language(question.text)
+    here = page_at(question.page_url, retriever.outline)
+    place, rest, missing = _mention(text, here, retriever)
     if not message.error:
-        text = spelt_out(text, outline, lambda word: _is_a_word(word, lexicon))
-    earlier = question.history[-1].question if question.history else ""
-    if place and phrasing.continuation.search(text) and not subject_words(rest, lexicon):
+        text = spelt_out(text, retriever.outline, lambda word: _is_a_word(word, lexicon))
+    if place and question.history and phrasing.continuation.search(text) and not subject_words(rest, lexicon):
         # "What about hw3?" asks the last question again, of another place.
-        before = _mention(earlier, outline, here, lexicon)
+        before = _mention(question.history[-1].question, here, retriever)
         text = rest = before.rest if before.place and subject_words(before.rest, lexicon) else rest
-    addresses, unnamed = _addresses(rest if place else text, lexicon)
-    words = subject_words(unnamed, lexicon)
-    if button := button_language(question.text):
-        words = []
-    elif not (words or place or addresses or small_talk):
-        words = _listed_subject(text, vocabulary)
+    addresses, unnamed = _addresses(rest if place else text, retriever)
+    words = [] if button else subject_words(unnamed, lexicon)
+    if not (words or place or addresses or small_talk or button):
+        words = _listed_subject(text, retriever)
     if not place and not addresses:
         if here and not question.selected_text and phrasing.this_page.search(text):
             place = Place.of([here])
-        elif phrasing.this_book.search(text) and not subject_words(phrasing.this_book.sub(" ", text), lexicon):
-            place, words = Place.of(outline.pages[:1]), []
-        elif phrasing.overview.search(text) and (titled := _page_titled(words, lexicon, outline)):
-            place, words = opened_by(titled, outline), []
+        elif place := _overviewed(text, words, here, retriever):
+            words = []
     # "Why is it asynchronous?", where the book says only "synchronous", has a false premise and not a strange subject.
-    words = [word if is_in_book(word, lexicon) else next(iter(opposites([word], lexicon)), word) for word in words]
-    item = phrasing.item.search(unnamed) or (None if words else phrasing.item.search(text))
+    words = [word if lexicon.has(word) else next(iter(opposites([word], lexicon)), word) for word in words]
+    languages = small_talk.languages if small_talk else ()
+    language = button or reader_language(question.text, lexicon)
     return Query(
+        question=question,
         text=text,
         keywords="\n".join([with_acronyms(text, lexicon), *opposites(subject_words(unnamed, lexicon), lexicon)]),
         pasted=message.pasted,
         error=message.error,
         is_long=bool(message.pasted or message.error) or _sentences_with_subject(text, lexicon) > 1,
-        context=_context(question, vocabulary),
+        context=_context(question, retriever),
         link=_link(text, words, lexicon),
         words=tuple(words),
-        subject=terms_of(words, lexicon),
+        subject=lexicon.analyzer.terms_of_words(words),
         names=frozenset() if message.error or not words else _names(text, words, lexicon),
         sides=_sides(text, lexicon),
         place=place,
@@ -144,62 +130,60 @@ def interpret(question: Question, retriever: Retriever) -> Query:
         missing=missing,
         addresses=addresses,
         here=here,
-        page=page,
-        item=item[1] if item and not message.pasted else None,
-        small_talk=small_talk,
-        language=button or reader_language(question.text, lexicon),
+        page=question.page_url and page_address(here.url if here else question.page_url),
+        small_talk=small_talk.kind if small_talk else None,
+        language=languages[0] if languages and language not in languages else language,
     )
 
 
-def _mention(text: str, outline: Outline, here: OutlinePage | None, lexicon: Lexicon) -> Mention:
+def _corrected(text: str, retriever: Retriever) -> str:
+    """Only to words of the pages in scope, or a correction would give away a word of a page that is not yet open."""
+    return corrected(text, retriever.lexicon, lambda word: bool(retriever.matching(word, 1)))
+
+
+def _mention(text: str, here: OutlinePage | None, retriever: Retriever) -> Mention:
     """The outline has "Chapter 3" for "chapter three" and for "Capítulo 3"."""
-    numbers = phrasing_of(lexicon).numbers
-    plain = text if lexicon.language == "en" and text.isascii() else places_in_english(text)
-    plain = _SECOND_WORD.sub(lambda m: str(numbers.index(m[0].lower()) + 1) if m[0].lower() in numbers else m[0], plain)
-    mentions = [mentioned(each, outline, here, lexicon) for each in dict.fromkeys([text, plain])]
+    plain = _NUMBER_WORD.sub(lambda word: str(_NUMBERS.index(word[0].lower()) + 1), _in_english(text, retriever))
+    mentions = [mentioned(each, retriever.outline, here, retriever.lexicon) for each in dict.fromkeys([text, plain])]
     return next((each for each in mentions if each.place), None) or mentions[-1]._replace(rest=text)
 
 
-def _is_a_word(word: str, lexicon: Lexicon) -> bool:
-    """Not an abbreviation. The book may use one too, but that has no vowel."""
-    has_vowel = re.search("(?i)[aeiouy]", word) is not None
-    return has_vowel and (is_in_book(word, lexicon) or lexicon.analyzer.is_common(word))
-
-
-def _addresses(text: str, lexicon: Lexicon) -> tuple[tuple[str, ...], str]:
+def _addresses(text: str, retriever: Retriever) -> tuple[tuple[str, ...], str]:
     """The keys of the tables, listings and the like that the text names, and the text without them."""
-    text = text if lexicon.language == "en" and text.isascii() else places_in_english(text)
+    text = _in_english(text, retriever)
     return tuple(map(place_address, NAMED_PLACE.finditer(text)))[:_MOST_ADDRESSES], NAMED_PLACE.sub(" ", text)
 
 
-def _page_titled(words: Sequence[str], lexicon: Lexicon, outline: Outline) -> OutlinePage | None:
-    """The page whose title the words give, as in "the gist of the classes chapter"."""
-    asked = terms_of(words, lexicon)
-    best, named = 0.0, None
-    for page in outline.pages:
-        title_words = subject_words(NAMED_PLACE.sub(" ", page.title), lexicon)
-        title = [term for word in title_words for term in _parts(word, lexicon) if not term[0].isdigit()]
-        least, most = sorted([lexicon.coverage(title, asked), lexicon.coverage(asked, title)])
-        if most == 1 and least > max(best, _PART_MATCHED):
-            best, named = least, page
-    return named
+def _in_english(text: str, retriever: Retriever) -> str:
+    return text if retriever.lexicon.language == "en" and text.isascii() else places_in_english(text)
 
 
-def _parts(word: str, lexicon: Lexicon) -> Sequence[str]:
-    """A reader may leave out the hyphens of "Sim-to-Real"."""
-    terms = lexicon.analyzer.terms_of_word(word)
-    return terms[1:] or terms
+def _is_a_word(word: str, lexicon: Lexicon) -> bool:
+    """As opposed to an abbreviation. The book may use one of those too, but it has no vowel."""
+    return bool(re.search("(?i)[aeiouy]", word)) and (lexicon.has(word) or lexicon.analyzer.is_common(word))
 
 
-def _listed_subject(text: str, vocabulary: Vocabulary) -> list[str]:
+def _overviewed(text: str, words: Sequence[str], here: OutlinePage | None, retriever: Retriever) -> Place | None:
+    """The first page for "what is this book about", and the place with that title for "the gist of classes"."""
+    if _THIS_BOOK.search(text) and not subject_words(_THIS_BOOK.sub(" ", text), retriever.lexicon):
+        return Place.of(retriever.outline.pages[:1])
+    if words and phrasing_for(retriever.lexicon.language).overview.search(text):
+        return find_place(" ".join(words), retriever.outline, here, retriever.analyzer.key)
+    return None
+
+
+def _listed_subject(text: str, retriever: Retriever) -> list[str]:
     """The book outranks the word lists: "what does continue do" and "explain code points" have a subject after all."""
-    analyzer, phrasing = vocabulary.lexicon.analyzer, phrasing_of(vocabulary.lexicon)
+    analyzer, phrasing = retriever.analyzer, phrasing_for(retriever.lexicon.language)
     words = [word for word in analyzer.words(text) if analyzer.terms_of_word(word)]
-    if (match := phrasing.about_word.fullmatch(text)) and match["word"] in words:
+    if (match := ABOUT_WORD.fullmatch(text)) and match["word"] in words:
         return [match["word"]]
     if phrasing.pronoun.search(text) or phrasing.overview.search(text) or phrasing.this_page.search(text):
         return []
-    return next((name for name in (words, words[1:]) if vocabulary.defines(" ".join(name))), [])
+    for name in filter(None, (words, words[1:])):
+        if retriever.index.search([Search(analyzer.query_vector("", defined=[analyzer.key(" ".join(name))]), 1)])[0]:
+            return name
+    return []
 
 
 def _sentences_with_subject(text: str, lexicon: Lexicon) -> int:
@@ -208,9 +192,9 @@ def _sentences_with_subject(text: str, lexicon: Lexicon) -> int:
 
 def _link(text: str, words: Sequence[str], lexicon: Lexicon) -> Link | None:
     """An ellipsis names no subject, or only an attribute of one: "why?", "any drawbacks?"."""
-    phrasing = phrasing_of(lexicon)
-    if all(word.lower() in phrasing.attributes for word in words):
-        return None if words and phrasing.about_word.fullmatch(text) else "ellipsis"
+    phrasing = phrasing_for(lexicon.language)
+    if all(map(_ATTRIBUTES.fullmatch, words)):
+        return None if words and ABOUT_WORD.fullmatch(text) else "ellipsis"
     if phrasing.pronoun.search(text):
         return "pronoun"
     return "continuation" if phrasing.continuation.search(text) else None
@@ -223,33 +207,31 @@ def _names(text: str, words: Sequence[str], lexicon: Lexicon) -> frozenset[str]:
     """
     analyzer = lexicon.analyzer
     names = [analyzer.name_asked(text) or ""]
-    if len(words) <= _LONGEST_NAME and not phrasing_of(lexicon).how_or_why.search(text):
+    if len(words) <= _LONGEST_NAME and not phrasing_for(lexicon.language).how_or_why.search(text):
         rare = [word for word in words if not lexicon.is_everywhere(analyzer.terms_of_word(word)[0])]
         names += [" ".join(words), " ".join(rare or words[:1])]
     return frozenset(map(analyzer.key, names)) - {""}
 
 
 def _sides(text: str, lexicon: Lexicon) -> tuple[str, ...]:
-    phrasing = phrasing_of(lexicon)
-    parts = [phrasing.compares.sub(" ", part) for part in phrasing.between_sides.split(text)]
+    parts = [_COMPARES.sub(" ", part) for part in _BETWEEN_SIDES.split(text)]
     sides = [" ".join(words) for part in parts if (words := subject_words(part, lexicon))]
-    return tuple(sides[:2]) if phrasing.compares.search(text) and len(sides) > 1 else ()
+    return tuple(sides[:2]) if _COMPARES.search(text) and len(sides) > 1 else ()
 
 
-def _context(question: Question, vocabulary: Vocabulary) -> str:
+def _context(question: Question, retriever: Retriever) -> str:
     """The selection; else the last question that named or selected anything, and those that it followed up in turn."""
     if question.selected_text:
         return " ".join(question.selected_text.split())[:_CONTEXT_CHARACTERS]
-    lexicon = vocabulary.lexicon
     earlier: list[str] = []
     for turn in reversed(question.history):
         if turn.selected_text:
             earlier.insert(0, " ".join(turn.selected_text.split())[:_CONTEXT_CHARACTERS])
             break
-        text = split_message(turn.question, lexicon.analyzer).asked
-        places, rest = _addresses(text, lexicon)
-        if (words := subject_words(rest, lexicon)) or places:
+        text = split_message(turn.question, retriever.analyzer).asked
+        places, rest = _addresses(text, retriever)
+        if (words := subject_words(rest, retriever.lexicon)) or places:
             earlier.insert(0, text)
-            if len(earlier) == _CONTEXT_TURNS or not _link(text, words, lexicon):
+            if len(earlier) == _CONTEXT_TURNS or not _link(text, words, retriever.lexicon):
                 break
-    return corrected(" ".join(earlier)[-_CONTEXT_CHARACTERS:], lexicon, vocabulary.uses)
+    return _corrected(" ".join(earlier)[-_CONTEXT_CHARACTERS:], retriever)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from askbook.languages import Analyzer
-from askbook.languages.phrasing import QUESTION_MARKS
+from askbook.languages.words import QUESTION_MARKS
 
 # Small models read a question of about this length well, and their time grows with it.
 _MOST_CHARACTERS = 300

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from askbook.languages import Lexicon
 from askbook.languages.places import places_in_english
-from askbook.models.outline import Outline, OutlinePage, page_being_read
+from askbook.models.outline import Heading, Outline, OutlinePage, page_being_read
 from askbook.models.vectors import Ranges, common, merged
 from askbook.text.addresses import page_address
 from askbook.text.scripts import fold
@@ -147,12 +147,12 @@ def page_at(url: str | None, outline: Outline) -> OutlinePage | None:
     return next((page for page in outline.pages if address and page_address(page.url) == address), None)
 
 
-def sections_of(page: OutlinePage) -> Iterator[tuple[str, Place]]:
+def sections_of(page: OutlinePage) -> Iterator[tuple[Heading, Place]]:
     """Each heading, with all that is under it."""
     for number, heading in enumerate(page.headings):
         later = (page.headings[at] for at in range(number + 1, len(page.headings)))
         stop = next((other.position for other in later if other.level <= heading.level), page.stop)
-        yield heading.text, Place((page,), (range(heading.position, stop),))
+        yield heading, Place((page,), (range(heading.position, stop),))
 
 
 def division(numbers: tuple[str, ...], outline: Outline) -> Place:
@@ -204,7 +204,7 @@ class _Names:
         self.series = set(self._places)
         whole_pages = {(word, number) for word in self.series for number in self._places[word]}
         for page in outline.pages:
-            sections = [(name, place) for text, place in sections_of(page) for name in _names_of_heading(text)]
+            sections = [(name, place) for one, place in sections_of(page) for name in _names_of_heading(one.text)]
             numbers_of: dict[str, set[str]] = defaultdict(set)
             for (word, number), _ in sections:
                 numbers_of[word].add(number)
@@ -357,10 +357,6 @@ def _plain(text: str) -> str:
     return "".join(plain_words(text))
 
 
-def _size(place: Place) -> int:
-    return sum(map(len, place.ranges))
-
-
 def _is_called(title: str, wanted: str, key: Callable[[str], str]) -> bool:
     """By the whole title, or by either half of "2.1 Torque: an introduction"."""
     parts = re.split(r"[():]", re.sub(r"^(?:\w+ )??[\d.]+:? ", "", fold(title)))[:2]
@@ -370,8 +366,8 @@ def _is_called(title: str, wanted: str, key: Callable[[str], str]) -> bool:
 def _headed(name: str, pages: Iterable[OutlinePage], key: Callable[[str], str]) -> list[Place]:
     """The sections with that heading, longest first."""
     wanted = key(name)
-    found = [place for page in pages if wanted for text, place in sections_of(page) if _is_called(text, wanted, key)]
-    return sorted(found, key=_size, reverse=True)
+    found = [place for page in pages for one, place in sections_of(page) if _is_called(one.text, wanted, key)]
+    return sorted(found, key=lambda place: -len(place.ranges[0]))
 
 
 def _nearest(places: Sequence[Place], here: OutlinePage | None, text: str = "") -> Place | None:

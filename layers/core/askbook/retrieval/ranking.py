@@ -7,15 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 from statistics import fmean
 
-from askbook.errors import ServiceError
-from askbook.languages import Lexicon
+from askbook.languages.textbook import is_aside
 from askbook.languages.words import is_symbol
 from askbook.models.book import Chunk
-from askbook.ports import Reranker, Scale
 from askbook.retrieval.interpreting import Query
-from askbook.retrieval.phrasing import document_terms, is_exercise, names_opened
-from askbook.retrieval.searching import Hits, scaled
-from askbook.retrieval.weights import Features, Setup, Weights
+from askbook.retrieval.retriever import Retriever, scaled
+from askbook.retrieval.searching import Hits
+from askbook.retrieval.weights import Setup, Weights
 from askbook.text.addresses import FOOTNOTE
 
 _USUAL_LEAD = 0.75
@@ -31,7 +29,7 @@ class Candidate:
 
     chunk: Chunk
     score: float
-    features: Features
+    features: dict[str, float]
 
     def scoring(self, score: float) -> "Candidate":
         return Candidate(self.chunk, score, self.features)
@@ -50,9 +48,9 @@ class Ranking:
     cosine: float | None = None
 
 
-def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranking:
+def described(query: Query, hits: Hits, retriever: Retriever) -> Ranking:
     """Every hit with its features, not yet in order."""
-    analyzer, chunks = lexicon.analyzer, hits.chunks
+    lexicon, analyzer, chunks = retriever.lexicon, retriever.analyzer, hits.chunks
     lists = {name: scaled(found) for name, found in hits.lists.items()}
     matches = {chunk.position: fmean([scores.get(chunk.chunk_id, 0) for scores in lists.values()]) for chunk in chunks}
     total = sum(matches.values()) or 1
@@ -70,7 +68,7 @@ def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranki
 
     candidates = []
     for chunk in chunks:
-        terms = document_terms(chunk, lexicon)
+        terms = analyzer.term_set(chunk.document)
         same_page = on_page[chunk.path].copy()
         same_page.remove(matches[chunk.position])
         has_name = bool(query.names) and not terms.isdisjoint(query.subject)
@@ -79,7 +77,7 @@ def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranki
             "heading": heading_match(chunk.section[-1]),
             "title": subject_in(analyzer.terms(chunk.title)),
             "defines": has_name and bool(query.names & analyzer.names_defined(chunk.text)),
-            "opens topic": has_name and bool(query.names & names_opened(chunk, lexicon)),
+            "opens topic": has_name and bool(query.names & analyzer.names_opened(chunk)),
             "opens": bool(chunk.opens),
             "symbol": max((_shows(symbol, chunk, terms) for symbol in symbols), default=0),
             "same page": max(same_page, default=0),
@@ -87,7 +85,7 @@ def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranki
             "chunk before": 0 if chunk.opens else matches.get(chunk.position - 1, 0),
             "length": math.log((len(chunk.text) + 50) / 500),
             "code": sum(map(len, chunk.text.split("```")[1::2])) / max(len(chunk.text), 1),
-            "aside": is_exercise(chunk, query.text, lexicon) or FOOTNOTE in chunk.addresses,
+            "aside": is_aside(chunk, query.text, analyzer) or FOOTNOTE in chunk.addresses,
         }
         if query.pasted:
             features |= {f"{name} if pasted": features[name] for name in (*lists, "page's share")}
@@ -96,7 +94,7 @@ def described(query: Query, hits: Hits, lexicon: Lexicon, scale: Scale) -> Ranki
         tuple(candidates),
         asked=query.with_context if hits.follows_up else query.text,
         setup=frozenset({"embedder"} if "cosine" in lists else ()),
-        cosine=_with_lead([scale.strength(hit.score) for hit in hits.lists.get("cosine", [])[:2]]),
+        cosine=_with_lead([retriever.embedder.scale.strength(hit.score) for hit in hits.lists.get("cosine", [])[:2]]),
     )
 
 
@@ -110,27 +108,23 @@ def _with_lead(cosines: Sequence[float]) -> float | None:
     return cosines[0] + max(cosines[0] - cosines[-1] - _USUAL_LEAD, 0) if cosines else None
 
 
-def ranked(
-    ranking: Ranking, depth: int, reranker: Reranker | None, weights: Weights, is_quick: bool = False
-) -> Ranking:
+def ranked(ranking: Ranking, depth: int, retriever: Retriever, is_quick: bool = False) -> Ranking:
     """Best first. The first `depth` are reranked, and stay ahead of the rest.
 
     When only the best passage matters, `is_quick` spares the reranker those that have little chance of being it.
     """
-    setup = ranking.setup
+    setup, weights = ranking.setup, retriever.weights
     fused = _scored(ranking.candidates, setup, weights)
     if is_quick:
-        depth = min(
-            _QUICK_DEPTH, max(sum(found.score - fused[0].score > _HAS_A_CHANCE for found in fused), _FEWEST_RERANKED)
-        )
+        with_a_chance = sum(found.score - fused[0].score > _HAS_A_CHANCE for found in fused)
+        depth = min(max(with_a_chance, _FEWEST_RERANKED), _QUICK_DEPTH)
     head, tail = fused[:depth], fused[depth:]
-    if strengths := rerank_strengths(reranker, ranking.asked, [found.chunk.document for found in head]):
+    if strengths := retriever.rerank(ranking.asked, [found.chunk.document for found in head]):
         setup |= {"reranker"}
         # The reranker is not shown what was pasted, so it may count for less.
         names = ["rerank", "rerank if pasted"] if "keywords if pasted" in head[0].features else ["rerank"]
-        head = [
-            replace(c, features={**c.features, **dict.fromkeys(names, s)}) for c, s in zip(head, strengths, strict=True)
-        ]
+        for found, strength in zip(head, strengths, strict=True):
+            found.features.update(dict.fromkeys(names, strength))
         head = _scored(head, setup, weights)
         tail = [found.scoring(head[-1].score + found.score - tail[0].score) for found in tail]
     return replace(ranking, candidates=(*head, *tail), setup=setup)
@@ -150,8 +144,7 @@ def varied(candidates: Sequence[Candidate], depth: int) -> list[Candidate]:
 
 def favouring(query: Query, pinned: Sequence[Chunk], candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
     """Moves to the front what the reader pointed at: the selection and the places named, or else their page."""
-    by_id = {found.chunk.chunk_id: found for found in candidates}
-    favoured = [replace(by_id.get(chunk.chunk_id) or Candidate(chunk, 0, {}), score=0) for chunk in pinned]
+    favoured = [Candidate(chunk, 0, {}) for chunk in pinned]
     others = [found for found in candidates if found.chunk not in pinned]
     favoured += [found for found in others if not set(query.addresses).isdisjoint(found.chunk.addresses)]
     behind = 3 * _CLOSE_CALL if favoured else _CLOSE_CALL
@@ -167,19 +160,9 @@ def favouring(query: Query, pinned: Sequence[Chunk], candidates: Sequence[Candid
     return tuple(found.scoring(found.score - ordered[0].score) for found in ordered)
 
 
-def rerank_strengths(reranker: Reranker | None, query: str, documents: Sequence[str]) -> list[float] | None:
-    """The scores on the reranker's common scale, or None if there is no reranker or it failed."""
-    if reranker is None or not documents:
-        return None
-    try:
-        scores = reranker.rerank(query, documents).scores
-    except ServiceError:
-        return None
-    clipped = (min(max(score, 1e-6), 1 - 1e-6) for score in scores)
-    return [reranker.scale.strength(math.log(score / (1 - score))) for score in clipped]
-
-
 def _scored(candidates: Sequence[Candidate], setup: Setup, weights: Weights) -> list[Candidate]:
     scores = weights.log_probabilities("passage", setup, [found.features for found in candidates])
-    scored = (found.scoring(score) for found, score in zip(candidates, scores, strict=True))
+    scored = (
+        Candidate(found.chunk, score, dict(found.features)) for found, score in zip(candidates, scores, strict=True)
+    )
     return sorted(scored, key=lambda found: (-found.score, found.chunk.position))

@@ -8,10 +8,9 @@ from statistics import fmean
 from askbook.languages import Lexicon
 from askbook.languages.detection import other_language
 from askbook.languages.words import is_symbol
-from askbook.ports import Reranker
 from askbook.retrieval.interpreting import Query
-from askbook.retrieval.phrasing import document_terms
-from askbook.retrieval.ranking import Ranking, rerank_strengths
+from askbook.retrieval.ranking import Ranking
+from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.spelling import is_everyday
 from askbook.retrieval.weights import Features
 
@@ -30,16 +29,16 @@ _DEFINING = ("defines", "opens topic", "symbol")
 _IDENTIFIER = re.compile(r"_|::|[a-z]{2}[A-Z][a-z]")
 
 
-def signals(
-    query: Query, ranking: Ranking, lexicon: Lexicon, reranker: Reranker | None, is_multilingual: bool
-) -> Features:
+def signals(query: Query, ranking: Ranking, retriever: Retriever) -> Features:
     """Multilingual models may be asked in another language than the book's, and shared words then say nothing."""
-    is_foreign = is_multilingual and other_language(query.text, lexicon) is not None
+    lexicon = retriever.lexicon
+    is_foreign = retriever.index.edition.multilingual and other_language(query.text, lexicon) is not None
     features = {"other language": 1.0} if is_foreign else _word_signals(query, ranking, lexicon)
     if reranks := sorted((c.features["rerank"] for c in ranking.candidates if "rerank" in c.features), reverse=True):
-        if not is_foreign and (rest := _without_books_subject(query, ranking, lexicon)):
+        # A second opinion is not worth a provider's fee and delay.
+        if not (is_foreign or retriever.pays_to_rerank) and (rest := _without_books_subject(query, ranking, lexicon)):
             documents = [found.chunk.document for found in ranking.candidates[:_BEST]]
-            reranks = sorted(rerank_strengths(reranker, rest, documents) or reranks, reverse=True)
+            reranks = sorted(retriever.rerank(rest, documents) or reranks, reverse=True)
         # One passage may hold the whole answer, so the others can pull its score down only a little.
         features["rerank"] = fmean(max(each, reranks[0] - _MOST_BEHIND) for each in (reranks[0], *reranks[:_BEST]))
     if ranking.cosine is not None:
@@ -47,7 +46,7 @@ def signals(
     return features
 
 
-def is_lookup(query: Query, ranking: Ranking, lexicon: Lexicon) -> bool:
+def is_lookup(query: Query, ranking: Ranking) -> bool:
     """Whether the question is about an operator alone, which the best passage names. The models cannot read one."""
     is_symbols = bool(query.words) and all(map(is_symbol, query.words))
     return is_symbols and bool(ranking.candidates[0].features["symbol"])
@@ -88,7 +87,7 @@ def _without_books_subject(query: Query, ranking: Ranking, lexicon: Lexicon) -> 
 
 def _word_signals(query: Query, ranking: Ranking, lexicon: Lexicon) -> dict[str, float]:
     best = ranking.candidates[:_BEST]
-    held = [document_terms(found.chunk, lexicon) for found in best]
+    held = [lexicon.analyzer.term_set(found.chunk.document) for found in best]
     coverage = max(lexicon.coverage(query.subject or lexicon.analyzer.terms(ranking.asked), terms) for terms in held)
     # Among a story's details, or the names in pasted code, one strange word says little.
     words = () if query.is_long else query.words

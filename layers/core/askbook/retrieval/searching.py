@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from askbook.errors import ServiceError
-from askbook.languages import Lexicon
+from askbook.languages.phrasing import subject_terms
 from askbook.models.book import Chunk
 from askbook.models.vectors import Hit, Search, Sparse, Vector
-from askbook.ports import Embedder, Scale
-from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.interpreting import Query
-from askbook.retrieval.phrasing import document_terms, subject_words, terms_of
+from askbook.retrieval.retriever import CONTEXT_WEIGHT, HITS, Retriever
 
-_HITS, _NEARBY_HITS = 30, 3
-_CONTEXT_WEIGHT = 0.7
+_NEARBY_HITS = 3
 # Below this summed rarity, a question's own words are too common to stand alone.
 _VAGUE = 1.8
 # Or its context must raise its best cosine by this much, in the embedder's scale.
@@ -39,68 +35,44 @@ class Hits:
         return list({chunk.chunk_id: chunk for chunk in (*listed, *self.nearby)}.values())
 
 
-def search(query: Query, selected: Sequence[Chunk], lexicon: Lexicon, index: BookIndex, embedder: Embedder) -> Hits:
+def search(query: Query, selected: Sequence[Chunk], retriever: Retriever) -> Hits:
     """`selected` are the chunks that hold the reader's selection."""
-    vector_of = lexicon.analyzer.query_vector
+    analyzer, vector_of = retriever.analyzer, retriever.analyzer.query_vector
     own = vector_of(query.keywords, defined=query.names)
     wider = own
     if query.context or query.pasted:
-        wider = vector_of(query.keywords, f"{query.context}\n{query.pasted}", _CONTEXT_WEIGHT)
-    dense = _embedded(embedder, [query.text, f"{query.context} {query.pasted or query.text}".strip()])
+        wider = vector_of(query.keywords, f"{query.context}\n{query.pasted}", CONTEXT_WEIGHT)
+    dense = retriever.embed([query.text, f"{query.context} {query.pasted or query.text}".strip()])
     vectors: dict[str, Vector | Sparse] = {"keywords": own, "other keywords": wider}
     vectors |= dict(zip(("cosine", "other cosine"), dense, strict=False))
-    main = [Search(vector, _HITS) for vector in vectors.values()]
+    main = [Search(vector, HITS) for vector in vectors.values()]
     addresses = query.addresses or ((query.page,) if query.page else ())
     plain: list[Vector | Sparse] = [*dense[:1], own]
     nearby = [Search(vector, _NEARBY_HITS, address) for address in addresses for vector in plain]
-    sides = [Search(vector_of(side, defined=[lexicon.analyzer.key(side)]), 1) for side in query.sides]
-    found = _run([*main, *nearby, *sides], index)
+    sides = [Search(vector_of(side, defined=[analyzer.key(side)]), 1) for side in query.sides]
+    found = retriever.index.search([*main, *nearby, *sides])
 
     lists = dict(zip(vectors, found, strict=False))
-    is_selected = any(query.link or document_terms(chunk, lexicon).intersection(query.subject) for chunk in selected)
-    follows_up = bool(query.context) and (is_selected or _follows_up(query, lists, lexicon, embedder.scale))
+    is_selected = any(query.link or analyzer.term_set(chunk.document).intersection(query.subject) for chunk in selected)
+    follows_up = bool(query.context) and (is_selected or _follows_up(query, lists, retriever))
     if follows_up:
         lists = {name: lists[name.removeprefix("other ") if " " in name else f"other {name}"] for name in lists}
     return Hits(lists, tuple(hit.chunk for hits in found[len(main) :] for hit in hits), follows_up)
 
 
-def scaled(hits: Sequence[Hit]) -> dict[str, float]:
-    """By chunk id, from 0 at the last hit to 1 at the first. Unlike ranks, this keeps a clear lead clear."""
-    floor = hits[-1].score if len(hits) == _HITS else 0.0
-    return {hit.chunk.chunk_id: max(hit.score - floor, 0) / max(hits[0].score - floor, 1e-6) for hit in hits}
-
-
-def _embedded(embedder: Embedder, texts: Sequence[str]) -> list[Vector]:
-    distinct = list(dict.fromkeys(texts))
-    try:
-        vectors = embedder.embed(distinct, "search_query").vectors
-    except ServiceError:
-        return []
-    return [vectors[distinct.index(text)] for text in texts]
-
-
-def _run(searches: Sequence[Search], index: BookIndex) -> list[list[Hit]]:
-    """Sends each distinct search once, and none that has no terms."""
-    sent: list[Search] = []
-    for wanted in searches:
-        if wanted not in sent and not (isinstance(wanted.vector, Sparse) and not wanted.vector.indices):
-            sent.append(wanted)
-    found = index.search(sent) if sent else []
-    return [found[sent.index(wanted)] if wanted in sent else [] for wanted in searches]
-
-
-def _follows_up(query: Query, lists: dict[str, list[Hit]], lexicon: Lexicon, scale: Scale) -> bool:
+def _follows_up(query: Query, lists: dict[str, list[Hit]], retriever: Retriever) -> bool:
+    lexicon = retriever.lexicon
     if query.link == "ellipsis":
         return True
     if query.link == "continuation":
         # "What about pizza?" follows up only if the book speaks of pizza and the earlier subject together.
-        earlier = terms_of(subject_words(query.context, lexicon), lexicon)
-        held = [document_terms(hit.chunk, lexicon) for hit in lists["other keywords"][:_NEARBY_HITS]]
+        earlier = subject_terms(query.context, lexicon)
+        held = [lexicon.analyzer.term_set(hit.chunk.document) for hit in lists["other keywords"][:_NEARBY_HITS]]
         if not any(lexicon.coverage(query.subject, terms) > 0.5 and terms.intersection(earlier) for terms in held):
             return False
     is_vague = sum(map(lexicon.rarity, query.subject)) <= _VAGUE
     alone, with_context = (hits[0].score if (hits := lists.get(name)) else 0 for name in ("cosine", "other cosine"))
-    context_helps = (with_context - alone) / scale.spread > _CONTEXT_GAIN
+    context_helps = (with_context - alone) / retriever.embedder.scale.spread > _CONTEXT_GAIN
     if query.link is None:
         # Other languages may leave their pronouns out, and then only the two signs together can tell.
         return lexicon.language != "en" and is_vague and context_helps

@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable, Iterable
 
 from askbook.languages import Lexicon
-from askbook.retrieval.phrasing import phrasing_of, subject_words
+from askbook.languages.phrasing import subject_words
 from askbook.text.tokens import vocabulary
 
 _PLAIN_WORD = re.compile(r"(?<![\w`/.'’-])[^\W\d_]{4,30}(?![\w`/(-]|\.\w)")
 _DOUBLED = re.compile(r"(.)\1")
 _VOWEL = re.compile("[aeiou]")
+_SHORTHAND = {"wat": "what", "wht": "what", "whats": "what is", "wats": "what is", "diff": "difference"}
+# Spellings that sound alike, as replacements that give both the same letters.
+_SOUNDS = {"ck": "k", "x": "ks", "ph": "f", "c": "k", "z": "s", "y": "i", "our": "or", "tre": "ter"}
+_NEGATING_PREFIXES = ("a", "un", "in", "im", "non", "dis")
 _MOST_CORRECTIONS, _MOST_TRIED = 8, 2
 # A word this long may have two slips, and one this short only two letters swapped or a vowel left out.
 _LONG, _SHORT = 9, 4
@@ -17,11 +21,11 @@ _LONG, _SHORT = 9, 4
 
 def corrected(text: str, lexicon: Lexicon, is_in_scope: Callable[[str], bool] = bool) -> str:
     """Respells each word that the book lacks, if the pages in scope have one very like it."""
-    for short, long in phrasing_of(lexicon).shorthand.items():
-        if not is_in_book(short, lexicon) or short in lexicon.analyzer.stop_words:
+    for short, long in _SHORTHAND.items() if lexicon.language == "en" else ():
+        if not lexicon.has(short) or short in lexicon.analyzer.stop_words:
             text = re.sub(rf"(?<![\w`-]){short}(?![\w`-])", long, text, flags=re.IGNORECASE)
     words = [word for word in dict.fromkeys(_PLAIN_WORD.findall(text)) if word[1:].islower()]
-    unknown = [word for word in subject_words(" ".join(words), lexicon) if not is_in_book(word, lexicon)]
+    unknown = [word for word in subject_words(" ".join(words), lexicon) if not lexicon.has(word)]
     mended = {
         word: next(filter(is_in_scope, _respellings(word.lower(), lexicon)[:_MOST_TRIED]), None)
         for word in unknown[:_MOST_CORRECTIONS]
@@ -43,18 +47,14 @@ def with_acronyms(text: str, lexicon: Lexicon) -> str:
 
 def opposites(words: Iterable[str], lexicon: Lexicon) -> list[str]:
     """The opposites that the book uses: "synchronous" for "asynchronous", and the other way round."""
-    prefixes = phrasing_of(lexicon).negating_prefixes
+    prefixes = _NEGATING_PREFIXES if lexicon.language == "en" else ()
     found = []
     for word in (word.lower() for word in words if word.isalpha()):
         forms = (form for prefix in prefixes for form in (word.removeprefix(prefix), prefix + word) if form != word)
         # Short words pair by accident, as "put" and "input" do.
         long_enough = (form for form in forms if min(len(form), len(word)) >= 6)
-        found += [form for form in long_enough if is_in_book(form, lexicon) and form in lexicon.words][:1]
+        found += [form for form in long_enough if lexicon.has(form) and form in lexicon.words][:1]
     return found
-
-
-def is_in_book(word: str, lexicon: Lexicon) -> bool:
-    return all(term in lexicon.terms for term in lexicon.analyzer.terms_of_word(word)[:1])
 
 
 def is_everyday(word: str, lexicon: Lexicon) -> bool:
@@ -71,13 +71,15 @@ def _respellings(word: str, lexicon: Lexicon) -> list[str]:
     from rapidfuzz.distance import OSA
 
     near = process.extract(word, lexicon.words, scorer=OSA.distance, score_cutoff=3, limit=40)
-    sound = _sound(word, lexicon)
+    sound = _sound(word)
     if is_everyday(word, lexicon):
-        return [other for other, _, _ in near if len(word) > _SHORT + 1 and _sound(other, lexicon) == sound]
+        return [other for other, _, _ in near if len(word) > _SHORT + 1 and _sound(other) == sound]
     allowed = 0 if len(word) <= _SHORT else 2 if len(word) >= _LONG else 1
     choices = []
     for other, typed, frequency_rank in near:
-        sounds = [_DOUBLED.sub(r"\1", spelling) for spelling in (sound, _sound(_like(other, word), lexicon))]
+        # The book may have only the plural of what the reader meant.
+        alike = other if word.endswith("s") else other.removesuffix("s")
+        sounds = [_DOUBLED.sub(r"\1", spelling) for spelling in (sound, _sound(alike))]
         is_shuffled = typed <= 1 + (len(word) > _SHORT) and sorted(other) == sorted(word)
         lacks_a_vowel = typed == 1 and len(other) > len(word) and _VOWEL.sub("", other) == _VOWEL.sub("", word)
         slips = 0 if is_shuffled or lacks_a_vowel else min(OSA.distance(*sounds), typed)
@@ -86,12 +88,7 @@ def _respellings(word: str, lexicon: Lexicon) -> list[str]:
     return [choice[-1] for choice in sorted(choices)]
 
 
-def _like(other: str, word: str) -> str:
-    """The book may have only the plural of what the reader meant."""
-    return other if word.endswith("s") else other.removesuffix("s")
-
-
-def _sound(word: str, lexicon: Lexicon) -> str:
-    for spelling, sound in phrasing_of(lexicon).sounds:
+def _sound(word: str) -> str:
+    for spelling, sound in _SOUNDS.items():
         word = word.replace(spelling, sound)
     return word

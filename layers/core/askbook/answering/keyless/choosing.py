@@ -8,11 +8,13 @@ from functools import partial
 from itertools import takewhile
 
 from askbook.answering.keyless.excerpts import Excerpt, excerpts_in, excerpts_of, within
-from askbook.answering.keyless.scoring import Option
-from askbook.languages import Lexicon, textbook
+from askbook.answering.keyless.scoring import Option, scored_excerpts
+from askbook.languages import Lexicon
+from askbook.languages.phrasing import WANTS_CODE, phrasing_for
+from askbook.languages.textbook import FACT_HEADING, REMEDY, SYMPTOM
 from askbook.models.book import Chunk
+from askbook.retrieval.evidence import Evidence
 from askbook.retrieval.interpreting import Query
-from askbook.retrieval.phrasing import phrasing_of
 from askbook.retrieval.retriever import Retriever
 from askbook.text.addresses import NAMED_PLACE
 from askbook.text.spans import leads_in
@@ -28,13 +30,17 @@ _REPEATED = 0.6
 _MOST_ANTECEDENTS, _LONGEST_ANTECEDENT = 2, 400
 # How many chunks on a formula or a fix is looked for, and how much of its steps is quoted.
 _REACH, _STEPS_CHARACTERS = 4, 1500
+_WANTS_FORMULA = re.compile(r"(?i)\b(?:formula|equation|expression for)")
+_WANTS_FIX = re.compile(r"(?i)\b(?:fix|troubleshoot|resolve)\b")
 _FORMULA = re.compile(r"^\$\$$|\$[^$]{3,}=[^$]{3,}\$", re.MULTILINE)
 _FIRST_STEP = re.compile(r"^1\. ", re.MULTILINE)
 
 
-def choose_excerpts(options: Sequence[Option], query: Query, retriever: Retriever) -> list[Excerpt]:
+def choose_excerpts(evidence: Evidence, retriever: Retriever) -> list[Excerpt]:
     """The best first. Those of one passage stay together, and neighbours are in reading order."""
-    best = options[0].excerpt
+    if not (options := scored_excerpts(evidence, retriever)):
+        return []
+    best, query = options[0].excerpt, evidence.query
     if remedy := _remedy(best, query, retriever):
         return remedy
     chosen = _readable(best, retriever)
@@ -51,7 +57,7 @@ def choose_excerpts(options: Sequence[Option], query: Query, retriever: Retrieve
     )
     # The date or weight asked for may stand only in the heading.
     heading = first.chunk.section[-1]
-    if textbook.FACT_HEADING.search(heading) and heading not in first.quote and not first.lead:
+    if FACT_HEADING.search(heading) and heading not in first.quote and not first.lead:
         return [replace(first, lead=heading), *(each for each in rest if each.quote != heading)]
     return [first, *rest]
 
@@ -72,7 +78,7 @@ def _adds_something(option: Option, chosen: Sequence[Excerpt], query: Query, lex
 
 def _readable(excerpt: Excerpt, retriever: Retriever) -> list[Excerpt]:
     """The excerpt with what it cannot be read without: what its opening "this" means, or what it leads in to."""
-    analyzer, dangling = retriever.lexicon.analyzer, phrasing_of(retriever.lexicon).dangling
+    analyzer, dangling = retriever.analyzer, phrasing_for(retriever.lexicon.language).dangling
     chunk = excerpt.chunk
     before = [other for other in excerpts_of(chunk, analyzer) if other.end <= excerpt.start]
     if not before and not chunk.opens and dangling.match(excerpt.quote):
@@ -93,12 +99,11 @@ def _readable(excerpt: Excerpt, retriever: Retriever) -> list[Excerpt]:
 
 def _rest_of_answer(last: Excerpt, query: Query, retriever: Retriever) -> list[Excerpt]:
     """The formula that was asked for, or the steps after a first one."""
-    phrasing = phrasing_of(retriever.lexicon)
-    if phrasing.wants_formula.search(query.text):
+    if _WANTS_FORMULA.search(query.text):
         after = [last, *_following(last, retriever)]
         at = next((at for at, each in enumerate(after) if _FORMULA.search(each.quote)), len(after))
         return [*after[at : at + 1], *(each for each in after[at + 1 : at + 2] if each.quote[0].islower())]
-    if phrasing.wants_code.search(query.text) and _FIRST_STEP.search(last.quote):
+    if WANTS_CODE.search(query.text) and _FIRST_STEP.search(last.quote):
         following = _following(last, retriever)
         steps = takewhile(lambda each: each.kind != "sentence" and each.chunk.section == last.chunk.section, following)
         return within(list(steps), _STEPS_CHARACTERS)
@@ -107,19 +112,18 @@ def _rest_of_answer(last: Excerpt, query: Query, retriever: Retriever) -> list[E
 
 def _remedy(best: Excerpt, query: Query, retriever: Retriever) -> list[Excerpt]:
     """The fix that the book gives after a symptom, with all its steps. The reader already knows the symptom."""
-    phrasing = phrasing_of(retriever.lexicon)
     # If the best excerpt is a later step of a fix, the fix is quoted from its start.
-    earlier = [each for each in excerpts_of(best.chunk, retriever.lexicon.analyzer) if each.start <= best.start]
-    labels = [each for each in earlier if phrasing.remedy.match(each.quote)][-1:]
+    earlier = [each for each in excerpts_of(best.chunk, retriever.analyzer) if each.start <= best.start]
+    labels = [each for each in earlier if REMEDY.match(each.quote)][-1:]
     is_in_fix = labels and all(_is_step(each, labels[0]) for each in earlier if each.start > labels[0].start)
     first = labels[0] if is_in_fix else best
-    is_symptom = any(map(phrasing.symptom.match, (best.quote, best.lead, best.chunk.section[-1])))
-    is_trouble = query.error or phrasing.wants_fix.search(query.text)
+    is_symptom = any(map(SYMPTOM.match, (best.quote, best.lead, best.chunk.section[-1])))
+    is_trouble = query.error or _WANTS_FIX.search(query.text)
     if not (is_in_fix or is_symptom or is_trouble or share_found(query.text, best.quote) >= _REPEATED):
         return []
-    after = [first, *takewhile(lambda each: not phrasing.symptom.match(each.quote), _following(first, retriever))]
+    after = [first, *takewhile(lambda each: not SYMPTOM.match(each.quote), _following(first, retriever))]
     for number, excerpt in enumerate(after):
-        if (is_headed := phrasing.remedy.match(excerpt.chunk.section[-1])) or phrasing.remedy.match(excerpt.quote):
+        if (is_headed := REMEDY.match(excerpt.chunk.section[-1])) or REMEDY.match(excerpt.quote):
             rest = [each for each in after[number + 1 :] if each.chunk.section == excerpt.chunk.section]
             steps = rest if is_headed else takewhile(partial(_is_step, first=excerpt), rest)
             return [excerpt, *(replace(each, lead="") for each in within([excerpt, *steps], _STEPS_CHARACTERS)[1:])]
@@ -128,20 +132,20 @@ def _remedy(best: Excerpt, query: Query, retriever: Retriever) -> list[Excerpt]:
 
 def _is_step(excerpt: Excerpt, first: Excerpt) -> bool:
     """Whether it goes on with the fix that `first` opens: in its paragraph, or as a list or listing."""
-    return excerpt.kind != "sentence" or (excerpt.chunk, excerpt.block) == (first.chunk, first.block)
+    return excerpt.kind != "sentence" or excerpt.shares_block(first)
 
 
 def _following(excerpt: Excerpt, retriever: Retriever) -> list[Excerpt]:
     """The next excerpts in its section and subsections, or under the headings beside a "Symptom" heading."""
-    chunk, symptom = excerpt.chunk, phrasing_of(retriever.lexicon).symptom
-    section = chunk.section[:-1] if symptom.match(chunk.section[-1]) else chunk.section
+    chunk = excerpt.chunk
+    section = chunk.section[:-1] if SYMPTOM.match(chunk.section[-1]) else chunk.section
 
     def belongs(other: Chunk) -> bool:
-        is_next_problem = other.opens and symptom.match(other.section[-1]) and section != chunk.section
+        is_next_problem = other.opens and SYMPTOM.match(other.section[-1]) and section != chunk.section
         return other.path == chunk.path and other.section[: len(section)] == section and not is_next_problem
 
-    later = retriever.index.at_positions([range(chunk.position + 1, chunk.position + 1 + _REACH)], 2 * _REACH)
-    excerpts = excerpts_in([chunk, *takewhile(belongs, later)], retriever.lexicon.analyzer)
+    later = retriever.index.at_positions([range(chunk.position + 1, chunk.position + 1 + _REACH)])
+    excerpts = excerpts_in([chunk, *takewhile(belongs, later)], retriever.analyzer)
     return [each for each in excerpts if each.chunk != chunk or each.start >= excerpt.end]
 
 

@@ -7,7 +7,6 @@ from itertools import accumulate, groupby, pairwise
 
 from askbook.answering.citations import Quote, Supported
 from askbook.languages import Analyzer
-from askbook.languages.phrasing import QUESTION_MARKS, phrasing_for
 from askbook.models.book import Chunk
 from askbook.text.spans import Span, SpanKind, by_block, leads_in
 
@@ -42,15 +41,8 @@ class Excerpt:
     def text(self) -> str:
         return self.opening + self.quote + self.closing
 
-
-def informative_excerpts(chunk: Chunk, analyzer: Analyzer) -> list[Excerpt]:
-    """Those that neither ask a question nor promise what the reader will learn."""
-    promise = phrasing_for(analyzer.language.code).promise
-    return [
-        excerpt
-        for excerpt in excerpts_of(chunk, analyzer)
-        if not excerpt.quote.rstrip("\"'”’)").endswith(QUESTION_MARKS) and not promise.match(excerpt.quote)
-    ]
+    def shares_block(self, other: "Excerpt") -> bool:
+        return (self.chunk, self.block) == (other.chunk, other.block)
 
 
 @lru_cache(maxsize=256)
@@ -161,7 +153,7 @@ def as_claims(excerpts: Sequence[Excerpt]) -> list[Supported]:
     """Neighbours in one block become one claim. Lines cut off from their introduction get it back, cited too."""
     merged: list[Excerpt] = []
     for excerpt in excerpts:
-        last = merged[-1] if merged and (merged[-1].chunk, merged[-1].block) == (excerpt.chunk, excerpt.block) else None
+        last = merged[-1] if merged and merged[-1].shares_block(excerpt) else None
         if last and last.end <= excerpt.start and not excerpt.chunk.text[last.end : excerpt.start].strip():
             merged[-1] = replace(last, end=excerpt.end)
         else:

@@ -1,11 +1,9 @@
 """Shows the figure that a reader asks to see, with the book's words for it."""
 
 import re
-from contextlib import suppress
+from itertools import chain
 
 from askbook.answering.citations import Quote, Supported, cited_draft, related
-from askbook.answering.toolkit import Toolkit
-from askbook.errors import ServiceError
 from askbook.models.answers import Diagnostics, Result
 from askbook.models.book import Chunk
 from askbook.models.figures import HAS_FIGURE, Figure
@@ -36,9 +34,9 @@ _ENOUGH, _SURE = 0.4, 0.6
 _LONGEST_QUOTE = 900
 
 
-def figure_asked_for(query: Query, toolkit: Toolkit) -> Result | None:
+def figure_asked_for(query: Query, retriever: Retriever) -> Result | None:
     """None unless the question asks to see something, and a figure matches it."""
-    retriever, lexicon = toolkit.retriever, toolkit.retriever.lexicon
+    lexicon = retriever.lexicon
     is_named = bool(_ASKS_FOR_PICTURE.search(query.text))
     if query.addresses or query.pasted or not (is_named or _SHOW_ME.search(query.text)):
         return None
@@ -51,11 +49,13 @@ def figure_asked_for(query: Query, toolkit: Toolkit) -> Result | None:
     def match(found: tuple[Chunk, Figure]) -> float:
         chunk, figure = found
         own = f"{figure.description} {chunk.text[figure.start : figure.end]}"
-        return sum(coverage(set(lexicon.analyzer.terms(text))) for text in (own, f"{own} {chunk.document}")) / 2
+        return sum(coverage(lexicon.analyzer.term_set(text)) for text in (own, f"{own} {chunk.document}")) / 2
 
-    figures = [
-        (chunk, figure) for chunk in _with_figures(subject, query, retriever) for figure in chunk.visible_figures
-    ]
+    # The closest in meaning come first, so that they win a tie.
+    vectors: list[Vector | Sparse] = [*retriever.embed([query.text]), lexicon.analyzer.query_vector(subject)]
+    within = query.place.ranges if query.place else None
+    hits = chain(*retriever.index.search([Search(vector, _HITS, HAS_FIGURE, within) for vector in vectors]))
+    figures = [(hit.chunk, figure) for hit in hits for figure in hit.chunk.visible_figures]
     best = max(figures, key=match, default=None)
     # "Show me the formula" names no picture, and is best answered by a quote unless a figure has its own words for it.
     if best is None or match(best) < (_ENOUGH if is_named else _SURE):
@@ -66,16 +66,5 @@ def figure_asked_for(query: Query, toolkit: Toolkit) -> Result | None:
     words = chunk.text[figure.start : figure.end]
     spans = lexicon.analyzer.spans(words)
     words = words[: max([spans[0].end, *(span.end for span in spans if span.end <= _LONGEST_QUOTE)])]
-    draft = cited_draft("quoted", [Supported(words, (Quote(chunk, words, figure),))])
-    draft = draft.model_copy(update={"closest": match(best) < _SURE})
+    draft = cited_draft("quoted", [Supported(words, (Quote(chunk, words, figure),))], closest=match(best) < _SURE)
     return Result(draft=draft, diagnostics=Diagnostics(relevance=match(best), nearest=related(chunk)))
-
-
-def _with_figures(subject: str, query: Query, retriever: Retriever) -> list[Chunk]:
-    """The closest in meaning come first, so that they win a tie."""
-    vectors: list[Vector | Sparse] = [retriever.lexicon.analyzer.query_vector(subject)]
-    with suppress(ServiceError):
-        vectors[:0] = retriever.embedder.embed([query.text], "search_query").vectors
-    within = query.place.ranges if query.place else None
-    found = retriever.index.search([Search(vector, _HITS, HAS_FIGURE, within) for vector in vectors])
-    return [hit.chunk for hits in found for hit in hits]

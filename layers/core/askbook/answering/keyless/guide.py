@@ -3,105 +3,94 @@
 from collections.abc import Sequence
 
 from askbook.answering.citations import Quote, Supported, cited_draft
-from askbook.answering.keyless import material
+from askbook.answering.contents import Entry, contents_draft, entries_of, entry_of, links_to, links_to_sections
 from askbook.answering.keyless.choosing import choose_excerpts
 from askbook.answering.keyless.excerpts import as_claims, within
-from askbook.answering.keyless.material import entry_of, links_to, place_asked, result, search_topic, teaches
-from askbook.answering.keyless.scoring import scored_excerpts
+from askbook.answering.keyless.material import place_asked, result, search_topic
 from askbook.answering.toolkit import Toolkit
 from askbook.languages import study, textbook
-from askbook.models.answers import Question, Result
+from askbook.models.answers import Result
 from askbook.models.book import Chunk
 from askbook.models.outline import OutlinePage
 from askbook.retrieval.evidence import Evidence
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.places import Place, sections_of
+from askbook.retrieval.retriever import Retriever
 from askbook.text.addresses import NAMED_PLACE, place_address
 
-MOST_ENTRIES = 60
 _SECTIONS, _QUOTED_CHARACTERS = 3, 500
 _MOST_BEFORE = 6
 _CHUNKS_READ = 100
 
 
-def can_show(asked: study.StudyRequest, query: Query, toolkit: Toolkit) -> bool:
+def can_show(asked: study.StudyRequest, query: Query, retriever: Retriever) -> bool:
     if asked.request == "members":
-        return bool(
-            query.place and (toolkit.retriever.exercises.on(query.place.pages) or _members(asked, query, toolkit))
-        )
+        return bool(query.place and (retriever.exercises.on(query.place.pages) or _members(asked, query, retriever)))
     if asked.request == "contents":
-        return bool(study.THIS_PLACE.fullmatch(asked.rest) or place_asked(asked.rest, query, toolkit))
+        return bool(study.THIS_PLACE.fullmatch(asked.rest) or place_asked(asked.rest, query, retriever))
     return asked.request in ("where", "before")
 
 
-def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
-    asked = study.read_request(question.text)
+def reply(query: Query, toolkit: Toolkit) -> Result:
+    retriever, asked = toolkit.retriever, study.read_request(query.question.text)
     if asked.request == "members":
-        links = links_to(_members(asked, query, toolkit)[:MOST_ENTRIES], toolkit)
-        return _listed(links, query, None if links else "exercises")
-    place = place_asked(asked.rest, query, toolkit)
+        draft = contents_draft(_members(asked, query, retriever), query.language, retriever)
+        return result("answer", draft, query, None if draft else "exercises")
+    place = place_asked(asked.rest, query, retriever)
     if asked.request == "contents":
-        kind = study.part_named(question.text)
+        kind = study.part_named(query.question.text)
         named = place if asked.rest or kind == "Section" else None
-        entries = material.outline_of(named or Place.of(toolkit.retriever.outline.pages), kind, toolkit)
-        key = "first_entries" if len(entries) > MOST_ENTRIES else None
-        return _listed(links_to(entries[:MOST_ENTRIES], toolkit), query, key, shown=MOST_ENTRIES, count=len(entries))
+        entries = entries_of(named or Place.of(retriever.outline.pages), kind, retriever.lexicon.language)
+        return result("answer", contents_draft(entries, query.language, retriever), query)
     if asked.request == "where":
-        return _listed(_where(place, search_topic(asked.rest, question, toolkit), toolkit), query)
-    if place is None and asked.rest and (found := search_topic(asked.rest, question, toolkit)):
-        best = [chunk.path for chunk in found.chunks if teaches(chunk)][:1]
-        place = Place.of(page for page in toolkit.retriever.outline.pages if page.path in best)
-    return _before(place, query, toolkit) if place and place.pages else result("answer", None, query)
+        claims = _where(place, search_topic(asked.rest, query, toolkit), retriever)
+        return result("answer", cited_draft("quoted", claims) if claims else None, query)
+    if place is None and asked.rest and (found := search_topic(asked.rest, query, toolkit)):
+        best = [chunk.path for chunk in found.chunks if textbook.teaches(chunk)][:1]
+        place = Place.of(page for page in retriever.outline.pages if page.path in best)
+    return _before(place, query, retriever) if place and place.pages else result("answer", None, query)
 
 
-def _listed(claims: Sequence[Supported], query: Query, key: str | None = None, **fields: object) -> Result:
-    return result("answer", cited_draft("quoted", claims) if claims else None, query, key, **fields)
-
-
-def _where(titled: Place | None, found: Evidence | None, toolkit: Toolkit) -> list[Supported]:
+def _where(titled: Place | None, found: Evidence | None, retriever: Retriever) -> list[Supported]:
     """Links, first to a place with the subject as its title, and then a little of what the book says of it."""
-    chunks = [*(material.read(titled.ranges, toolkit, 1) if titled else ()), *(found.chunks if found else ())]
-    links = material.links_to_sections(
-        [chunk for at, chunk in enumerate(chunks) if teaches(chunk) or (titled and not at)]
-    )
-    options = scored_excerpts(found, toolkit.retriever) if found and links else []
-    excerpts = choose_excerpts(options, found.query, toolkit.retriever) if found and options else []
+    opening = retriever.index.at_positions(titled.ranges, 1) if titled else []
+    links = links_to_sections([*opening, *filter(textbook.teaches, found.chunks if found else ())])
+    excerpts = choose_excerpts(found, retriever) if found and links else []
     return [*links[:_SECTIONS], *as_claims(within(excerpts, _QUOTED_CHARACTERS))]
 
 
-def _members(asked: study.StudyRequest, query: Query, toolkit: Toolkit) -> list[material.Entry]:
+def _members(asked: study.StudyRequest, query: Query, retriever: Retriever) -> list[Entry]:
     """For "which problems are on hw 6": the numbered headings with that word, from the first page that has any."""
-    terms = toolkit.retriever.lexicon.analyzer.terms
-    kind = terms(asked.rest.split()[0])[:1]
+    kind = retriever.analyzer.key(asked.rest.split()[0])
     for page in query.place.pages if query.place and kind else ():
-        found: list[tuple[material.Entry, Place]] = []
-        for heading, (text, section) in zip(page.headings, sections_of(page), strict=True):
-            is_member = (numbered := textbook.NUMBERED_HEADING.match(text)) and terms(numbered["word"])[:1] == kind
-            if is_member and not (found and found[-1][1].holds(heading.position)):
-                found.append((material.Entry(heading.position, text, text, heading.url), section))
-        if found:
-            return [entry for entry, _ in found]
+        entries, stop = [], 0
+        for heading, section in sections_of(page):
+            numbered = textbook.NUMBERED_HEADING.match(heading.text)
+            if numbered and retriever.analyzer.key(numbered["word"]) == kind and heading.position >= stop:
+                entries.append(Entry(heading.position, heading.text, heading.text, heading.url))
+                stop = section.ranges[0].stop
+        if entries:
+            return entries
     return []
 
 
-def _before(place: Place, query: Query, toolkit: Toolkit) -> Result:
+def _before(place: Place, query: Query, retriever: Retriever) -> Result:
     """The prerequisites that it states and the earlier pages that it refers to; failing those, the page before it."""
-    chunks = material.read(place.ranges, toolkit, _CHUNKS_READ)
-    stated = [Supported(quote.text, (quote,)) for quote in _prerequisites(chunks, toolkit)][:_MOST_BEFORE]
-    earlier = [
-        page for page in toolkit.retriever.outline.pages if page.start < place.pages[0].start and not page.hints_only
-    ]
+    chunks, language = retriever.index.at_positions(place.ranges, _CHUNKS_READ), retriever.lexicon.language
+    stated = [Supported(quote.text, (quote,)) for quote in _prerequisites(chunks, retriever)][:_MOST_BEFORE]
+    earlier = [page for page in retriever.outline.pages if page.start < place.pages[0].start and not page.hints_only]
     pages, key = _referred_to(place, chunks, earlier)[:_MOST_BEFORE], "builds_on"
     if not stated and not pages:
         pages, key = (earlier[-1:], "comes_before") if earlier else ([place.pages[0]], "start_here")
-    links = links_to([entry_of(page, toolkit) for page in pages], toolkit)
-    return _listed([*stated, *links], query, key, place=entry_of(place.pages[0], toolkit).name)
+    claims = [*stated, *links_to([entry_of(page, language) for page in pages], retriever)]
+    name = entry_of(place.pages[0], language).name
+    return result("answer", cited_draft("quoted", claims) if claims else None, query, key, place=name)
 
 
-def _prerequisites(chunks: Sequence[Chunk], toolkit: Toolkit) -> list[Quote]:
+def _prerequisites(chunks: Sequence[Chunk], retriever: Retriever) -> list[Quote]:
     """What stands under a heading or label that says so, in the first chunk that has one."""
     for chunk in chunks:
-        spans = toolkit.retriever.lexicon.analyzer.spans(chunk.text)
+        spans = retriever.analyzer.spans(chunk.text)
         if not any(map(textbook.PREREQUISITES.search, chunk.section[1:])):
             label = next((span for span in spans if textbook.PREREQUISITES.match(span.text)), None)
             last = label.block + label.text.endswith(":") if label else -1

@@ -6,11 +6,9 @@ from dataclasses import replace
 from itertools import takewhile
 
 from askbook.answering.keyless.excerpts import Excerpt, excerpts_in, within
-from askbook.models.answers import Question
+from askbook.languages.phrasing import phrasing_for
 from askbook.models.book import Chunk
 from askbook.retrieval.evidence import Evidence
-from askbook.retrieval.phrasing import phrasing_of
-from askbook.retrieval.pointing import item_in
 from askbook.retrieval.retriever import Retriever
 from askbook.text.addresses import NAMED_PLACE, place_address
 from askbook.text.wording import share_found, squeezed
@@ -25,22 +23,22 @@ _REACH = 3
 _ITEM = re.compile(r"^(?:-|\d+\.) .*(?:\n +.*)*", re.MULTILINE)
 
 
-def pointed_excerpts(question: Question, evidence: Evidence, retriever: Retriever) -> list[Excerpt]:
+def pointed_excerpts(evidence: Evidence, retriever: Retriever) -> list[Excerpt]:
     """Empty unless the question points at text and asks nothing else of it."""
-    pointed, query, analyzer = evidence.pointed, evidence.query, retriever.lexicon.analyzer
-    if not pointed or not pointed.is_whole_answer or pointed.kind == "last answer":
+    pointed, query, analyzer = evidence.pointed, evidence.query, retriever.analyzer
+    if not pointed or not pointed.is_whole_answer or pointed.is_last_answer:
         return []
-    if pointed.kind == "selection":
-        return _around(question.selected_text or "", pointed.chunks, retriever)
-    if pointed.kind == "item" and (item := item_in(pointed.chunks[0].text, query.item or "")):
-        return [Excerpt(pointed.chunks[0], "item", -1, *item.span())]
+    if selection := query.question.selected_text:
+        return _around(selection, pointed.chunks, retriever)
+    if pointed.item:
+        return [Excerpt(pointed.chunks[0], "item", -1, *pointed.item.span())]
     captioned = [excerpt for place in query.addresses for excerpt in _captioned(place, pointed.chunks, retriever)]
     return captioned or within(excerpts_in(pointed.chunks, analyzer), _PLACE_CHARACTERS)
 
 
 def _captioned(place: str, chunks: Sequence[Chunk], retriever: Retriever) -> list[Excerpt]:
     """The caption with its table, listing or formula, or else with the words after it."""
-    analyzer = retriever.lexicon.analyzer
+    analyzer = retriever.analyzer
     word, _, label = place.partition(" ")
     if word not in _CAPTIONED:
         return []
@@ -56,8 +54,7 @@ def _captioned(place: str, chunks: Sequence[Chunk], retriever: Retriever) -> lis
     caption = next(filter(is_caption, excerpts_in(chunks, analyzer)), None)
     if caption is None:
         return []
-    section = [chunk for chunk in _neighbours(caption.chunk, retriever) if chunk.section == caption.chunk.section]
-    excerpts = excerpts_in(section, analyzer)
+    excerpts = excerpts_in(_section_near(caption.chunk, retriever), analyzer)
     at = excerpts.index(caption)
     kind = _BODIES.get(word)
     bodies = [number for number, excerpt in enumerate(excerpts) if excerpt.kind == kind and abs(number - at) <= _REACH]
@@ -74,9 +71,8 @@ def _captioned(place: str, chunks: Sequence[Chunk], retriever: Retriever) -> lis
 
 def _around(selection: str, located: Sequence[Chunk], retriever: Retriever) -> list[Excerpt]:
     """The selected words where the book has them, with the sentences that explain them and not the next listing."""
-    section = [chunk for chunk in _neighbours(located[-1], retriever) if chunk.section == located[-1].section]
-    chunks = sorted({*located, *section}, key=lambda chunk: chunk.position)
-    excerpts = excerpts_in(chunks, retriever.lexicon.analyzer)
+    chunks = sorted({*located, *_section_near(located[-1], retriever)}, key=lambda chunk: chunk.position)
+    excerpts = excerpts_in(chunks, retriever.analyzer)
     if not (selected := _selected(selection, excerpts, located)):
         return []
     start, stop = selected[0], min(selected[-1] + 1, selected[0] + _MOST_EXCERPTS)
@@ -85,11 +81,11 @@ def _around(selection: str, located: Sequence[Chunk], retriever: Retriever) -> l
         return [item]
     after = list(takewhile(lambda excerpt: excerpt.kind == "sentence", excerpts[stop:]))
     following = excerpts[stop + len(after) :][:1]
-    if after and following and not _same_block(after[-1], excerpts[stop - 1]) and not _points_back(after, retriever):
+    if after and following and not after[-1].shares_block(excerpts[stop - 1]) and not _points_back(after, retriever):
         # The paragraph just above another listing introduces that one, if ours has a paragraph above it too.
         is_introduced = start > 0 and excerpts[start - 1].kind == "sentence"
         if is_introduced or not first.quote.startswith("```"):
-            after = [excerpt for excerpt in after if not _same_block(excerpt, after[-1])]
+            after = [excerpt for excerpt in after if not excerpt.shares_block(after[-1])]
     after = after[: _AROUND - 1]
     needs_before = len(after) < _AROUND - 1 or _points_back([first], retriever)
     before = [each for each in excerpts[:start][-1:] if needs_before and each.kind == "sentence"]
@@ -120,14 +116,8 @@ def _own_item(selection: str, items: Excerpt) -> Excerpt | None:
 
 
 def _points_back(excerpts: Sequence[Excerpt], retriever: Retriever) -> bool:
-    return bool(phrasing_of(retriever.lexicon).dangling.match(excerpts[0].quote))
+    return bool(phrasing_for(retriever.lexicon.language).dangling.match(excerpts[0].quote))
 
 
-def _same_block(one: Excerpt, other: Excerpt) -> bool:
-    return (one.chunk, one.block) == (other.chunk, other.block)
-
-
-def _neighbours(chunk: Chunk, retriever: Retriever) -> list[Chunk]:
-    """The chunk with those around it on its page, in reading order."""
-    window = range(max(chunk.position - _REACH, 0), chunk.position + _REACH + 1)
-    return [other for other in retriever.index.at_positions([window], 2 * len(window)) if other.path == chunk.path]
+def _section_near(chunk: Chunk, retriever: Retriever) -> list[Chunk]:
+    return [other for other in retriever.index.around([chunk], _REACH)[0] if other.section == chunk.section]

@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 
 from askbook.answering.citations import Quote
-from askbook.answering.keyless.exercises import NOT_PROSE, blocks_of, exercises_in
-from askbook.answering.keyless.material import around, place_asked, read, result, search_topic, words_of
+from askbook.answering.keyless.material import around, place_asked, result, search_topic
+from askbook.answering.keyless.review_questions import NOT_PROSE, answered_questions, blocks_of
 from askbook.answering.quizzes import Item, quiz_draft
 from askbook.answering.toolkit import Toolkit
 from askbook.languages import Analyzer, study, textbook
 from askbook.languages.notices import notice
-from askbook.models.answers import Question, Result
+from askbook.languages.phrasing import subject_terms
+from askbook.models.answers import Result
 from askbook.models.book import Chunk
 from askbook.models.vectors import common, merged
 from askbook.retrieval.interpreting import Query
-from askbook.retrieval.phrasing import subject_words, terms_of
 from askbook.retrieval.places import Place, sections_of
+from askbook.retrieval.retriever import Retriever
 from askbook.text.markup import cells_of
 from askbook.text.spans import leads_in
 
@@ -29,71 +30,64 @@ _ENTRY = re.compile(rf"{_TERM}(?:(?: ?: |：| [-–—] )(?=.)|:?\n(?:: )?)(?P<m
 _HEADING_NUMBER = re.compile(r"^[\d.]+ ")
 
 
-def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
-    words = words_of(question)
+def reply(query: Query, toolkit: Toolkit) -> Result:
+    question, retriever = query.question, toolkit.retriever
+    asked = study.read_request(question.text)
+    words = asked.rest
     this = study.THIS_PLACE.fullmatch(words)
     selection = question.selected_text if this and not this["kind"] else None
-    place = None if selection else place_asked(words, query, toolkit)
+    place = None if selection else place_asked(words, query, retriever)
     key = None
     if place:
-        items = _items_of(place, toolkit)
+        items = _items_of(place, retriever)
         if not items and not (this or query.place):
             # A title is also a topic, which a glossary elsewhere may define.
-            items = _on_topic(words, read(place.ranges, toolkit, 1), toolkit)
+            items = _on_topic(words, retriever.index.at_positions(place.ranges, 1), retriever)
         if not items and len(place.pages) == 1:
-            chapter = around(place.pages[0], "Chapter", toolkit.retriever.outline)
-            items, key = _items_of(chapter, toolkit) if chapter.ranges != place.ranges else [], "wider_quiz"
+            chapter = around(place.pages[0], "Chapter", retriever.outline)
+            items, key = _items_of(chapter, retriever) if chapter.ranges != place.ranges else [], "wider_quiz"
     elif not selection and (this or query.missing):
         return result("quiz", None, query, "no_place")
-    elif found := search_topic(selection or words, question, toolkit):
-        items = _on_topic(selection or words, found.chunks, toolkit)
+    elif found := search_topic(selection or words, query, toolkit):
+        items = _on_topic(selection or words, found.chunks, retriever)
     else:
         return result("quiz", None, query)
     if not items:
         return result("quiz", None, query, "no_quiz")
     earlier = [turn.answer for turn in question.history if turn.task == "quiz"]
     items = [item for item in items if not any(item.question in quiz for quiz in earlier)] or items
-    count = min(study.read_request(question.text).count or _USUAL_ITEMS, _MOST_ITEMS, len(items))
+    count = min(asked.count or _USUAL_ITEMS, _MOST_ITEMS, len(items))
     # A place gets items from all through it, and a topic its best matches.
     chosen = [items[step * len(items) // count] for step in range(count)] if place else items[:count]
     return result("quiz", quiz_draft("quoted", chosen), query, key)
 
 
-def _items_of(place: Place, toolkit: Toolkit) -> list[Item]:
+def _items_of(place: Place, retriever: Retriever) -> list[Item]:
     """Of a place too long to read, only the sections whose headings promise items are read."""
     ranges = place.ranges
     if sum(map(len, ranges)) > _MOST_CHUNKS:
         headed = [(page.title, Place.of([page])) for page in place.pages]
-        headed += [section for page in place.pages for section in sections_of(page)]
+        headed += [(heading.text, section) for page in place.pages for heading, section in sections_of(page)]
         marked = merged(part.ranges[0] for text, part in headed if part.ranges and textbook.STUDY_HEADING.search(text))
         ranges = common(ranges, marked) or ranges
-    chunks, analyzer = read(ranges, toolkit, _MOST_CHUNKS), toolkit.retriever.lexicon.analyzer
-    items = [*_answered_questions(chunks, analyzer), *_definitions(chunks, analyzer)]
+    chunks, analyzer = retriever.index.at_positions(ranges, _MOST_CHUNKS), retriever.analyzer
+    items = [*answered_questions(chunks, analyzer), *_definitions(chunks, analyzer)]
     return list({item.question: item for item in items if len(item.answer) <= _LONGEST_ANSWER}.values())
 
 
-def _on_topic(topic: str, passages: Sequence[Chunk], toolkit: Toolkit) -> list[Item]:
+def _on_topic(topic: str, passages: Sequence[Chunk], retriever: Retriever) -> list[Item]:
     """The items that mention the topic, from the pages that teach it and from any glossary."""
-    lexicon = toolkit.retriever.lexicon
+    lexicon = retriever.lexicon
     paths = list(dict.fromkeys(chunk.path for chunk in passages))[:_TOPIC_PAGES]
     pages = (
-        page
-        for page in toolkit.retriever.outline.pages
-        if page.path in paths or textbook.STUDY_HEADING.search(page.title)
+        page for page in retriever.outline.pages if page.path in paths or textbook.STUDY_HEADING.search(page.title)
     )
-    share_in = lexicon.coverage_of(terms_of(subject_words(topic, lexicon), lexicon))
+    share_in = lexicon.coverage_of(subject_terms(topic, lexicon))
     shares = {
-        item: [share_in(set(lexicon.analyzer.terms(text))) for text in (item.question, item.answer)]
-        for item in _items_of(Place.of(pages), toolkit)
+        item: [share_in(lexicon.analyzer.term_set(text)) for text in (item.question, item.answer)]
+        for item in _items_of(Place.of(pages), retriever)
     }
     return sorted((item for item in shares if max(shares[item]) >= 0.5), key=shares.__getitem__, reverse=True)
-
-
-def _answered_questions(chunks: Sequence[Chunk], analyzer: Analyzer) -> Iterator[Item]:
-    """A question with lettered parts, and not choices, is left out."""
-    for each in exercises_in(chunks, analyzer):
-        if each.solution and (each.answer in each.choices or not each.choices) and not each.answer.endswith(":"):
-            yield Item(each.text, each.answer, each.choices, (each.solution,))
 
 
 def _definitions(chunks: Sequence[Chunk], analyzer: Analyzer) -> Iterator[Item]:

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from askbook.answering.keyless.excerpts import Excerpt, informative_excerpts
+from askbook.answering.keyless.excerpts import Excerpt, excerpts_of
 from askbook.languages import Lexicon
-from askbook.languages.words import is_symbol
+from askbook.languages.phrasing import WANTS_CODE
+from askbook.languages.textbook import PROMISE, is_aside
+from askbook.languages.words import QUESTION_MARKS, is_symbol
 from askbook.retrieval.evidence import Evidence
-from askbook.retrieval.phrasing import is_exercise, names_opened, phrasing_of
-from askbook.retrieval.ranking import Candidate, rerank_strengths
+from askbook.retrieval.ranking import Candidate
 from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.weights import Features, Setup, Weights
 from askbook.text.wording import share_found
@@ -38,7 +39,7 @@ def scored_excerpts(evidence: Evidence, retriever: Retriever) -> list[Option]:
     likely = {each.excerpt for each in ordered[:_RERANKED] if each.score - ordered[0].score > _UNLIKELY_EXCERPT}
     options = [option for option in options if option.excerpt in likely]
     texts = [_as_read(option.excerpt) for option in options]
-    if len(options) > 1 and (strengths := rerank_strengths(retriever.reranker, evidence.ranking.asked, texts)):
+    if len(options) > 1 and (strengths := retriever.rerank(evidence.asked, texts)):
         return _scored(list(_reranked(options, strengths)), Setup({"reranker"}), retriever.weights)
     return ordered
 
@@ -46,7 +47,7 @@ def scored_excerpts(evidence: Evidence, retriever: Retriever) -> list[Option]:
 def described(evidence: Evidence, lexicon: Lexicon) -> list[Option]:
     """With the features that need no model, in reading order within each passage."""
     query, candidates = evidence.query, evidence.candidates
-    informative = [found for found in candidates if not is_exercise(found.chunk, query.text, lexicon)]
+    informative = [found for found in candidates if not is_aside(found.chunk, query.text, lexicon.analyzer)]
     best = (candidates if query.place or query.addresses or evidence.pointed else informative or candidates)[:PASSAGES]
     likely = [found for found in best if found.score - best[0].score > _UNLIKELY]
     options = [option for found in likely for option in _options(found, evidence, lexicon)]
@@ -60,13 +61,13 @@ def described(evidence: Evidence, lexicon: Lexicon) -> list[Option]:
 
 
 def _options(found: Candidate, evidence: Evidence, lexicon: Lexicon) -> Iterator[Option]:
-    query, analyzer, phrasing = evidence.query, lexicon.analyzer, phrasing_of(lexicon)
-    wanted = query.subject or analyzer.terms(evidence.ranking.asked)
+    query, analyzer = evidence.query, lexicon.analyzer
+    wanted = query.subject or analyzer.terms(evidence.asked)
     heading = set(analyzer.terms(" ".join(found.chunk.section[-2:])))
-    opens_topic = bool(query.names & names_opened(found.chunk, lexicon))
-    wants_code = bool(phrasing.wants_code.search(query.text))
+    opens_topic = bool(query.names & analyzer.names_opened(found.chunk))
+    wants_code = bool(WANTS_CODE.search(query.text))
     before: set[str] = set()
-    for number, excerpt in enumerate(informative_excerpts(found.chunk, analyzer)):
+    for number, excerpt in enumerate(filter(_informs, excerpts_of(found.chunk, analyzer))):
         in_order = analyzer.terms(f"{excerpt.lead} {excerpt.text}")
         terms, is_code = set(in_order), excerpt.kind in ("code", "math")
         features = {
@@ -86,6 +87,11 @@ def _options(found: Candidate, evidence: Evidence, lexicon: Lexicon) -> Iterator
         }
         yield Option(excerpt, features)
         before = terms
+
+
+def _informs(excerpt: Excerpt) -> bool:
+    """Whether it neither asks a question nor promises what the reader will learn."""
+    return not excerpt.quote.rstrip("\"'”’)").endswith(QUESTION_MARKS) and not PROMISE.match(excerpt.quote)
 
 
 def _as_read(excerpt: Excerpt) -> str:

@@ -5,16 +5,21 @@ from collections import Counter
 from collections.abc import Sequence
 
 from askbook.languages import Lexicon
-from askbook.languages.phrasing import QUESTION_MARKS
+from askbook.languages.phrasing import subject_terms
+from askbook.languages.textbook import is_aside
+from askbook.languages.words import QUESTION_MARKS
 from askbook.models.answers import Related
 from askbook.models.book import Chunk
-from askbook.retrieval.phrasing import is_exercise, phrasing_of, subject_words, terms_of
 from askbook.retrieval.retriever import Retriever
 from askbook.text.addresses import NAMED_PLACE
 
 _MOST = 3
 _PAGES_SAMPLED, _CHUNKS_A_PAGE = 12, 4
 _LONGEST_HEADING = 70
+_DEFINITION = re.compile(
+    r"(?m)(?:^|(?<=\. ))(?P<article>An? |The )?(?P<name>[\w`][\w` -]{1,40}?)(?: \([^()]+\))? (?P<verb>is|are) "
+    r"(?:an?|the|\w+s) "
+)
 _NUMBER = re.compile(r"^\W*(?:[A-Z]?[\d.]+[.:]? +)?[-–—: ]*")
 
 
@@ -33,8 +38,7 @@ def _openings(sections: Sequence[Related], retriever: Retriever) -> list[Chunk]:
         for section in sections
         if (page := pages.get(section.path))
     ]
-    chunks = retriever.index.at_positions([range(at, at + 1) for at in positions], 2 * len(positions))
-    return sorted(chunks, key=lambda chunk: positions.index(chunk.position))
+    return list(filter(None, map(retriever.index.first_at(positions).get, positions)))
 
 
 def _sample(retriever: Retriever) -> list[Chunk]:
@@ -52,32 +56,28 @@ def _questions(chunks: Sequence[Chunk], lexicon: Lexicon) -> list[str]:
     turns: Counter[tuple[str, bool]] = Counter()
     for chunk in chunks:
         heading = _NUMBER.sub("", NAMED_PLACE.sub("", chunk.section[-1])).replace("`", "")
-        terms = terms_of(subject_words(heading, lexicon), lexicon)
-        if (
-            chunk.section in by_section
-            or not terms
-            or len(heading) > _LONGEST_HEADING
-            or is_exercise(chunk, "", lexicon)
-        ):
+        terms = subject_terms(heading, lexicon)
+        is_topic = terms and len(heading) <= _LONGEST_HEADING and not is_aside(chunk, "", lexicon.analyzer)
+        if chunk.section in by_section or not is_topic:
             continue
         asked = heading if heading.endswith(QUESTION_MARKS) and chunk.opens else _defined(chunk, lexicon)
         # A heading such as "Introduction" names no subject, and its text does not go on to use the word.
         if asked or not set(terms).isdisjoint(lexicon.analyzer.terms(chunk.text)):
             turns[chunk.path, not asked] += 1
             rarity = 0 if asked else sum(map(lexicon.rarity, terms[:2]))
-            question = asked or phrasing_of(lexicon).about_heading.format(heading)
+            question = asked or (f"What does the book say about “{heading}”?" if lexicon.language == "en" else heading)
             by_section[chunk.section] = (not asked, turns[chunk.path, not asked], -rarity, question)
     return [entry[-1] for entry in sorted(by_section.values(), key=lambda entry: entry[:-1])]
 
 
 def _defined(chunk: Chunk, lexicon: Lexicon) -> str | None:
     """A question of the form "What is X?", if the chunk says what X is, and X is in its heading."""
-    analyzer, phrasing = lexicon.analyzer, phrasing_of(lexicon)
+    analyzer = lexicon.analyzer
     heading = set(analyzer.terms(chunk.section[-1]))
-    for match in phrasing.definition.finditer(chunk.text):
+    for match in _DEFINITION.finditer(chunk.text) if lexicon.language == "en" else ():
         words = match["name"].replace("`", "").split()
         if all(analyzer.terms(word) for word in words) and heading.issuperset(analyzer.terms(" ".join(words))):
             name = " ".join(words)
             name = name.lower() if name.lower() in chunk.text else name
-            return phrasing.what_is.format(verb=match["verb"], name=(match["article"] or "").lower() + name)
+            return f"What {match['verb']} {(match['article'] or '').lower()}{name}?"
     return None

@@ -1,20 +1,19 @@
 """Stands in for a summary with the author's own: the summary, else the objectives, else the outline."""
 
-import re
 from collections.abc import Sequence
 
 from askbook.answering.citations import cited_draft
+from askbook.answering.contents import MOST_ENTRIES, entries_of, links_to
 from askbook.answering.keyless import answer
 from askbook.answering.keyless.excerpts import Excerpt, as_claims, excerpts_in, within
-from askbook.answering.keyless.guide import MOST_ENTRIES
-from askbook.answering.keyless.material import links_to, outline_of, place_asked, read, result, teaches, words_of
+from askbook.answering.keyless.material import place_asked, result
 from askbook.answering.toolkit import Toolkit
 from askbook.languages import study, textbook
-from askbook.models.answers import Question, Result
+from askbook.models.answers import Result
 from askbook.models.outline import Outline, OutlinePage
 from askbook.retrieval.interpreting import Query
-from askbook.retrieval.phrasing import phrasing_of
 from askbook.retrieval.places import Place, sections_of
+from askbook.retrieval.retriever import Retriever
 
 _CHUNKS_READ = 12
 _MOST_CHARACTERS, _OPENING_CHARACTERS = 3000, 800
@@ -22,39 +21,39 @@ _MOST_CHARACTERS, _OPENING_CHARACTERS = 3000, 800
 _LATE = 0.7
 
 
-def reply(question: Question, query: Query, toolkit: Toolkit) -> Result:
-    words = words_of(question)
-    place = place_asked(words, query, toolkit)
+def reply(query: Query, toolkit: Toolkit) -> Result:
+    retriever, words = toolkit.retriever, study.read_request(query.question.text).rest
+    place = place_asked(words, query, retriever)
     is_topic = place is None and not query.missing and not study.THIS_PLACE.fullmatch(words)
     if not is_topic and not (place and place.pages):
         return result("summary", None, query, "no_place")
     if place is None:
         # A topic has no summary of its own, so it gets the quotes that a question about it would.
-        found = answer.reply(question, query, toolkit)
+        found = answer.reply(query, toolkit)
         return found.model_copy(update={"draft": found.draft.model_copy(update={"task": "summary"})})
     if all(page.title.startswith(f"{place.pages[0].title} ") for page in place.pages[1:]) and not place.is_section:
         # "Homework 2" also names "Homework 2 Rubric".
         place = Place.of(place.pages[:1])
     for key, find in ("summary", _authors_summary), ("objectives", _objectives):
-        if excerpts := within(find(place, toolkit), _MOST_CHARACTERS):
+        if excerpts := within(find(place, retriever), _MOST_CHARACTERS):
             return result("summary", cited_draft("quoted", as_claims(excerpts)), query, key)
-    entries = outline_of(place, "Chapter", toolkit)
-    if len(entries) > 1 and (links := links_to(entries[:MOST_ENTRIES], toolkit)):
+    entries = entries_of(place, "Chapter", retriever.lexicon.language)
+    if len(entries) > 1 and (links := links_to(entries[:MOST_ENTRIES], retriever)):
         return result("summary", cited_draft("quoted", links), query, "outline")
-    if opening := within(_excerpts(place.ranges, toolkit), _OPENING_CHARACTERS):
+    if opening := within(_excerpts(place.ranges, retriever), _OPENING_CHARACTERS):
         return result("summary", cited_draft("quoted", as_claims(opening)), query, "opening")
     return result("summary", None, query, "exercises" if any(page.hints_only for page in place.pages) else "no_place")
 
 
-def _authors_summary(place: Place, toolkit: Toolkit) -> list[Excerpt]:
+def _authors_summary(place: Place, retriever: Retriever) -> list[Excerpt]:
     """Without its sentences on what comes next. If several of the pages have one, none sums up the whole."""
     found = [ranges for page in place.pages if (ranges := _summaries_on(page, place))]
-    if len(found) != 1 or _closes_a_longer_chapter(place, toolkit.retriever.outline):
+    if len(found) != 1 or _closes_a_longer_chapter(place, retriever.outline):
         return []
-    chunks = list(filter(teaches, read(found[0], toolkit, _CHUNKS_READ)))
+    chunks = list(filter(textbook.teaches, retriever.index.at_positions(found[0], _CHUNKS_READ)))
     if len(place.pages) > 1 and chunks and not _speaks_for(chunks[0].path, place):
         return []
-    excerpts = excerpts_in(chunks, toolkit.retriever.lexicon.analyzer)
+    excerpts = excerpts_in(chunks, retriever.analyzer)
     return [each for each in excerpts if each.kind != "sentence" or not textbook.SIGNPOST.search(each.quote)]
 
 
@@ -64,8 +63,8 @@ def _summaries_on(page: OutlinePage, place: Place) -> list[range]:
     top = min((heading.level for heading in page.headings), default=0)
     return [
         section.ranges[0]
-        for heading, (text, section) in zip(page.headings, sections_of(page), strict=True)
-        if textbook.SUMMARY_HEADING.search(text) and place.holds(heading.position)
+        for heading, section in sections_of(page)
+        if textbook.SUMMARY_HEADING.search(heading.text) and place.holds(heading.position)
         if place.is_section or heading.level == top or heading.position >= page.start + _LATE * len(page.positions)
     ]
 
@@ -86,22 +85,17 @@ def _closes_a_longer_chapter(place: Place, outline: Outline) -> bool:
     return summarised == [last] and not set(siblings) <= set(place.pages)
 
 
-def _objectives(place: Place, toolkit: Toolkit) -> list[Excerpt]:
+def _objectives(place: Place, retriever: Retriever) -> list[Excerpt]:
     """Those under a heading that says so, or in a list at the start that opens with a promise."""
     page = place.pages[0]
     if len(place.pages) > 1 and not (_speaks_for(page.path, place) and page.place == place.pages[-1].place[:-1]):
         return []
-    if headed := _under(textbook.OBJECTIVES_HEADING, page, place):
-        return _excerpts(headed[:1], toolkit)
-    promise = phrasing_of(toolkit.retriever.lexicon).promise
-    opening = _excerpts([positions[:2] for positions in place.ranges[:1]], toolkit)
-    return [each for each in opening if each.kind == "item" and promise.match(each.lead or each.quote)]
+    for heading, section in sections_of(page):
+        if textbook.OBJECTIVES_HEADING.search(heading.text) and place.holds(heading.position):
+            return _excerpts(section.ranges, retriever)
+    opening = _excerpts([positions[:2] for positions in place.ranges[:1]], retriever)
+    return [each for each in opening if each.kind == "item" and textbook.PROMISE.match(each.lead or each.quote)]
 
 
-def _under(heading: re.Pattern[str], page: OutlinePage, place: Place) -> list[range]:
-    sections = (section.ranges[0] for text, section in sections_of(page) if heading.search(text))
-    return [positions for positions in sections if place.holds(positions.start)]
-
-
-def _excerpts(ranges: Sequence[range], toolkit: Toolkit) -> list[Excerpt]:
-    return excerpts_in(read(ranges, toolkit, _CHUNKS_READ), toolkit.retriever.lexicon.analyzer)
+def _excerpts(ranges: Sequence[range], retriever: Retriever) -> list[Excerpt]:
+    return excerpts_in(retriever.index.at_positions(ranges, _CHUNKS_READ), retriever.analyzer)

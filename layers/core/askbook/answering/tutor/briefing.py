@@ -4,25 +4,17 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from askbook.answering.exercises import Exercises, exercises_for
 from askbook.answering.toolkit import Toolkit
-from askbook.answering.tutor.exercises import Exercises, exercises_for
+from askbook.answering.tutor import prompts
 from askbook.answering.tutor.gathering import fitted, read_place, search, sections_around, size_of
-from askbook.answering.tutor.prompts import (
-    MOST_PLACES,
-    MOST_SEARCHES,
-    Writing,
-    earlier_turns,
-    name_of,
-    outline_of,
-    system_prompt,
-)
+from askbook.answering.tutor.prompts import MOST_PLACES, MOST_SEARCHES, Writing, name_of, outline_of
 from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.outline import Outline, OutlinePage
 from askbook.models.prompts import Json
 from askbook.retrieval.places import Place, find_place, joined_places, mentioned, page_at
 from askbook.retrieval.selections import locate
-from askbook.text.addresses import page_address
 
 # Shares of the prompt, and then of the room that is left for the book.
 _OUTLINE_SHARE = 0.08
@@ -50,18 +42,18 @@ class Brief:
 def bare_brief(question: Question, toolkit: Toolkit) -> Brief:
     """The message and the outline, with none of the book's text yet."""
     here = page_at(question.page_url, toolkit.retriever.outline)
-    exercises = exercises_for(question, here, toolkit)
+    exercises = exercises_for(question, toolkit.retriever)
     message = {
         # A summary is kept for later days.
         "today": question.task != "summary" and f"{question.today(toolkit.config.timezone):%A %Y-%m-%d}",
         "page": here and name_of(here),
         "set_exercises": exercises.statements,
-        "earlier": earlier_turns(question),
+        "earlier": prompts.earlier_turns(question),
         "selection": question.selected_text,
         "task": "hint" if exercises.is_asked else question.task,
         "question": question.text,
     }
-    outline = outline_of(toolkit.retriever.outline, int(toolkit.prompt_characters * _OUTLINE_SHARE))
+    outline = outline_of(toolkit.retriever.outline.pages, int(toolkit.prompt_characters * _OUTLINE_SHARE))
     return Brief(outline, message, here=here, exercises=exercises)
 
 
@@ -70,7 +62,7 @@ def first_brief(question: Question, toolkit: Toolkit) -> Brief:
     room, is_study = room_in(brief, toolkit), question.task in ("summary", "quiz")
     named = mentioned(question.text, toolkit.retriever.outline, brief.here, retriever.lexicon).place
     place = named or (Place.of([brief.here]) if brief.here else None)
-    selected = selected_chunks(question, toolkit)
+    selected = locate(question, retriever)
     context = question.selected_text or brief.exercises.topic or _last_topic(question)
     hits = brief.exercises.without_solutions(
         search([question.text], retriever, context, place.ranges if place else None)
@@ -114,17 +106,9 @@ def summary_brief(place: Place, language: str, toolkit: Toolkit) -> Brief:
     """It holds none of the reader's words, since the summary is kept for other readers."""
     asked = f'Summarise the spans, in the language whose code is "{language}".'
     message = {"searched": [_name(place)], "shown": _name(place), "task": "summary", "question": asked}
-    brief = Brief(outline_of(Outline(pages=place.pages), int(toolkit.prompt_characters * _OUTLINE_SHARE)), message)
+    brief = Brief(outline_of(place.pages, int(toolkit.prompt_characters * _OUTLINE_SHARE)), message)
     chunks, _ = read_place(place.ranges, room_in(brief, toolkit), toolkit.retriever)
     return replace(brief, chunks=chunks, best=chunks[:6])
-
-
-def selected_chunks(question: Question, toolkit: Toolkit) -> Sequence[Chunk]:
-    if not question.selected_text:
-        return ()
-    here, retriever = page_at(question.page_url, toolkit.retriever.outline), toolkit.retriever
-    page = page_address(here.url) if here else None
-    return locate(question.selected_text, page, retriever.lexicon, retriever.index)
 
 
 def place_named(names: Sequence[str], here: OutlinePage | None, outline: Outline) -> Place | None:
@@ -141,7 +125,11 @@ def place_named(names: Sequence[str], here: OutlinePage | None, outline: Outline
 
 def room_in(brief: Brief, toolkit: Toolkit) -> int:
     """How many characters are left for the book's text."""
-    taken = len(system_prompt(toolkit.config)) + len(brief.outline) + len(json.dumps(brief.message, ensure_ascii=False))
+    taken = (
+        len(prompts.system_prompt(toolkit.config))
+        + len(brief.outline)
+        + len(json.dumps(brief.message, ensure_ascii=False))
+    )
     return max(toolkit.prompt_characters - taken - _SPARE, _LEAST_ROOM)
 
 

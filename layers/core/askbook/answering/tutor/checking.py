@@ -1,4 +1,4 @@
-"""Cleans what the model wrote and rules on it, before a reader sees it.
+"""Rules on what the model wrote, before a reader sees it.
 
 The judge rules on meaning. Code checks only what it does better than a model: that a cited span exists, that no web
 address is new, that a sum is right, and that a number comes from the book, the reader or a sum.
@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 from pydantic import JsonValue
 
 from askbook.answering.citations import Quote
-from askbook.answering.tutor.judge import NEIGHBOURS, Assertion, judge
-from askbook.answering.tutor.looking import has_picture
+from askbook.answering.tutor.cleaning import cleaned, has_new_address, without_item_mark, wording
+from askbook.answering.tutor.judge import Assertion, judge
 from askbook.answering.tutor.prompts import MOST_CLAIMS, MOST_SUMS, Spans, WrittenClaim
 from askbook.answering.tutor.sums import BadSum, Number, numbers_in, values_in, work_out
 from askbook.errors import ServiceError
@@ -21,13 +21,12 @@ from askbook.models.answers import ClaimCounts, Support
 from askbook.models.prompts import Json
 from askbook.models.verdicts import Verdict, Verifier
 from askbook.ports import Generator
-from askbook.text.markup import INLINE
-from askbook.text.spans import ITEM_MARK
 
 _STEP = re.compile(r"^ *\d+[.)] |```|^\$\$|[:：]$")
 # Working says "the 2 middle values" and "the 3rd", and nobody gave those numbers.
 _COUNTS = {float(count) for count in range(11)}
-_GIVEN = ("question", "selection", "earlier", "today")
+# The parts of the message whose numbers a claim may repeat.
+_GIVEN = ("question", "selection", "earlier", "today", "set_exercises")
 _GRADED = "It works a set exercise. Give only a hint that recalls what the book says, with no result and no code."
 
 
@@ -111,10 +110,11 @@ class Checker:
 
     def rule(self, claims: Sequence[Assertion | Ruling]) -> list[Ruling]:
         """With one call to the judge for them all."""
-        verdicts = iter(self._verdicts([claim for claim in claims if isinstance(claim, Assertion)]))
+        assertions = [claim for claim in claims if isinstance(claim, Assertion)]
+        verdicts = iter(self._verdicts(assertions))
         known = values_in(_texts_in([self.message.get(name) for name in _GIVEN]))
         # The first claim may give a result that a later one works out.
-        known |= values_in(_results_stated(claim) for claim in claims if isinstance(claim, Assertion) and claim.sums)
+        known |= values_in(_results_stated(assertion) for assertion in assertions)
         rulings = []
         for claim in claims:
             ruling = claim if isinstance(claim, Ruling) else self._settle(claim, next(verdicts), known)
@@ -143,7 +143,7 @@ class Checker:
         spans = self.existing(verdict.spans if verdict else ()) or assertion.cited
         if not spans:
             return Ruling(assertion, reason="It cites no span that was shown.")
-        near = (self.spans.quotes[other].chunk for number in spans for other in self.spans.around(number, NEIGHBOURS))
+        near = (self.spans.quotes[other].chunk for number in spans for other in self.spans.around(number))
         source = "\n".join(f"{one.label}\n{one.document}" for one in {one.chunk_id: one for one in near}.values())
         if has_new_address(assertion.text, source):
             return Ruling(assertion, reason="It has a web address that its spans do not give.")
@@ -155,7 +155,9 @@ class Checker:
         if not verdict and assertion.kind == "worked" and self.message.get("set_exercises"):
             return Ruling(assertion, reason=_GRADED)  # Only a judge could have told that it is some other exercise.
         support: Support = "unchecked" if not verdict else "supported" if verdict.finding == "supported" else "doubtful"
-        if has_picture(spans, self.spans):  # A number may have been read off it, which only the judge can check.
+        if self.spans.has_picture(
+            spans
+        ):  # A number may have been read off the picture, which only the judge can check.
             return Ruling(assertion, support, spans)
         is_stray = strays and (assertion.kind == "book" or not all(number.is_among(_COUNTS) for number in strays))
         return Ruling(assertion, "doubtful" if is_stray else support, spans)
@@ -182,62 +184,12 @@ def _stray_numbers(assertion: Assertion, known: set[float]) -> list[Number]:
 
 
 def _wrong_sum(assertion: Assertion) -> Ruling:
-    results = "; ".join(f"{one.expression} = {one.result:.10g}" for one in assertion.sums)
-    return Ruling(assertion, reason=f"It does not state the results of its sums: {results}.")
+    return Ruling(
+        assertion, reason=f"It does not state the results of its sums: {'; '.join(map(str, assertion.sums))}."
+    )
 
 
 def _texts_in(value: object) -> list[str]:
-    if isinstance(value, dict | list):
+    if isinstance(value, dict | list | tuple):
         return [text for part in (value.values() if isinstance(value, dict) else value) for text in _texts_in(part)]
     return [value] if isinstance(value, str) else []
-
-
-_VERBATIM = re.compile(rf"(?s:```.*?```)|{INLINE.pattern}")
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
-_SPAN_MARK = re.compile(r"(?:^|(?<=[.!?])| +)(?:\[\d+(?:, *\d+)*\])+(?=[.,;:]?(?:\s|$))")
-_ADDRESS = re.compile(r"(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.|\b(?:javascript|mailto):(?=\S))[^\s<>\"'`)\]]*", re.I)
-_FENCE_LINE = re.compile(r"^ *(?:```|~~~)[\w+#-]* *$", re.MULTILINE)
-# Stands for a piece of code or TeX while the prose around it is cleaned. Private-use characters are in no book.
-_HELD = re.compile("\ue000(\\d+)\ue001")
-
-
-def cleaned(written: str, book: str) -> str:
-    """The text with its code and TeX unchanged. Empty if it is only a fence, or has an address that the book lacks."""
-    held: list[str] = []
-
-    def hold(match: re.Match[str]) -> str:
-        held.append(match[0])
-        return f"\ue000{len(held) - 1}\ue001"
-
-    prose = _plain(_VERBATIM.sub(hold, written.replace("\ue000", "")), book)
-    text = _HELD.sub(lambda mark: held[int(mark[1])], prose).strip()
-    return text if _FENCE_LINE.sub("", text).strip() and not has_new_address(text, book) else ""
-
-
-def has_new_address(text: str, source: str) -> bool:
-    return bool(written := _addresses(text)) and not written <= _addresses(source)
-
-
-def _addresses(text: str) -> set[str]:
-    return {address.rstrip(".,;:") for address in _ADDRESS.findall(text)}
-
-
-def without_code(text: str) -> str:
-    return _VERBATIM.sub(" ", text)
-
-
-def _plain(prose: str, book: str) -> str:
-    """A "[0, 1]" that the book has is no citation mark."""
-    while (unlinked := _LINK.sub(r"\1", prose)) != prose:
-        prose = unlinked
-    return _SPAN_MARK.sub(lambda mark: mark[0] if "," in mark[0] and mark[0].strip() in book else "", prose)
-
-
-def without_item_mark(text: str) -> str:
-    return text[mark.end() :] if (mark := ITEM_MARK.match(text)) else text
-
-
-def wording(text: str) -> str:
-    """Equal for texts that differ only in spacing, a list mark, backticks, the first capital or the full stop."""
-    words = " ".join(without_item_mark(text).replace("`", "").split()).rstrip(".。")
-    return words[:1].lower() + words[1:]

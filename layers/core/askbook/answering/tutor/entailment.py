@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from askbook.answering.citations import Quote
-from askbook.answering.tutor.checking import without_code, wording
+from askbook.answering.tutor.cleaning import VERBATIM, wording
 from askbook.answering.tutor.judge import Assertion
 from askbook.answering.tutor.prompts import Spans
 from askbook.languages import analyzer_for
@@ -45,7 +45,7 @@ def _as_a_copy(assertion: Assertion, spans: Spans) -> Verdict | None:
 def _is_plain_english(assertion: Assertion, spans: Spans) -> bool:
     """The model cannot read a formula or a listing, and cannot tell one name in code from a similar one."""
     cited = "\n".join(spans.quotes[number].chunk.document for number in assertion.cited)
-    prose, parts = without_code(assertion.text), inline_parts(assertion.text)
+    prose, parts = VERBATIM.sub(" ", assertion.text), inline_parts(assertion.text)
     if assertion.kind != "book" or "```" in assertion.text or "=" in prose:
         return False
     names = (re.escape(part.removesuffix("()")) for kind, part in parts if kind == "code")
@@ -86,10 +86,8 @@ def _premise(number: int, quote: Quote) -> Premise:
     return Premise(number, quote.text, heading, lead_in, _terms(quote.text) | _terms(lead_in))
 
 
-@lru_cache(maxsize=1024)
 def _terms(text: str) -> frozenset[str]:
-    analyzer = analyzer_for("en")
-    return frozenset(term for term in analyzer.terms(text) if not is_symbol(term))
+    return frozenset(term for term in analyzer_for("en").term_set(text) if not is_symbol(term))
 
 
 @lru_cache(maxsize=64)

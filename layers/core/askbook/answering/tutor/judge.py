@@ -7,7 +7,6 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from askbook.answering.tutor.looking import pictures_beside, with_pictures
 from askbook.answering.tutor.prompts import SPAN_NUMBERS, TEXT, Spans, object_of, one_of, parse_reply
 from askbook.answering.tutor.sums import Sum
 from askbook.errors import BadReply
@@ -38,8 +37,6 @@ A claim that gives or confirms the solution to one of "set_exercises", even rewo
 gives the final result when "task" is "hint"."""
 
 _VERDICT = object_of(reason=TEXT, finding=one_of(*get_args(Finding)), spans=SPAN_NUMBERS)
-# Enough to see a sentence that corrects the cited one, even across the end of a passage.
-NEIGHBOURS = 2
 _FROM_THE_MESSAGE = ("earlier", "selection", "set_exercises", "today", "task")
 
 
@@ -66,8 +63,9 @@ class _Verdicts(BaseModel):
 def judge(assertions: Sequence[Assertion], spans: Spans, message: Json, model: Generator) -> list[Verdict]:
     """`message` is what the writer was told of the question."""
     cited = {number for one in assertions for number in one.cited}
-    pictured = pictures_beside(cited, spans)
-    numbers = sorted({*pictured, *(near for number in cited for near in spans.around(number, NEIGHBOURS))})
+    pages = {spans.quotes[number].chunk.path for number in cited}
+    pictured = [number for number in spans.pictures if spans.quotes[number].chunk.path in pages]
+    numbers = sorted({*pictured, *(near for number in cited for near in spans.around(number))})
     asked = {
         "spans": _with_headings(numbers, spans),
         **{name: message[name] for name in _FROM_THE_MESSAGE if message.get(name)},
@@ -76,7 +74,7 @@ def judge(assertions: Sequence[Assertion], spans: Spans, message: Json, model: G
     }
     each = {"type": "array", "items": _VERDICT, "minItems": len(assertions), "maxItems": len(assertions)}
     prompt = Prompt(_RULES, (Said("user", json.dumps(asked, ensure_ascii=False)),), object_of(verdicts=each))
-    verdicts = parse_reply(model.generate(with_pictures(prompt, spans, pictured)).text, _Verdicts).verdicts
+    verdicts = parse_reply(model.generate(spans.with_pictures(prompt, pictured)).text, _Verdicts).verdicts
     if len(verdicts) != len(assertions):
         raise BadReply(f"{model.name} did not give a verdict on each claim, so they were left unchecked.")
     return [Verdict(given.finding, tuple(given.spans or ()), given.reason or "") for given in verdicts]
@@ -93,5 +91,5 @@ def _with_headings(numbers: Sequence[int], spans: Spans) -> dict[int, str]:
 
 
 def _as_json(assertion: Assertion) -> Json:
-    sums = [f"{one.expression} = {one.result:.10g}" for one in assertion.sums]
+    sums = list(map(str, assertion.sums))
     return {"text": assertion.text, "kind": assertion.kind, "spans": assertion.cited} | ({"sums": sums} if sums else {})

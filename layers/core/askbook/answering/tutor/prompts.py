@@ -1,22 +1,23 @@
 """What the writer is told, and the shape of its reply. Raise PROMPT_VERSION with any change to a prompt."""
 
 import json
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, JsonValue, ValidationError
 
-from askbook.answering.citations import Quote
+from askbook.answering.citations import Quote, figure_quote
 from askbook.errors import BadReply
 from askbook.languages import Analyzer
 from askbook.models.answers import Question, TaskName
 from askbook.models.book import Chunk, heading_path
 from askbook.models.config import BookConfig
 from askbook.models.figures import Picture
-from askbook.models.outline import Outline, OutlinePage
+from askbook.models.outline import OutlinePage
 from askbook.models.prompts import Json, Prompt, Said, Tool
 
 R = TypeVar("R", bound=BaseModel)
@@ -173,6 +174,11 @@ _AGENT_RULES = """
 
 You have no spans yet. Get them by calling retrieve_documents with a query that stands alone. If the question has \
 several parts, or the first passages fall short, call it again with other words. Then reply."""
+_PICTURE_RULE = """
+
+The attached pictures are the book's own, and are those of spans {spans}, in that order. What can be seen in one is \
+as good as the book's text, and rests on that span. A value read off a graph is approximate. If no picture is \
+attached, nothing is known of them but the spans' words."""
 SEARCH_TOOL = Tool(
     name="retrieve_documents",
     description="Search the book. Returns passages, each with its numbered spans as text, source_url and chunk_id.",
@@ -188,10 +194,13 @@ _CITATION_MARKS = re.compile(r" ?(?:\[\d+\])+(?=\s|$)")
 _EARLIER_TURNS = 3
 _EARLIER_CHARACTERS, _LAST_ANSWER_CHARACTERS = 500, 1500
 _TITLE_CHARACTERS = 70
+_MOST_PICTURES = 2
+# Enough to see a sentence that corrects the cited one, even across the end of a passage.
+_NEIGHBOURS = 2
 
 
 class Spans:
-    """The pieces of the book that the model has been shown, by number."""
+    """The pieces of the book that the model has been shown, by number. `pictures` are by the number of their span."""
 
     def __init__(self, analyzer: Analyzer) -> None:
         self.quotes: dict[int, Quote] = {}
@@ -208,13 +217,39 @@ class Spans:
         sections = groupby(chunks, key=lambda chunk: heading_path(chunk.title, chunk.section))
         return "\n\n".join("\n".join([f"## {_as_data(path)}", *map(self._numbered, run)]) for path, run in sections)
 
-    def around(self, number: int, reach: int) -> list[int]:
-        """The numbers of the span's whole passage, and of spans within `reach` on the same page."""
+    def show_figures(self, best: Sequence[Chunk], picture_of: Callable[[str], Picture | None]) -> str:
+        """Gives a span to each of the first figures of the `best` passages, to cite for what is seen in the picture."""
+        shown, lines = {chunk.position: chunk for chunk in self.chunks}, []
+        # The best passage may refer to a figure that is in the passage before or after it.
+        beside = [shown.get(chunk.position + step) for chunk in best[:1] for step in (1, -1)]
+        near = [chunk for chunk in beside if chunk and chunk.path == best[0].path]
+        for chunk in filter(None, (shown.get(one.position) for one in (*best[:3], *near, *best[3:]))):
+            for figure in chunk.visible_figures:
+                is_new = all(figure.name != one.figure.name for one in self.quotes.values() if one.figure)
+                if is_new and len(self.pictures) < _MOST_PICTURES and (picture := picture_of(figure.name)):
+                    number = len(self.quotes) + 1
+                    self.quotes[number], self.pictures[number] = figure_quote(chunk, figure, self.analyzer), picture
+                    lines.append(f"\n[{number}] (Picture) {' '.join(self.quotes[number].text.split())}")
+        return "\n\n## Pictures" + "".join(lines) if lines else ""
+
+    def with_pictures(self, prompt: Prompt, numbers: Collection[int]) -> Prompt:
+        if not numbers:
+            return prompt
+        rule = _PICTURE_RULE.format(spans=" and ".join(map(str, numbers)))
+        return replace(prompt, system=prompt.system + rule, pictures=tuple(self.pictures[number] for number in numbers))
+
+    def has_picture(self, cited: Iterable[int]) -> bool:
+        """Whether a cited passage has a picture that was shown."""
+        pictured = {self.quotes[number].chunk for number in self.pictures}
+        return any(self.quotes[number].chunk in pictured for number in cited)
+
+    def around(self, number: int) -> list[int]:
+        """The numbers of the span's whole passage, and of its neighbours on the same page."""
         chunk = self.quotes[number].chunk
         return [
             other
             for other, quote in self.quotes.items()
-            if quote.chunk is chunk or (abs(other - number) <= reach and quote.chunk.path == chunk.path)
+            if quote.chunk is chunk or (abs(other - number) <= _NEIGHBOURS and quote.chunk.path == chunk.path)
         ]
 
     def _numbered(self, chunk: Chunk) -> str:
@@ -270,18 +305,13 @@ def name_of(page: OutlinePage) -> str:
     return f"{numbers}: {title}" if numbers else title
 
 
-def outline_of(outline: Outline, room: int) -> str:
+def outline_of(pages: Sequence[OutlinePage], room: int) -> str:
     """A line for each page. If that is too long, a line for each outer division; failing that, evenly spaced ones."""
-    return "\n".join(map(name_of, top_pages(outline.pages, room)))
-
-
-def top_pages(pages: Sequence[OutlinePage], room: int) -> Sequence[OutlinePage]:
-    """As many pages as `room` characters can name, leaving out the most deeply numbered first."""
     for depth in (None, 2, 1):
         pages = [next(run) for _, run in groupby(pages, key=lambda page: (depth and page.place[:depth]) or page.path)]
         if (size := sum(len(name_of(page)) + 1 for page in pages)) <= room:
-            return pages
-    return pages[:: -(-size // room)]
+            break
+    return "\n".join(map(name_of, pages[:: math.ceil(size / room) or 1]))
 
 
 def _as_data(text: str) -> str:

@@ -94,6 +94,9 @@ class Sum:
     result: float
     steps: tuple[float, ...]
 
+    def __str__(self) -> str:
+        return f"{self.expression} = {self.result:.10g}"
+
 
 def work_out(expression: str) -> Sum:
     """Every value is a float and the text is short, so no expression can take much time or memory."""

@@ -9,11 +9,12 @@ from dataclasses import replace
 from functools import partial
 
 from askbook.answering.citations import cited_draft, refusal, related, sections_of
+from askbook.answering.contents import MOST_ENTRIES, contents_draft, entries_of
 from askbook.answering.toolkit import Toolkit
-from askbook.answering.tutor import study
 from askbook.answering.tutor.briefing import bare_brief, first_brief, place_named, summary_brief, wider_brief
 from askbook.answering.tutor.checking import Ruling, counts_of, has_holes
 from askbook.answering.tutor.prompts import PROMPT_VERSION, SMALL_TALK
+from askbook.answering.tutor.quiz import checked_quiz
 from askbook.answering.tutor.writing import SECONDS_A_ROUND, Attempt, WriterFailed, kept, write, write_as_agent
 from askbook.languages.notices import notice
 from askbook.models.answers import Diagnostics, Draft, Question, Result
@@ -49,7 +50,7 @@ def _teach(question: Question, toolkit: Toolkit) -> Result:
         attempt = write(brief, toolkit)
     writing, task, language = attempt.writing, attempt.task, attempt.language
     place = place_named(writing.places, attempt.brief.here, toolkit.retriever.outline)
-    if task == "contents" and not writing.has_answer and (contents := study.contents(attempt, toolkit)):
+    if task == "contents" and not writing.has_answer and (contents := _contents(attempt, toolkit)):
         return _result(contents, attempt)
     if task == "summary" and place and not writing.has_answer:
         key = f"summary of {place.ranges} in {language}"
@@ -61,6 +62,15 @@ def _teach(question: Question, toolkit: Toolkit) -> Result:
         # The model named a task and no more. The text for a named task is gathered differently, so it gets that.
         return teach(question.model_copy(update={"task": attempt.study_task}), toolkit)
     return _checked(attempt, toolkit)
+
+
+def _contents(attempt: Attempt, toolkit: Toolkit) -> Draft | None:
+    """Links to the places that the model named, by chapter if their pages are too many."""
+    retriever = toolkit.retriever
+    if not (place := place_named(attempt.writing.places or ["*"], attempt.brief.here, retriever.outline)):
+        return None
+    kind = "Chapter" if len(place.pages) > MOST_ENTRIES else "Section"
+    return contents_draft(entries_of(place, kind, retriever.lexicon.language), attempt.language, retriever)
 
 
 def _with_more(attempt: Attempt, toolkit: Toolkit) -> Attempt:
@@ -85,8 +95,8 @@ def _checked(attempt: Attempt, toolkit: Toolkit, earlier: Diagnostics | None = N
         if attempt.task == "hint" and attempt.brief.exercises.topic:
             raise NothingPassed(result)  # The exercise is the book's own, so there are still sections to reread.
         return result
-    rulings, draft = study.checked_quiz(attempt) if attempt.task == "quiz" else _claims(attempt)
-    result = _result(draft or refusal(()), attempt, rulings, earlier)
+    rulings, draft = checked_quiz(attempt.writing, attempt.checker) if attempt.task == "quiz" else _claims(attempt)
+    result = _result(draft or refusal(), attempt, rulings, earlier)
     if draft:
         return result
     if earlier is None and toolkit.seconds_left() > SECONDS_A_ROUND:
@@ -105,9 +115,8 @@ def _claims(attempt: Attempt) -> tuple[list[Ruling], Draft | None]:
     is_summary = attempt.task == "summary" and 2 * len(claims) > len(rulings)
     draft = None if has_holes(rulings, has_main_claim=not is_summary) else cited_draft("answered", claims)
     if draft and attempt.task == "hint":
-        draft = draft.model_copy(
-            update={"related": sections_of(draft.citations)[:3], "notice": notice("hint", attempt.language)}
-        )
+        to_reread = sections_of(draft.citations)[:3]
+        draft = draft.model_copy(update={"related": to_reread, "notice": notice("hint", attempt.language)})
     return rulings, draft
 
 
@@ -115,7 +124,7 @@ def _no_answer(attempt: Attempt) -> Draft:
     """Small talk gets a fixed notice, since nothing could check a line that the model wrote freely."""
     task = attempt.task
     if task in SMALL_TALK:
-        return refusal((), notice(task, attempt.language)).model_copy(update={"small_talk": True})
+        return refusal(notice=notice(task, attempt.language), small_talk=True)
     return refusal(() if task == "off_topic" else attempt.brief.best)
 
 

@@ -1,28 +1,22 @@
 """Has the model write one reply: from a brief or, in agent mode, from what it finds with its own searches."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from askbook.answering.citations import Supported
 from askbook.answering.toolkit import Toolkit
-from askbook.answering.tutor.briefing import Brief, room_in, selected_chunks
+from askbook.answering.tutor import prompts
+from askbook.answering.tutor.briefing import Brief, room_in
 from askbook.answering.tutor.checking import Checker, Ruling, has_holes
 from askbook.answering.tutor.gathering import fitted, search, size_of
-from askbook.answering.tutor.looking import show_figures, with_pictures
-from askbook.answering.tutor.prompts import (
-    SEARCH_TOOL,
-    STUDY_TASKS,
-    Spans,
-    Writing,
-    agent_prompt,
-    parse_reply,
-    writer_prompt,
-)
+from askbook.answering.tutor.prompts import SEARCH_TOOL, STUDY_TASKS, Spans, Writing, parse_reply
 from askbook.errors import BadReply, ServiceError
 from askbook.models.answers import Question, TaskName
 from askbook.models.book import Chunk
 from askbook.models.prompts import Json, Prompt, Reply, ToolCall, ToolResults
+from askbook.retrieval.selections import locate
 
 # Enough for more searching, another generation and its check.
 SECONDS_A_ROUND = 6
@@ -67,14 +61,14 @@ def write(brief: Brief, toolkit: Toolkit) -> Attempt:
     checker = _checker(brief, toolkit)
     book = checker.spans.show(brief.chunks)
     if brief.message.get("task") not in ("summary", "quiz"):
-        book += show_figures(brief.best, checker.spans, toolkit)
-    prompt = writer_prompt(brief.outline, book, brief.message, toolkit.config)
+        book += _figures(brief.best, checker.spans, toolkit)
+    prompt = prompts.writer_prompt(brief.outline, book, brief.message, toolkit.config)
     return Attempt(brief, _parsed(_generate(prompt, checker, toolkit)), checker)
 
 
 def write_as_agent(question: Question, brief: Brief, toolkit: Toolkit) -> Attempt:
     checker = _checker(brief, toolkit)
-    prompt = agent_prompt(brief.outline, brief.message, toolkit.config)
+    prompt = prompts.agent_prompt(brief.outline, brief.message, toolkit.config)
     for rounds in range(1, _SEARCH_ROUNDS + 2):
         reply = _generate(prompt, checker, toolkit)
         if not reply.calls and prompt.tool_use != "required":
@@ -105,13 +99,18 @@ def _retrieve(call: ToolCall, question: Question, brief: Brief, spans: Spans, to
     if call.name != SEARCH_TOOL.name or not isinstance(query, str) or not query.strip():
         return {"error": f"The only tool is {SEARCH_TOOL.name}, and it takes a query."}
     # The selection leads the first search only, so that later ones can look elsewhere.
-    selected: list[Chunk] = [] if spans.quotes else list(selected_chunks(question, toolkit))
+    selected: list[Chunk] = [] if spans.quotes else list(locate(question, toolkit.retriever))
     found = brief.exercises.without_solutions([*selected, *search([query], toolkit.retriever)[:_PASSAGES_A_SEARCH]])
     chunks = fitted(found, room_in(brief, toolkit) - sum(map(size_of, spans.chunks)))
     passages = [{"text": spans.show([one]), "source_url": one.url, "chunk_id": one.chunk_id} for one in chunks]
     if passages:
-        passages[-1]["text"] += show_figures(found, spans, toolkit)
+        passages[-1]["text"] += _figures(found, spans, toolkit)
     return {"passages": passages}
+
+
+def _figures(best: Sequence[Chunk], spans: Spans, toolkit: Toolkit) -> str:
+    """The local verifier reads only text, and would reject whatever the writer saw in a picture."""
+    return "" if toolkit.verifier else spans.show_figures(best, toolkit.picture)
 
 
 def _checker(brief: Brief, toolkit: Toolkit) -> Checker:
@@ -139,10 +138,9 @@ def _generate(prompt: Prompt, checker: Checker, toolkit: Toolkit) -> Reply:
 
     assert toolkit.generator
     is_streamed = toolkit.delivery.is_streaming and prompt.tool_use != "required"
+    prompt = checker.spans.with_pictures(prompt, checker.spans.pictures)
     try:
-        return toolkit.generator.generate(
-            with_pictures(prompt, checker.spans), on_text=deliver_so_far if is_streamed else None
-        )
+        return toolkit.generator.generate(prompt, on_text=deliver_so_far if is_streamed else None)
     except ServiceError as error:
         raise WriterFailed(str(error)) from error
 

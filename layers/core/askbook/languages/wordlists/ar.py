@@ -1,6 +1,6 @@
 """Arabic."""
 
-from askbook.languages.language import Language, Phrases
+from askbook.languages.language import Language
 
 LANGUAGE = Language(
     "ar",
@@ -30,15 +30,13 @@ LANGUAGE = Language(
         "Theorem": "المبرهنة {}",
         "Definition": "التعريف {}",
     },
-    phrases=Phrases(
-        greetings="مرحبا, أهلا, السلام عليكم, صباح الخير, مساء الخير",
-        thanks="شكرا, شكرا لك, شكرا جزيلا, مع السلامة",
-        requests="فضلك, اشرح, وضح, لي, معنى, يعني, الفصل, القسم, الصفحة, الفقرة",
-        overview="لخص, ملخص, تلخيص",
-        this_page="هذه الصفحة, هذا الفصل, هذا القسم",
-        pronouns="هذا, هذه, ذلك, له, لها, منه, منها",
-        continuations="وماذا عن, ماذا عن, لكن",
-        how_or_why="كيف, لماذا, متى",
-        dangling="هذا, هذه, وهذا, وهذه, وهو, وهي, لذلك, لكن, ولكن, ومع ذلك",
-    ),
+    greetings="مرحبا, أهلا, السلام عليكم, صباح الخير, مساء الخير",
+    thanks="شكرا, شكرا لك, شكرا جزيلا, مع السلامة",
+    requests="فضلك, اشرح, وضح, لي, معنى, يعني, الفصل, القسم, الصفحة, الفقرة",
+    overview="لخص, ملخص, تلخيص",
+    this_page="هذه الصفحة, هذا الفصل, هذا القسم",
+    pronouns="هذا, هذه, ذلك, له, لها, منه, منها",
+    continuations="وماذا عن, ماذا عن, لكن",
+    how_or_why="كيف, لماذا, متى",
+    dangling="هذا, هذه, وهذا, وهذه, وهو, وهي, لذلك, لكن, ولكن, ومع ذلك",
 )

@@ -1,6 +1,6 @@
 """German."""
 
-from askbook.languages.language import Language, Phrases
+from askbook.languages.language import Language
 
 LANGUAGE = Language(
     "de",
@@ -33,15 +33,13 @@ LANGUAGE = Language(
         "Theorem": "Satz {}",
         "Definition": "Definition {}",
     },
-    phrases=Phrases(
-        greetings="hallo, guten tag, guten morgen, guten abend",
-        thanks="danke, danke schön, vielen dank, tschüss",
-        requests="bitte, erkläre, erklär, erklären, sag, bedeutet, fasse, geht, kapitel, abschnitt, seite, absatz",
-        overview="zusammen, zusammenfassung, zusammenfassen",
-        this_page="diese seite, dieser seite, dieses kapitel, diesem kapitel, diesen abschnitt, diesem abschnitt",
-        pronouns="es, er, dies, davon, dafür, damit, dazu, dessen",
-        continuations="und, aber, also",
-        how_or_why="wie, warum, wieso, weshalb, wann, wer",
-        dangling="dies, diese, dieser, dieses, er, daher, deshalb, dadurch, dabei, jedoch, aber, zum beispiel",
-    ),
+    greetings="hallo, guten tag, guten morgen, guten abend",
+    thanks="danke, danke schön, vielen dank, tschüss",
+    requests="bitte, erkläre, erklär, erklären, sag, bedeutet, fasse, geht, kapitel, abschnitt, seite, absatz",
+    overview="zusammen, zusammenfassung, zusammenfassen",
+    this_page="diese seite, dieser seite, dieses kapitel, diesem kapitel, diesen abschnitt, diesem abschnitt",
+    pronouns="es, er, dies, davon, dafür, damit, dazu, dessen",
+    continuations="und, aber, also",
+    how_or_why="wie, warum, wieso, weshalb, wann, wer",
+    dangling="dies, diese, dieser, dieses, er, daher, deshalb, dadurch, dabei, jedoch, aber, zum beispiel",
 )

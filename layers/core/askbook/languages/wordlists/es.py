@@ -1,6 +1,6 @@
 """Spanish."""
 
-from askbook.languages.language import Language, Phrases
+from askbook.languages.language import Language
 
 LANGUAGE = Language(
     "es",
@@ -31,17 +31,15 @@ LANGUAGE = Language(
         "Theorem": "Teorema {}",
         "Definition": "Definición {}",
     },
-    phrases=Phrases(
-        greetings="hola, buenas, buenos días, buenas tardes, buenas noches",
-        thanks="gracias, muchas gracias, vale, adiós",
-        requests="""
-        por favor, explica, explícame, explicar, dime, significa, capítulo, sección, página, párrafo, trata
-        """,
-        overview="resume, resumen, resumir",
-        this_page="esta página, este capítulo, esta sección",
-        pronouns="esto, eso, ello, ella, ellos, ellas, su, sus",
-        continuations="y, pero, entonces",
-        how_or_why="cómo, por qué, cuándo, quién",
-        dangling="esto, eso, este, esta, estos, estas, sin embargo, por lo tanto, por ejemplo, pero",
-    ),
+    greetings="hola, buenas, buenos días, buenas tardes, buenas noches",
+    thanks="gracias, muchas gracias, vale, adiós",
+    requests="""
+    por favor, explica, explícame, explicar, dime, significa, capítulo, sección, página, párrafo, trata
+    """,
+    overview="resume, resumen, resumir",
+    this_page="esta página, este capítulo, esta sección",
+    pronouns="esto, eso, ello, ella, ellos, ellas, su, sus",
+    continuations="y, pero, entonces",
+    how_or_why="cómo, por qué, cuándo, quién",
+    dangling="esto, eso, este, esta, estos, estas, sin embargo, por lo tanto, por ejemplo, pero",
 )

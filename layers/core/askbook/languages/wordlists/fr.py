@@ -1,6 +1,6 @@
 """French."""
 
-from askbook.languages.language import Language, Phrases
+from askbook.languages.language import Language
 
 LANGUAGE = Language(
     "fr",
@@ -30,15 +30,13 @@ LANGUAGE = Language(
         "Theorem": "Théorème {}",
         "Definition": "Définition {}",
     },
-    phrases=Phrases(
-        greetings="bonjour, salut, bonsoir",
-        thanks="merci, merci beaucoup, au revoir",
-        requests="explique, expliquez, expliquer, dis, signifie, chapitre, section, page, paragraphe, parle",
-        overview="résume, résumez, résumer",
-        this_page="cette page, ce chapitre, cette section",
-        pronouns="ça, cela, ceci, il, elle, ils, elles, son, sa, ses, leur",
-        continuations="et, mais, alors",
-        how_or_why="comment, pourquoi, quand, qui",
-        dangling="cela, ceci, cette, ces, elle, elles, ils, cependant, ainsi, donc, par exemple, mais",
-    ),
+    greetings="bonjour, salut, bonsoir",
+    thanks="merci, merci beaucoup, au revoir",
+    requests="explique, expliquez, expliquer, dis, signifie, chapitre, section, page, paragraphe, parle",
+    overview="résume, résumez, résumer",
+    this_page="cette page, ce chapitre, cette section",
+    pronouns="ça, cela, ceci, il, elle, ils, elles, son, sa, ses, leur",
+    continuations="et, mais, alors",
+    how_or_why="comment, pourquoi, quand, qui",
+    dangling="cela, ceci, cette, ces, elle, elles, ils, cependant, ainsi, donc, par exemple, mais",
 )

@@ -1,6 +1,6 @@
 """Hindi."""
 
-from askbook.languages.language import Language, Phrases
+from askbook.languages.language import Language
 
 LANGUAGE = Language(
     "hi",
@@ -36,15 +36,13 @@ LANGUAGE = Language(
         "Theorem": "प्रमेय {}",
         "Definition": "परिभाषा {}",
     },
-    phrases=Phrases(
-        greetings="नमस्ते, नमस्कार, namaste",
-        thanks="धन्यवाद, शुक्रिया, बहुत धन्यवाद, dhanyavad",
-        requests="कृपया, समझाइए, समझाओ, समझाएं, बताइए, बताओ, बताएं, मतलब, अध्याय, पृष्ठ, पेज, दीजिए",
-        overview="सारांश, संक्षेप",
-        this_page="इस पेज, इस पृष्ठ, इस अध्याय",
-        pronouns="यह, इसे, इसका, इसकी, इसके, वह, उसे, उसका, उसकी, उसके",
-        continuations="और, लेकिन, तो",
-        how_or_why="कैसे, क्यों, कब, कौन",
-        dangling="यह, इससे, इसका, इसके, वह, वे, इसलिए, लेकिन, हालांकि",
-    ),
+    greetings="नमस्ते, नमस्कार, namaste",
+    thanks="धन्यवाद, शुक्रिया, बहुत धन्यवाद, dhanyavad",
+    requests="कृपया, समझाइए, समझाओ, समझाएं, बताइए, बताओ, बताएं, मतलब, अध्याय, पृष्ठ, पेज, दीजिए",
+    overview="सारांश, संक्षेप",
+    this_page="इस पेज, इस पृष्ठ, इस अध्याय",
+    pronouns="यह, इसे, इसका, इसकी, इसके, वह, उसे, उसका, उसकी, उसके",
+    continuations="और, लेकिन, तो",
+    how_or_why="कैसे, क्यों, कब, कौन",
+    dangling="यह, इससे, इसका, इसके, वह, वे, इसलिए, लेकिन, हालांकि",
 )

@@ -1,6 +1,6 @@
 """Italian."""
 
-from askbook.languages.language import Language, Phrases
+from askbook.languages.language import Language
 
 LANGUAGE = Language(
     "it",
@@ -31,18 +31,16 @@ LANGUAGE = Language(
         "Theorem": "Teorema {}",
         "Definition": "Definizione {}",
     },
-    phrases=Phrases(
-        greetings="ciao, buongiorno, buonasera, salve",
-        thanks="grazie, grazie mille, arrivederci",
-        requests="""
-        per favore, spiega, spiegami, spiegare, dimmi, significa, capitolo, sezione, pagina, paragrafo,
-        parla
-        """,
-        overview="riassumi, riassunto, riassumere",
-        this_page="questa pagina, questo capitolo, questa sezione",
-        pronouns="questo, quello, ciò, esso, essa, suo, sua, loro",
-        continuations="e, ma, allora",
-        how_or_why="come, perché, quando, chi",
-        dangling="questo, questa, questi, queste, ciò, esso, essa, tuttavia, quindi, per esempio, ma",
-    ),
+    greetings="ciao, buongiorno, buonasera, salve",
+    thanks="grazie, grazie mille, arrivederci",
+    requests="""
+    per favore, spiega, spiegami, spiegare, dimmi, significa, capitolo, sezione, pagina, paragrafo,
+    parla
+    """,
+    overview="riassumi, riassunto, riassumere",
+    this_page="questa pagina, questo capitolo, questa sezione",
+    pronouns="questo, quello, ciò, esso, essa, suo, sua, loro",
+    continuations="e, ma, allora",
+    how_or_why="come, perché, quando, chi",
+    dangling="questo, questa, questi, queste, ciò, esso, essa, tuttavia, quindi, per esempio, ma",
 )

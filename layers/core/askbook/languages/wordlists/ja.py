@@ -1,6 +1,6 @@
 """Japanese."""
 
-from askbook.languages.language import Language, Phrases
+from askbook.languages.language import Language
 
 LANGUAGE = Language(
     "ja",
@@ -29,15 +29,13 @@ LANGUAGE = Language(
         "Theorem": "定理 {}",
         "Definition": "定義 {}",
     },
-    phrases=Phrases(
-        greetings="こんにちは, おはよう, おはようございます, こんばんは",
-        thanks="ありがとう, ありがとうございます, どうも, さようなら",
-        requests="説明, 教えて, 意味, この段落, この章, このページ",
-        overview="要約, まとめて, 概要",
-        this_page="このページ, この章, この節",
-        pronouns="それ, これ, その",
-        continuations="では, じゃあ, でも",
-        how_or_why="どう, なぜ, いつ, 誰",
-        dangling="これ, それ, この, その, しかし, したがって, 例えば, つまり",
-    ),
+    greetings="こんにちは, おはよう, おはようございます, こんばんは",
+    thanks="ありがとう, ありがとうございます, どうも, さようなら",
+    requests="説明, 教えて, 意味, この段落, この章, このページ",
+    overview="要約, まとめて, 概要",
+    this_page="このページ, この章, この節",
+    pronouns="それ, これ, その",
+    continuations="では, じゃあ, でも",
+    how_or_why="どう, なぜ, いつ, 誰",
+    dangling="これ, それ, この, その, しかし, したがって, 例えば, つまり",
 )

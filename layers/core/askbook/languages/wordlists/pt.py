@@ -1,6 +1,6 @@
 """Portuguese."""
 
-from askbook.languages.language import Language, Phrases
+from askbook.languages.language import Language
 
 LANGUAGE = Language(
     "pt",
@@ -31,15 +31,13 @@ LANGUAGE = Language(
         "Theorem": "Teorema {}",
         "Definition": "Definição {}",
     },
-    phrases=Phrases(
-        greetings="olá, oi, bom dia, boa tarde, boa noite",
-        thanks="obrigado, obrigada, muito obrigado, muito obrigada, valeu, tchau",
-        requests="por favor, explique, explica, explicar, diga, significa, capítulo, seção, página, parágrafo, trata",
-        overview="resuma, resumo, resumir",
-        this_page="esta página, este capítulo, esta seção",
-        pronouns="isso, isto, disso, ele, ela, eles, elas, dele, dela, seu, sua",
-        continuations="e, mas, então",
-        how_or_why="como, por que, quando, quem",
-        dangling="isso, isto, esse, essa, ele, ela, eles, elas, no entanto, portanto, por exemplo, mas",
-    ),
+    greetings="olá, oi, bom dia, boa tarde, boa noite",
+    thanks="obrigado, obrigada, muito obrigado, muito obrigada, valeu, tchau",
+    requests="por favor, explique, explica, explicar, diga, significa, capítulo, seção, página, parágrafo, trata",
+    overview="resuma, resumo, resumir",
+    this_page="esta página, este capítulo, esta seção",
+    pronouns="isso, isto, disso, ele, ela, eles, elas, dele, dela, seu, sua",
+    continuations="e, mas, então",
+    how_or_why="como, por que, quando, quem",
+    dangling="isso, isto, esse, essa, ele, ela, eles, elas, no entanto, portanto, por exemplo, mas",
 )

@@ -1,6 +1,6 @@
 """Urdu."""
 
-from askbook.languages.language import Language, Phrases
+from askbook.languages.language import Language
 
 LANGUAGE = Language(
     "ur",
@@ -29,15 +29,13 @@ LANGUAGE = Language(
         "Theorem": "مسئلہ {}",
         "Definition": "تعریف {}",
     },
-    phrases=Phrases(
-        greetings="سلام, السلام علیکم, آداب, salam, assalam o alaikum",
-        thanks="شکریہ, بہت شکریہ, خدا حافظ, shukriya",
-        requests="براہ کرم, سمجھائیں, سمجھاؤ, بتائیں, بتاؤ, وضاحت, کریں, مطلب, باب, صفحہ, صفحے",
-        overview="خلاصہ",
-        this_page="اس صفحے, اس باب",
-        pronouns="یہ, اس, اسے, وہ, ان",
-        continuations="اور, لیکن, تو",
-        how_or_why="کیسے, کیوں, کب, کون",
-        dangling="یہ, اس, وہ, ان, لیکن, تاہم, لہذا",
-    ),
+    greetings="سلام, السلام علیکم, آداب, salam, assalam o alaikum",
+    thanks="شکریہ, بہت شکریہ, خدا حافظ, shukriya",
+    requests="براہ کرم, سمجھائیں, سمجھاؤ, بتائیں, بتاؤ, وضاحت, کریں, مطلب, باب, صفحہ, صفحے",
+    overview="خلاصہ",
+    this_page="اس صفحے, اس باب",
+    pronouns="یہ, اس, اسے, وہ, ان",
+    continuations="اور, لیکن, تو",
+    how_or_why="کیسے, کیوں, کب, کون",
+    dangling="یہ, اس, وہ, ان, لیکن, تاہم, لہذا",
 )

@@ -1,6 +1,6 @@
 """Chinese."""
 
-from askbook.languages.language import Language, Phrases
+from askbook.languages.language import Language
 
 LANGUAGE = Language(
     "zh",
@@ -29,15 +29,13 @@ LANGUAGE = Language(
         "Theorem": "定理 {}",
         "Definition": "定义 {}",
     },
-    phrases=Phrases(
-        greetings="你好, 您好, 嗨, 早上好, 晚上好",
-        thanks="谢谢, 謝謝, 谢谢你, 多谢, 好的, 再见",
-        requests="请, 請, 帮我, 解释, 解釋, 介绍, 介紹, 说明, 意思, 这段, 这段话, 本章, 这一章, 本页, 这一页, 讲",
-        overview="总结, 總結, 概括, 概述, 主要内容",
-        this_page="本页, 这一页, 这页, 本章, 这一章, 这章, 本节, 这一节",
-        pronouns="它, 这, 這, 那个, 那些",
-        continuations="那, 还有, 還有, 但是",
-        how_or_why="怎么, 怎麼, 如何, 为什么, 為什麼, 什么时候, 谁",
-        dangling="它, 这, 這, 因此, 所以, 但是, 不过, 否则, 比如, 例如, 上面",
-    ),
+    greetings="你好, 您好, 嗨, 早上好, 晚上好",
+    thanks="谢谢, 謝謝, 谢谢你, 多谢, 好的, 再见",
+    requests="请, 請, 帮我, 解释, 解釋, 介绍, 介紹, 说明, 意思, 这段, 这段话, 本章, 这一章, 本页, 这一页, 讲",
+    overview="总结, 總結, 概括, 概述, 主要内容",
+    this_page="本页, 这一页, 这页, 本章, 这一章, 这章, 本节, 这一节",
+    pronouns="它, 这, 這, 那个, 那些",
+    continuations="那, 还有, 還有, 但是",
+    how_or_why="怎么, 怎麼, 如何, 为什么, 為什麼, 什么时候, 谁",
+    dangling="它, 这, 這, 因此, 所以, 但是, 不过, 否则, 比如, 例如, 上面",
 )

@@ -1,14 +1,15 @@
-"""Reads the book's own questions, with their choices and, where the page gives them, their answers."""
+"""Pairs the book's own questions with the answers that it gives, for a quiz."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from askbook.answering.citations import Quote
+from askbook.answering.quizzes import Item
 from askbook.languages import Analyzer, textbook
-from askbook.languages.phrasing import QUESTION_MARKS
+from askbook.languages.words import QUESTION_MARKS
 from askbook.models.book import Chunk
 from askbook.text.spans import ITEM_MARK, by_block
 
@@ -22,18 +23,6 @@ _JOINED_CHOICES = re.compile(r"(?:^|[?:？] )(?=\(?[Aa][.)] .+ \(?[Bb][.)] )")
 _NEXT_CHOICE = re.compile(r" (?=\(?[B-Hb-h][.)] )")
 
 
-@dataclass(frozen=True)
-class Exercise:
-    """`text` is without its label. `solution` is where the answer starts in the book."""
-
-    chunk: Chunk
-    number: str
-    text: str
-    choices: tuple[str, ...] = ()
-    solution: Quote | None = None
-    answer: str = ""
-
-
 class _Line(NamedTuple):
     """A line of prose, a whole listing, table or formula, or a heading."""
 
@@ -42,40 +31,42 @@ class _Line(NamedTuple):
     is_heading: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class _Entry:
-    """A question or an answer. A `worded` label is one such as "Answer 2", and not a bare "2.".
+    """A question or an answer, whose `lines` are without its label.
 
-    `follows` is set if nothing stands between it and the entry before.
+    A `worded` label is one such as "Answer 2", and not a bare "2.". `follows` is the entry just above, if nothing
+    stands between them.
     """
 
     kind: Literal["question", "answer"]
     number: str
     worded: bool
     chunk: Chunk
-    follows: bool
-    lines: list[_Line] = field(default_factory=list)
+    follows: "_Entry | None"
+    lines: list[_Line]
 
 
-def exercises_in(chunks: Sequence[Chunk], analyzer: Analyzer) -> list[Exercise]:
+def answered_questions(chunks: Sequence[Chunk], analyzer: Analyzer) -> list[Item]:
     """An answer follows its question, or has the number of exactly one earlier question that still lacks one."""
-    found: list[Exercise] = []
+    answers: dict[_Entry, _Entry | None] = {}
     for _, page in groupby(chunks, key=lambda chunk: chunk.path):
-        entries = _entries(list(_lines(list(page), analyzer)))
-        for before, entry in zip([None, *entries], entries, strict=False):
+        for entry in _entries(_lines(page, analyzer)):
             if entry.kind == "question":
-                found.append(_question(entry))
+                answers[entry] = None
                 continue
-            waiting = [at for at, each in enumerate(found) if each.number == entry.number and not each.solution]
-            is_next = entry.worded and entry.follows and before and before.kind == "question"
-            if is_next and before and entry.number in ("", before.number):
-                waiting = [len(found) - 1]
-            elif not entry.number:
-                continue
-            waiting = [at for at in waiting if found[at].chunk.path == entry.chunk.path] or waiting
+            waiting = [one for one in answers if entry.number and one.number == entry.number and not answers[one]]
+            waiting = [one for one in waiting if one.chunk.path == entry.chunk.path] or waiting
+            if (
+                entry.worded
+                and entry.follows
+                and entry.follows in answers
+                and entry.number in ("", entry.follows.number)
+            ):
+                waiting = [entry.follows]
             if len(waiting) == 1 and entry.lines:
-                found[waiting[0]] = _answered(found[waiting[0]], entry.lines)
-    return [exercise for exercise in found if exercise.text]
+                answers[waiting[0]] = entry
+    return [item for question, answer in answers.items() if answer and (item := _item(question.lines, answer.lines))]
 
 
 def blocks_of(chunk: Chunk, analyzer: Analyzer) -> list[str]:
@@ -83,7 +74,7 @@ def blocks_of(chunk: Chunk, analyzer: Analyzer) -> list[str]:
     return [chunk.text[spans[0].start : spans[-1].end] for spans in by_block(analyzer.spans(chunk.text))]
 
 
-def _entries(lines: Sequence[_Line]) -> list[_Entry]:
+def _entries(lines: Iterable[_Line]) -> list[_Entry]:
     entries: list[_Entry] = []
     current: _Entry | None = None
     for line in lines:
@@ -101,10 +92,8 @@ def _started_by(line: _Line, current: _Entry | None, earlier: Sequence[_Entry]) 
 
     def entry(kind: Literal["question", "answer"], label: re.Match[str] | None, worded: bool) -> _Entry:
         rest = text[label.end() :] if label else text
-        number = label and label["number"]
-        return _Entry(
-            kind, number or "", worded, line.chunk, current is not None, [_Line(line.chunk, rest)] if rest else []
-        )
+        number = (label and label["number"]) or ""
+        return _Entry(kind, number, worded, line.chunk, current, [_Line(line.chunk, rest)] if rest else [])
 
     is_in_answers = bool(textbook.ANSWERS_HEADING.search(line.chunk.section[-1]))
     if label := textbook.ANSWER_LABEL.match(text):
@@ -142,34 +131,27 @@ def _ends_at(number: int, current: _Entry, earlier: Sequence[_Entry]) -> bool:
 
 def _goes_on(entry: _Entry, line: _Line) -> bool:
     """An entry ends at a new paragraph of prose, unless it is a labelled question or a numbered answer."""
-    if (
-        not entry.lines
-        or (entry.worded and (entry.number or entry.kind == "question"))
-        or entry.lines[-1].text.endswith((":", "："))
-    ):
+    is_labelled = entry.worded and (entry.number or entry.kind == "question")
+    if is_labelled or not entry.lines or entry.lines[-1].text.endswith((":", "：")):
         return True
     is_own_section = textbook.ANSWER_LABEL.fullmatch(line.chunk.section[-1])
     is_block = line.text.startswith((*NOT_PROSE, " ")) or ITEM_MARK.match(line.text) or _CHOICE.match(line.text)
     return bool(is_own_section or is_block)
 
 
-def _question(entry: _Entry) -> Exercise:
-    matches = [_CHOICE.fullmatch(line.text) if number else None for number, line in enumerate(entry.lines)]
-    choices = tuple(match["text"] or match["nested"] for match in matches if match)
-    stem = [line for line, match in zip(entry.lines, matches, strict=True) if not match]
-    return Exercise(entry.chunk, entry.number, _joined(stem), choices)
-
-
-def _answered(exercise: Exercise, lines: Sequence[_Line]) -> Exercise:
-    """An answer such as "B" or "b) Two" becomes the choice that it names."""
-    first, answer = lines[0].text, _joined(lines)
+def _item(question: Sequence[_Line], solution: Sequence[_Line]) -> Item | None:
+    """An answer such as "B" or "b) Two" becomes the choice that it names. A question in lettered parts is no item."""
+    matches = {line: match for line in question[1:] if (match := _CHOICE.fullmatch(line.text))}
+    choices = tuple(match["text"] or match["nested"] for match in matches.values())
+    stem, first = _joined([line for line in question if line not in matches]), solution[0].text
     letter = _LETTER.match(first)
-    is_in_parts = sum(bool(_LETTER.match(line.text)) for line in lines) > 1
-    if letter and not is_in_parts and (at := ord(letter[1].lower()) - ord("a")) < len(exercise.choices):
-        first = exercise.choices[at]
-    named = [choice for choice in exercise.choices if choice.rstrip(".").lower() == first.rstrip(".").lower()]
-    solution = Quote(lines[0].chunk, lines[0].text)
-    return Exercise(exercise.chunk, exercise.number, exercise.text, exercise.choices, solution, (*named, answer)[0])
+    is_in_parts = sum(bool(_LETTER.match(line.text)) for line in solution) > 1
+    if letter and not is_in_parts and (at := ord(letter[1].lower()) - ord("a")) < len(choices):
+        first = choices[at]
+    named = (choice for choice in choices if choice.rstrip(".").lower() == first.rstrip(".").lower())
+    answer = next(named, "") if choices else _joined(solution)
+    is_whole = stem and answer and not answer.endswith(":")
+    return Item(stem, answer, choices, (Quote(solution[0].chunk, solution[0].text),)) if is_whole else None
 
 
 def _joined(lines: Sequence[_Line]) -> str:
@@ -181,7 +163,7 @@ def _joined(lines: Sequence[_Line]) -> str:
     return text.strip()
 
 
-def _lines(chunks: Sequence[Chunk], analyzer: Analyzer) -> Iterator[_Line]:
+def _lines(chunks: Iterable[Chunk], analyzer: Analyzer) -> Iterator[_Line]:
     """Each line once, though a chunk may repeat the end of the one before it."""
     before = ""
     for chunk in chunks:

@@ -1,7 +1,7 @@
 import pytest
 
 from askbook.languages import analyzer_for
-from askbook.languages.asking import asking_in, courtesy_in
+from askbook.languages.phrasing import phrasing_for, small_talk_in
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from askbook.languages.asking import asking_in, courtesy_in
     ],
 )
 def test_a_message_that_is_only_a_courtesy_is_known_in_any_language(text, kind):
-    assert courtesy_in(text)[0] == kind
+    assert getattr(small_talk_in(text), "kind", None) == kind
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_a_message_that_is_only_a_courtesy_is_known_in_any_language(text, kind):
     ],
 )
 def test_words_about_the_asking_name_no_subject(language, question, subject):
-    analyzer, requests = analyzer_for(language), asking_in(language).requests
+    analyzer, requests = analyzer_for(language), phrasing_for(language).requests
     words = [word for word in analyzer.words(question) if analyzer.terms_of_word(word)]
     assert [word for word in words if word.lower() not in requests] == subject
 
@@ -52,5 +52,5 @@ def test_words_about_the_asking_name_no_subject(language, question, subject):
     ],
 )
 def test_phrases_match_whole_words_where_they_belong(language, pattern, matched, unmatched):
-    search = getattr(asking_in(language), pattern).search
+    search = getattr(phrasing_for(language), pattern).search
     assert [text for text in (matched, unmatched) if text and search(text)] == ([matched] if matched else [])

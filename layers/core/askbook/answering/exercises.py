@@ -1,18 +1,19 @@
-"""Finds the exercises that a question may be about, so that the tutor hints at them and never works them."""
+"""Finds the exercises that a question may be about, so that they get a hint and are never worked."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor.sums import values_in
 from askbook.editions.exercises import divide_page
 from askbook.models.answers import Question
 from askbook.models.book import Chunk
 from askbook.models.outline import OutlinePage
 from askbook.retrieval.book_index import SetExercise, SetExercises
-from askbook.retrieval.places import mentioned
+from askbook.retrieval.places import Place, mentioned, page_at
+from askbook.retrieval.retriever import Retriever
+from askbook.text.addresses import NAMED_PLACE, place_address
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _MOST_SHOWN = 3
@@ -41,44 +42,61 @@ class Exercises:
         return [chunk for chunk in chunks if chunk.position not in self.solved_in]
 
 
-def exercises_for(question: Question, here: OutlinePage | None, toolkit: Toolkit) -> Exercises:
-    wants_hint, retriever = question.task == "hint", toolkit.retriever
-    if not wants_hint and not any(page.hints_only for page in toolkit.retriever.outline.pages):
+def exercises_for(question: Question, retriever: Retriever) -> Exercises:
+    wants_hint, outline = question.task == "hint", retriever.outline
+    if not wants_hint and not any(page.hints_only for page in outline.pages):
         return Exercises()
     own = f"{question.selected_text or ''} {question.text}"
     said = own if values_in([own]) and not wants_hint else f"{_stuck_on(question, wants_hint)} {own}"
-    named, rest, _ = mentioned(said, toolkit.retriever.outline, here, retriever.lexicon)
+    here = page_at(question.page_url, outline)
+    named, rest, _ = mentioned(said, outline, here, retriever.lexicon)
+    numbers = _NUMBER.findall(rest)
     pages = named.pages if named else [here] if here else []
-    exercises, positions = retriever.exercises, dict[str, int]()
-    alike = exercises.like(said, _MOST_SHOWN)
-    if wants_hint and pages and not pages[0].hints_only and not any(_is_same(said, one, exercises) for one in alike):
-        exercises, positions = _of_open_page(pages[0], toolkit)
-        alike = exercises.like(said, _MOST_SHOWN)
-    similar = [one for one in alike if exercises.likeness(said, one) >= _RELATED]
+    exercises = retriever.exercises
+    if wants_hint and not any(_is_same(said, one, exercises) for one in exercises.like(said, _MOST_SHOWN)):
+        pages = pages or _pages_with(rest, retriever)
+        exercises = _of_open_page(pages[0], retriever) if pages and not pages[0].hints_only else exercises
+    similar = [one for one in exercises.like(said, _MOST_SHOWN) if exercises.likeness(said, one) >= _RELATED]
     same = [one for one in similar if _is_same(said, one, exercises)]
     on_page = exercises.on(pages)
-    numbers = _NUMBER.findall(rest)
-    by_number = [one for number in reversed(numbers) for one in on_page if one.number == number]
-    meant = same or by_number or (on_page if len(on_page) == 1 else [])
+    by_name = _named(on_page, numbers, named)
+    meant = same or by_name or (on_page if len(on_page) == 1 else [])
     # "I hand in hw 2 late, and would have had 90" names the page, but its number is the reader's own.
-    is_named = bool(named and on_page) and bool(by_number or not numbers)
-    shown = list(dict.fromkeys([*meant, *similar, *on_page]))[:_MOST_SHOWN]
-    if positions and not meant:
+    is_named = bool(named and on_page) and bool(by_name or not numbers)
+    is_open = exercises is not retriever.exercises
+    if is_open and not meant:
         return Exercises()
+    shown = list(dict.fromkeys([*meant, *similar, *on_page]))[:_MOST_SHOWN]
     return Exercises(
         statements=tuple(f"{one.page.title}: {one.text[:_STATEMENT_CHARACTERS]}" for one in shown),
         topic=meant[0].text if meant and (wants_hint or same or is_named) else "",
         is_asked=bool(same) and question.task not in ("summary", "quiz"),
         is_graded=bool(same or is_named or (wants_hint and meant)),
-        solved_in=range(positions[meant[0].text], pages[0].stop) if positions else range(0),
+        solved_in=range(meant[0].position, meant[0].page.stop) if is_open else range(0),
     )
 
 
-def _of_open_page(page: OutlinePage, toolkit: Toolkit) -> tuple[SetExercises, dict[str, int]]:
-    """Its exercises, and the position of each. Its solutions are in the index, and a hint is better without them."""
-    lexicon, chunks = toolkit.retriever.lexicon, toolkit.retriever.index.at_positions([page.positions], _MOST_CHUNKS)
-    found = divide_page(chunks, lexicon.analyzer).statements if chunks else ()
-    return SetExercises([(page, one) for one in found], lexicon), {one.text: one.position for one in found}
+def _named(on_page: Sequence[SetExercise], numbers: Sequence[str], place: Place | None) -> list[SetExercise]:
+    """Those with one of the numbers, or else in the section named, such as one headed "Problem 2"."""
+    by_number = [one for number in reversed(numbers) for one in on_page if one.number == number]
+    return by_number or [one for one in on_page if place and place.is_section and place.holds(one.position)]
+
+
+def _pages_with(text: str, retriever: Retriever) -> list[OutlinePage]:
+    """The page that has the "exercise 2.1" of the text, if just one has."""
+    if not (label := NAMED_PLACE.search(text)):
+        return []
+    address, pages = place_address(label), retriever.outline.pages
+    paths = {one.page.path for one in retriever.exercises.on(pages) if one.number == address.split()[1]}
+    paths |= {chunk.path for chunk in retriever.index.at_address(address, _MOST_CHUNKS)}
+    return [page for page in pages if paths == {page.path}]
+
+
+def _of_open_page(page: OutlinePage, retriever: Retriever) -> SetExercises:
+    """The exercises of a page that is not `hints_only`. Its solutions are in the index, and would spoil a hint."""
+    chunks = retriever.index.at_positions([page.positions], _MOST_CHUNKS)
+    found = divide_page(chunks, retriever.analyzer).statements if chunks else ()
+    return SetExercises([(page, one) for one in found], retriever.lexicon)
 
 
 def _stuck_on(question: Question, wants_hint: bool) -> str:
