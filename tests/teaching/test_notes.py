@@ -93,3 +93,14 @@ def test_a_reader_has_ten_hand_offs_a_day_and_a_repeat_is_free(course, windows):
 def test_with_no_log_a_hand_off_is_refused_and_not_dropped(course):
     course.upload(BOOK)
     assert course.api.post("/handoff", json={"answer_id": course.ask(CALCULATOR)["answer_id"]}).status_code == 404
+
+
+def test_a_notes_markdown_is_shown_as_such_and_its_tags_and_lines_stay_as_typed(course):
+    course.upload(BOOK)
+    text = "Bring **one** sheet, by [the rules](https://example.org/r).\nA List<Arm> if $a<b$.\n\n# Rooms\n\n* Hall A"
+    course.act("notes/save", title="What to bring", text=text)
+    course.act("notes/save", title="Deep", text="> " * 300 + "Still here.")
+    page = course.api.get("/read/notes-from-the-instructor?book=robots").text
+    assert 'Bring <strong>one</strong> sheet, by <a href="https://example.org/r">the rules</a>.<br>' in page
+    assert 'A List&lt;Arm&gt; if <span class="math">a&lt;b</span>.' in page
+    assert ("<h3>Rooms</h3>" in page, "<li>Hall A" in page, "Still here." in page) == (True, True, True)

@@ -6,6 +6,7 @@ import zlib
 from contextlib import suppress
 
 from askbook.editions import migration, stored
+from askbook.editions.instructor_notes import NOTES_PATH, notes_page_key
 from askbook.errors import EditionError
 from askbook.models.base import Frozen
 from askbook.models.book import Block
@@ -43,9 +44,9 @@ def pdf_name(path: str) -> str:
 
 def load_page(blobs: Blobs, edition: str, path: str) -> StoredPage | None:
     """None for a `hints_only` page, for a damaged file, and in an edition of a release that stored only chunks."""
+    key = notes_page_key(edition) if path == NOTES_PATH else pages_key(edition)
     with suppress(EditionError):
-        pages = stored.load_all(blobs, pages_key(edition), StoredPage)
-        return next((page for page in pages if page.path == path), None)
+        return next((page for page in stored.load_all(blobs, key, StoredPage) if page.path == path), None)
     return None
 
 

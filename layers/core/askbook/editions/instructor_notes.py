@@ -44,6 +44,11 @@ def notes_key(edition: str) -> str:
     return f"{edition_prefix(edition)}instructor-notes.json.gz"
 
 
+def notes_page_key(edition: str) -> str:
+    """The notes as `/read` shows them."""
+    return f"{edition_prefix(edition)}instructor-notes-page.json.gz"
+
+
 def notes_url(book: str) -> str:
     """Relative to the API, since the book's own site has no such page."""
     return f"/read/{NOTES_PATH}?book={book}"

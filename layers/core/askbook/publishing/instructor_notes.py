@@ -1,24 +1,24 @@
 """Adds the instructor's notes to an edition, as its last page."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from askbook.editions import stored
 from askbook.editions.books import book_of
-from askbook.editions.files import load_config, load_omissions, load_outline
+from askbook.editions.files import StoredPage, load_config, load_omissions, load_outline
 from askbook.editions.instructor_notes import (
     NOTES_PATH,
     NOTES_TITLE,
     Note,
     Notebook,
     notes_key,
+    notes_page_key,
     notes_url,
     read_notebook,
 )
 from askbook.editions.pointer import live_edition
-from askbook.errors import EditionError
+from askbook.errors import EditionError, SourceError
 from askbook.languages import ANALYSIS
 from askbook.models.book import Block, Page
 from askbook.models.editions import chunks_key, config_key, edition_prefix, omissions_key, outline_key
@@ -26,9 +26,9 @@ from askbook.models.outline import Outline, OutlinePage, build_outline
 from askbook.ports import Ports
 from askbook.publishing.chunking.chunker import chunk_book
 from askbook.publishing.run import Run
-
-# A fenced listing, or text up to a blank line or a fence.
-_BLOCK = re.compile(r"^```.*?\n```$|\S.*?(?=\n\s*\n|\n```|\Z)", re.DOTALL | re.MULTILINE)
+from askbook.reading.formats.markdown.context import sub_outside_code
+from askbook.reading.formats.markdown.render import blocks_of_markdown
+from askbook.settings.reading import ReadingSettings
 
 
 def add_notes(ports: Ports, run: Run) -> Run:
@@ -37,13 +37,16 @@ def add_notes(ports: Ports, run: Run) -> Run:
     if not notebook.notes:
         return run
     entry = OutlinePage(path=NOTES_PATH, url=notes_url(book_of(ports)), title=NOTES_TITLE)
-    page = Page(path=entry.path, url=entry.url, title=entry.title, blocks=tuple(_blocks(notebook.notes)))
+    blocks = tuple(_blocks(notebook.notes, ports.settings))
+    page = Page(path=entry.path, url=entry.url, title=entry.title, blocks=blocks)
     chunks = chunk_book([page], ports.settings, ports.chunking_spec, run.language)
     added = [chunk.model_copy(update={"position": run.chunks + chunk.position}) for chunk in chunks]
     pages = (*stored.load(blobs, outline_key(run.id), Outline).pages, *build_outline(added, [entry]).pages)
     stored.save(blobs, chunks_key(run.id), [*stored.chunks_of(blobs, run.id), *added])
     stored.save(blobs, outline_key(run.id), [Outline(pages=pages)])
     stored.save(blobs, notes_key(run.id), [notebook])
+    title = Block(kind="heading", text=page.title, level=1)
+    stored.save(blobs, notes_page_key(run.id), [StoredPage(path=page.path, blocks=(title, *blocks))])
     digest = hashlib.sha256(f"{run.digest} {notebook.model_dump_json()}".encode()).hexdigest()
     return run.but(pages=len(pages), chunks=run.chunks + len(added), digest=digest)
 
@@ -57,8 +60,9 @@ def copy_without_notes(ports: Ports, run: Run) -> Run:
     def copy(key: str) -> None:
         blobs.put(edition_prefix(run.id) + key.removeprefix(edition_prefix(live.id)), stored.require(blobs, key))
 
+    keys = blobs.sizes(edition_prefix(live.id)).keys() - {notes_key(live.id), notes_page_key(live.id)}
     with ThreadPoolExecutor(stored.COPIES_AT_ONCE) as threads:
-        list(threads.map(copy, blobs.sizes(edition_prefix(live.id)).keys() - {notes_key(live.id)}))
+        list(threads.map(copy, keys))
     chunks = [chunk for chunk in stored.chunks_of(blobs, live.id) if chunk.path != NOTES_PATH]
     pages = tuple(page for page in load_outline(blobs, live).pages if page.path != NOTES_PATH)
     stored.save(blobs, chunks_key(run.id), chunks)
@@ -70,11 +74,13 @@ def copy_without_notes(ports: Ports, run: Run) -> Run:
     return run.but(pages=len(pages), chunks=len(chunks), analysis=ANALYSIS, digest=live.version, **same)
 
 
-def _blocks(notes: Sequence[Note]) -> Iterator[Block]:
+def _blocks(notes: Sequence[Note], settings: ReadingSettings) -> Iterator[Block]:
+    """A note is Markdown, except that its tags and line breaks stay as typed."""
     for note in notes:
         yield Block(kind="heading", text=note.title, level=2, anchor=note.anchor)
-        for text in _BLOCK.findall(note.text):
-            if text.startswith("```") and text.endswith("\n```"):
-                yield Block(kind="code", text=text)
-            else:
-                yield Block(kind="list" if text.startswith(("- ", "1. ")) else "paragraph", text=text)
+        text = sub_outside_code(r"<(?=[!?/]|[A-Za-z][^<>$]*>)", "&lt;", note.text)
+        text = sub_outside_code(r"(?<=\S)$(?=\n\S)", "  ", text)
+        try:
+            yield from blocks_of_markdown(text, note.anchor, 3, settings)
+        except SourceError:  # One note must not stop every publish.
+            yield Block(kind="paragraph", text=note.text)

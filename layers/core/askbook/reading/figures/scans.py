@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from askbook.errors import SourceError
 from askbook.models.book import Block, LeftOut, Skipped
 from askbook.reading.formats.glyphs import PICTURE
-from askbook.reading.formats.markdown.render import Renderer
-from askbook.reading.plan import Batch, ParsedPage, SiteLayout
-from askbook.reading.sources.files import MemoryFiles
+from askbook.reading.formats.markdown.render import blocks_of_markdown
+from askbook.reading.plan import Batch, ParsedPage
 from askbook.settings.reading import ReadingSettings
 
 SCAN = "page that is a scan or a picture"
@@ -78,11 +77,8 @@ def page_ranges(pages: Iterable[int]) -> str:
 
 
 def _blocks_of(markdown: str, anchor: str | None, settings: ReadingSettings) -> list[Block] | Untranscribed:
-    renderer = Renderer(MemoryFiles({}), SiteLayout(), None, settings)
     try:
-        blocks = renderer.blocks(renderer.page_html(markdown, "scan.md", {}))
+        blocks = blocks_of_markdown(markdown, anchor, 2, settings)
     except SourceError as error:
         return Untranscribed(f"Its transcript cannot be read: {error}")
-    # The file's title is its only heading of the first level.
-    own = {"anchor": anchor, "transcribed": True, "figures": ()}
-    return [block.model_copy(update=own | {"level": block.level and min(block.level + 1, 6)}) for block in blocks]
+    return [block.model_copy(update={"transcribed": True}) for block in blocks]

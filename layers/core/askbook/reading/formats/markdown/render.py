@@ -22,7 +22,7 @@ from askbook.reading.formats.markdown.parser import render
 from askbook.reading.formats.markdown.slugs import Slugs
 from askbook.reading.formats.markdown.templates import filled_in
 from askbook.reading.plan import PANDOC_TOOLS, SiteLayout, Tool
-from askbook.reading.sources.files import Files
+from askbook.reading.sources.files import Files, MemoryFiles
 from askbook.reading.sources.kinds import suffix_of
 from askbook.reading.sources.limits import Budget
 from askbook.settings.reading import ReadingSettings
@@ -131,6 +131,17 @@ class Renderer:
             # Docusaurus gives an h1 no id.
             if heading.tag != "h1" or not (self._tool == "docusaurus" or (self._tool is None and index == 0)):
                 heading.set("id", slug)
+
+
+def blocks_of_markdown(text: str, anchor: str | None, top_level: int, settings: ReadingSettings) -> list[Block]:
+    """Text that is no file of the book, such as a transcript. It has no pictures, and `#` starts at `top_level`."""
+    renderer = Renderer(MemoryFiles({}), SiteLayout(), None, settings)
+    blocks = renderer.blocks(renderer.page_html(text, "text.md", {}))
+    levels = (block.level and min(block.level + top_level - 1, 6) for block in blocks)
+    return [
+        block.model_copy(update={"anchor": anchor, "level": level, "figures": ()})
+        for block, level in zip(blocks, levels, strict=True)
+    ]
 
 
 def _make_sections(document: Document) -> None:
