@@ -12,9 +12,8 @@ from pathlib import Path
 from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor.briefing import first_brief
 from askbook.evaluation.bench import Bench, as_question
-from askbook.evaluation.cases import Case
+from askbook.evaluation.cases import Case, read_questions
 from askbook.evaluation.matching import holds
-from askbook.evaluation.questions import read_questions
 from askbook.models.answers import Turn
 from askbook.publishing.pipeline import publish
 from askbook.serving.live import live_edition

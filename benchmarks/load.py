@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import httpx
 
-from askbook.evaluation.questions import read_questions
+from askbook.evaluation.cases import read_questions
 from benchmarks import serving_rig as rig
 from tests.fakes.cohere import FakeCohere
 from tests.fakes.gemini import FakeGemini

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from askbook.api.server import listen
-from askbook.evaluation.questions import read_questions
+from askbook.evaluation.cases import read_questions
 
 ASKBOOK = (sys.executable, "-m", "askbook")
 BASE_URL = "https://book.example/"

@@ -1,7 +1,11 @@
 """A tiny book with a question file, and ways to publish it and run commands on it."""
 
+import json
+from types import SimpleNamespace
+
 from click.testing import CliRunner
 
+from askbook.cli.common import json_text
 from askbook.cli.main import main
 from askbook.evaluation.gate import check_edition
 from askbook.publishing.pipeline import publish
@@ -46,3 +50,8 @@ def publish_manual(folder, ports, **options):
 
 def askbook(*arguments):
     return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def printed(printout):
+    """What --json would print, with its fields as attributes."""
+    return json.loads(json_text(printout.fields), object_hook=lambda fields: SimpleNamespace(**fields))

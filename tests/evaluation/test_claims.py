@@ -4,12 +4,11 @@ from pathlib import Path
 import pytest
 
 from askbook.errors import SettingsError, SourceError
-from askbook.evaluation.as_text import as_text, claims_as_text
+from askbook.evaluation.cases import parse_questions
 from askbook.evaluation.claims import evaluate_claims, read_claims
-from askbook.evaluation.questions import parse_questions
 from askbook.evaluation.runner import evaluate
 from tests.answering.tutor.playing import Tutor
-from tests.evaluation.manual import FUSE, askbook, publish_manual
+from tests.evaluation.manual import FUSE, askbook, printed, publish_manual
 from tests.fakes.judge import OverlapVerifier
 from tests.fakes.models import ScriptedGenerator
 
@@ -30,10 +29,10 @@ def claims_file(tmp_path):
 
 
 def test_each_claim_gets_a_verdict_and_the_labelled_ones_a_score(ports, claims_file):
-    scored = evaluate_claims(ports.replace(verifier=OverlapVerifier()), read_claims(claims_file))
+    scored = printed(printout := evaluate_claims(ports.replace(verifier=OverlapVerifier()), read_claims(claims_file)))
     assert [verdict.support for verdict in scored.verdicts] == ["supported", "unsupported", "doubtful", "unsupported"]
     assert (scored.passed.rate, scored.caught.rate, scored.balanced_accuracy) == (0.5, 1, 0.75)
-    assert claims_as_text(scored).startswith("missed: unsupported, but labelled supported")
+    assert printout.lines[0] == "missed: unsupported, but labelled supported"
 
 
 def test_the_command_scores_the_local_model_with_no_book_and_no_key(claims_file):
@@ -59,15 +58,16 @@ def test_eval_reports_what_became_of_a_models_claims(manual, ports):
     written = [{"text": "The wrist fuse is 3 amperes.", "spans": [2]}, {"text": "Bread needs yeast.", "spans": [1]}]
     generator = ScriptedGenerator({"answerable": True, "claims": written})
     cases = parse_questions("q.yaml", f"- {FUSE}".encode())
-    scored = evaluate(ports.replace(generators=(generator,), verifier=OverlapVerifier()), cases, replies=True)
+    evaluation = evaluate(ports.replace(generators=(generator,), verifier=OverlapVerifier()), cases)
+    scored = printed(printout := evaluation.printout(with_replies=True))
     assert (scored.claims.supported.rate, scored.claims.recited.rate, scored.claims.dropped.rate) == (0.5, 0.5, 0.5)
-    assert "Re-cited" in as_text(scored)
-    assert as_text(scored).splitlines()[1] == "  The wrist fuse is 3 amperes. [1]"
+    assert "Re-cited" in "".join(printout.lines)
+    assert printout.lines[1] == "  The wrist fuse is 3 amperes. [1]"
 
 
 def test_the_judge_is_scored_on_the_example_claims_with_each_ones_question(ports):
     claims = read_claims(Path(__file__).parents[2] / "examples" / "tutor" / "claims.jsonl")
     judge = Tutor(wrong=["2000", "720"])
-    scored = evaluate_claims(ports.replace(generators=(judge,)), claims)
+    scored = printed(evaluate_claims(ports.replace(generators=(judge,)), claims))
     assert (scored.passed.rate, scored.caught.count) == (1, 2)
     assert [asked["question"] for asked in judge.judged] == list(dict.fromkeys(claim.question for claim in claims))

@@ -1,8 +1,8 @@
 import pytest
 
 from askbook.errors import SourceError
+from askbook.evaluation.cases import read_questions
 from askbook.evaluation.drafting import write_draft
-from askbook.evaluation.questions import read_questions
 from askbook.evaluation.runner import evaluate
 from tests.answering.shelf import Shelf
 from tests.answering.tutor.playing import Tutor, reply
@@ -37,7 +37,7 @@ def test_a_draft_is_a_question_file_that_the_book_passes_with_no_readers_words(g
     assert [(case.question, case.page) for case in cases] == [
         ("Which gear only turns the direction round?", "gears.md")
     ]
-    assert evaluate(gears.ports(), cases).retrieval.found.rate == 1
+    assert evaluate(gears.ports(), cases).replies[0].search.found
 
 
 def test_readers_questions_are_drafted_on_request_and_stay_text(gears, tmp_path):
@@ -54,7 +54,7 @@ def test_readers_questions_never_go_in_the_file_that_is_published_with_the_book(
 
 def test_what_a_model_wrote_is_marked(gears, tmp_path):
     model = Tutor(reply(items=[{"question": "What is the gap called?", "answer": "Backlash", "spans": [BACKLASH]}]))
-    assert write_draft(gears.ports(model), tmp_path / "q.yaml").model_labelled == 1
+    assert write_draft(gears.ports(model), tmp_path / "q.yaml").fields["model_labelled"] == 1
     assert "answers: Backlash\n  note: model-labelled\n" in (tmp_path / "q.yaml").read_text()
 
 

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 import pytest
 
 from askbook import wiring
-from askbook.evaluation.questions import parse_questions
+from askbook.evaluation.cases import parse_questions
 from askbook.evaluation.runner import evaluate
 from askbook.serving.question_log import read_log
 from askbook.settings import load_settings
-from tests.evaluation.manual import BREAD, FUSE, GREASE, QUESTIONS, askbook, publish_manual
+from tests.evaluation.manual import BREAD, FUSE, GREASE, QUESTIONS, askbook, printed, publish_manual
 from tests.fakes.models import ScriptedGenerator, spans_shown
 
 WRONG_LABELS = f"""\
@@ -36,8 +36,8 @@ def test_a_book_that_answers_everything_scores_full_marks_and_logs_nothing(manua
 
     publish_manual(manual, ports)
     ports = ports.replace(generators=(ScriptedGenerator(*[answer_or_refuse] * 3),))
-    scored = evaluate(ports, cases(QUESTIONS))
-    assert scored.misses == ()
+    scored = printed(evaluate(ports, cases(QUESTIONS)).printout())
+    assert scored.misses == []
     assert (scored.retrieval.found.rate, scored.retrieval.recall, scored.retrieval.mrr) == (1, 1, 1)
     assert (scored.answers.accuracy.rate, scored.answers.rouge_l, scored.answers.citation_validity.rate) == (1, 1, 1)
     assert (scored.refusals.wrongly_refused.of, scored.refusals.wrongly_answered.of) == (2, 1)
@@ -46,11 +46,11 @@ def test_a_book_that_answers_everything_scores_full_marks_and_logs_nothing(manua
 
 def test_each_kind_of_miss_is_counted_and_listed_with_what_was_retrieved(manual, ports):
     publish_manual(manual, ports)
-    scored = evaluate(ports, cases(QUESTIONS + WRONG_LABELS))
+    scored = printed(evaluate(ports, cases(QUESTIONS + WRONG_LABELS)).printout())
     assert {miss.id: miss.faults for miss in scored.misses} == {
-        "words": ("not retrieved", "wrong answer"),
-        "scope": ("not refused",),
-        "bread": ("not retrieved", "refused"),
+        "words": ["not retrieved", "wrong answer"],
+        "scope": ["not refused"],
+        "bread": ["not retrieved", "refused"],
     }
     assert [miss.retrieved[0].path for miss in scored.misses[:2]] == ["1-power.md", "2-gears.md"]
     assert scored.cost.total == 0
@@ -65,7 +65,7 @@ def test_a_models_invented_citations_and_its_cost_are_counted(manual, ports):
 
     publish_manual(manual, ports)
     ports = ports.replace(generators=(ScriptedGenerator(half_invented),))
-    scored = evaluate(ports, cases(QUESTIONS)[:1])
+    scored = printed(evaluate(ports, cases(QUESTIONS)[:1]).printout())
     assert (scored.answers.citation_validity.rate, scored.answers.model_citation_validity.rate) == (1, 0.5)
     assert scored.cost.per_answer == pytest.approx(((1000 + 200) * 0.30 + (50 + 20) * 2.50) / 1e6)
 

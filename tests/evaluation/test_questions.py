@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askbook.errors import SourceError
-from askbook.evaluation.questions import parse_questions, read_questions
+from askbook.evaluation.cases import parse_questions, read_questions
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "book"
 

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from askbook.editions.pointer import live_edition
 from askbook.evaluation.bench import Bench
-from askbook.evaluation.cases import Case
-from askbook.evaluation.questions import read_questions
+from askbook.evaluation.cases import Case, read_questions
 from askbook.publishing.pipeline import publish
 from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.retriever import Retriever

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 from askbook.answering.toolkit import Toolkit
@@ -9,9 +10,11 @@ from askbook.editions.visibility import WHEN_ALL_IS_OPEN
 from askbook.errors import RateLimited
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import SEARCH_DEPTH
-from askbook.models.answers import Question, ScoredPassage, Turn
+from askbook.models.answers import Question, Result, ScoredPassage, Turn
 from askbook.models.editions import Edition
 from askbook.ports import Ports
+from askbook.publishing.run import Listener
+from askbook.publishing.steps import with_retries
 from askbook.serving.context import RequestContext
 from askbook.serving.guard import Guard, make_toolkit
 from askbook.serving.live import load_models, open_edition
@@ -51,12 +54,30 @@ class Bench:
         for error in faults.values():
             if isinstance(error, RateLimited):
                 raise error
+        if isinstance(value, Result):
+            faults = dict(value.faults.items()) | faults
         return Outcome(value, context.elapsed(), context.usage.cost, faults)
 
     def search(self, case: Case, without: Collection[str] = ()) -> Outcome[Sequence[ScoredPassage]]:
         history = [Turn(question=earlier, answer="", status="quoted") for earlier in case.recent_history]
         question = as_question(case, history)
         return self.run(lambda toolkit: toolkit.retriever.retrieve(question, SEARCH_DEPTH).passages, without)
+
+
+class PatientBench(Bench):
+    """Waits out rate limits. It adds up what is `spent`, and keeps a reason for each step that was `degraded`."""
+
+    def __init__(self, ports: Ports, edition: Edition, tell: Listener) -> None:
+        super().__init__(ports, edition)
+        self._tell = tell
+        self.spent = 0.0
+        self.degraded: dict[str, str] = {}
+
+    def run(self, work: Callable[[Toolkit], T], without: Collection[str] = ()) -> Outcome[T]:
+        outcome = with_retries(partial(super().run, work, without), self._tell)
+        self.spent += outcome.cost
+        self.degraded |= {step: str(fault) for step, fault in outcome.faults.items()}
+        return outcome
 
 
 def as_question(case: Case, history: Sequence[Turn]) -> Question:

@@ -1,11 +1,19 @@
-"""One labelled question of a question file."""
+"""The labelled questions of a question file."""
 
+import difflib
+import logging
 import re
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from askbook.errors import SourceError
+from askbook.evaluation.entries import entries_in, file_bytes, validated
 from askbook.models.base import Frozen
+from askbook.models.gate import QUESTION_FILES
+
+_REMARKS = ("note", "notes", "comment", "style")
 
 
 def _listed(separators: str) -> BeforeValidator:
@@ -88,3 +96,22 @@ class Case(Frozen):
     def searchable(self) -> bool:
         """Whether the labels say what a search should bring back."""
         return self.in_scope and bool(self.expected_pages or self.expected_words)
+
+
+def read_questions(path: Path) -> list[Case]:
+    """The questions in a file, or in the question file of a book's folder."""
+    if path.is_dir():
+        path = next((path / name for name in QUESTION_FILES if (path / name).is_file()), path / QUESTION_FILES[0])
+    return parse_questions(str(path), file_bytes(path))
+
+
+def parse_questions(name: str, data: bytes) -> list[Case]:
+    """A misspelt field is an error, since the question would otherwise pass without its label."""
+    entries, known = entries_in(name, data, "question"), list(Case.model_fields)
+    for place, fields in entries:
+        for key in fields:
+            if (meant := difflib.get_close_matches(key, known, 1, 0.8)) and meant[0] not in fields:
+                raise SourceError(f"{name}, {place}: there is no field `{key}`. Did you mean `{meant[0]}`?")
+    if unknown := sorted({key for _, fields in entries for key in fields}.difference(known, _REMARKS)):
+        logging.getLogger(__name__).warning("%s: ignored %r. The fields are %s.", name, unknown, ", ".join(known))
+    return [validated(Case, name, place, fields) for place, fields in entries]

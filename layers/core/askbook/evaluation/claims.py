@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import Annotated
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from askbook.answering.citations import Quote
-from askbook.answering.tutor.checking import Checker, Ruling
+from askbook.answering.tutor.checking import Checker
 from askbook.answering.tutor.prompts import Spans, WrittenClaim
-from askbook.errors import SettingsError, SourceError
-from askbook.evaluation.entries import entries_in, file_bytes
-from askbook.evaluation.results import ClaimEvaluation, ClaimScores, ClaimVerdict, Judgement, share_true
+from askbook.errors import SettingsError
+from askbook.evaluation.entries import entries_in, file_bytes, validated
+from askbook.evaluation.scores import Printout, Row, share_true, table_fields, table_lines
 from askbook.languages import analyzer_for
 from askbook.models.answers import ClaimKind
 from askbook.models.base import Frozen
@@ -21,9 +21,11 @@ from askbook.models.book import Chunk
 from askbook.ports import Ports
 from askbook.publishing.run import Listener, Progress, ignore
 from askbook.publishing.steps import with_retries
+from askbook.text.reporting import counted, mean, one_line
 
 _BATCH = 6
-_SECONDS_FOR_A_BATCH = 300
+_BATCH_SECONDS = 300
+_SUPPORT = ("supported", "doubtful", "unsupported", "unchecked")
 _Text = Annotated[str, Field(min_length=1, max_length=10_000)]
 _ONE_OR_MORE = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
@@ -41,60 +43,48 @@ class LabelledClaim(Frozen):
     source: str = "all"
 
 
+class _Verdict(Frozen):
+    """An answer would drop an "unsupported" claim. `expected` is the file's label, if it has one."""
+
+    id: str
+    support: str
+    expected: bool | None
+    source: str
+    claim: str
+
+
 def read_claims(path: Path) -> list[LabelledClaim]:
-    claims = []
-    for place, entry in entries_in(str(path), file_bytes(path)):
-        fields = {key.strip().lower(): value for key, value in entry.items()} if isinstance(entry, dict) else {}
-        try:
-            given = {key: value for key, value in fields.items() if value not in (None, "")}
-            claims.append(LabelledClaim.model_validate({"id": place, **given}))
-        except ValidationError as error:
-            fault = error.errors()[0]
-            remedy = "Each entry needs `claim` and `evidence`, and may have `supported`."
-            raise SourceError(f"{path}, {place}: `{fault['loc'][0]}`: {fault['msg']}. {remedy}") from None
-    if not claims:
-        raise SourceError(f"{path} holds no claims. Add entries with `claim`, `evidence` and `supported`.")
-    return claims
+    entries = entries_in(str(path), file_bytes(path), "claim")
+    return [validated(LabelledClaim, str(path), place, fields) for place, fields in entries]
 
 
-def evaluate_claims(ports: Ports, claims: Sequence[LabelledClaim], tell: Listener = ignore) -> ClaimEvaluation:
+def evaluate_claims(ports: Ports, claims: Sequence[LabelledClaim], tell: Listener = ignore) -> Printout:
     """Each claim is checked as if it cited all of its evidence, and nothing else had been shown."""
     model = ports.verifier or next(iter(ports.generators), None)
     if model is None or ports.settings.verifier == "off":
         raise SettingsError("There is no verifier to score. Set a language model's key, or ASKBOOK_VERIFIER=local.")
-    rulings: list[Ruling] = []
-    for _, run in groupby(claims, key=lambda claim: claim.question):
-        same_question = list(run)
-        for start in range(0, len(same_question), _BATCH):
-            tell(Progress("check", len(rulings), len(claims)))
-            rulings += with_retries(partial(_rulings, same_question[start : start + _BATCH], ports), tell)
-    verdicts = [
-        ClaimVerdict(support=ruling.support or "unsupported", expected=claim.supported, **dict(claim))
+    # The local verifier would look for support in the other claims' evidence, so it gets one claim at a time.
+    size = 1 if ports.verifier else _BATCH
+    verdicts: list[_Verdict] = []
+    for _, group in groupby(claims, key=lambda claim: claim.question):
+        while batch := list(islice(group, size)):
+            tell(Progress("check", len(verdicts), len(claims)))
+            verdicts += with_retries(partial(_verdicts, batch, ports), tell)
+    return _scores(model.name, verdicts)
+
+
+def _verdicts(claims: Sequence[LabelledClaim], ports: Ports) -> list[_Verdict]:
+    """A verifier's failure is raised, since unchecked claims would say nothing about it."""
+    spans, judge = Spans(analyzer_for("en")), next(iter(ports.generators), None)
+    written = [_as_written(claim, spans) for claim in claims]
+    checker = Checker(spans, {"question": claims[0].question}, "en", judge, ports.verifier, lambda: _BATCH_SECONDS)
+    rulings = checker.rule(list(map(checker.read, written)))
+    if checker.failure:
+        raise checker.failure
+    return [
+        _Verdict(support=ruling.support or "unsupported", expected=claim.supported, **dict(claim))
         for claim, ruling in zip(claims, rulings, strict=True)
     ]
-    sources = sorted({claim.source for claim in claims})
-    return ClaimEvaluation(
-        **dict(_scores(verdicts)),
-        verifier=model.name,
-        shares={outcome: share_true(each.support == outcome for each in verdicts) for outcome in get_args(Judgement)},
-        by_source={source: _scores([each for each in verdicts if each.source == source]) for source in sources},
-        verdicts=tuple(verdicts),
-    )
-
-
-def _rulings(claims: Sequence[LabelledClaim], ports: Ports) -> list[Ruling]:
-    """A verifier's failure is raised, since unchecked claims would say nothing about it."""
-    judge, rulings = next(iter(ports.generators), None), []
-    # The local verifier would look for support in the other claims' evidence, so it gets one claim at a time.
-    for batch in [[claim] for claim in claims] if ports.verifier else [claims]:
-        spans = Spans(analyzer_for("en"))
-        written = [_as_written(claim, spans) for claim in batch]
-        message = {"question": batch[0].question}
-        checker = Checker(spans, message, "en", judge, ports.verifier, lambda: _SECONDS_FOR_A_BATCH)
-        rulings += checker.rule(list(map(checker.read, written)))
-        if checker.failure:
-            raise checker.failure
-    return rulings
 
 
 def _as_written(claim: LabelledClaim, spans: Spans) -> WrittenClaim:
@@ -107,8 +97,33 @@ def _as_written(claim: LabelledClaim, spans: Spans) -> WrittenClaim:
     return WrittenClaim(text=claim.claim, spans=list(cited), kind=claim.kind, calc=list(claim.calc))
 
 
-def _scores(verdicts: Sequence[ClaimVerdict]) -> ClaimScores:
+def _scores(verifier: str, verdicts: Sequence[_Verdict]) -> Printout:
+    shares = [Row(kind, kind.capitalize(), share_true(one.support == kind for one in verdicts)) for kind in _SUPPORT]
+    overall, sources = _against_labels(verdicts), sorted({verdict.source for verdict in verdicts})
+    by_source = {source: _against_labels([one for one in verdicts if one.source == source]) for source in sources}
+    lines = []
+    for verdict in verdicts:
+        if verdict.expected not in (None, verdict.support == "supported"):
+            label = "supported" if verdict.expected else "not supported"
+            lines.append(f"{one_line(verdict.id, 60)}: {verdict.support}, but labelled {label}")
+            lines.append(f"  {one_line(verdict.claim, 100)}\n")
+    lines.append(f"{counted(len(verdicts), 'claim')}, checked by {verifier}")
+    for title, rows in {
+        "Verdicts": shares,
+        "Against the labels": overall,
+        **(by_source if sources[1:] else {}),
+    }.items():
+        lines += table_lines(one_line(title, 100), rows)
+    fields = table_fields(overall) | {"verifier": verifier, "shares": table_fields(shares), "verdicts": verdicts}
+    return Printout(fields | {"by_source": {source: table_fields(rows) for source, rows in by_source.items()}}, lines)
+
+
+def _against_labels(verdicts: Sequence[_Verdict]) -> list[Row]:
     passed = share_true(each.support == "supported" for each in verdicts if each.expected)
     caught = share_true(each.support != "supported" for each in verdicts if each.expected is False)
-    balanced = None if passed.rate is None or caught.rate is None else round((passed.rate + caught.rate) / 2, 4)
-    return ClaimScores(balanced_accuracy=balanced, passed=passed, caught=caught)
+    balanced = mean([passed.rate, caught.rate]) if passed.of and caught.of else None
+    return [
+        Row("balanced_accuracy", "Balanced accuracy", balanced),
+        Row("passed", "Supported claims passed", passed),
+        Row("caught", "Unsupported claims caught", caught),
+    ]

@@ -1,25 +1,36 @@
-"""Reads the entries of a file of labelled data: YAML, CSV, JSON lines or JSON."""
+"""Reads and writes files of labelled questions or claims: YAML, CSV, JSON lines or JSON."""
 
 import csv
 import io
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple, TypeVar
 
 import yaml
+from pydantic import BaseModel, ValidationError
 
 from askbook.errors import SourceError
+from askbook.models.prompts import Json
 from askbook.reading.sources.decoding import decode_text
 
 # Where an entry stands in its file, and its fields.
 Entries = Iterator[tuple[str, object]]
+Written = list[dict[str, str]]
+Labelled = TypeVar("Labelled", bound=BaseModel)
 
 # A file that was pasted from a chat may still have its code fence. The lines stay, so that errors name the right one.
 _PASTED_FENCE = re.compile(r"\A(\s*)(?:```|~~~)[`~]*[\w ]*(\n.*?)(?:^(?:```|~~~)[`~]*\s*)?\Z", re.DOTALL | re.MULTILINE)
 _YAML_NULLS = ("null", "~")
 # Spreadsheets may put a `sep=,` line, a title or empty rows above the header.
 _CSV_HEADER = re.compile(r'^(?:.*[,;\t])?[" ]*(?:question|claim)[" ]*(?:[,;\t].*)?$', re.IGNORECASE | re.MULTILINE)
+
+
+class Format(NamedTuple):
+    read: Callable[[str, str], Entries]
+    write: Callable[[Written], str]
 
 
 def file_bytes(path: Path) -> bytes:
@@ -29,16 +40,40 @@ def file_bytes(path: Path) -> bytes:
         raise SourceError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
-def entries_in(name: str, data: bytes) -> Entries:
-    """The file's name gives its format."""
-    reader = _READERS.get(PurePosixPath(name).suffix.lower())
-    if reader is None:
-        raise SourceError(f"{name} is of no known format. Its name must end in one of {', '.join(_READERS)}.")
+def entries_in(name: str, data: bytes, noun: str) -> list[tuple[str, Json]]:
+    """Each entry's place in the file, and its fields, with "Out of scope" spelled `out_of_scope`.
+
+    The file's name gives its format. `noun` is the main field, and an entry that is only a text gives that one.
+    """
+    read, entries = format_of(name).read, []
     try:
         text = decode_text(data)
     except SourceError as error:
         raise SourceError(f"Cannot read {name}: {error}.") from None
-    return reader(name, _PASTED_FENCE.sub(r"\1\2", text))
+    for place, entry in read(name, _PASTED_FENCE.sub(r"\1\2", text)):
+        if not isinstance(fields := {noun: entry} if isinstance(entry, str) else entry, dict):
+            raise SourceError(f"{name}, {place}: this is not a {noun}. Give it a `{noun}` field.")
+        entries.append((place, {re.sub(r"[\s-]+", "_", key.strip().lower()): value for key, value in fields.items()}))
+    if not entries:
+        raise SourceError(f"{name} holds no {noun}s. Add some, or delete the file.")
+    return entries
+
+
+def validated(kind: type[Labelled], name: str, place: str, fields: Json) -> Labelled:
+    """An empty field counts as absent, and an entry with no `id` is named by its place."""
+    try:
+        return kind.model_validate({"id": place} | {key: one for key, one in fields.items() if one not in (None, "")})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = f"`{fault['loc'][0]}`: " if fault["loc"] else ""
+        problem = fault["msg"].removeprefix("Value error, ")
+        raise SourceError(f"{name}, {place}: {field}{problem}. Correct the entry.") from None
+
+
+def format_of(name: str) -> Format:
+    if (suffix := PurePosixPath(name).suffix.lower()) not in _FORMATS:
+        raise SourceError(f"{name} is of no known format. Its name must end in one of {', '.join(_FORMATS)}.")
+    return _FORMATS[suffix]
 
 
 def _yaml_entries(name: str, text: str) -> Entries:
@@ -102,10 +137,28 @@ def _json(where: str, text: str, remedy: str) -> object:
         raise SourceError(f"{where}: not valid JSON ({getattr(error, 'msg', 'too large')}). {remedy}") from None
 
 
-_READERS: dict[str, Callable[[str, str], Entries]] = {
-    ".yaml": _yaml_entries,
-    ".yml": _yaml_entries,
-    ".csv": _csv_entries,
-    ".jsonl": _jsonl_entries,
-    ".json": _json_entries,
+def _as_yaml(entries: Written) -> str:
+    return yaml.safe_dump(entries, sort_keys=False, allow_unicode=True, width=120)
+
+
+def _as_csv(entries: Written) -> str:
+    """An apostrophe keeps a spreadsheet from running a reader's question as a formula."""
+    text = io.StringIO()
+    rows = csv.DictWriter(text, dict.fromkeys(name for entry in entries for name in entry))
+    rows.writeheader()
+    for entry in entries:
+        rows.writerow({name: "'" * cell.startswith(tuple("=+-@\t\r")) + cell for name, cell in entry.items()})
+    return "\ufeff" + text.getvalue()
+
+
+def _as_jsonl(entries: Written) -> str:
+    return "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
+
+
+_FORMATS = {
+    ".yaml": Format(_yaml_entries, _as_yaml),
+    ".yml": Format(_yaml_entries, _as_yaml),
+    ".csv": Format(_csv_entries, _as_csv),
+    ".jsonl": Format(_jsonl_entries, _as_jsonl),
+    ".json": Format(_json_entries, partial(json.dumps, ensure_ascii=False, indent=2)),
 }

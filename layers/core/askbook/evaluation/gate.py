@@ -1,16 +1,16 @@
 """The quality gate: a new edition must find the answers that the live one finds."""
 
-from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from itertools import islice
+
+from pydantic import BaseModel
 
 from askbook.editions import stored
 from askbook.errors import AskbookError, BadReply, CollectionMissing
 from askbook.evaluation.bench import Bench
-from askbook.evaluation.cases import Case
+from askbook.evaluation.cases import Case, parse_questions
 from askbook.evaluation.judging import best_source, mark_search
-from askbook.evaluation.questions import parse_questions
-from askbook.models.base import Frozen
 from askbook.models.editions import Edition
 from askbook.models.gate import MOST_NAMED, GateReport, Lost
 from askbook.models.vectors import Embedded, InputType, Vector
@@ -25,57 +25,14 @@ _OTHER_EMBEDDER = "The live edition was made with another embedder, so it was se
 _NO_RERANKER = "The reranker failed, so some questions were compared without it."
 
 
-class _Progress(Frozen):
+class _Progress(BaseModel):
     """How far the comparison with the edition `live` has come."""
 
     live: str | None
     done: int = 0
     found: int = 0
-    lost: tuple[Lost, ...] = ()
-    notes: tuple[str, ...] = ()
-
-
-class _RerankerFailed(Exception):
-    pass
-
-
-class _Comparison:
-    def __init__(self, ports: Ports, candidate: Edition, live: Edition | None, notes: Sequence[str]) -> None:
-        self.notes = dict.fromkeys(notes if live else [_NO_LIVE])
-        self._ports = ports
-        self._candidate = Bench(ports, candidate)
-        self._live_edition = live
-
-    def compare(self, case: Case) -> tuple[bool, str | None]:
-        """Whether the new edition finds the answer, and if not, the page on which the live one does."""
-        # Most answers are found without the reranker, which is the slowest and most expensive step.
-        if _page_found(self._candidate, case, ["reranker"]):
-            return True, None
-        try:
-            if self._ports.reranker and _page_found(self._candidate, case):
-                return True, None
-            return False, self._live_page(case, [])
-        except _RerankerFailed:
-            self.notes[_NO_RERANKER] = None
-            return False, self._live_page(case, ["reranker"])
-
-    def _live_page(self, case: Case, without: list[str]) -> str | None:
-        if self._live_edition is None:
-            return None
-        if self._live_edition.embedder != self._ports.embedder.name:
-            self.notes[_OTHER_EMBEDDER] = None
-            without = [*without, "embedder"]
-        try:
-            return _page_found(self._live, case, without)
-        except CollectionMissing:
-            self.notes[_LIVE_GONE] = None
-            self._live_edition = None
-            return None
-
-    @cached_property
-    def _live(self) -> Bench:
-        assert self._live_edition is not None
-        return Bench(self._ports, self._live_edition)
+    lost: list[Lost] = []
+    notes: set[str] = set()
 
 
 def check_edition(
@@ -91,13 +48,20 @@ def check_edition(
     if not cases:
         return GateReport(file=file_name, questions=0, found=0, note=_NO_LABELS)
     key = f"runs/{candidate.id}/gate.json.gz"
-    start = _Progress(live=live.id if live else None)
+    start = _Progress(live=live.id) if live else _Progress(live=None, notes={_NO_LIVE})
     saved = stored.load_if_there(ports.blobs, key, _Progress)
     progress = saved if saved and saved.live == start.live else start
     left = cases[progress.done :]
-    comparison = _Comparison(_with_batched_queries(ports, left), candidate, live, progress.notes)
+    if is_paid(ports.embedder):
+        questions = [case.question for case in left]
+        ports = ports.replace(embedder=_PrefetchingEmbedder(ports.embedder, questions, ports.embedder_spec.batch))
+    comparison = _Comparison(ports, progress.notes)
     for case in left:
-        progress = _advance(progress, case, comparison)
+        found, was_in = comparison.compare(case, candidate, live)
+        progress.done += 1
+        progress.found += found
+        if was_in:
+            progress.lost.append(Lost(id=one_line(case.id, 60), question=one_line(case.question, 200), path=was_in))
         stored.save(ports.blobs, key, [progress])
         if progress.done < len(cases) and out_of_time():
             return None
@@ -107,50 +71,54 @@ def check_edition(
         questions=len(cases),
         found=progress.found,
         losses=len(progress.lost),
-        lost=progress.lost[:MOST_NAMED],
+        lost=tuple(progress.lost[:MOST_NAMED]),
         passed=len(progress.lost) <= ports.settings.gate_allowed_losses,
-        note=" ".join(progress.notes) or None,
+        note=" ".join(sorted(progress.notes)) or None,
     )
 
 
-def _advance(progress: _Progress, case: Case, comparison: _Comparison) -> _Progress:
-    found, was_in = comparison.compare(case)
-    lost = [Lost(id=one_line(case.id, 60), question=one_line(case.question, 200), path=was_in)] if was_in else []
-    return _Progress(
-        live=progress.live,
-        done=progress.done + 1,
-        found=progress.found + found,
-        lost=(*progress.lost, *lost),
-        notes=tuple(comparison.notes),
-    )
+class _Comparison:
+    """Opens an edition only when it is first searched. What a search had to do without is added to `notes`."""
+
+    def __init__(self, ports: Ports, notes: set[str]) -> None:
+        self._ports, self._notes = ports, notes
+        self._bench = cache(partial(Bench, ports))
+
+    def compare(self, case: Case, candidate: Edition, live: Edition | None) -> tuple[bool, str | None]:
+        """Whether the new edition finds the answer, and if not, the page on which the live one does."""
+        # Most answers are found without the reranker, which is the slowest and most expensive step.
+        page, failed = self._search(case, candidate, without={"reranker"})
+        if not page and self._ports.reranker:
+            page, failed = self._search(case, candidate, without=set())
+        if page or live is None:
+            return bool(page), None
+        if live.embedder != self._ports.embedder.name:
+            self._notes.add(_OTHER_EMBEDDER)
+            failed.add("embedder")
+        try:
+            return False, self._search(case, live, without=failed)[0]
+        except CollectionMissing:
+            self._notes.add(_LIVE_GONE)
+            return False, None
+
+    def _search(self, case: Case, edition: Edition, without: set[str]) -> tuple[str | None, set[str]]:
+        """The page on which the answer is found, and the steps that failed. Raises if the embedder did."""
+        outcome = self._bench(edition).search(case, without)
+        if isinstance(error := outcome.faults.get("embedder"), AskbookError):
+            raise error
+        if "reranker" in outcome.faults:
+            self._notes.add(_NO_RERANKER)
+        page = best_source(case, outcome.value).path if mark_search(case, outcome.value).found else None
+        return page, set(outcome.faults)
 
 
-def _page_found(bench: Bench, case: Case, without: Collection[str] = ()) -> str | None:
-    """The page on which search finds the answer. Raises if the embedder or reranker failed."""
-    outcome = bench.search(case, without)
-    if isinstance(error := outcome.faults.get("embedder"), AskbookError):
-        raise error
-    if "reranker" in outcome.faults:
-        raise _RerankerFailed
-    return best_source(case, outcome.value).path if mark_search(case, outcome.value).found else None
-
-
-def _with_batched_queries(ports: Ports, cases: Sequence[Case]) -> Ports:
-    if not is_paid(ports.embedder):
-        return ports
-    questions = [case.question for case in cases]
-    return ports.replace(embedder=PrefetchingEmbedder(ports.embedder, questions, ports.embedder_spec.batch))
-
-
-class PrefetchingEmbedder:
+class _PrefetchingEmbedder:
     """Embeds the `expected` queries in batches as the first is asked for, so the gate makes few paid calls."""
 
     def __init__(self, embedder: Embedder, expected: Sequence[str], batch: int) -> None:
         self.provider, self.name = embedder.provider, embedder.name
         self.price, self.scale = embedder.price, embedder.scale
-        self._embedder = embedder
-        self._expected = expected
-        self._batch = batch
+        self._embedder, self._expected, self._batch = embedder, expected, batch
         self._known: dict[str, Vector] = {}
 
     def embed(self, texts: Sequence[str], input_type: InputType, timeout: float = TIMEOUT) -> Embedded:

@@ -1,244 +1,183 @@
-"""The values of an evaluation, which are also its JSON, and their sums. A share is None if nothing counts."""
+"""What came of each labelled question, and the scores that they add up to."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 
-from askbook.evaluation.judging import TOP, SearchMarks
-from askbook.models.answers import ClaimCounts, Status
-from askbook.models.base import Frozen
-from askbook.text.reporting import mean, percentile, share
+from askbook.evaluation.cases import Case
+from askbook.evaluation.judging import TOP, SearchMarks, is_right, likeness
+from askbook.evaluation.scores import Printout, Row, share_of, share_true, show_decimal, table_fields, table_lines
+from askbook.evaluation.sweep import Sweep
+from askbook.models.answers import ClaimCounts, Draft
+from askbook.models.book import Passage
+from askbook.models.prompts import Json
+from askbook.text.reporting import counted, mean, one_line, percentile, show_dollars, show_seconds
 
-Fault = Literal["not retrieved", "refused", "wrong answer", "not refused", "invalid citation"]
-Judgement = Literal["supported", "doubtful", "unsupported", "unchecked"]
-
-
-class Retrieved(Frozen):
-    label: str
-    path: str
-    text: str
+_WIDTH = 100
+_PASSAGES_SHOWN = 3
 
 
-class CaseResult(Frozen):
-    """The scores of one question. `relevance` is what the refusal threshold is compared with."""
+@dataclass
+class Examined:
+    """What came of one case. `relevance` is what the refusal threshold is compared with."""
 
-    id: str
-    question: str
-    kind: str
-    in_scope: bool
-    expected_pages: tuple[str, ...]
-    expected_words: tuple[str, ...]
-    status: Status
-    answer: str
-    sources: tuple[str, ...]
-    relevance: float
-    search: SearchMarks | None
-    right: bool | None
-    rouge_l: float | None
-    citations: int
-    citations_verbatim: int
-    citations_offered: int
-    citations_valid: int
+    case: Case
+    draft: Draft
     claims: ClaimCounts
+    relevance: float
+    verbatim_citations: int
     seconds: float
     cost: float
-    degraded: dict[str, str]
-    retrieved: tuple[Retrieved, ...]
+    retrieved: Sequence[Passage] = ()
+    search: SearchMarks | None = None
 
     @property
     def refused(self) -> bool:
-        return self.status == "not_found"
+        return self.draft.status == "not_found"
+
+    @property
+    def right(self) -> bool | None:
+        return is_right(self.case, self.draft) if self.case.in_scope else None
+
+    @property
+    def faults(self) -> list[str]:
+        checks = {
+            "not retrieved": self.search and not self.search.found,
+            "refused": self.case.in_scope and self.refused,
+            "wrong answer": self.right is False and not self.refused,
+            "not refused": not self.case.in_scope and not self.refused,
+            "invalid citation": self.verbatim_citations < len(self.draft.citations),
+        }
+        return [fault for fault, holds in checks.items() if holds]
 
 
-class Miss(CaseResult):
-    faults: tuple[Fault, ...]
-
-
-class Share(Frozen):
-    count: int
-    of: int
-    rate: float | None
-
-
-def share_of(count: int, of: int) -> Share:
-    return Share(count=count, of=of, rate=share(count, of))
-
-
-def share_true(marks: Iterable[bool]) -> Share:
-    listed = list(marks)
-    return share_of(sum(listed), len(listed))
-
-
-class RetrievalScores(Frozen):
-    """Precision and recall are of the first `k` passages."""
-
-    k: int
-    found: Share
-    precision: float | None
-    recall: float | None
-    mrr: float | None
-
-
-class AnswerScores(Frozen):
-    """`citation_validity` is of the citations shown; `model_citation_validity` of those that a model offered."""
-
-    accuracy: Share
-    rouge_l: float | None
-    citation_validity: Share
-    model_citation_validity: Share
-
-
-class ClaimShares(Frozen):
-    """Of the claims that a language model wrote. Those that were `recited` are among the `supported`."""
-
-    supported: Share
-    recited: Share
-    doubtful: Share
-    unchecked: Share
-    dropped: Share
-
-
-class RefusalErrors(Frozen):
-    wrongly_refused: Share
-    wrongly_answered: Share
-
-
-class Latency(Frozen):
-    median_seconds: float | None
-    p95_seconds: float | None
-
-
-class Cost(Frozen):
-    """In US dollars. `total` includes searches, earlier turns and the sweep."""
-
-    per_answer: float
-    total: float
-
-
-class Trial(Frozen):
-    """One threshold. Precision, recall and F1 are those of the decision to answer."""
-
-    threshold: float
-    wrongly_refused: int
-    wrongly_answered: int
-    precision: float
-    recall: float
-    f1: float
-
-
-class Sweep(Frozen):
-    """`setting` is the line that makes `best` the threshold."""
-
-    trials: tuple[Trial, ...]
-    current: Trial
-    best: Trial
-    setting: str
-
-
-class ClaimVerdict(Frozen):
-    """An answer would drop an "unsupported" claim. `expected` is the file's label, if it has one."""
-
-    id: str
-    support: Judgement
-    expected: bool | None
-    source: str
-    claim: str
-
-
-class ClaimScores(Frozen):
-    """`passed` is of the claims labelled supported, and `caught` of the others. Balanced accuracy is their mean."""
-
-    balanced_accuracy: float | None
-    passed: Share
-    caught: Share
-
-
-class ClaimEvaluation(ClaimScores):
-    verifier: str
-    shares: dict[Judgement, Share]
-    by_source: dict[str, ClaimScores]
-    verdicts: tuple[ClaimVerdict, ...]
-
-
-class Evaluation(Frozen):
-    """`by_kind` counts the questions without a fault. `degraded` gives one reason for each step that failed.
-
-    `replies` holds every question's result, and `verifier` the scores on a file of claims, if those were asked for.
-    """
+@dataclass(frozen=True)
+class Evaluation:
+    """`spent` includes searches, earlier turns and the sweep. `degraded` gives a reason for each step that failed."""
 
     edition: str
-    models: tuple[str, ...]
-    questions: int
-    retrieval: RetrievalScores
-    answers: AnswerScores
-    claims: ClaimShares
-    refusals: RefusalErrors
-    latency: Latency
-    cost: Cost
-    by_kind: dict[str, Share]
+    models: list[str]
+    replies: list[Examined]
+    sweep: Sweep | None
+    spent: float
     degraded: dict[str, str]
-    misses: tuple[Miss, ...]
-    replies: tuple[Miss, ...] = ()
-    sweep: Sweep | None = None
-    verifier: ClaimEvaluation | None = None
+
+    def printout(self, with_replies: bool = False) -> Printout:
+        """The text has the misses first, so that the scores stay in view."""
+        misses = [reply for reply in self.replies if reply.faults]
+        shown, count = self.replies if with_replies else [], len(self.replies)
+        lines = [*chain(*map(_reply_lines, shown), *map(_miss_lines, misses))]
+        lines.append(f"{counted(count, 'question')}, {len(misses)} with a fault, on edition {self.edition}")
+        lines.append(f"Models: {', '.join(self.models)}")
+        fields: Json = {"edition": self.edition, "models": self.models, "questions": count}
+        for (name, title), rows in _tables(self.replies, self.spent).items():
+            fields[name] = table_fields(rows)
+            lines += table_lines(title, rows)
+        fields["retrieval"]["k"] = TOP
+        fields |= {"misses": list(map(_reply_fields, misses)), "replies": list(map(_reply_fields, shown))}
+        fields |= {"sweep": self.sweep, "degraded": self.degraded}
+        lines += self.sweep.lines() if self.sweep else []
+        for step, reason in self.degraded.items():
+            lines += ["", f"Warning: the {step} failed for some questions, which changes the scores. {reason}"]
+        return Printout(fields, lines)
 
 
-def score(
-    results: Sequence[CaseResult], edition: str, models: Sequence[str], spent: float, sweep: Sweep | None
-) -> Evaluation:
-    seconds = [result.seconds for result in results]
-    kinds = dict.fromkeys(result.kind for result in results)
-    return Evaluation(
-        edition=edition,
-        models=tuple(models),
-        questions=len(results),
-        retrieval=_retrieval(results),
-        answers=_answers(results),
-        claims=_claims(sum((result.claims for result in results), ClaimCounts())),
-        refusals=RefusalErrors(
-            wrongly_refused=share_true(result.refused for result in results if result.in_scope),
-            wrongly_answered=share_true(not result.refused for result in results if not result.in_scope),
-        ),
-        latency=Latency(median_seconds=percentile(seconds, 50), p95_seconds=percentile(seconds, 95)),
-        cost=Cost(per_answer=round(sum(result.cost for result in results) / len(results), 8), total=round(spent, 8)),
-        by_kind={kind: share_true(not faults_of(each) for each in results if each.kind == kind) for kind in kinds},
-        degraded={step: reason for result in results for step, reason in result.degraded.items()},
-        misses=tuple(Miss(**dict(result), faults=faults) for result in results if (faults := faults_of(result))),
-        sweep=sweep,
-    )
-
-
-def faults_of(result: CaseResult) -> tuple[Fault, ...]:
-    checks: dict[Fault, bool] = {
-        "not retrieved": result.search is not None and not result.search.found,
-        "refused": result.in_scope and result.refused,
-        "wrong answer": result.right is False and not result.refused,
-        "not refused": not result.in_scope and not result.refused,
-        "invalid citation": result.citations_verbatim < result.citations,
+def _tables(replies: Sequence[Examined], spent: float) -> dict[tuple[str, str], list[Row]]:
+    """By each table's field in the JSON, and its title. docs/evaluation.md defines the measures."""
+    inside = [reply for reply in replies if reply.case.in_scope]
+    outside = [reply for reply in replies if not reply.case.in_scope]
+    searches = [reply.search for reply in replies if reply.search]
+    claims = sum((reply.claims for reply in replies), ClaimCounts())
+    citations = sum(len(reply.draft.citations) for reply in replies)
+    verbatim = sum(reply.verbatim_citations for reply in replies)
+    offered = share_of(claims.citations_valid, claims.citations_offered)
+    seconds = [reply.seconds for reply in replies]
+    per_answer = round(sum(reply.cost for reply in replies) / len(replies), 8)
+    return {
+        ("retrieval", "Retrieval"): [
+            Row("found", "Found", share_true(marks.found for marks in searches)),
+            Row("precision", f"Precision at {TOP}", mean(marks.precision for marks in searches)),
+            Row("recall", f"Recall at {TOP}", mean(marks.recall for marks in searches)),
+            Row("mrr", "MRR", mean(marks.reciprocal_rank for marks in searches), show_decimal),
+        ],
+        ("answers", "Answers"): [
+            Row("accuracy", "Accuracy", share_true(reply.right for reply in replies if reply.right is not None)),
+            Row("rouge_l", "ROUGE-L", mean(likeness(reply.case, reply.draft) for reply in inside), show_decimal),
+            Row("citation_validity", "Citation validity", share_of(verbatim, citations)),
+            Row("model_citation_validity", "Valid as the model offered them", offered),
+        ],
+        ("claims", "The model's claims"): [
+            Row("supported", "Supported", share_of(claims.supported, claims.written)),
+            Row("recited", "Re-cited", share_of(claims.recited, claims.written)),
+            Row("doubtful", "Doubtful", share_of(claims.doubtful, claims.written)),
+            Row("unchecked", "Unchecked", share_of(claims.unchecked, claims.written)),
+            Row("dropped", "Dropped", share_of(claims.dropped, claims.written)),
+        ],
+        ("refusals", "Refusal errors"): [
+            Row("wrongly_refused", "Refused, though in the book", share_true(one.refused for one in inside)),
+            Row("wrongly_answered", "Answered, though out of scope", share_true(not one.refused for one in outside)),
+        ],
+        ("by_kind", "Without a fault, by kind"): [
+            Row(kind, one_line(kind, 32), share_true(not one.faults for one in replies if one.case.group == kind))
+            for kind in dict.fromkeys(reply.case.group for reply in replies)
+        ],
+        ("latency", "Latency"): [
+            Row("median_seconds", "Median", percentile(seconds, 50), show_seconds),
+            Row("p95_seconds", "p95", percentile(seconds, 95), show_seconds),
+        ],
+        ("cost", "Cost"): [
+            Row("per_answer", "Cost of 1,000 answers", per_answer, lambda cost: show_dollars(1000 * cost)),
+            Row("total", "Cost of this run", round(spent, 8), show_dollars),
+        ],
     }
-    return tuple(fault for fault, holds in checks.items() if holds)
 
 
-def _claims(counts: ClaimCounts) -> ClaimShares:
-    return ClaimShares(**{name: share_of(getattr(counts, name), counts.written) for name in ClaimShares.model_fields})
+def _reply_fields(reply: Examined) -> Json:
+    case = reply.case
+    return {
+        "id": case.id,
+        "question": case.question,
+        "kind": case.group,
+        "in_scope": case.in_scope,
+        "expected_pages": case.expected_pages,
+        "expected_words": case.expected_words,
+        "faults": reply.faults,
+        "status": reply.draft.status,
+        "answer": reply.draft.answer,
+        "sources": _sources(reply),
+        "relevance": reply.relevance,
+        "right": reply.right,
+        "search": reply.search,
+        "seconds": reply.seconds,
+        "cost": reply.cost,
+        "retrieved": [{"label": _label(one), "path": one.path, "text": one.text} for one in reply.retrieved[:TOP]],
+    }
 
 
-def _retrieval(results: Sequence[CaseResult]) -> RetrievalScores:
-    marks = [result.search for result in results if result.search]
-    return RetrievalScores(
-        k=TOP,
-        found=share_true(mark.found for mark in marks),
-        precision=mean(mark.precision for mark in marks),
-        recall=mean(mark.recall for mark in marks),
-        mrr=mean(mark.reciprocal_rank for mark in marks),
-    )
+def _reply_lines(reply: Examined) -> Iterator[str]:
+    yield f"{one_line(reply.case.id, 60)}: {one_line(reply.case.question, 4 * _WIDTH)}"
+    yield from (f"  {line}".rstrip() for line in reply.draft.answer.splitlines())
+    yield from (f"    {one_line(source, 2 * _WIDTH)}" for source in _sources(reply))
+    yield ""
 
 
-def _answers(results: Sequence[CaseResult]) -> AnswerScores:
-    return AnswerScores(
-        accuracy=share_true(result.right for result in results if result.right is not None),
-        rouge_l=mean(result.rouge_l for result in results),
-        citation_validity=share_of(sum(r.citations_verbatim for r in results), sum(r.citations for r in results)),
-        model_citation_validity=share_of(
-            sum(r.citations_valid for r in results), sum(r.citations_offered for r in results)
-        ),
-    )
+def _miss_lines(miss: Examined) -> Iterator[str]:
+    details = {
+        "Fault": f"{', '.join(miss.faults)} (relevance {miss.relevance:.3f})",
+        "Expected": "; ".join(miss.case.expected_words),
+        "On": ", ".join(miss.case.expected_pages),
+        "Answer": "" if miss.refused else miss.draft.answer,
+    }
+    yield f"{one_line(miss.case.id, 60)}: {one_line(miss.case.question, _WIDTH)}"
+    yield from (f"  {name:<11}{one_line(text, _WIDTH)}" for name, text in details.items() if text)
+    for rank, passage in enumerate(miss.retrieved[:_PASSAGES_SHOWN], 1):
+        yield f"  {'Retrieved' if rank == 1 else '':<11}{rank}. {one_line(_label(passage), _WIDTH)} ({passage.path})"
+    yield ""
+
+
+def _sources(reply: Examined) -> list[str]:
+    return [f"[{cited.n}] {cited.label}: {cited.quote}" for cited in reply.draft.citations]
+
+
+def _label(passage: Passage) -> str:
+    return passage.label.removeprefix("Source: ")

@@ -1,11 +1,12 @@
 """Finds the refusal threshold that best tells the book's questions from the others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from askbook.evaluation.results import Sweep, Trial
+from askbook.models.base import Frozen
 from askbook.settings import variable_name
+from askbook.text.reporting import columns
 
 _MOST_SHOWN = 12
 
@@ -19,6 +20,39 @@ class Sample:
     answered: bool
 
 
+class Trial(Frozen):
+    """One threshold. Precision, recall and F1 are those of the decision to answer."""
+
+    threshold: float
+    wrongly_refused: int
+    wrongly_answered: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class Sweep(Frozen):
+    """`setting` is the line that makes `best` the threshold."""
+
+    trials: tuple[Trial, ...]
+    current: Trial
+    best: Trial
+    setting: str
+
+    def lines(self) -> Iterator[str]:
+        rows = [("Threshold", "Wrongly refused", "Wrongly answered", "Precision", "Recall", "F1", "")]
+        for trial in self.trials:
+            errors = (str(trial.wrongly_refused), str(trial.wrongly_answered))
+            scores = (f"{trial.precision:.1%}", f"{trial.recall:.1%}", f"{trial.f1:.3f}")
+            marks = [name for name, marked in (("current", self.current), ("best", self.best)) if trial == marked]
+            rows.append((str(trial.threshold), *errors, *scores, ", ".join(marks)))
+        yield from ("", "Refusal thresholds", *columns(rows), "")
+        if self.best == self.current:
+            yield f"The current threshold has the best F1, {self.best.f1:.3f}: {self.setting}"
+        else:
+            yield f"For the best F1, {self.best.f1:.3f} against {self.current.f1:.3f} now, set {self.setting}"
+
+
 def sweep_thresholds(samples: Sequence[Sample], current: float) -> Sweep:
     """Try every threshold that changes a decision. Among equals, the current one wins, and then the widest gap."""
     gaps = pairwise(sorted({0.0, 1.0, *(sample.relevance for sample in samples if sample.answered)}))
@@ -26,7 +60,7 @@ def sweep_thresholds(samples: Sequence[Sample], current: float) -> Sweep:
     thresholds = dict.fromkeys([current, *(_between(*gap) for gap in widest_first), 0.0])
     trials = [_trial(samples, threshold) for threshold in thresholds]
     best = max(trials, key=lambda trial: trial.f1)
-    shown = {*_thinned(_trade_offs(trials)), trials[0], best}
+    shown = {*_trade_offs(trials), trials[0], best}
     return Sweep(
         trials=tuple(sorted(shown, key=lambda trial: trial.threshold)),
         current=trials[0],
@@ -56,13 +90,9 @@ def _trial(samples: Sequence[Sample], threshold: float) -> Trial:
 
 
 def _trade_offs(trials: Sequence[Trial]) -> list[Trial]:
-    """From lenient to strict, the trials that no other beats on both kinds of error."""
+    """From lenient to strict, an even spread of the trials that no other beats on both kinds of error."""
     kept: list[Trial] = []
     for trial in sorted(trials, key=lambda trial: (trial.wrongly_refused, trial.wrongly_answered)):
         if not kept or trial.wrongly_answered < kept[-1].wrongly_answered:
             kept.append(trial)
-    return kept
-
-
-def _thinned(trials: Sequence[Trial]) -> list[Trial]:
-    return [trials[step * (len(trials) - 1) // (_MOST_SHOWN - 1)] for step in range(_MOST_SHOWN)]
+    return [kept[step * (len(kept) - 1) // (_MOST_SHOWN - 1)] for step in range(_MOST_SHOWN)]
