@@ -9,7 +9,6 @@ from pathlib import Path
 from askbook.errors import SettingsError, SourceError
 from askbook.models.config import CONFIG_FILE, BookConfig, ConfigFile, LoadedConfig
 from askbook.publishing.config_file import parse_config
-from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.selection import excluded
 from askbook.settings import Settings, variable_name
@@ -106,6 +105,8 @@ def _misplaced(files: Files, settings: Settings) -> tuple[str, ...]:
 
 
 def _decoded(name: str, data: bytes) -> ConfigFile:
+    from askbook.reading.sources.decoding import decode_text  # Slow to import, and an unchanged book needs none.
+
     _require_small(name, len(data))
     try:
         return ConfigFile(name=name, text=decode_text(data))
