@@ -28,11 +28,16 @@ _EXAM_TITLE = re.compile(r"\b(?:final|mid ?term) exam(?:ination)?$")
 _EXAM_COVER = re.compile(
     r"(?i)\bdo not (?:open|turn)\b.{0,40}\buntil\b|\btime allowed\b|\bname\W{0,3}_{4}(?s:.*)closed.book"
 )
-_PERSON = r"[A-ZÀ-ÞА-Я][^\W\d_]{1,20}(?:[-'’][^\W\d_]{1,20})?(?:,? [A-ZÀ-ÞА-Я][^\W\d_]{0,20}\.?){1,2}"
+# Two or three capitalised words, the same in Arabic or Devanagari, which have no capitals, or a Chinese name.
+_PERSON = (
+    r"[A-ZÀ-ÞА-Я][^\W\d_]{1,20}(?:[-'’][^\W\d_]{1,20})?(?:,? [A-ZÀ-ÞА-Я][^\W\d_]{0,20}\.?){1,2}"
+    r"|(?:[ء-ۓ\u0900-\u0963]{2,20} ){1,2}[ء-ۓ\u0900-\u0963]{2,20}|[\u4e00-\u9fff]{2,4}"
+)
 _EMAIL_OR_ID = r"[\w.+-]{1,40}@[\w.-]{1,60}|[A-Za-z]{0,3}\d{6,10}\b"
 _MARK = r"\d{1,3}(?:[./]\d+)?%?(?![\w-])|[A-F][+-]?(?!\w)"
+_GAP = r"[ \t|,:;(<–—：，、،-]{1,9}"
 # A person with their marks, address or ID: "Ada Obi | 91 | B+", "Ada Obi scored 91".
-_RECORD = re.compile(rf"\b({_PERSON})(?: (?:scored|got))?(?:[ \t|,:;(<–—-]{{1,9}}(?:{_EMAIL_OR_ID}|{_MARK})){{1,40}}")
+_RECORD = re.compile(rf"\b({_PERSON})(?: (?:scored|got))?(?:{_GAP}(?:{_EMAIL_OR_ID}|{_MARK})){{1,40}}")
 _LIQUID = re.compile(r"\d ?(?:[mµ]?L|ml|m?M|m?mol)\b")
 _QUESTION = re.compile(
     r"\w \w+\?|^\W*(?:(?:problem|question|q) ?\d|\d+[.)] )|\d (?:points|pts|marks)[)\]]", re.I | re.M
