@@ -5,9 +5,17 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import urlsplit
 
-from askbook.reading import routes
 from askbook.reading.plan import MenuItem, ParsedPage, Plan
-from askbook.reading.routes import Locator, is_index, key_of, natural_key, without_number_prefix
+from askbook.reading.routes import (
+    Locator,
+    file_of,
+    is_external,
+    is_index,
+    key_of,
+    natural_key,
+    target_of,
+    without_number_prefix,
+)
 
 _OPENING = re.compile(r"intro(duction)?|preface|foreword|welcome|overview", re.IGNORECASE)
 _CLOSING = re.compile(r"appendi(x|ces).*|glossary|bibliography|references|colophon", re.IGNORECASE)
@@ -78,9 +86,7 @@ def _folder_ranks(plan: Plan) -> list[tuple[str, float]]:
 
 def _name_key(path: str, page: ParsedPage | None, plan: Plan) -> list[tuple[object, ...]]:
     """At each level: the folder's own page, then by position or number prefix, then by name."""
-    if page and page.format == "epub":
-        path = routes.file_of(path)
-    names = path.split("/")
+    names = file_of(path).split("/")
     key: list[tuple[object, ...]] = []
     for depth, name in enumerate(names, 1):
         is_file = depth == len(names)
@@ -101,27 +107,15 @@ def _name_key(path: str, page: ParsedPage | None, plan: Plan) -> list[tuple[obje
 
 def links_between(pages: Sequence[ParsedPage], base_url: str | None) -> dict[str, list[str]]:
     """For each page, the paths of the other pages that its text links to, in the order of first mention."""
-    by_file = {key_of(page.path): page.path for page in reversed(pages)}
-    by_route = {key_of(page.route): page.path for page in reversed(pages)}
+    locator = Locator((key_of(getattr(page, name)), page.path) for name in ("path", "route") for page in pages)
 
     def find(href: str, page: ParsedPage) -> str | None:
-        path = routes.path_of_url(href)
-        if routes.is_external(href) and not _same_host(href, page.url or base_url or ""):
+        if is_external(href) and not _same_host(href, page.url or base_url or ""):
             return None
-        if not path.startswith("/"):
-            return by_file.get(_beside(page.path, path)) or by_route.get(_beside(page.route, path))
-        # The site's base path is known only if a base URL was given.
-        parts = key_of(path).split("/")
-        endings = ("/".join(parts[start:]) for start in range(min(len(parts), 3)))
-        return next(filter(None, (by_route.get(ending) or by_file.get(ending) for ending in endings)), None)
+        return locator.find(target_of(href, page.path)) or locator.find(target_of(href, page.route))
 
     found = {page.path: dict.fromkeys(find(href, page) for href in page.links) for page in pages}
     return {path: [target for target in targets if target and target != path] for path, targets in found.items()}
-
-
-def _beside(page: str, path: str) -> str:
-    joined = posixpath.normpath(posixpath.join(posixpath.dirname(page), path))
-    return "" if joined == "." else key_of(joined)
 
 
 def _same_host(href: str, site: str) -> bool:
