@@ -6,7 +6,7 @@ import pytest
 from askbook.errors import PublishRefused
 from askbook.models.book import Block, Page
 from askbook.publishing.chunking.chunker import chunk_book
-from askbook.publishing.losses import BookText, Changes, compare
+from askbook.publishing.losses import Changes, Comparison
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
 from askbook.reading.book import read_book
@@ -25,11 +25,11 @@ def text_of(ports, texts, anchored=False):
     blocks = {key: Block(kind="paragraph", text=text, anchor=key if anchored else None) for key, text in texts.items()}
     files = {"a.pdf": list(blocks.values())} if anchored else {path: [block] for path, block in blocks.items()}
     book = [Page(path=path, url=f"/{path}", title=path, blocks=own) for path, own in files.items()]
-    return BookText(chunk_book(book, ports.settings, ports.embedder_spec))
+    return chunk_book(book, ports.settings, ports.embedder_spec)
 
 
 def require_safe(comparison, is_crawl=False):
-    if reasons := comparison.losses((), is_crawl):
+    if reasons := list(comparison.losses((), is_crawl)):
         raise PublishRefused("\n".join(reasons))
 
 
@@ -100,33 +100,33 @@ def test_edits_are_followed_into_a_chapter_with_another_name_and_title(ports):
     kept, edited = "The arm has six joints.", "Each joint of the arm is turned by a {} motor that sits in its base."
     live = text_of(ports, {"arms.md": f"{kept} {edited.format('small')}"})
     new = text_of(ports, {"limbs.md": f"{kept} {edited.format('large')}"})
-    assert compare(live, new).changes == Changes(changed=1, before=2)
+    assert Comparison(live, new).changes == Changes(changed=1, before=2)
 
 
 def test_words_from_all_over_another_pdf_do_not_pass_for_an_edit(ports):
     live = text_of(ports, {"page=1": "The arm of the robot is in the hall."}, anchored=True)
     others = ["The arm broke.", "One of the legs fell.", "A robot is here.", "Wait in the hall."]
     new = text_of(ports, {f"page={number}": text for number, text in enumerate(others, 1)}, anchored=True)
-    assert compare(live, new).changes.removed == 1
+    assert Comparison(live, new).changes.removed == 1
 
 
 def test_text_with_no_spaces_is_compared_too(ports):
     live = text_of(ports, {"a": "关节的电流上限是五安。齿轮比是一百比一。"})
     new = text_of(ports, {"a": "关节的电流上限是三安。网站正在维护。"})
 
-    assert compare(live, new).changes == Changes(added=1, changed=1, removed=1, before=2)
+    assert Comparison(live, new).changes == Changes(added=1, changed=1, removed=1, before=2)
 
 
 def test_each_page_of_a_pdf_counts_as_a_page(ports):
     live, new = (text_of(ports, {f"page={n}": prose(n) for n in range(1, last + 1)}, True) for last in (10, 6))
 
     with pytest.raises(PublishRefused, match=r"a\.pdf#page=7"):
-        require_safe(compare(live, new))
+        require_safe(Comparison(live, new))
 
 
 def test_one_crawled_page_that_becomes_a_notice_is_refused_in_any_language(ports):
     texts = {f"p{n}": prose(n) for n in range(10)}
-    comparison = compare(text_of(ports, texts), text_of(ports, texts | {"p3": "Seite nicht gefunden."}))
+    comparison = Comparison(text_of(ports, texts), text_of(ports, texts | {"p3": "Seite nicht gefunden."}))
 
     require_safe(comparison)
     with pytest.raises(PublishRefused, match=r"(?s)error page.*p3"):
@@ -152,9 +152,9 @@ def test_a_live_page_that_its_site_answers_with_something_else_stops_the_crawl(p
 def test_a_real_book_may_go_from_its_sources_to_its_site_but_not_become_another(ports, shared):
     def text(name):
         book = read_book(open_files(shared / "books" / name, ports.settings), ports.settings)
-        return BookText(chunk_book(book.pages, ports.settings, ports.embedder_spec))
+        return chunk_book(book.pages, ports.settings, ports.embedder_spec)
 
     sources = text("numerics-docusaurus-katex/docs")
-    require_safe(compare(sources, text("numerics-docusaurus-katex/site")))
+    require_safe(Comparison(sources, text("numerics-docusaurus-katex/site")))
     with pytest.raises(PublishRefused, match="100% of the live text"):
-        require_safe(compare(sources, text("thermo-notebooks/notebooks")))
+        require_safe(Comparison(sources, text("thermo-notebooks/notebooks")))

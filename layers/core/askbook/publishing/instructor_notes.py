@@ -20,7 +20,7 @@ from askbook.editions.instructor_notes import (
 from askbook.editions.pointer import live_edition
 from askbook.errors import EditionError, SourceError
 from askbook.languages import ANALYSIS
-from askbook.models.book import Block, Page
+from askbook.models.book import Block, Chunk, Page
 from askbook.models.editions import chunks_key, config_key, edition_prefix, omissions_key, outline_key
 from askbook.models.outline import Outline, OutlinePage, build_outline
 from askbook.ports import Ports
@@ -31,27 +31,24 @@ from askbook.reading.formats.markdown.render import blocks_of_markdown
 from askbook.settings.reading import ReadingSettings
 
 
-def add_notes(ports: Ports, run: Run) -> Run:
-    """Extend the run's stored chunks and outline. The notes are also stored whole, for the readers who asked."""
-    blobs, notebook = ports.blobs, Notebook(notes=read_notebook(ports.state).notes)
-    if not notebook.notes:
-        return run
-    entry = OutlinePage(path=NOTES_PATH, url=notes_url(book_of(ports)), title=NOTES_TITLE)
-    blocks = tuple(_blocks(notebook.notes, ports.settings))
-    page = Page(path=entry.path, url=entry.url, title=entry.title, blocks=blocks)
-    chunks = chunk_book([page], ports.settings, ports.chunking_spec, run.language)
-    added = [chunk.model_copy(update={"position": run.chunks + chunk.position}) for chunk in chunks]
-    pages = (*stored.load(blobs, outline_key(run.id), Outline).pages, *build_outline(added, [entry]).pages)
-    stored.save(blobs, chunks_key(run.id), [*stored.chunks_of(blobs, run.id), *added])
-    stored.save(blobs, outline_key(run.id), [Outline(pages=pages)])
-    stored.save(blobs, notes_key(run.id), [notebook])
-    title = Block(kind="heading", text=page.title, level=1)
-    stored.save(blobs, notes_page_key(run.id), [StoredPage(path=page.path, blocks=(title, *blocks))])
-    digest = hashlib.sha256(f"{run.digest} {notebook.model_dump_json()}".encode()).hexdigest()
-    return run.but(pages=len(pages), chunks=run.chunks + len(added), digest=digest)
+def save_with_notes(ports: Ports, run: Run, chunks: Sequence[Chunk], pages: Sequence[OutlinePage]) -> Run:
+    """Store the run's chunks and outline. The notes are also stored whole, for the readers who asked."""
+    if notes := read_notebook(ports.state).notes:
+        entry = OutlinePage(path=NOTES_PATH, url=notes_url(book_of(ports)), title=NOTES_TITLE)
+        page = Page(path=entry.path, url=entry.url, title=entry.title, blocks=tuple(_blocks(notes, ports.settings)))
+        title = Block(kind="heading", text=page.title, level=1)
+        stored.save(ports.blobs, notes_page_key(run.id), [StoredPage(path=page.path, blocks=(title, *page.blocks))])
+        own = chunk_book([page], ports.settings, ports.chunking_spec, run.language)
+        added = [chunk.model_copy(update={"position": len(chunks) + chunk.position}) for chunk in own]
+        chunks, pages = [*chunks, *added], [*pages, *build_outline(added, [entry]).pages]
+        stored.save(ports.blobs, notes_key(run.id), [notebook := Notebook(notes=notes)])
+        run = run.but(digest=hashlib.sha256(f"{run.digest} {notebook.model_dump_json()}".encode()).hexdigest())
+    stored.save(ports.blobs, chunks_key(run.id), chunks)
+    stored.save(ports.blobs, outline_key(run.id), [Outline(pages=tuple(pages))])
+    return run.but(pages=len(pages), chunks=len(chunks))
 
 
-def copy_without_notes(ports: Ports, run: Run) -> Run:
+def copy_with_notes(ports: Ports, run: Run) -> Run:
     """Make the run's edition from the live one, whose source may be out of reach or have changed since."""
     blobs, live = ports.blobs, live_edition(ports.state)
     if live is None:
@@ -65,13 +62,11 @@ def copy_without_notes(ports: Ports, run: Run) -> Run:
         list(threads.map(copy, keys))
     chunks = [chunk for chunk in stored.chunks_of(blobs, live.id) if chunk.path != NOTES_PATH]
     pages = tuple(page for page in load_outline(blobs, live).pages if page.path != NOTES_PATH)
-    stored.save(blobs, chunks_key(run.id), chunks)
-    stored.save(blobs, outline_key(run.id), [Outline(pages=pages)])
     # An edition of an earlier format has no such files to copy.
     stored.save(blobs, config_key(run.id), [load_config(blobs, live)])
     stored.save(blobs, omissions_key(run.id), [load_omissions(blobs, live)])
     same = live.model_dump(include={"title", "site", "language", "multilingual"})
-    return run.but(pages=len(pages), chunks=len(chunks), analysis=ANALYSIS, digest=live.version, **same)
+    return save_with_notes(ports, run.but(analysis=ANALYSIS, digest=live.version, **same), chunks, pages)
 
 
 def _blocks(notes: Sequence[Note], settings: ReadingSettings) -> Iterator[Block]:

@@ -2,9 +2,7 @@
 
 import hashlib
 import heapq
-import re
 import time
-import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
@@ -13,7 +11,7 @@ from askbook.errors import EditionError, SourceError
 from askbook.models.book import Block, Book, Rules, Skipped
 from askbook.models.editions import Edition, Omissions, Pointer
 from askbook.ports import Blobs
-from askbook.publishing.losses import sentences_of
+from askbook.publishing.losses import phrases_of, sentences_of
 from askbook.reading.sources.files import Files, MemoryFiles
 from askbook.reading.sources.kinds import MIB, format_of, is_picture, suffix_of
 from askbook.reading.sources.selection import excluded, left_out
@@ -52,18 +50,12 @@ class RecordingFiles:
 
     def sample(self, path: str, blocks: Iterable[Block]) -> None:
         """Note enough of a file that has been read to know it again after an edit."""
-        phrases = phrases_of(sentence for block in blocks for sentence in sentences_of(block.text))
+        phrases = set(phrases_of(sentence for block in blocks for sentence in sentences_of(block.text)))
         self.record.samples[self.record.read[path]] = tuple(heapq.nsmallest(_SAMPLED_PHRASES, phrases))
 
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
-
-
-def phrases_of(sentences: Iterable[str]) -> set[int]:
-    """A hash of each run of three words."""
-    split = (re.findall(r"\w+", sentence.lower()) for sentence in sentences)
-    return {zlib.crc32(" ".join(words[at : at + 3]).encode()) for words in split for at in range(len(words) - 2)}
 
 
 def hidden_files(

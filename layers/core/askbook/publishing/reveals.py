@@ -23,16 +23,16 @@ from askbook.models.config import BookConfig
 from askbook.models.editions import Edition, Omissions, Pointer
 from askbook.models.outline import Outline, OutlinePage
 from askbook.ports import Blobs
-from askbook.publishing.losses import sentences_of
-from askbook.publishing.omissions import SELECTORS, earlier_omissions, handed_on, phrases_of, rolled_back
-from askbook.reading.routes import file_of
+from askbook.publishing.losses import phrases_of, sentences_of
+from askbook.publishing.omissions import SELECTORS, earlier_omissions, handed_on, rolled_back
+from askbook.reading.routes import file_of, is_index
 from askbook.reading.sources.selection import excluded, left_out
 from askbook.reading.summary import listed
 
 # Pages share stock sentences. Hidden ones count when they are most of a page's new text, or this many characters of it.
 _REVEALING_CHARACTERS = 300
 _HIDING_KEYS = {"include", "exclude", "hints_only", "release", "speaker_notes", *SELECTORS}
-_COMMON_NAMES = ("index.", "readme.", "_index.")
+_UNQUOTABLE = "\0"  # No page has this path.
 
 _DATED = "Text is held back until a release date, by a [[release]] rule in askbook.toml."
 _HINTS = "Exercises and solutions are hidden by `hints_only` in askbook.toml."
@@ -63,18 +63,17 @@ class Exposure:
         return {page.path: page for page in self.outline.pages}
 
     @cached_property
-    def divided(self) -> tuple[dict[str, set[str]], set[str]]:
-        """The sentences that each page shows once it is open, and those that `hints_only` hides."""
-        shown: dict[str, set[str]] = {path: set() for path in self.pages}
-        hidden: set[str] = set()
+    def sentences(self) -> dict[str, set[str]]:
+        """What each page shows once it is open. Those that `hints_only` hides are under `_UNQUOTABLE`."""
+        found: defaultdict[str, set[str]] = defaultdict(set)
         visibility = Visibility.of(self.outline, self.chunks, self.analyzer)
         for page, quotable, rest in visibility.divide(self.chunks(), WHEN_ALL_IS_OPEN):
-            shown[page.path].update(sentences_of(quotable))
-            hidden.update(sentences_of(rest))
-        return shown, hidden
+            found[page.path].update(sentences_of(quotable))
+            found[_UNQUOTABLE].update(sentences_of(rest))
+        return found
 
     def shown(self, now: datetime) -> set[str]:
-        return set().union(*(own for path, own in self.divided[0].items() if is_open(self.pages[path], now)))
+        return set().union(*(self.sentences[page.path] for page in self.outline.pages if is_open(page, now)))
 
     def hidden_sentences(self, now: datetime) -> dict[str, datetime | None]:
         """By fingerprint, the date until which each is hidden, or None if no date opens it."""
@@ -82,9 +81,9 @@ class Exposure:
         closed = [page for page in self.outline.pages if not is_open(page, now)]
         if not (hidden or closed or any(page.hints_only for page in self.outline.pages)):
             return {}
-        hidden |= dict.fromkeys(map(_fingerprint, self.divided[1]))
+        hidden |= dict.fromkeys(map(_fingerprint, self.sentences[_UNQUOTABLE]))
         for page in sorted(closed, key=lambda page: page.opens_at or now, reverse=True):
-            hidden |= dict.fromkeys(map(_fingerprint, self.divided[0][page.path]), page.opens_at)
+            hidden |= dict.fromkeys(map(_fingerprint, self.sentences[page.path]), page.opens_at)
         shown = set(map(_fingerprint, self.shown(now)))
         return {mark: until for mark, until in hidden.items() if mark not in shown}
 
@@ -96,8 +95,7 @@ def check_reveals(
 
     `by_rules` is what reading the source found. It is None for a rollback, which reads no source.
     """
-    if pointer.live is None:
-        return [], new.omissions
+    assert pointer.live is not None
     now, known = datetime.now(UTC), earlier_omissions(blobs, pointer)
     sentences: dict[str, datetime | None] = {}
     if edition := rolled_back(pointer):
@@ -105,18 +103,15 @@ def check_reveals(
             sentences = Exposure.of(blobs, edition).hidden_sentences(now)
     try:
         live = Exposure.of(blobs, pointer.live)
-        sentences |= live.hidden_sentences(now)
-        known = known.model_copy(update={"sentences": sentences})
+        known = known.model_copy(update={"sentences": sentences | live.hidden_sentences(now)})
         found = [*_by_text(live, new, known, now, by_rules is None), *_by_file(live, new, known, by_rules)]
-        found += [(_PICTURES, path) for path in _hidden_pictures(new.omissions, known)]
+        paths: defaultdict[str, list[str]] = defaultdict(list)
+        for why, path in dict.fromkeys([*found, *_by_picture(new.omissions, known)]):
+            paths[why].append(path)
+        reasons = [f"{why} This would reveal:{listed(own)}" for why, own in paths.items()]
     except EditionError:
-        return list(_if_rules_differ(blobs, pointer.live, new.config)), handed_on(known, new.omissions, new.pages)
-    paths = defaultdict(list)
-    for why, path in dict.fromkeys(found):
-        paths[why].append(path)
-    return [f"{why} This would reveal:{listed(own)}" for why, own in paths.items()], handed_on(
-        known, new.omissions, new.pages
-    )
+        reasons = list(_if_rules_differ(blobs, pointer.live, new.config))
+    return reasons, handed_on(known, new.omissions, new.pages)
 
 
 def _by_text(
@@ -134,7 +129,7 @@ def _by_text(
             yield _HINTS, page.path
         if before and before.opens_at and opens_early(page, before.opens_at):
             yield _DATED, page.path
-        fresh = new.divided[0][page.path] - shown if known.sentences else set()
+        fresh = new.sentences[page.path] - shown if known.sentences else set()
         sizes = {_HINTS: 0, _DATED: 0}
         for sentence in fresh:
             until = known.sentences.get(_fingerprint(sentence), now)
@@ -163,7 +158,7 @@ def _by_file(
     edited = _edited_copies(live, new, known)
     for path in new.pages:
         file = file_of(path)
-        is_moved = basename(path) in moved and not basename(path).lower().startswith(_COMMON_NAMES)
+        is_moved = basename(path) in moved and not is_index(path)
         is_known = path in known.files or file in known.files or new.omissions.read.get(file) in digests or is_moved
         if (is_known or path in edited) and path not in live.pages and path not in named:
             suspects.append((_LEFT_OUT, path))
@@ -172,7 +167,7 @@ def _by_file(
         if new.omissions.reads_notes and known.with_notes and (path in known.with_notes or path not in live.pages):
             suspects.append((_NOTES, path))
     shown = live.shown(WHEN_ALL_IS_OPEN) if suspects else set()
-    return ((why, path) for why, path in suspects if not new.divided[0].get(path, set()) <= shown)
+    return ((why, path) for why, path in suspects if not new.sentences[path] <= shown)
 
 
 def _edited_copies(live: Exposure, new: Exposure, known: Omissions) -> set[str]:
@@ -181,18 +176,18 @@ def _edited_copies(live: Exposure, new: Exposure, known: Omissions) -> set[str]:
     added = new.pages.keys() - live.pages.keys()
     if not (added and any(gone)):
         return set()
-    shown = phrases_of(live.shown(WHEN_ALL_IS_OPEN))
+    shown = set(phrases_of(live.shown(WHEN_ALL_IS_OPEN)))
     unseen = [set(sample) - shown for sample in gone]
-    phrases = ((path, phrases_of(new.divided[0][path])) for path in added)
+    phrases = ((path, set(phrases_of(new.sentences[path]))) for path in added)
     return {path for path, own in phrases if any(2 * len(sample & own) > len(sample) for sample in unseen)}
 
 
-def _hidden_pictures(new: Omissions, known: Omissions) -> Iterator[str]:
+def _by_picture(new: Omissions, known: Omissions) -> Iterator[tuple[str, str]]:
     """The new edition's pictures that were hidden, unless the live edition shows a copy."""
     hidden, shown = set(known.files.values()), set(known.pictures.values())
     for path, digest in new.pictures.items():
         if digest not in shown and (digest in hidden or path in known.files or excluded(path, known.rules)):
-            yield path
+            yield _PICTURES, path
 
 
 def _by_comparing_rules(live: Exposure, new: Exposure) -> Iterator[Revealed]:

@@ -19,14 +19,14 @@ from askbook.languages import ANALYSIS, analyzer_for
 from askbook.languages.detection import book_language
 from askbook.models.book import Book, Chunk
 from askbook.models.config import BookConfig, LoadedConfig
-from askbook.models.editions import Omissions, chunks_key, config_key, edition_prefix, omissions_key, outline_key
+from askbook.models.editions import Omissions, config_key, edition_prefix, omissions_key
 from askbook.models.figures import figure_key
 from askbook.models.outline import Outline, build_outline
 from askbook.ports import Blobs, Ports
 from askbook.publishing.chunking.chunker import chunk_book
 from askbook.publishing.history import Notes, Reading, reading_key, write_notes
-from askbook.publishing.instructor_notes import add_notes, copy_without_notes
-from askbook.publishing.losses import BookText, compare
+from askbook.publishing.instructor_notes import copy_with_notes, save_with_notes
+from askbook.publishing.losses import Comparison
 from askbook.publishing.omissions import omissions_of
 from askbook.publishing.page_rules import apply_page_rules, unmatched_rules
 from askbook.publishing.reveals import Exposure, check_reveals
@@ -58,7 +58,7 @@ def chunk(job: Job, run: Run) -> Run:
     with at_stage(job, run, "chunk"):
         job.tell(Progress("chunk"))
         if run.request.notes_only:
-            return add_notes(ports, copy_without_notes(ports, run))
+            return copy_with_notes(ports, run)
         plan, loaded = stored.load(blobs, run.key("plan"), Plan), stored.load(blobs, run.key("config"), LoadedConfig)
         settings = ports.settings.with_config(loaded.config)
         batches = (stored.load(blobs, run.key(f"batches/{number}"), Batch) for number in range(run.batches))
@@ -77,16 +77,14 @@ def chunk(job: Job, run: Run) -> Run:
             stored.save(blobs, reading_key(run.id), [Reading(**dict(notes), source_version=run.source_version)])
         run = run.but(
             digest=_save_edition(ports, run, draft),
-            pages=len(draft.outline.pages),
-            chunks=len(draft.chunks),
             title=draft.config.title or _title(plan, draft.outline),
             site=_site([page.url for page in draft.outline.pages], plan.base_url),
             language=draft.language,
             analysis=ANALYSIS,
             multilingual=draft.multilingual,
         )
-        job.tell(Progress("chunk", run.chunks, run.chunks))
-        return add_notes(ports, run)
+        job.tell(Progress("chunk", len(draft.chunks), len(draft.chunks)))
+        return save_with_notes(ports, run, draft.chunks, draft.outline.pages)
 
 
 def draft_edition(book: Book, plan: Plan, loaded: LoadedConfig, ports: Ports) -> EditionDraft:
@@ -130,11 +128,11 @@ def _compare_with_live(ports: Ports, run: Run, draft: EditionDraft, notes: Notes
     reveals, omissions = check_reveals(blobs, pointer, new, draft.book.revealed)
     # A live page that now looks private is listed as held back, and is no loss to refuse the publish for.
     held_back = {file.path for file in draft.book.skipped if file.held_back}
-    not_lost, text = {*held_back, NOTES_PATH}, BookText(())
+    not_lost, text = {*held_back, NOTES_PATH}, []
     with suppress(EditionError):  # Publishing again is the remedy for a damaged edition.
-        text = BookText(chunk for chunk in stored.chunks_of(blobs, pointer.live.id) if chunk.path not in not_lost)
-    comparison = compare(text, BookText(draft.chunks))
-    losses = comparison.losses(draft.book.skipped, is_url(request.source))
+        text = [chunk for chunk in stored.chunks_of(blobs, pointer.live.id) if chunk.path not in not_lost]
+    comparison = Comparison(text, draft.chunks)
+    losses = list(comparison.losses(draft.book.skipped, is_url(request.source)))
     reasons = {"--reveal": [] if request.reveal else reveals, "--force": [] if request.force else losses}
     if flags := " and ".join(flag for flag, found in reasons.items() if found):
         lines = [*reasons["--reveal"], *reasons["--force"], comparison.changes.summary()]
@@ -144,22 +142,21 @@ def _compare_with_live(ports: Ports, run: Run, draft: EditionDraft, notes: Notes
     warnings = [*notes.warnings, *(reason.replace("would reveal:", "publish reveals:") for reason in reveals)]
     if comparison.removed_pages:
         warnings.append(f"Pages of the live edition that this one lacks:{listed(comparison.removed_pages)}")
-    if not (text.paths or held_back):
+    if not (text or held_back):
         warnings.append("The live edition's files are damaged, so this one could not be fully compared with it.")
-    changes = comparison.changes if text.paths else None
+    changes = comparison.changes if text else None
     write_notes(ports, run, notes.model_copy(update={"warnings": tuple(warnings), "changes": changes}))
     return omissions.model_copy(update={"rules": own.rules}) if request.reveal else omissions
 
 
 def _save_edition(ports: Ports, run: Run, draft: EditionDraft) -> str:
-    """Store the edition's files, and return a digest that covers links, labels and settings as well as the text."""
+    """Store the edition's settings, pages and pictures, and return a digest of them, its outline and its chunks."""
     pages = list(_pages(ports.blobs, run, draft))
-    files = {config_key: [draft.config], outline_key: [draft.outline], chunks_key: draft.chunks, pages_key: pages}
+    stored.save(ports.blobs, config_key(run.id), [draft.config])
+    stored.save(ports.blobs, pages_key(run.id), pages)
     digest = hashlib.sha256(f"{draft.language} {draft.multilingual} {ANALYSIS}".encode())
-    for key_of, values in files.items():
-        stored.save(ports.blobs, key_of(run.id), values)
-        for value in values:
-            digest.update(value.model_dump_json().encode())
+    for value in (draft.config, draft.outline, *draft.chunks, *pages):
+        digest.update(value.model_dump_json().encode())
     live = live_edition(ports.state)
 
     def copy_picture(name: str) -> None:
