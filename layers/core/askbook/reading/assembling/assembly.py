@@ -6,8 +6,7 @@ from functools import partial
 from typing import get_args
 
 from askbook.models.book import Book, Page, Rule, Skipped
-from askbook.reading.assembling.boilerplate import without_boilerplate
-from askbook.reading.assembling.copies import downloads, noindex_stubs, repeats
+from askbook.reading.assembling.copies import downloads, noindex_stubs, repeats, without_boilerplate
 from askbook.reading.assembling.holding_back import held_back
 from askbook.reading.assembling.numbering import numbered
 from askbook.reading.assembling.order import in_reading_order, links_between, locator_for, merged_menu

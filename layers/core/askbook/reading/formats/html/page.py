@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from askbook.models.book import Block
-from askbook.reading.assembling.boilerplate import is_label_like
+from askbook.reading.assembling.copies import is_label_like
 from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.html.blocks import blocks_of
 from askbook.reading.formats.html.clutter import remove_opted_out, settle_speaker_notes
