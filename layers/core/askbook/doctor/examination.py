@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from typing import Any, Literal
 
 from askbook.doctor import checks
@@ -50,7 +49,7 @@ class Examination:
         self._stack_name = stack_name
         self._publish = f"`askbook publish FOLDER --stack {stack_name}`" if stack_name else "`askbook ingest SOURCE`"
         self._failed: set[str] = set()
-        self._dimensions_of = cache(_dimensions_of)
+        self._dimensions: dict[str, int] = {}
         self._page_url: str | None = None
 
     def findings(self) -> Iterator[Finding]:
@@ -156,13 +155,15 @@ class Examination:
             raise CheckWarning(f"{started}, and never finished. Run {self._publish}, which reuses what it embedded.")
         return f"{started}: {report.status}."
 
+    def _dimensions_of(self, embedder: Embedder) -> int:
+        """One call for each model, however many books use it."""
+        if embedder.name not in self._dimensions:
+            self._dimensions[embedder.name] = len(embedder.embed(["book"], "search_query", checks.TIMEOUT).vectors[0])
+        return self._dimensions[embedder.name]
+
     def _needs(self, part: str) -> None:
         if part in self._failed:
             raise NotChecked(f"Not checked, because the {part} failed.")
-
-
-def _dimensions_of(embedder: Embedder) -> int:
-    return len(embedder.embed(["book"], "search_query", checks.TIMEOUT).vectors[0])
 
 
 def _api(stack_name: str) -> str:

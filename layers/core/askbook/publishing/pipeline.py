@@ -117,7 +117,7 @@ def _live_if_made_from(ports: Ports, source_version: str) -> Edition | None:
     live = live_edition(ports.state)
     with suppress(EditionError):
         if live and reading_of(ports.blobs, live).source_version == source_version:
-            embedder = ports.for_language(live.language, live.multilingual).embedder_name
+            embedder = ports.for_language(live.language, live.multilingual).embedder_spec.name
             return live if embedder == live.embedder and is_intact(ports, live) else None
     return None
 

@@ -48,10 +48,10 @@ def rollback(job: Job, reveal: bool = False) -> Pointer:
     if before is None or before.live is None or before.previous is None:
         raise EditionError("There is no previous edition to go back to. Publish the text that you want instead.")
     wanted, intact = before.previous, True
-    if wanted.embedder != before.live.embedder and wanted.embedder != ports.for_edition(wanted).embedder_name:
+    if wanted.embedder != before.live.embedder and wanted.embedder != ports.for_edition(wanted).embedder_spec.name:
         raise EditionError(
             f"The previous edition was embedded with {wanted.embedder}, but the settings choose "
-            f"{ports.embedder_name}, so it could not answer. Change the settings back, then roll back."
+            f"{ports.embedder_spec.name}, so it could not answer. Change the settings back, then roll back."
         )
     with suppress(ServiceError):  # An author must be able to take bad text down even while the index is unreachable.
         intact = is_intact(ports, wanted)

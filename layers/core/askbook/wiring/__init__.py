@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any, TypeVar, Unpack, cast
@@ -60,12 +61,8 @@ class Wiring:
 
     @property
     def embedder_spec(self) -> EmbedderSpec:
-        return self._choose_embedder(self.settings, self.keys)
-
-    @property
-    def embedder_name(self) -> str:
-        """Without importing its SDK or loading it."""
-        return (self._overrides.get("embedder") or self.embedder_spec).name
+        spec = self._choose_embedder(self.settings, self.keys)
+        return replace(spec, name=(self._overrides.get("embedder") or spec).name)
 
     @property
     def chunking_spec(self) -> EmbedderSpec:

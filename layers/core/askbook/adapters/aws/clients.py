@@ -54,19 +54,14 @@ def _session() -> Session:
     return Session()
 
 
-def error_code(error: exceptions.ClientError) -> str:
-    return str(error.response.get("Error", {}).get("Code", ""))
-
-
 @contextmanager
 def aws_errors(resource: str) -> Iterator[None]:
     try:
         yield
     except exceptions.ClientError as error:
-        code = error_code(error)
-        if error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0) >= 500 or code.startswith(
-            _TRANSIENT_CODES
-        ):
+        code = error.response.get("Error", {}).get("Code") or ""
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+        if status >= 500 or code.startswith(_TRANSIENT_CODES):
             hint = _CONCURRENCY_HINT if code.startswith("TooManyRequests") else ""
             raise Unavailable(f"AWS cannot serve {resource} just now ({code}). Try again.{hint}") from error
         raise Rejected(

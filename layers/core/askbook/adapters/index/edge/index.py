@@ -35,12 +35,10 @@ class EdgeIndex:
         store.create(self._blobs, collection, dimensions)
 
     def upsert(self, collection: str, points: Sequence[Point]) -> None:
-        from askbook.adapters.index.edge import batches  # Answering needs no NumPy.
-
         files = StoredCollection(self._blobs, collection)
         for point in points:
             require_size(point.dense, files.header.dimensions)
-        batch = batches.pack(points)
+        batch = store.pack_batch(points)
         if files.size + len(batch) > self._room:
             raise PublishRefused(
                 f"The book's index is over {self._room // _MIB:,} MiB, the most that one process may hold. Use a "
@@ -124,9 +122,7 @@ class EdgeIndex:
             require_room(files.size * (2 if files.batch_keys else 1))
             shard = Shard(files.header.dimensions, files.parts())
             for key in files.batch_keys:
-                from askbook.adapters.index.edge import batches
-
-                shard.upsert(batches.unpack(files.read(key)))
+                shard.upsert(store.unpack_batch(files.read(key)))
         with self._lock:
             self._open[files.name] = (shard, files.size)
         return shard

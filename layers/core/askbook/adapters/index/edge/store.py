@@ -5,14 +5,20 @@ batches of points that have not been put into the archive yet.
 """
 
 import hashlib
+import io
 import re
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+
+from pydantic import TypeAdapter
 
 from askbook.editions import stored
 from askbook.errors import CollectionMissing, EditionError, Rejected
 from askbook.models.base import Stored
+from askbook.models.book import Chunk
+from askbook.models.vectors import Point, Sparse
 from askbook.ports import Blobs
 
 PREFIX = "editions/indexes/"
@@ -82,6 +88,33 @@ def create(blobs: Blobs, collection: str, dimensions: int) -> None:
     key = folder_of(collection) + HEADER
     if blobs.get(key) is None:
         stored.save(blobs, key, [Header(dimensions=dimensions)])
+
+
+def pack_batch(points: Sequence[Point]) -> bytes:
+    import numpy as np  # Answering needs no NumPy.
+
+    file = io.BytesIO()
+    np.savez(
+        file,
+        chunks=np.frombuffer(TypeAdapter(list[Chunk]).dump_json([point.chunk for point in points]), np.uint8),
+        dense=np.array([point.dense for point in points], np.float32),
+        terms=np.fromiter(chain.from_iterable(point.sparse.indices for point in points), np.uint32),
+        weights=np.fromiter(chain.from_iterable(point.sparse.values for point in points), np.float32),
+        bounds=np.cumsum([0, *(len(point.sparse.indices) for point in points)]),
+    )
+    return file.getvalue()
+
+
+def unpack_batch(data: bytes) -> list[Point]:
+    import numpy as np
+
+    with np.load(io.BytesIO(data)) as arrays:
+        chunks = TypeAdapter(list[Chunk]).validate_json(arrays["chunks"].tobytes())
+        dense, terms, weights, bounds = (arrays[name].tolist() for name in ("dense", "terms", "weights", "bounds"))
+    return [
+        Point(chunk, vector, Sparse(tuple(terms[start:end]), tuple(weights[start:end])))
+        for chunk, vector, (start, end) in zip(chunks, dense, pairwise(bounds), strict=True)
+    ]
 
 
 def move_format_1(folder: Blobs, blobs: Blobs) -> None:

@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from askbook.adapters.providers import local
-from askbook.adapters.providers.local.encoder import Encoder
+from askbook.adapters.providers.local.encoder import Encoder, Encoding
 from askbook.adapters.providers.local.files import load_tokenizer, model_file
 from askbook.errors import TextTooLong
 from askbook.models.vectors import Embedded, InputType, Reranked
@@ -27,6 +27,7 @@ class _LocalModel:
     price = Price()
     weights: str
     max_tokens: int
+    tokenizer: Any = staticmethod(load_tokenizer)
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -35,11 +36,8 @@ class _LocalModel:
     def load(self) -> tuple[Any, Encoder]:
         """Download and convert the model if need be, and get it ready."""
         with self._lock:
-            self._loaded = self._loaded or (self._load_tokenizer(), Encoder(self.weights))
+            self._loaded = self._loaded or (self.tokenizer(self.weights, self.max_tokens), Encoder(self.weights))
             return self._loaded
-
-    def _load_tokenizer(self) -> Any:
-        return load_tokenizer(self.weights, self.max_tokens)
 
 
 class LocalEmbedder(_LocalModel):
@@ -69,33 +67,24 @@ class LocalReranker(_LocalModel):
     def rerank(self, query: str, documents: Sequence[str], timeout: float = TIMEOUT) -> Reranked:
         tokenizer, encoder = self.load()
         pairs = [tokenizer.encode(query, document) for document in documents]
-        logits = encoder.logits(pairs)[:, 0].astype(float)
+        logits = encoder.logits(pairs).astype(float)
         return Reranked((1 / (1 + np.exp(-logits))).tolist(), tokens=sum(len(pair.ids) for pair in pairs))
-
-
-@dataclass(frozen=True)
-class _Tokens:
-    ids: list[int]
-    overflowing: bool
-
-    @property
-    def type_ids(self) -> list[int]:
-        return [0] * len(self.ids)
 
 
 class _Tokenizer:
     """XLM-RoBERTa's, for both models. SentencePiece loads it in far less time and memory than `tokenizers` does."""
 
-    def __init__(self, max_tokens: int) -> None:
+    def __init__(self, model: str, max_tokens: int) -> None:
         self._pieces = _sentencepiece()
         self._max_tokens = max_tokens
 
-    def encode(self, text: str, pair: str | None = None) -> _Tokens:
+    def encode(self, text: str, pair: str | None = None) -> Encoding:
         ids = self._ids(text)
         if pair is not None:
             second = self._ids(pair)
             ids = [*ids[: max(self._max_tokens // 2, self._max_tokens - 4 - len(second))], _END, _END, *second]
-        return _Tokens([_START, *ids[: self._max_tokens - 2], _END], overflowing=len(ids) > self._max_tokens - 2)
+        kept = [_START, *ids[: self._max_tokens - 2], _END]
+        return SimpleNamespace(ids=kept, type_ids=[0] * len(kept), overflowing=len(ids) > self._max_tokens - 2)
 
     def _ids(self, text: str) -> list[int]:
         # The models' ids are SentencePiece's plus one, except for the unknown token.
@@ -113,14 +102,10 @@ class MultilingualEmbedder(LocalEmbedder):
     name = weights = local.MULTILINGUAL_EMBED_MODEL
     # Twice what the chunker aims for, since it only estimates this model's tokens.
     max_tokens = 512
-
-    def _load_tokenizer(self) -> Any:
-        return _Tokenizer(self.max_tokens)
+    tokenizer = _Tokenizer
 
 
 class MultilingualReranker(LocalReranker):
     name = weights = local.MULTILINGUAL_RERANK_MODEL
     scale = Scale(-3.5, 4.0)
-
-    def _load_tokenizer(self) -> Any:
-        return _Tokenizer(self.max_tokens)
+    tokenizer = _Tokenizer
