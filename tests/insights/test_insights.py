@@ -2,10 +2,10 @@ import csv
 import io
 import json
 import uuid
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from lxml import html
 
@@ -17,16 +17,17 @@ from askbook.insights import grouping
 from askbook.insights.gather import gather_insights, open_log
 from askbook.insights.report import as_json
 from askbook.insights.tally import never_cited
-from askbook.languages.analyzer import analyzer_for
 from askbook.models.outline import Heading, Outline, OutlinePage
+from askbook.models.vectors import Embedded
 from askbook.serving.assistant import Assistant
-from askbook.serving.question_log import GROUP, LogEntry, note_server, read_log
+from askbook.serving.question_log import GROUP, LogEntry, SectionLink, note_server, read_log
 from askbook.serving.requests import AskRequest, FeedbackRequest
 from tests.evaluation.manual import BREAD, FUSE, GREASE, askbook, publish_manual, write_manual
 from tests.fakes.aws import FakeAws
 from tests.fakes.cohere import FakeCohere
 from tests.fakes.models import HashEmbedder, ScriptedGenerator
 from tests.fakes.services import use
+from tests.publishing.support import make_ports
 
 HOSTILE = [
     '<script>alert(1)</script><img src=x onerror="alert(1)">',
@@ -246,24 +247,22 @@ def test_a_question_refused_only_for_its_scope_is_no_open_gap(ports):
 
 
 def test_questions_of_one_form_about_different_things_are_different_gaps():
-    refusals, now = grouping.Refusals(), datetime.now(UTC)
     asked = {
         "calibrate a camera": (1, 0, 0),
         "calibrate a force sensor": (2, 2.3, 0),
         "calibrate my old camera": (2, 0, 2.3),
     }
-    for question in asked:
-        usual = {"edition": "1", "status": "not_found", "answer": "", "seconds": 1, "expires_at": now, "asked_at": now}
-        refusals.add(LogEntry(question=question, **usual), needs_context=False)
-    groups = refusals.by_meaning(lambda texts: np.float32([asked[text] for text in texts]), 0.6, analyzer_for("en"))
-    assert [[same.wording for same in group] for group in groups] == [list(asked)[::2], ["calibrate a force sensor"]]
+    embedder = SimpleNamespace(embed=lambda texts, *_: Embedded([asked[text] for text in texts], 0))
+    groups = grouping.Meanings(make_ports().replace(embedder=embedder)).grouped(Counter(list(asked)))
+    assert groups == [list(asked)[::2], ["calibrate a force sensor"]]
 
 
 def test_a_pdf_is_taken_by_chapter():
     listed = [("Preface", 2, 1), ("Part I", 2, 5), ("Arms", 3, 5), ("Joints", 4, 7), ("Legs", 3, 9)]
     headings = [Heading(text=text, level=level, url=f"/a.pdf#page={page}", position=0) for text, level, page in listed]
     outline = Outline(pages=[OutlinePage(path="a.pdf", url="/a.pdf", title="Robots", headings=headings)])
-    assert [chapter.title for chapter in never_cited(outline, {("a.pdf", "/a.pdf#page=8")})] == ["Preface", "Legs"]
+    cited = SectionLink(label="Joints", path="a.pdf", url="/a.pdf#page=8")
+    assert [chapter.title for chapter in never_cited(outline, [cited])] == ["Preface", "Legs"]
 
 
 def test_a_bad_answer_is_readable_with_its_earlier_question_and_links(ports, tmp_path):
@@ -273,7 +272,7 @@ def test_a_bad_answer_is_readable_with_its_earlier_question_and_links(ports, tmp
     askbook("insights", "--html", tmp_path / "r.html")
     [item] = html.fromstring((tmp_path / "r.html").read_bytes()).xpath("//ul[@id='questions']/li")
     assert item.get("data-kinds") == "weak unhelpful"
-    assert [part.text_content() for part in item.xpath(".//div/*")] == [
+    assert [part.text_content() for part in item.xpath(".//div[@dir]/*")] == [
         "Use oil() weekly.",
         "oil(a[1])",
         "PartOilHip5",
@@ -302,7 +301,7 @@ def test_a_closest_quote_is_a_gap_and_closes_none(ports, monkeypatch):
     report = report_of(ports, recheck=10)
     assert (report.totals.answered, report.most_cited, len(report.now_answered)) == (0, (), 1)
     assert f"answer: {report.now_answered[0].answer[:20]}" in askbook("insights").stdout
-    monkeypatch.setattr("askbook.insights.recheck.respond", unsure)
+    monkeypatch.setattr("askbook.insights.gaps.respond", unsure)
     assert [gap.question for gap in report_of(ports, recheck=10).unanswered] == [FUSE]
 
 

@@ -47,7 +47,7 @@ def insights_command(
         if as_json:
             sys.stdout.writelines(json_of(report, reversed(log)))
         else:
-            echo(as_text(report))
+            echo("\n".join(as_text(report)))
         files = {
             html_file: as_html(report, reversed(log), last_server(ports.state)),
             csv_file: as_csv(report, reversed(log)),

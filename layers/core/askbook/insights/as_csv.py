@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from askbook.insights.as_text import filled_dates, signs_of
-from askbook.insights.report import FilledGap, Gap, Insights, LoggedQuestion, Totals
+from askbook.insights.report import Insights, Totals, logged_questions
+from askbook.insights.rows import Row, lists_of, row_of, text_of
 from askbook.serving.question_log import LogEntry, SectionLink
 
 _COLUMNS = ("list", "date", "count", "question", "variants", "answer", "comment", "section", "path", "url")
@@ -20,56 +20,32 @@ _FORMULA = re.compile(r"""(^|;)(?=[ "]*[=+\-@＝＋－＠])""")
 def as_csv(report: Insights, entries: Iterable[LogEntry]) -> Iterator[str]:
     """A line at a time. Excel takes a CSV for UTF-8 only if it has a byte order mark."""
     line = io.StringIO()
-    writer = csv.DictWriter(line, [*_COLUMNS, *Totals.model_fields, *_LATER_COLUMNS])
+    writer = csv.DictWriter(line, [*_COLUMNS, *Totals.model_fields, *_LATER_COLUMNS], extrasaction="ignore")
     writer.writeheader()
     yield f"\ufeff{line.getvalue()}"
-    for row in chain(_rows(report), (_question(LoggedQuestion.of(entry, report)) for entry in entries)):
+    for row in _rows(report, entries):
         line.seek(0)
         line.truncate()
         writer.writerow({column: _inert(cell) for column, cell in row.items()})
         yield line.getvalue()
 
 
-def _rows(report: Insights) -> Iterator[dict[str, object]]:
-    for section in report.confusing:
-        asked = {"question": " | ".join(section.examples), "comment": signs_of(section)}
-        yield {"list": "confusing", "count": section.confused, **asked, **_place(section)}
-    for name in ("unanswered", "now_answered", "off_topic", "greetings"):
-        yield from ({"list": name, **_gap(gap)} for gap in getattr(report, name))
-    for item in report.unhelpful:
-        said = item.model_dump(include={"question", "answer", "comment", "about", "earlier"})
-        yield {"list": "unhelpful", "date": item.asked_at.date(), **said, **_place(next(iter(item.cited), None))}
-    for cited in report.most_cited:
-        yield {"list": "most_cited", "count": cited.answers, **_place(cited)}
-    for chapter in report.never_cited:
-        yield {"list": "never_cited", "count": 0, "section": chapter.title, "path": chapter.path, "url": chapter.url}
-    for day in report.days:
-        yield {"list": "days", **day.model_dump()}
+def _rows(report: Insights, entries: Iterable[LogEntry]) -> Iterator[dict[str, object]]:
+    for name, items in lists_of(report):
+        yield from ({"list": name, **_cells(row_of(item))} for item in items)
+    yield from ({"list": "days", **day.model_dump()} for day in report.days)
+    for item in logged_questions(report, entries):
+        marks = {"helpful": int(item.helpful is True), "unhelpful": int(item.helpful is False)}
+        yield {"list": "questions", "outcome": item.outcome, **marks, **_cells(row_of(item))}
 
 
-def _gap(gap: Gap) -> dict[str, object]:
-    asked = {"date": gap.last_asked.date(), "count": gap.count, "question": gap.question}
-    found = (
-        {"answer": gap.answer, "comment": filled_dates(gap), **_place(gap.answered_by)}
-        if isinstance(gap, FilledGap)
-        else _place(gap.nearest)
-    )
-    return {**asked, "variants": " | ".join(gap.variants), **found}
-
-
-def _question(item: LoggedQuestion) -> dict[str, object]:
-    return {
-        "list": "questions",
-        "date": item.asked_at.date(),
-        **item.model_dump(include={"question", "answer", "comment", "about", "earlier", "outcome"}),
-        **{"helpful": int(item.helpful is True), "unhelpful": int(item.helpful is False)},
-        **{"doubtful": " | ".join(item.doubtful), "dropped": " | ".join(item.dropped)},
-        **_place(next(iter(item.cited), item.nearest)),
-    }
-
-
-def _place(place: SectionLink | None) -> dict[str, str]:
-    return {"section": place.label, "path": place.path, "url": place.url} if place else {}
+def _cells(row: Row) -> dict[str, object]:
+    cells = {name: " | ".join(map(text_of, parts)) for name, parts in row.details.items()}
+    cells["question"] = row.heading if isinstance(row.heading, str) else cells.get("examples", "")
+    links = (part for part in chain([row.heading], *row.details.values()) if isinstance(part, SectionLink))
+    if link := next(links, None):
+        cells |= {"section": link.label, "path": link.path, "url": link.url}
+    return {"date": row.asked_at and row.asked_at.date(), "count": row.count, "comment": row.summary, **cells}
 
 
 def _inert(cell: object) -> object:

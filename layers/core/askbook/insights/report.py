@@ -1,11 +1,10 @@
-"""The values of an insights report, and its JSON, which is written a piece at a time."""
+"""The values of an insights report, and its JSON."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from askbook.models.answers import Status, TaskName
 from askbook.models.base import Frozen
@@ -83,16 +82,6 @@ class LoggedQuestion(Complaint):
     doubtful: tuple[str, ...]
     dropped: tuple[str, ...]
 
-    @classmethod
-    def of(cls, entry: LogEntry, report: "Insights") -> "LoggedQuestion":
-        if entry.is_answered:
-            outcome = "weak" if entry.is_weak else "answered"
-        else:
-            is_off_topic = entry.off_topic and not entry.notice and entry.question not in report.course_matters
-            outcome = "greeting" if entry.small_talk else "off_topic" if is_off_topic else "unanswered"
-        shared = {name: getattr(entry, name) for name in cls.model_fields if name != "outcome"}
-        return cls.model_validate({**shared, "outcome": outcome})
-
 
 class CitedSection(SectionLink):
     answers: int
@@ -137,26 +126,21 @@ class Insights(Frozen):
     course_matters: frozenset[str] = Field(frozenset(), exclude=True)
 
 
+def outcome_of(entry: LogEntry, course_matters: Collection[str]) -> Outcome:
+    """A refusal with a notice was for a scope or a date, so its question may well be on the subject."""
+    if entry.is_answered:
+        return "weak" if entry.is_weak else "answered"
+    is_off_topic = entry.off_topic and not entry.notice and entry.question not in course_matters
+    return "greeting" if entry.small_talk else "off_topic" if is_off_topic else "unanswered"
+
+
+def logged_questions(report: Insights, entries: Iterable[LogEntry]) -> Iterator[LoggedQuestion]:
+    return (LoggedQuestion(outcome=outcome_of(entry, report.course_matters), **dict(entry)) for entry in entries)
+
+
 def as_json(report: Insights, entries: Iterable[LogEntry]) -> Iterator[str]:
-    """Each item of a list is one line."""
-    yield "{"
-    for name, value in report:
-        if Insights.model_fields[name].exclude:
-            continue
-        yield f'\n  "{name}": '
-        yield from _list(value) if isinstance(value, tuple) else [json.dumps(_plain(report, name))]
-        yield ","
-    yield '\n  "questions": '
-    yield from _list(LoggedQuestion.of(entry, report) for entry in entries)
-    yield "\n}\n"
-
-
-def _plain(report: Insights, name: str) -> object:
-    return report.model_dump(mode="json", include={name})[name]
-
-
-def _list(items: Iterable[BaseModel | str]) -> Iterator[str]:
-    yield "["
-    for index, item in enumerate(items):
-        yield f"{',' * bool(index)}\n    {json.dumps(item if isinstance(item, str) else item.model_dump(mode='json'))}"
-    yield "\n  ]"
+    """In pieces, since the list of every question may be far larger than the rest."""
+    yield report.model_dump_json(indent=2, ensure_ascii=True).removesuffix("\n}") + ',\n  "questions": ['
+    for index, question in enumerate(logged_questions(report, entries)):
+        yield f"{',' if index else ''}\n    {question.model_dump_json(ensure_ascii=True)}"
+    yield "\n  ]\n}\n"

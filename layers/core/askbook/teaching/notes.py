@@ -1,7 +1,10 @@
 """The questions that students have handed to the instructor, and the notes that answer them."""
 
 import secrets
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from itertools import chain
+from operator import itemgetter
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
@@ -10,7 +13,8 @@ from askbook.editions.books import book_of
 from askbook.editions.instructor_notes import NOTEBOOK, Note, Notebook, notes_of, read_notebook
 from askbook.editions.pointer import change_record, live_edition
 from askbook.errors import RequestError
-from askbook.insights.gather import group_alike
+from askbook.insights.grouping import Meanings
+from askbook.insights.tally import wording_of
 from askbook.models.base import Frozen
 from askbook.models.prompts import Json
 from askbook.ports import Ports
@@ -42,11 +46,14 @@ def waiting(ports: Ports) -> list[list[Json]]:
     """The hand-offs that are neither answered nor dismissed, in groups that ask the like. The largest is first."""
     notebook = read_notebook(ports.state)
     done = {*notebook.dismissed, *(name for note in notebook.notes for name in note.answers)}
-    entries = {name: entry for name, entry in _handoffs(ports).items() if name not in done}
-    return [
-        [{"id": name, **entries[name].model_dump(mode="json", include=_SHOWN)} for name in names]
-        for names in group_alike(ports, entries)
-    ]
+    meanings, by_wording = Meanings(ports), defaultdict(list)
+    for name, entry in _handoffs(ports).items():
+        if name not in done:
+            shown = {"id": name, **entry.model_dump(mode="json", include=_SHOWN)}
+            by_wording[wording_of(entry, meanings.analyzer)].append(shown)
+    alike = meanings.grouped(Counter({wording: len(own) for wording, own in by_wording.items()}))
+    groups = (sorted(chain(*(by_wording[one] for one in wordings)), key=itemgetter("asked_at")) for wordings in alike)
+    return sorted(groups, key=lambda group: (len(group), group[-1]["asked_at"]), reverse=True)
 
 
 def save_note(ports: Ports, start: Start, edit: NoteEdit) -> None:

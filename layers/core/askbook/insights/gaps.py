@@ -1,0 +1,125 @@
+"""The questions that the book did not answer, and which of them the author has since answered."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from askbook.answering.pipeline import respond
+from askbook.errors import AskbookError
+from askbook.evaluation.bench import Bench
+from askbook.insights.grouping import Meanings
+from askbook.insights.report import FilledGap, Gap, outcome_of
+from askbook.insights.tally import wording_of
+from askbook.models.answers import Draft, Question, Turn
+from askbook.models.editions import Edition
+from askbook.ports import Ports
+from askbook.serving.question_log import LogEntry, SectionLink, link_to
+
+_MOST_WORDINGS = 11
+# "X is not covered here" matches a question on X well, and answers nothing.
+_DISCLAIMER = re.compile(
+    r"(?:\bnot|n['’]t|\bnever) (?:\w+ )?(?:cover|discuss|address|treat|explain|teach|taught)"
+    r"|\b(?:beyond|outside|out of) (?:\w+ )?scope",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class Repeats:
+    """The refusals of one wording. `edition` and `nearest` are those of the latest."""
+
+    wording: str
+    text: str
+    about: str | None
+    earlier: str | None
+    first_asked: datetime
+    last_asked: datetime
+    edition: str = ""
+    nearest: SectionLink | None = None
+    count: int = 0
+    off_topic: int = 0
+
+
+Group = list[Repeats]
+
+
+def refusals(log: Iterable[LogEntry], meanings: Meanings, matters: Collection[str]) -> tuple[list[Group], list[Group]]:
+    """The greetings by wording, and the other refusals by meaning. The log is oldest first."""
+    found: dict[tuple[bool, str], Repeats] = {}
+    places: dict[SectionLink | None, SectionLink | None] = {}
+    for entry in (entry for entry in log if not entry.is_answered):
+        wording, now = wording_of(entry, meanings.analyzer), entry.asked_at
+        # Wordings that differ only in case and punctuation count as one.
+        key = entry.small_talk, " ".join(re.findall(r"[\w+#]+", wording.casefold())) or wording
+        same = found.setdefault(key, Repeats(wording, entry.question, entry.about, entry.earlier, now, now))
+        same.count += 1
+        same.off_topic += outcome_of(entry, matters) == "off_topic"
+        # With part of the book out of reach the edition as a whole has not refused, so the question is asked again.
+        was_narrowed = not entry.saw_whole_book or (entry.notice and not entry.closest)
+        same.last_asked, same.edition = now, "" if was_narrowed else entry.edition
+        # Thousands of refusals share a few places, and each copy takes memory.
+        same.nearest = places.setdefault(entry.nearest, entry.nearest) or same.nearest
+    asked = {same.wording: same for (is_greeting, _), same in found.items() if not is_greeting}
+    groups = meanings.grouped(Counter({wording: same.count for wording, same in asked.items()}))
+    greetings = ([same] for (is_greeting, _), same in found.items() if is_greeting)
+    return _ranked(greetings), _ranked([asked[wording] for wording in group] for group in groups)
+
+
+def is_off_topic(group: Group) -> bool:
+    return 2 * sum(same.off_topic for same in group) > _count(group)
+
+
+def gap_of(group: Group) -> Gap:
+    places = Counter(same.nearest for same in group if same.nearest for _ in range(same.count))
+    return Gap(
+        question=group[0].wording,
+        count=_count(group),
+        variants=tuple(same.wording for same in group[1:_MOST_WORDINGS]),
+        nearest=max(places, key=places.__getitem__, default=None),
+        first_asked=min(same.first_asked for same in group),
+        last_asked=max(same.last_asked for same in group),
+    )
+
+
+def filled_gaps(
+    ports: Ports, live: Edition, groups: Sequence[Group], limit: int, notes: list[str]
+) -> Iterator[FilledGap]:
+    """Asks the live edition at most `limit` of the gaps that it has not itself refused."""
+    stale = [group for group in groups if all(same.edition != live.id for same in group)]
+    if len(stale) > limit:
+        notes.append(f"{len(stale) - limit:,} gaps that may be filled were not asked again. Raise --recheck.")
+    if not stale[:limit]:
+        return
+    try:
+        bench = Bench(ports, live)
+        for group in stale[:limit]:
+            # A group may mix two subjects, so every wording that the report lists must get an answer.
+            draft = _sure_answer(bench, group[0])
+            if draft and all(_sure_answer(bench, same) for same in group[1:_MOST_WORDINGS]):
+                gap, section = dict(gap_of(group)), link_to(draft.citations[0])
+                yield FilledGap(**gap, answer=draft.answer, answered_by=section, published_at=live.published_at)
+    except AskbookError as error:
+        notes.append(f"Some gaps may be filled already, since the live edition could not be asked. {error}")
+
+
+def _sure_answer(bench: Bench, same: Repeats) -> Draft | None:
+    history = (Turn(question=same.earlier, answer="", status="quoted"),) if same.earlier else ()
+    outcome = bench.run(partial(respond, Question(text=same.text, selected_text=same.about, history=history)))
+    # With a model down, a quote might pass for an answer that the model would have refused.
+    if outcome.faults:
+        raise AskbookError(str(next(iter(outcome.faults.values()))))
+    draft = outcome.value.draft
+    is_sure = draft.citations and not draft.closest and not any(claim.uncertain for claim in draft.claims)
+    return draft if is_sure and not any(_DISCLAIMER.search(cited.quote) for cited in draft.citations) else None
+
+
+def _count(group: Group) -> int:
+    return sum(same.count for same in group)
+
+
+def _ranked(groups: Iterable[Group]) -> list[Group]:
+    """The largest first, and among equals the latest."""
+    return sorted(groups, key=lambda group: (_count(group), max(same.last_asked for same in group)), reverse=True)
