@@ -11,7 +11,7 @@ from pathlib import Path
 
 from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor.briefing import first_brief
-from askbook.evaluation.bench import Bench, as_question
+from askbook.evaluation.bench import Bench
 from askbook.evaluation.cases import Case, read_questions
 from askbook.evaluation.matching import holds
 from askbook.models.answers import Turn
@@ -41,7 +41,7 @@ def question_sets() -> dict[Path, Path]:
 def is_shown(case: Case, toolkit: Toolkit) -> bool:
     """Earlier questions are given without their answers, so a follow-up gets no help from passages cited before."""
     history = [Turn(question=earlier, answer="", status="answered") for earlier in case.recent_history]
-    chunks = first_brief(as_question(case, history), toolkit).chunks
+    chunks = first_brief(case.as_question(history), toolkit).chunks
     texts = {gold: [chunk.text for chunk in chunks if chunk.path == gold.page] for gold in case.golds}
     return any(on and (not gold.evidence or holds(on, gold.evidence, _SHARED_TRIGRAMS)) for gold, on in texts.items())
 

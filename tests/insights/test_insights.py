@@ -252,7 +252,7 @@ def test_questions_of_one_form_about_different_things_are_different_gaps():
         "calibrate a force sensor": (2, 2.3, 0),
         "calibrate my old camera": (2, 0, 2.3),
     }
-    embedder = SimpleNamespace(embed=lambda texts, *_: Embedded([asked[text] for text in texts], 0))
+    embedder = SimpleNamespace(name="chosen", embed=lambda texts, *_: Embedded([asked[text] for text in texts], 0))
     groups = grouping.Meanings(make_ports().replace(embedder=embedder)).grouped(Counter(list(asked)))
     assert groups == [list(asked)[::2], ["calibrate a force sensor"]]
 

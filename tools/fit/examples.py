@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from askbook.answering.keyless import scoring
 from askbook.answering.keyless.excerpts import Excerpt
+from askbook.evaluation.bench import SEARCH_DEPTH
 from askbook.evaluation.cases import Case
-from askbook.evaluation.judging import SEARCH_DEPTH
 from askbook.evaluation.matching import holds, says
 from askbook.models.book import Chunk
 from askbook.retrieval.evidence import Evidence, depth_for, weigh

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from askbook.answering import keyless
 from askbook.answering.citations import cited_chunks
 from askbook.answering.toolkit import Toolkit
-from askbook.evaluation.bench import as_question
+from askbook.evaluation.bench import SEARCH_DEPTH
 from askbook.evaluation.cases import Case
-from askbook.evaluation.judging import SEARCH_DEPTH, is_right, mark_search
-from askbook.models.answers import Draft, Question, Turn
+from askbook.evaluation.judging import is_right, mark_search
+from askbook.models.answers import Draft, Question
 from askbook.retrieval.evidence import Evidence
 from askbook.retrieval.interpreting import interpret
 from askbook.retrieval.retriever import Retriever
@@ -46,7 +46,7 @@ def pooled(tallies: Iterable[Tally]) -> Tally:
 
 def unanswered(case: Case) -> Question:
     """With its earlier questions, but not their answers."""
-    return as_question(case, [Turn(question=text, answer="", status="quoted") for text in case.recent_history])
+    return case.as_question()
 
 
 def found_for(case: Case, retriever: Retriever) -> Evidence:
@@ -59,7 +59,7 @@ def answer(case: Case, retriever: Retriever) -> Draft:
     if question.history and not interpret(question, retriever).subject:
         before = case.model_copy(update={"question": case.recent_history[-1], "history": case.recent_history[:-1]})
         last = question.history[-1].model_copy(update={"chunk_ids": cited_chunks(answer(before, retriever))})
-        question = as_question(case, [*question.history[:-1], last])
+        question = case.as_question([*question.history[:-1], last])
     toolkit = Toolkit(retriever, None, None, seconds_left=lambda: math.inf)
     return keyless.respond(question, toolkit).draft
 

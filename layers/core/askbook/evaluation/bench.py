@@ -8,9 +8,7 @@ from typing import Generic, TypeVar
 from askbook.answering.toolkit import Toolkit
 from askbook.editions.visibility import WHEN_ALL_IS_OPEN
 from askbook.errors import RateLimited
-from askbook.evaluation.cases import Case
-from askbook.evaluation.judging import SEARCH_DEPTH
-from askbook.models.answers import Question, Result, ScoredPassage, Turn
+from askbook.models.answers import Question, Result, ScoredPassage
 from askbook.models.editions import Edition
 from askbook.ports import Ports
 from askbook.publishing.run import Listener
@@ -21,6 +19,7 @@ from askbook.serving.live import load_models, open_edition
 
 T = TypeVar("T")
 
+SEARCH_DEPTH = 10
 _OPENING_SECONDS = 60
 
 
@@ -58,9 +57,7 @@ class Bench:
             faults = dict(value.faults.items()) | faults
         return Outcome(value, context.elapsed(), context.usage.cost, faults)
 
-    def search(self, case: Case, without: Collection[str] = ()) -> Outcome[Sequence[ScoredPassage]]:
-        history = [Turn(question=earlier, answer="", status="quoted") for earlier in case.recent_history]
-        question = as_question(case, history)
+    def search(self, question: Question, without: Collection[str] = ()) -> Outcome[Sequence[ScoredPassage]]:
         return self.run(lambda toolkit: toolkit.retriever.retrieve(question, SEARCH_DEPTH).passages, without)
 
 
@@ -78,9 +75,3 @@ class PatientBench(Bench):
         self.spent += outcome.cost
         self.degraded |= {step: str(fault) for step, fault in outcome.faults.items()}
         return outcome
-
-
-def as_question(case: Case, history: Sequence[Turn]) -> Question:
-    return Question(
-        text=case.question, history=tuple(history), selected_text=case.selected_text, page_url=case.page_url
-    )

@@ -3,6 +3,7 @@
 import difflib
 import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -10,6 +11,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from askbook.errors import SourceError
 from askbook.evaluation.entries import entries_in, file_bytes, validated
+from askbook.models.answers import Question, Turn
 from askbook.models.base import Frozen
 from askbook.models.gate import QUESTION_FILES
 
@@ -96,6 +98,11 @@ class Case(Frozen):
     def searchable(self) -> bool:
         """Whether the labels say what a search should bring back."""
         return self.in_scope and bool(self.expected_pages or self.expected_words)
+
+    def as_question(self, history: Sequence[Turn] = ()) -> Question:
+        """Without a `history`, the earlier questions have no answers, which a search does not need."""
+        turns = tuple(history or (Turn(question=asked, answer="", status="quoted") for asked in self.recent_history))
+        return Question(text=self.question, history=turns, selected_text=self.selected_text, page_url=self.page_url)
 
 
 def read_questions(path: Path) -> list[Case]:

@@ -103,7 +103,7 @@ class _Comparison:
 
     def _search(self, case: Case, edition: Edition, without: set[str]) -> tuple[str | None, set[str]]:
         """The page on which the answer is found, and the steps that failed. Raises if the embedder did."""
-        outcome = self._bench(edition).search(case, without)
+        outcome = self._bench(edition).search(case.as_question(), without)
         if isinstance(error := outcome.faults.get("embedder"), AskbookError):
             raise error
         if "reranker" in outcome.faults:

@@ -8,8 +8,7 @@ from askbook.models.answers import Citation, Draft
 from askbook.models.base import Frozen
 from askbook.models.book import Chunk, Passage
 
-# How many passages are retrieved, and how many of them precision and recall look at.
-SEARCH_DEPTH = 10
+# How many passages precision and recall look at.
 TOP = 5
 
 # How many characters are scored, and how many shared word trigrams count as a match for long evidence.

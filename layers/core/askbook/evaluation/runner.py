@@ -7,7 +7,7 @@ from functools import partial
 from askbook.answering.citations import cited_chunks
 from askbook.answering.pipeline import respond
 from askbook.errors import SourceError
-from askbook.evaluation.bench import PatientBench, as_question
+from askbook.evaluation.bench import PatientBench
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import count_verbatim, mark_search
 from askbook.evaluation.results import Evaluation, Examined
@@ -48,7 +48,7 @@ def _after_history(bench: PatientBench, case: Case) -> Question:
         draft = bench.run(partial(respond, Question(text=earlier, history=tuple(turns)))).value.draft
         cited = cited_chunks(draft)
         turns.append(Turn(question=earlier, answer=draft.answer, status=draft.status, chunk_ids=cited, task=draft.task))
-    return as_question(case, turns)
+    return case.as_question(turns)
 
 
 def _examine(bench: PatientBench, case: Case, question: Question) -> Examined:
@@ -62,7 +62,7 @@ def _examine(bench: PatientBench, case: Case, question: Question) -> Examined:
     reply = Examined(case, draft, found.claims, relevance, verbatim, round(answered.seconds, 3), answered.cost)
     # A search may be a paid call, so it is made only to be scored or to explain a miss.
     if case.searchable or reply.faults:
-        reply.retrieved = bench.search(case).value
+        reply.retrieved = bench.search(case.as_question()).value
         reply.search = mark_search(case, reply.retrieved) if case.searchable else None
     return reply
 
