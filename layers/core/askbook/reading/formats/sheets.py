@@ -14,10 +14,10 @@ from askbook.models.book import Block
 from askbook.reading.assembling.titles import title_from_name
 from askbook.reading.formats.office.omissions import Content, LeftOutTally
 from askbook.reading.formats.office.package import page_of, parse_office
-from askbook.reading.formats.office.paragraphs import SHIFTS, TextRun, line_of, styled, table_of
+from askbook.reading.formats.office.paragraphs import SHIFTS, TextRun, blocks_of_paragraphs, line_of, styled, table_of
 from askbook.reading.formats.office.parts import Part, main_part
 from askbook.reading.formats.office.values import BUILT_IN_CODES, shown_number
-from askbook.reading.formats.xml import TRUE, Element, attribute, child, is_on, number, value
+from askbook.reading.formats.xml import TRUE, Element, child, is_on, number, value
 from askbook.reading.plan import NotAPage, ParsedPage, SourceFile
 from askbook.reading.sources.decoding import decode_text
 from askbook.settings.reading import ReadingSettings
@@ -82,7 +82,8 @@ def _blocks(cells: Cells) -> list[Block]:
     rows, columns = (sorted({place[axis] for place in cells}) for axis in (0, 1))
     grid = [[" ".join(cells.get((row, column), "").split()) for column in columns] for row in rows]
     header = next((index for index, row in enumerate(grid) if sum(map(bool, row)) > 1), 0)
-    return [*(Block(kind="paragraph", text="".join(row)) for row in grid[:header]), *table_of(grid[header:])]
+    notes = [Block(kind="paragraph", text="".join(row)) for row in grid[:header]]
+    return [*notes, *blocks_of_paragraphs([table_of(grid[header:])])]
 
 
 def workbook_content(path: str) -> Content:
@@ -162,7 +163,7 @@ class _Workbook:
         code, font, fill = self._styles.get(number(cell.get("s")), ("", None, None))
         if child(fill, "gradientFill") is not None:
             paper = ""
-        elif attribute(child(fill, "patternFill"), "patternType") == "solid":
+        elif value(fill, "patternFill", "patternType") == "solid":
             paper = _colour(child(fill, "patternFill/fgColor"))
         spans = []
         for text, own_font in self._runs(cell, code):

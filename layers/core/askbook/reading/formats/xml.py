@@ -27,8 +27,8 @@ def attribute(element: Element | None, name: str = "val") -> str | None:
     return None
 
 
-def value(element: Element | None, path: str) -> str | None:
-    return attribute(child(element, path))
+def value(element: Element | None, path: str, name: str = "val") -> str | None:
+    return attribute(child(element, path), name)
 
 
 def text_of(element: Element, path: str) -> str:
@@ -50,12 +50,3 @@ def is_on(switch: Element | None) -> bool:
 def number(text: str | None, default: int = 0) -> int:
     digits = (text or "").removeprefix("-")
     return int(text or "") if digits.isdecimal() and len(digits) < 10 else default
-
-
-def use_first_alternatives(root: Element) -> None:
-    """Drops the simpler copy of a text box or formula that Office adds for older programs, or it is read twice."""
-    for holder in list(root.iter("{*}AlternateContent")):
-        for content in list(holder[0]) if len(holder) else []:
-            holder.addprevious(content)
-        if (parent := holder.getparent()) is not None:
-            parent.remove(holder)

@@ -3,11 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from askbook.models.book import Block
 from askbook.models.figures import Area, Figure, Origin
 from askbook.reading.formats.glyphs import LOST_FORMULA
-from askbook.reading.formats.office.numbering import marker_of
-from askbook.reading.formats.office.numerals import slide_label
+from askbook.reading.formats.office.numbering import marker_of, slide_label
 from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.paragraphs import (
     Paragraph,
@@ -34,7 +32,7 @@ def figure_of(picture: Element, properties: Element | None, owner: Part, covers:
     is_old = name_of(picture) == "imagedata"
     link, cut = (picture, picture) if is_old else (child(picture, "blipFill/blip"), child(picture, "blipFill/srcRect"))
     part = None if link is None else owner.linked(link, "id" if is_old else "embed")
-    sides = [number(attribute(child(picture, "spPr/xfrm/ext"), key)) for key in ("cx", "cy")]
+    sides = [number(value(picture, "spPr/xfrm/ext", key)) for key in ("cx", "cy")]
     if part is None or 0 < max(sides) <= _ICON_SIDE:
         return []
     edges = ("cropleft", "croptop", "cropright", "cropbottom") if is_old else "ltrb"
@@ -51,9 +49,9 @@ def _share(text: str, whole: int) -> float:
         return 0
 
 
-def embedded(link: Element, owner: Part, omissions: LeftOutTally) -> list[Paragraph | Block]:
+def embedded(link: Element, owner: Part, omissions: LeftOutTally) -> list[Paragraph]:
     """What can be read of one of `EMBEDDED`. The rest is counted."""
-    name, found = name_of(link), list[Paragraph | Block]()
+    name, found = name_of(link), list[Paragraph]()
     if name == "chart" and (part := owner.linked(link)):
         found += _chart(part.root, omissions)
         for drawing in part.related("chartUserShapes"):
@@ -62,7 +60,7 @@ def embedded(link: Element, owner: Part, omissions: LeftOutTally) -> list[Paragr
         found += _diagram(part.root, omissions)
     elif (attribute(link, "progId") or attribute(link, "ProgID") or "").startswith("Equation"):
         found.append(Paragraph([TextRun(LOST_FORMULA)]))
-    if not found or (name == "chart" and not any(isinstance(item, Block) for item in found)):
+    if not found or (name == "chart" and not any(item.rows for item in found)):
         kinds = {"chart": "chart", "relIds": "diagram", "altChunk": "imported document", "contentPart": "ink drawing"}
         omissions.add(kinds.get(name, "embedded object"))
     return found
@@ -82,12 +80,9 @@ def paragraphs_of(shape: Element, omissions: LeftOutTally, is_list: bool = False
             counts[depth] = counts.get(depth, number(attribute(counted, "startAt"), 1) - 1) + 1
             paragraph.marker = marker_of(slide_label(counts[depth], attribute(counted, "type") or ""))
         elif (bullet is not None or (is_list and child(style, "buNone") is None)) and kinds - {"code", "display"}:
-            paragraph.marker = marker_of(bullet_mark(attribute(bullet, "char") or "", _typeface(style, "buFont")))
+            font = value(style, "buFont", "typeface") or ""
+            paragraph.marker = marker_of(bullet_mark(attribute(bullet, "char") or "", font))
         yield paragraph
-
-
-def _typeface(style: Element | None, name: str) -> str:
-    return attribute(child(style, name), "typeface") or ""
 
 
 def _spans(element: Element, omissions: LeftOutTally) -> Iterator[TextRun]:
@@ -102,9 +97,9 @@ def _spans(element: Element, omissions: LeftOutTally) -> Iterator[TextRun]:
         elif attribute(style := child(part, "rPr"), "strike") not in (None, "noStrike"):
             omissions.erase("struck-out word", part)
         elif (text := child(part, "t")) is not None:
-            font = _typeface(style, "latin")
+            font = value(style, "latin", "typeface") or ""
             # Stored again, so that the check for lost words looks for the signs and not for their codes.
-            text.text = signs_of(text.text or "", font, _typeface(style, "sym"))
+            text.text = signs_of(text.text or "", font, value(style, "sym", "typeface") or "")
             shift = number((attribute(style, "baseline") or "").removesuffix("%"))
             yield styled(text.text, "" if is_symbol_font(font) else font, shift)
 
@@ -129,7 +124,7 @@ def _diagram(data: Element, omissions: LeftOutTally) -> Iterator[Paragraph]:
         yield from outline(key, 0)
 
 
-def _chart(chart: Element, omissions: LeftOutTally) -> Iterator[Paragraph | Block]:
+def _chart(chart: Element, omissions: LeftOutTally) -> Iterator[Paragraph]:
     """A chart's titles, and a table for each series that it draws."""
     is_1904 = is_on(child(chart, "date1904"))
 
@@ -170,7 +165,7 @@ def _chart(chart: Element, omissions: LeftOutTally) -> Iterator[Paragraph | Bloc
                 groups = [level.get(index, group) for level, group in zip(outer, groups, strict=True)]
                 label = ", ".join(filter(None, [*reversed(groups), inner.get(index)]))
                 rows.append([label, values.get(index, ""), *[sizes.get(index, "")] * bool(sizes)])
-            yield from table_of(rows)
+            yield table_of(rows)
 
 
 def _own_code(holder: Element | None) -> str:

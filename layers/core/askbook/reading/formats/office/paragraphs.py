@@ -1,7 +1,7 @@
 """Paragraphs of styled text, as Word and PowerPoint both have them, and how they become blocks."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -26,8 +26,6 @@ from askbook.reading.sources.decoding import tidy_text
 
 Kind = Literal["text", "raised", "lowered", "code", "tex", "display", "note"]
 
-# The most columns that one cell may span. Word allows 63, and PowerPoint 75.
-MAX_COLUMNS = 75
 SHIFTS: dict[str | None, int] = {"superscript": 1, "subscript": -1}
 
 
@@ -39,9 +37,13 @@ class TextRun(NamedTuple):
 
 @dataclass
 class Paragraph:
-    """A heading has a `level`. An item of a list has a `marker`, such as "-" or "3.", and a `depth` from 0."""
+    """A heading has a `level`. An item of a list has a `marker`, such as "-" or "3.", and a `depth` from 0.
 
-    spans: list[TextRun]
+    A table has `rows` in place of `spans`.
+    """
+
+    spans: list[TextRun] = field(default_factory=list)
+    rows: Sequence[Sequence[str]] = ()
     level: int = 0
     marker: str = ""
     depth: int = 0
@@ -83,42 +85,32 @@ def line_of(spans: Iterable[TextRun]) -> str:
     return "\n".join(map(escape_dollars, filter(None, lines)))
 
 
-def one_line(items: Iterable[Paragraph | Block]) -> str:
+def one_line(paragraphs: Iterable[Paragraph]) -> str:
     """The text of a title or a cell. A table within it becomes "a, b; c, d"."""
-
-    def text_of(item: Paragraph | Block) -> str:
-        if isinstance(item, Paragraph):
-            text = line_of(item.spans)
-            return f"{item.marker} {text}" if item.marker and text else text
-        rows = (row[2:-2].split(" | ") for place, row in enumerate(item.text.split("\n")) if place != 1)
-        return "; ".join(", ".join(row) for row in rows).replace(r"\|", "|") if item.kind == "table" else item.text
-
-    return " ".join(" ".join(map(text_of, items)).split())
+    texts = ((item.marker, line_of(item.spans) or "; ".join(map(", ".join, item.rows))) for item in paragraphs)
+    return " ".join(" ".join(f"{marker} {text}" for marker, text in texts if text).split())
 
 
-def table_of(rows: Sequence[Sequence[str]]) -> list[Block]:
-    filled = [row for row in rows if any(row)]
-    return [table_block(filled[0], filled[1:])] if filled else []
+def table_of(rows: Iterable[Sequence[str]], figures: Iterable[Figure] = ()) -> Paragraph:
+    return Paragraph(rows=[row for row in rows if any(row)], figures=tuple(figures))
 
 
-def blocks_of_paragraphs(items: Iterable[Paragraph | Block]) -> list[Block]:
+def blocks_of_paragraphs(paragraphs: Iterable[Paragraph]) -> list[Block]:
     blocks: list[Block | None] = []
-    for kind, run in groupby(items, key=_kind_of):
+    for kind, run in groupby(paragraphs, key=_kind_of):
         group = list(run)
-        paragraphs = [item for item in group if isinstance(item, Paragraph)]
-        if kind == "code":
-            blocks.append(code_block("\n".join("".join(span.text for span in item.spans) for item in paragraphs)))
-        elif kind == "list":
-            blocks.append(_list(paragraphs))
+        if kind == "other":
+            blocks += [block for paragraph in group for block in _own_blocks(paragraph)]
         else:
-            blocks += [block for item in group for block in ([item] if isinstance(item, Block) else _prose(item))]
-        if kind != "other":
-            blocks.append(placeholder(figure for item in paragraphs for figure in item.figures))
+            lines = ("".join(span.text for span in item.spans) for item in group)
+            blocks.append(code_block("\n".join(lines)) if kind == "code" else _list(group))
+            blocks.append(placeholder(figure for item in group for figure in item.figures))
     return [block for block in blocks if block and (block.text or block.figures)]
 
 
-def _kind_of(item: Paragraph | Block) -> str:
-    if isinstance(item, Block) or item.level or item.is_footnote:
+def _kind_of(item: Paragraph) -> str:
+    """Neighbouring paragraphs of a "list" or of "code" make one block."""
+    if item.level or item.is_footnote:
         return "other"
     kinds = {span.kind for span in item.spans if span.text.strip()}
     return "list" if item.marker else "code" if item.is_code or kinds == {"code"} else "other"
@@ -133,10 +125,12 @@ def _list(items: list[Paragraph]) -> Block:
     return Block(kind="list", text="\n".join(lines))
 
 
-def _prose(paragraph: Paragraph) -> Iterator[Block | None]:
+def _own_blocks(paragraph: Paragraph) -> Iterator[Block | None]:
     if paragraph.level:
         yield Block(kind="heading", text=one_line([paragraph]), level=min(paragraph.level, 6))
         return
+    if paragraph.rows:
+        yield table_block(paragraph.rows[0], paragraph.rows[1:])
     for is_display, run in groupby(paragraph.spans, key=lambda span: span.kind == "display"):
         if is_display:
             yield from (math_block(span.text) for span in run)

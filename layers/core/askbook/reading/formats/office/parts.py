@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from askbook.errors import SourceError
-from askbook.reading.formats.xml import Element, name_of, use_first_alternatives
+from askbook.reading.formats.xml import Element, name_of
 
 # libxml2 reports running out of memory as a syntax error with this code.
 _NO_MEMORY = 2
@@ -36,7 +36,11 @@ class Part:
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         with self._archive.open(self.name) as stream:
             root = etree.parse(stream, parser).getroot()
-        use_first_alternatives(root)
+        # Office adds a simpler copy of a text box or formula for older programs. Only the first form is kept.
+        for holder in list(root.iterdescendants("{*}AlternateContent")):
+            if (parent := holder.getparent()) is not None:
+                place = parent.index(holder)
+                parent[place : place + 1] = list(holder[0]) if len(holder) else []
         return root
 
     @cached_property

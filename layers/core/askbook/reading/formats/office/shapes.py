@@ -10,7 +10,7 @@ from askbook.models.figures import Area
 from askbook.reading.formats.office.colours import WHITE, Colour, Theme, fill_of, is_invisible, opacity
 from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.parts import Part
-from askbook.reading.formats.xml import TRUE, Element, attribute, child, name_of, number
+from askbook.reading.formats.xml import TRUE, Element, attribute, child, name_of, number, value
 
 _SHAPES = ("sp", "pic", "graphicFrame", "grpSp", "cxnSp", "contentPart")
 # Lengths are in English Metric Units, font sizes in hundredths of a point, and angles in 60,000ths of a degree.
@@ -182,7 +182,7 @@ def _text_box(shape: Shape, box: ShapeBox) -> ShapeBox:
     body = child(shape.element, "txBody")
     frame = child(body, "bodyPr")
     is_plain = attribute(frame, "anchor") in (None, "t") and attribute(frame, "vert") in (None, "horz")
-    if body is None or shape.role or not is_plain or number(attribute(child(shape.element, "spPr/xfrm"), "rot")):
+    if body is None or shape.role or not is_plain or number(value(shape.element, "spPr/xfrm", "rot")):
         return box
     size = max((number(style.get("sz"), 1800) for style in body.iter("{*}rPr")), default=1800) * _POINT / 100 or 1
     widths = [0.6 * size * sum(len(text.text or "") for text in line.iter("{*}t")) for line in body.iter("{*}p")]
@@ -221,7 +221,7 @@ def _inherited_style(shape: Shape, run: Element, master: Element) -> Element | N
     """The nearest style that gives a colour to a placeholder's text at this run's level."""
     if shape.inherited("style/fontRef") is not None or child(run, "rPr/hlinkClick") is not None:
         return None
-    level = int(number(attribute(child(run.getparent(), "pPr"), "lvl"))) % 9 + 1
+    level = int(number(value(run.getparent(), "pPr", "lvl"))) % 9 + 1
     kind = "title" if shape.role in ("title", "ctrTitle") else "body"
     lists = [*(child(source, "txBody/lstStyle") for source in shape.sources), child(master, f"txStyles/{kind}Style")]
     styles = (child(levels, f"lvl{level}pPr/defRPr") for levels in lists)

@@ -9,7 +9,7 @@ from askbook.reading.formats.office.omissions import Content, LeftOutTally
 from askbook.reading.formats.office.paragraphs import Paragraph, blocks_of_paragraphs, description, one_line, table_of
 from askbook.reading.formats.office.parts import Part, main_part
 from askbook.reading.formats.office.shapes import Shape, ShapeBox, identity, visible_shapes
-from askbook.reading.formats.xml import TRUE, Element, attribute, child, name_of, number
+from askbook.reading.formats.xml import TRUE, Element, child, name_of, number, value
 
 _TITLES = ("title", "ctrTitle")
 _MARGINS = ("dt", "ftr", "hdr", "sldNum", "sldImg")
@@ -22,7 +22,7 @@ def slides_content(path: str, with_notes: bool = False) -> Content:
     blocks: list[Block] = []
     omissions = LeftOutTally("slide")
     with main_part(path, "presentation", "PowerPoint") as deck:
-        width, height = (number(attribute(child(deck.root, "sldSz"), key)) for key in ("cx", "cy"))
+        width, height = (number(value(deck.root, "sldSz", key)) for key in ("cx", "cy"))
         area = ShapeBox(0, 0, width, height) if width and height else None
         for place, listed in enumerate(deck.root.iterfind("{*}sldIdLst/{*}sldId"), 1):
             omissions.place = str(place)
@@ -81,13 +81,13 @@ def _speaker_notes(slide: Part, is_wanted: bool, omissions: LeftOutTally) -> lis
     return [Block(kind="paragraph", text=_NOTES_LABEL), *blocks] if blocks else []
 
 
-def _content(shape: Shape, slide: Part, omissions: LeftOutTally) -> Iterator[Paragraph | Block]:
+def _content(shape: Shape, slide: Part, omissions: LeftOutTally) -> Iterator[Paragraph]:
     element = shape.element
     link = next(element.iter(*(f"{{*}}{name}" for name in (*EMBEDDED, "videoFile", "audioFile"))), None)
     if link is not None:
         yield from embedded(link, slide, omissions)
     if (table := child(element, "graphic/graphicData/tbl")) is not None:
-        yield from table_of(list(_rows(table, omissions)))
+        yield table_of(_rows(table, omissions))
     elif name_of(element) == "sp":
         yield from paragraphs_of(element, omissions, is_list=shape.role in ("obj", "body"))
     else:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate, count
 
-from askbook.models.book import Block
+from askbook.models.figures import Figure
 from askbook.reading.figures.placing import with_figures_placed
 from askbook.reading.formats.glyphs import is_monospaced
 from askbook.reading.formats.office.fields import fill_in_fields, symbol_of
@@ -11,7 +12,6 @@ from askbook.reading.formats.office.graphics import EMBEDDED, embedded, figure_o
 from askbook.reading.formats.office.numbering import Numbering, marker_of
 from askbook.reading.formats.office.omissions import Content, LeftOutTally
 from askbook.reading.formats.office.paragraphs import (
-    MAX_COLUMNS,
     SHIFTS,
     Paragraph,
     TextRun,
@@ -30,6 +30,11 @@ from askbook.reading.formats.xml import Element, attribute, child, is_on, name_o
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _CODE_STYLE = re.compile(r"\bcode\b|verbatim|preformatted|macro text")
+# Word allows no table to have more.
+_MOST_COLUMNS = 63
+
+# What a paragraph holds: its text and pictures, and the text boxes, charts and footnotes that are read after it.
+_Piece = TextRun | Figure | Paragraph
 
 
 def word_content(path: str) -> Content:
@@ -41,17 +46,16 @@ def word_content(path: str) -> Content:
             remove_unseen(root, styles, omissions)
             fill_in_fields(root, omissions)
         reader = _Reader(document, styles, omissions)
-        items = list(reader.read(document.root))
+        paragraphs = list(reader.read(document.root))
         for note in reader.unread_notes.values():
             omissions.erase("hidden word", note)
         for margin in document.related("header", "footer"):
             omissions.erase("header or footer word", margin.root)
         omissions.add("comment", len(document.root_of("comments")))
-    paragraphs = [item for item in items if isinstance(item, Paragraph)]
     if not any(paragraph.level > 1 for paragraph in paragraphs):
         for paragraph in filter(_looks_like_heading, paragraphs):
             paragraph.level = paragraph.level or 2
-    blocks = with_figures_placed(blocks_of_paragraphs(_with_notes_last(items)))
+    blocks = with_figures_placed(blocks_of_paragraphs(_with_notes_last(paragraphs)))
     omissions.check(roots, blocks)
     return Content(blocks, omissions.listed())
 
@@ -64,31 +68,25 @@ def _looks_like_heading(paragraph: Paragraph) -> bool:
     return is_bold and not paragraph.marker and len(text) < 80 and text[-1] not in ".!,;"
 
 
-def _with_notes_last(items: list[Paragraph | Block]) -> Iterator[Paragraph | Block]:
+def _with_notes_last(paragraphs: list[Paragraph]) -> list[Paragraph]:
     """Moves each footnote to the end of its section."""
-    notes: list[Paragraph] = []
-    for item in items:
-        if isinstance(item, Paragraph) and item.is_footnote:
-            notes.append(item)
-            continue
-        if item.level:
-            yield from notes
-            notes = []
-        yield item
-    yield from notes
+    sections = accumulate(int(paragraph.level > 0) for paragraph in paragraphs)
+    placed = sorted(zip(sections, paragraphs, strict=True), key=lambda pair: (pair[0], pair[1].is_footnote))
+    return [paragraph for _, paragraph in placed]
 
 
 class _Reader:
     def __init__(self, document: Part, styles: Styles, omissions: LeftOutTally) -> None:
-        self._part, self._styles, self._omissions = document, styles, omissions
+        self._styles, self._omissions = styles, omissions
         self._numbering = Numbering(document.root_of("numbering"), omissions)
-        self._owners = {part.root: part for part in document.related("footnotes", "endnotes")}
+        notes = document.related("footnotes", "endnotes")
+        self._parts = {part.root: part for part in (document, *notes)}
         self.unread_notes = {
-            (f"{name_of(note)}Reference", attribute(note, "id")): note for root in self._owners for note in root
+            (f"{name_of(note)}Reference", attribute(note, "id")): note for part in notes for note in part.root
         }
-        self._note_count = 0
+        self._note_numbers = count(1)
 
-    def read(self, container: Element) -> Iterator[Paragraph | Block]:
+    def read(self, container: Iterable[Element]) -> Iterator[Paragraph]:
         for element in container:
             name = name_of(element)
             if name == "p":
@@ -96,26 +94,22 @@ class _Reader:
             elif name == "tbl":
                 yield from self._table(element)
             elif name in EMBEDDED:
-                yield from self._embedded(element)
+                yield from embedded(element, self._part_of(element), self._omissions)
             else:
                 yield from self.read(element)
 
-    def _embedded(self, link: Element) -> list[Paragraph | Block]:
-        return embedded(link, self._owners.get(link.getroottree().getroot(), self._part), self._omissions)
+    def _part_of(self, element: Element) -> Part:
+        return self._parts[element.getroottree().getroot()]
 
-    def _picture(self, picture: Element) -> Paragraph:
-        holder = next(picture.iterancestors("{*}inline", "{*}anchor", "{*}object"), None)
-        if holder is not None and name_of(holder) == "object":  # The preview of a formula or another embedded file.
-            return Paragraph([])
-        owner = self._owners.get(picture.getroottree().getroot(), self._part)
-        return Paragraph([], figures=tuple(figure_of(picture, child(holder, "docPr"), owner)))
-
-    def _paragraph(self, element: Element) -> Iterator[Paragraph | Block]:
+    def _paragraph(self, element: Element) -> list[Paragraph]:
         style_id, own = value(element, "pPr/pStyle"), self._styles.of_paragraph(element)
-        names = self._styles.names(style_id)
-        following: list[Paragraph | Block] = []
-        paragraph = Paragraph(list(self._spans(element, style_id, following)), level=_level(own, names))
-        paragraph.is_code = any(map(_CODE_STYLE.search, names))
+        names, pieces = self._styles.names(style_id), list(self._pieces(element, style_id))
+        paragraph = Paragraph(
+            [piece for piece in pieces if isinstance(piece, TextRun)],
+            level=_level(own, names),
+            is_code=any(map(_CODE_STYLE.search, names)),
+            figures=tuple(piece for piece in pieces if isinstance(piece, Figure)),
+        )
         if not paragraph.spans:
             # An empty line within a listing shows its font only on the mark that ends it.
             paragraph.is_code |= is_monospaced(_font(self._styles.of_run(child(element, "pPr"), style_id)))
@@ -126,35 +120,32 @@ class _Reader:
                 paragraph.spans.insert(0, TextRun(f"{label} "))
             elif label is not None:
                 paragraph.marker = marker_of(label)
-        paragraph.figures = tuple(figure for item in following if _is_picture(item) for figure in item.figures)
-        yield from (paragraph, *(item for item in following if not _is_picture(item)))
+        return [paragraph, *(piece for piece in pieces if isinstance(piece, Paragraph))]
 
-    def _spans(
-        self, parts: Iterable[Element], style_id: str | None, following: list[Paragraph | Block]
-    ) -> Iterator[TextRun]:
-        """The pictures, text boxes, charts and footnotes that are met on the way are added to `following`."""
-        for part in parts:
-            name = name_of(part)
+    def _pieces(self, elements: Iterable[Element], style_id: str | None) -> Iterator[_Piece]:
+        for element in elements:
+            name = name_of(element)
             if name == "r":
-                yield from self._run(part, style_id, following)
+                yield from self._run(element, style_id)
             elif name in ("oMath", "oMathPara"):
-                yield from [formula(part)] if next(part.iter("{*}t"), None) is not None else []
-            elif name == "txbxContent":
-                following += self.read(part)
+                yield from [formula(element)] if next(element.iter("{*}t"), None) is not None else []
             elif name == "docPr":
-                yield from description(part)
+                yield from description(element)
             elif name in ("pic", "imagedata"):
-                following.append(self._picture(part))
+                holder = next(element.iterancestors("{*}inline", "{*}anchor", "{*}object"), None)
+                # An object's picture is only the preview of a formula or of another embedded file.
+                if holder is None or name_of(holder) != "object":
+                    yield from figure_of(element, child(holder, "docPr"), self._part_of(element))
             elif name == "textpath":
-                yield styled(part.get("string", ""), "", 0)
+                yield styled(element.get("string", ""), "", 0)
             elif name == "OLEObject":
-                yield TextRun(one_line(self._embedded(part)))
-            elif name in EMBEDDED:
-                following += self._embedded(part)
+                yield TextRun(one_line(self.read([element])))
+            elif name in (*EMBEDDED, "txbxContent"):
+                yield from self.read([element])
             elif name not in ("pPr", "rPr"):
-                yield from self._spans(part, style_id, following)
+                yield from self._pieces(element, style_id)
 
-    def _run(self, run: Element, style_id: str | None, following: list[Paragraph | Block]) -> Iterator[TextRun]:
+    def _run(self, run: Element, style_id: str | None) -> Iterator[_Piece]:
         own = self._styles.of_run(run, style_id)
         font, shift, is_bold = _font(own), SHIFTS.get(attribute(own.get("vertAlign")), 0), is_on(own.get("b"))
         for part in run:
@@ -170,45 +161,33 @@ class _Reader:
             elif name == "tex":
                 yield TextRun(part.text or "", "tex")
             elif name != "rPr" and (note := self.unread_notes.pop((name, attribute(part, "id")), None)) is not None:
-                count = self._note_count = self._note_count + 1
-                following.append(Paragraph([TextRun(f"[{count}] "), *self._all_spans(note)], is_footnote=True))
-                yield TextRun(str(count), "note")
+                mark = str(next(self._note_numbers))
+                lines = (item.spans or [TextRun(one_line([item]))] for item in self.read(note))
+                spans = [span for line in lines for span in (TextRun(" "), *line)]
+                yield from (TextRun(mark, "note"), Paragraph([TextRun(f"[{mark}]"), *spans], is_footnote=True))
             else:
-                yield from self._spans([part], style_id, following)
+                yield from self._pieces([part], style_id)
 
-    def _all_spans(self, note: Element) -> Iterator[TextRun]:
-        for item in self.read(note):
-            yield from (*item.spans, TextRun(" ")) if isinstance(item, Paragraph) else [TextRun(one_line([item]))]
-
-    def _table(self, table: Element) -> Iterator[Paragraph | Block]:
+    def _table(self, table: Element) -> list[Paragraph]:
         rows = list(_own(table, "tr"))
         cells = [[(cell, list(self.read(cell))) for cell in _own(row, "tc")] for row in rows]
         contents = [item for row in cells for _, items in row for item in items]
         # A table with one row or column, or with headings and tables in it, only lays out the page.
-        is_page = any(item.level for item in contents) and any(isinstance(item, Block) for item in contents)
+        is_page = any(item.level for item in contents) and any(item.rows for item in contents)
         if len(rows) < 2 or max(map(len, cells)) < 2 or is_page:
-            yield from contents
-            return
+            return contents
         grid: list[list[str]] = []
         for row, row_cells in zip(rows, cells, strict=True):
-            texts = [""] * min(number(value(row, "trPr/gridBefore")), MAX_COLUMNS)
+            texts = [""] * min(number(value(row, "trPr/gridBefore")), _MOST_COLUMNS)
             for cell, items in row_cells:
                 merge = child(cell, "tcPr/vMerge")
                 # A cell that spans rows is repeated in each, so that every row can be read alone.
                 above = grid[-1][len(texts) :] if grid and merge is not None and attribute(merge) != "restart" else []
-                texts.append(above[0] if above else one_line(item for item in items if not _is_footnote(item)))
-                texts += [""] * (min(number(value(cell, "tcPr/gridSpan")), MAX_COLUMNS) - 1)
+                texts.append(above[0] if above else one_line(item for item in items if not item.is_footnote))
+                texts += [""] * (min(number(value(cell, "tcPr/gridSpan")), _MOST_COLUMNS) - 1)
             grid.append(texts)
-        pictures = Paragraph([], figures=tuple(figure for item in contents for figure in item.figures))
-        yield from (*table_of(grid), pictures, *filter(_is_footnote, contents))
-
-
-def _is_picture(item: Paragraph | Block) -> bool:
-    return isinstance(item, Paragraph) and not item.spans and bool(item.figures)
-
-
-def _is_footnote(item: Paragraph | Block) -> bool:
-    return isinstance(item, Paragraph) and item.is_footnote
+        figures = (figure for item in contents for figure in item.figures)
+        return [table_of(grid, figures), *(item for item in contents if item.is_footnote)]
 
 
 def _own(element: Element, name: str) -> Iterator[Element]:
