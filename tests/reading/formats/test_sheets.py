@@ -63,3 +63,12 @@ def test_a_workbook_reads_as_it_is_shown():
     kinds = ("hidden sheet", "hidden row", "hidden column", "comment", "invisible word", "struck-out word")
     assert counts(content) == dict.fromkeys(kinds, 1)
     assert texts(read({"plan.xlsx": data.getvalue()}).pages[0]) == ["Term", table]
+
+
+@pytest.mark.parametrize(("style", "is_read"), [("Table Style Medium 2", True), ("Table Style Light 1", False)])
+def test_a_white_header_is_read_only_if_its_table_style_is_dark(style, is_read):
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as workbook:
+        columns = [{"header": "Twelve", "header_format": workbook.add_format({"color": "white"})}]
+        workbook.add_worksheet().add_table("A1:B2", {"style": style, "columns": columns, "data": [["a", "b"]]})
+    assert ("Twelve" in str(content_of(workbook_content, data.getvalue()).blocks)) == is_read

@@ -1,7 +1,11 @@
+import io
+import re
 from datetime import date
+from itertools import product
 
 import pptx
 import pytest
+from PIL import Image
 from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
@@ -10,7 +14,7 @@ from pptx.util import Inches
 
 from askbook.reading.formats.office.slides import slides_content
 from tests.reading.books import read
-from tests.reading.formats.office.files import content_of, counts, elements, math, saved
+from tests.reading.formats.office.files import content_of, counts, elements, math, rewritten, saved
 
 TITLE, BULLETS, BLANK = 0, 1, 6
 PLACE = (0, 0, 900_000, 900_000)
@@ -183,3 +187,37 @@ def test_white_that_a_placeholder_inherits_is_read_only_on_a_dark_ground(deck, s
     }
     styles[source][:1] = elements(white)
     assert ("It is 42" in str(body_of(deck))) == is_read
+
+
+@pytest.mark.parametrize("is_background", [False, True])
+@pytest.mark.parametrize("blank", ["white", (0, 0, 0, 0)], ids=["white", "transparent"])
+def test_white_text_on_a_picture_is_read_only_where_it_shows(deck, blank, is_background):
+    image, slide = Image.new("RGBA", (400, 300), blank), add(deck, BLANK)
+    image.paste("navy", (0, 150, 400, 300))
+    image.save(png := io.BytesIO(), "PNG")
+    picture = slide.shapes.add_picture(png, 0, 0, deck.slide_width, deck.slide_height).element
+    if is_background:
+        slide.background.fill.solid()
+        slide.element.find(".//{*}bgPr")[0] = picture.find("{*}blipFill")
+        picture.getparent().remove(picture)
+    put(slide, "Black on white", 1, 0)
+    for text, top in {"White on white": 2, "White on both": 3.6, "White on blue": 5}.items():
+        whiten(put(slide, text, 1, top))
+    assert body_of(deck) == ["Black on white", "White on both", "White on blue"]
+
+
+@pytest.mark.parametrize(
+    ("regions", "expected"),
+    [({"firstRow": 100_000, "band1H": 40_000}, ["Head", "White1", "Pale2"]), ({}, ["Pale1", "Pale2"])],
+)
+def test_text_in_the_colour_that_a_table_style_gives_its_cell_is_left_out(deck, regions, expected):
+    table = add(deck, BLANK).shapes.add_table(3, 2, *PLACE).table
+    for (row, column), cell in zip(product(range(3), range(2)), table.iter_cells(), strict=True):
+        text = cell.text_frame.paragraphs[0].add_run()
+        text.text = f"{'Pale' if column else 'White'}{row}" if row else "Head" * (not column)
+        text.font.color.rgb = RGBColor.from_string("D0D8E8" if column else "FFFFFF")
+    fill = '<a:tcStyle><a:fill><a:solidFill><a:schemeClr val="accent1"><a:tint val="{}"/></a:schemeClr></a:solidFill>'
+    parts = "".join(f"<a:{name}>{fill.format(tint)}</a:fill></a:tcStyle></a:{name}>" for name, tint in regions.items())
+    style = f'<a:tblStyle styleId="{{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}}">{parts}</a:tblStyle></a:tblStyleLst>'
+    data = rewritten(saved(deck), lambda part: re.sub(rb"(<a:tblStyleLst[^>]*)/>", rb"\1>" + style.encode(), part))
+    assert re.findall(r"\w+", content_of(slides_content, data).blocks[1].text) == expected

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from askbook.reading.formats.office.word import word_content
@@ -263,3 +265,48 @@ def test_white_text_in_an_unfilled_box_is_read_only_near_a_picture(beside, expec
     box = f"<a:wsp><a:spPr><a:noFill/></a:spPr><a:txbx><w:txbxContent>{inside}</w:txbxContent></a:txbx></a:wsp>"
     body = paragraph(run("Walk.") + beside) + paragraph(f"<w:r><w:drawing>{box}</w:drawing></w:r>")
     assert [text for text in texts_of(body) if "Nine" in text] == expected
+
+
+@pytest.mark.parametrize(
+    ("look", "expected"),
+    [('w:val="04A0"', ["Head", "White1", "Pale2"]), ('w:val="04A0" w:firstRow="0" w:noHBand="1"', ["Pale1", "Pale2"])],
+)
+def test_text_in_the_colour_that_a_table_style_gives_its_cell_is_left_out(look, expected):
+    white, pale = '<w:color w:val="FFFFFF"/>', '<w:color w:val="D3DFEE"/>'
+    rows = ([run(f"White{row}", white), run(f"Pale{row}", pale)] for row in (1, 2))
+    options = f'<w:tblPr><w:tblStyle w:val="MediumShading1-Accent1"/><w:tblLook {look}/></w:tblPr>'
+    body = table([run("Head", white), ""], *rows).replace("<w:tbl>", f"<w:tbl>{options}")
+    assert re.findall(r"\w+", texts_of(body)[0]) == expected
+
+
+def rectangle(points_down, points_high, fill="<a:solidFill/>", wrap="<a:wrapNone/>", behind=0, points_wide=200):
+    def at(axis, start, points):
+        return (
+            f'<a:position{axis} relativeFrom="{start}"><a:posOffset>{points * 12700}</a:posOffset></a:position{axis}>'
+        )
+
+    place = at("H", "column", -2) + at("V", "paragraph", points_down)
+    place += f'<a:extent cx="{points_wide * 12700}" cy="{points_high * 12700}"/>{wrap}'
+    shape = f'<a:wsp><a:spPr><a:prstGeom prst="rect"/>{fill}</a:spPr></a:wsp>'
+    graphic = f"<a:graphic><a:graphicData>{shape}</a:graphicData></a:graphic>"
+    return f'<w:r><w:drawing><a:anchor behindDoc="{behind}">{place}{graphic}</a:anchor></w:drawing></w:r>'
+
+
+@pytest.mark.parametrize(
+    ("shape", "hidden"),
+    [
+        (rectangle(-2, 20), ["Question one"]),
+        (rectangle(20, 48), ["Answer one", "Answer two"]),
+        (rectangle(20, 12), []),
+        (rectangle(20, 48, points_wide=20), []),
+        (rectangle(20, 48, fill="<a:noFill/>"), []),
+        (rectangle(20, 48, wrap="<a:wrapSquare/>"), []),
+        (rectangle(20, 48, behind=1), []),
+    ],
+    ids=["own line", "next lines", "too low", "too narrow", "a frame", "text flows around", "behind the text"],
+)
+def test_lines_under_a_filled_rectangle_are_left_out(shape, hidden):
+    lines = ["Question one", "Answer one", "Answer two", "Question two"]
+    content = content_of(word_content, word(paragraph(shape + run(lines[0])) + "".join(map(paragraph, lines[1:]))))
+    assert [block.text for block in content.blocks] == [line for line in lines if line not in hidden]
+    assert counts(content).get("covered word", 0) == 2 * len(hidden)

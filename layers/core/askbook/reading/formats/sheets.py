@@ -28,6 +28,8 @@ _TOO_LARGE = f"a table of over {MAX_ROWS:,} rows or {MAX_COLUMNS} columns is tak
 # No table within those limits has this much XML, so such a sheet is not even parsed.
 _LARGEST_SHEET_BYTES = 16 << 20
 _LAST_COLUMN = 16384
+# Excel's other table styles put a dark fill behind the white text of the header.
+_PALE_HEADER = re.compile(r"(TableStyleLight([1-7]|1[5-9]|2[01]))?")
 _NAMED_COLOURS = {
     **dict.fromkeys(("theme=0", "indexed=1", "indexed=9"), "FFFFFF"),
     **dict.fromkeys(("theme=1", "indexed=0", "indexed=8"), "000000"),
@@ -137,8 +139,9 @@ class _Workbook:
             if _is_hidden(span, "width")
             for column in range(number(span.get("min")), min(number(span.get("max")), _LAST_COLUMN) + 1)
         }
-        # A table's style can put a dark fill behind the white text of its header.
-        headers = {_position(table.root.get("ref", ""))[0] for table in sheet.related("table")}
+        tables = (table.root for table in sheet.related("table"))
+        dark = [table for table in tables if not _PALE_HEADER.fullmatch(value(table, "tableStyleInfo", "name") or "")]
+        headers = {_position(table.get("ref", ""))[0] for table in dark}
         cells: Cells = {}
         filled_hidden, place = set(), 0
         for row in sheet.root.iterfind("{*}sheetData/{*}row"):

@@ -2,6 +2,7 @@
 
 import colorsys
 import re
+from collections.abc import Collection
 
 from askbook.reading.formats.xml import Element, attribute, child, name_of, number
 
@@ -13,6 +14,7 @@ _FILLS = ("solidFill", "noFill", "gradFill", "blipFill", "pattFill", "grpFill")
 _NAMED = {"white": "FFFFFF", "black": "000000", "yellow": "FFFF00", "red": "FF0000", "blue": "0000FF"}
 _LEAST_VISIBLE_DIFFERENCE = 12
 _WHOLE = 100_000
+_GAMMA = 2.2
 
 
 def colour_of(text: str | None) -> Colour:
@@ -44,6 +46,27 @@ def _share(text: str | None, default: float) -> float:
     return default if text is None else number(text.rstrip("%")) / (100 if text.endswith("%") else _WHOLE)
 
 
+def table_regions(cell: Element, switches: Collection[str]) -> list[str]:
+    """The parts of a table style that apply to a cell, strongest first. `switches` are those that the table uses."""
+
+    def place(element: Element, first: str, last: str) -> tuple[list[str], int]:
+        """Whether a row or cell is the `first` or the `last`, and its band: 1 or 2."""
+        before = sum(1 for _ in element.itersiblings(element.tag, preceding=True))
+        ends = {
+            last: next(element.itersiblings(element.tag), None) is None,
+            first: not before or child(element, "trPr/tblHeader") is not None,
+        }
+        return [end for end in ends if ends[end] and end in switches], (before - (first in switches)) % 2 + 1
+
+    rows, row_band = place(next(cell.iterancestors("{*}tr"), cell), "firstRow", "lastRow")
+    columns, column_band = place(cell, "firstCol", "lastCol")
+    compass = {"firstRow": "n", "lastRow": "s", "firstCol": "w", "lastCol": "e"}
+    corners = [f"{compass[row]}{compass[column]}Cell" for row in rows for column in columns]
+    bands = [f"band{row_band}H"] * ("bandRow" in switches and not rows)
+    bands += [f"band{column_band}V"] * ("bandCol" in switches and not columns)
+    return [*corners, *rows, *columns, *bands]
+
+
 class Theme:
     """`names` maps a role, such as "bg1", to one of the theme's colours, such as "lt1"."""
 
@@ -64,8 +87,11 @@ class Theme:
         name = stated.get("lastClr") or stated.get("val", "")
         found = self.named(name) if name_of(stated) == "schemeClr" else colour_of(name)
         changes = {name_of(change): change.get("val") for change in stated}
-        if found is None or changes.keys() - {"lumMod", "lumOff"}:
+        if found is None or changes.keys() - {"lumMod", "lumOff", "tint"}:
             return None
-        hue, light, saturation = colorsys.rgb_to_hls(*(part / 255 for part in found))
+        # A tint is the share of the colour in a mix with white, in linear light.
+        tint = min(max(_share(changes.get("tint"), 1), 0), 1)
+        mixed = (((part / 255) ** _GAMMA * tint + 1 - tint) ** (1 / _GAMMA) for part in found)
+        hue, light, saturation = colorsys.rgb_to_hls(*mixed)
         light = light * _share(changes.get("lumMod"), 1) + _share(changes.get("lumOff"), 0)
         return tuple(round(part * 255) for part in colorsys.hls_to_rgb(hue, min(max(light, 0), 1), saturation))

@@ -35,10 +35,16 @@ def figure_of(picture: Element, properties: Element | None, owner: Part, covers:
     sides = [number(value(picture, "spPr/xfrm/ext", key)) for key in ("cx", "cy")]
     if part is None or 0 < max(sides) <= _ICON_SIDE:
         return []
+    origin = Origin(source=part.name, crop=crop_of(cut), covers=covers)
+    return [Figure(origin=origin, description=line_of(description(properties)))]
+
+
+def crop_of(cut: Element | None) -> Area:
+    """The part of a picture that is shown, by its `srcRect` or its `imagedata`."""
+    is_old = cut is not None and name_of(cut) == "imagedata"
     edges = ("cropleft", "croptop", "cropright", "cropbottom") if is_old else "ltrb"
     left, top, right, bottom = (_share(attribute(cut, edge) or "0", 1 if is_old else 100_000) for edge in edges)
-    origin = Origin(source=part.name, crop=(left, top, 1 - right, 1 - bottom), covers=covers)
-    return [Figure(origin=origin, description=line_of(description(properties)))]
+    return left, top, 1 - right, 1 - bottom
 
 
 def _share(text: str, whole: int) -> float:

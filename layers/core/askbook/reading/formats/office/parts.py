@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from typing import IO
 from urllib.parse import unquote
 
 from lxml import etree
@@ -22,7 +23,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedErro
 
 
 class Part:
-    """A part is parsed when it is first used, so pictures and films are never unpacked."""
+    """A part is unpacked only when it is used."""
 
     def __init__(self, archive: zipfile.ZipFile, name: str, parts: dict[str, "Part"]) -> None:
         self._archive, self.name, self._parts = archive, name, parts
@@ -31,10 +32,13 @@ class Part:
     def size(self) -> int:
         return self._archive.getinfo(self.name).file_size
 
+    def open(self) -> IO[bytes]:
+        return self._archive.open(self.name)
+
     @cached_property
     def root(self) -> Element:
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-        with self._archive.open(self.name) as stream:
+        with self.open() as stream:
             root = etree.parse(stream, parser).getroot()
         # Office adds a simpler copy of a text box or formula for older programs. Only the first form is kept.
         for holder in list(root.iterdescendants("{*}AlternateContent")):

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from askbook.models.figures import Area
-from askbook.reading.formats.office.colours import WHITE, Colour, Theme, fill_of, is_invisible, opacity
+from askbook.reading.formats.office.colours import WHITE, Colour, Theme, fill_of, is_invisible, opacity, table_regions
+from askbook.reading.formats.office.graphics import crop_of
 from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.parts import Part
 from askbook.reading.formats.xml import TRUE, Element, attribute, child, name_of, number, value
@@ -16,6 +17,7 @@ _SHAPES = ("sp", "pic", "graphicFrame", "grpSp", "cxnSp", "contentPart")
 # Lengths are in English Metric Units, font sizes in hundredths of a point, and angles in 60,000ths of a degree.
 _POINT, _DEGREE = 12_700, 60_000
 _SMALLEST_SIZE = 200
+_MOST_PIXELS = 25_000_000
 # An outline or a shadow shows letters of any colour.
 _EDGES = ("{*}ln/{*}solidFill", "{*}effectLst/*")
 
@@ -47,9 +49,10 @@ class ShapeBox(NamedTuple):
 class Shape:
     """`sources` are the shape and the placeholders that it inherits from. `role` is the type of a placeholder.
 
-    `covers` are the parts of it that other shapes hide.
+    `page` is the slide, layout or master that has it. `covers` are the parts of it that other shapes hide.
     """
 
+    page: Part
     sources: list[Element]
     role: str
     box: ShapeBox | None
@@ -76,20 +79,17 @@ def identity(shape: Element) -> Element | None:
     return shape.find("*/{*}cNvPr")
 
 
-def visible_shapes(slide: Part, area: ShapeBox | None, omissions: LeftOutTally) -> list[Shape]:
+def visible_shapes(slide: Part, deck: Part, area: ShapeBox | None, omissions: LeftOutTally) -> list[Shape]:
     """The shapes that can be seen, back to front. Text in them that cannot be seen is erased and counted."""
     layouts = slide.related("slideLayout")[:1]
     masters = [master for layout in layouts for master in layout.related("slideMaster")[:1]]
-    pages = [part.root for part in (slide, *layouts, *masters)]
-    names = next((found for page in pages for found in page.iter("{*}overrideClrMapping", "{*}clrMap")), None)
+    pages = [slide, *layouts, *masters]
+    names = next((found for page in pages for found in page.root.iter("{*}overrideClrMapping", "{*}clrMap")), None)
     theme = Theme((masters or [slide])[0].root_of("theme"), names)
-    background = next((found for page in pages for found in page.iterfind("{*}cSld/{*}bg/*")), None)
-    paper = WHITE if background is None else theme.colour(child(background, "solidFill"))
-    if background is not None and background.get("idx") == "1001":
-        paper = theme.colour(background)
-    shapes = list(_shapes(child(slide.root, "cSld/spTree"), pages[1:], omissions))
+    backgrounds = [Shape(page, [found], "", area) for page in pages for found in page.root.iterfind("{*}cSld/{*}bg/*")]
+    shapes = list(_shapes(slide, child(slide.root, "cSld/spTree"), pages[1:], omissions))
     # A slide or a layout can switch off the artwork of the pages that it is based on.
-    shown = list(takewhile(lambda page: page.get("showMasterSp") not in ("0", "false"), pages[:-1]))
+    shown = list(takewhile(lambda page: page.root.get("showMasterSp") not in ("0", "false"), pages[:-1]))
     drawn = [shape for page in pages[len(shown) : 0 : -1] for shape in _artwork(page)] + shapes
     # An animation can bring a shape onto the slide or take a cover away.
     animated = {target.get("spid") for target in slide.root.iter("{*}spTgt")}
@@ -115,15 +115,19 @@ def visible_shapes(slide: Part, area: ShapeBox | None, omissions: LeftOutTally) 
                     box.area_of(cover) for over, cover in covers if over > place and box.share_in(cover)
                 )
             if shape.letters:
-                behind = [other for under, other, its in filled if under <= place and (not box or box.share_in(its))]
-                _erase_invisible(shape, _backdrop(shape, behind, paper, theme), theme, pages[-1], omissions)
+                # A shape's own fill is behind its text. A table's fills are found cell by cell.
+                end = place + (name_of(shape.element) == "sp")
+                behind = [other for under, other, its in filled if under < end and (not box or box.share_in(its))]
+                paper = _backdrop(shape, box, [*backgrounds[:1], *behind], theme)
+                _erase_invisible(shape, paper, theme, pages[-1].root, deck.root_of("tableStyles"), omissions)
     return visible
 
 
 @lru_cache(maxsize=16)
-def _artwork(template: Element) -> list[Shape]:
+def _artwork(template: Part) -> list[Shape]:
     """What a layout or master draws on each of its slides."""
-    return [shape for shape in _shapes(child(template, "cSld/spTree"), [], None) if not shape.role]
+    shapes = _shapes(template, child(template.root, "cSld/spTree"), [], LeftOutTally())
+    return [shape for shape in shapes if not shape.role]
 
 
 def _leave_out(shape: Element, reason: str, omissions: LeftOutTally) -> None:
@@ -131,25 +135,24 @@ def _leave_out(shape: Element, reason: str, omissions: LeftOutTally) -> None:
     omissions.erase(f"{reason} word", shape)
 
 
-def _shapes(group: Element | None, templates: list[Element], omissions: LeftOutTally | None) -> Iterator[Shape]:
+def _shapes(page: Part, group: Element | None, templates: list[Part], omissions: LeftOutTally) -> Iterator[Shape]:
     for element in () if group is None else group:
         if name_of(element) not in _SHAPES:
             continue
         if attribute(identity(element), "hidden") in TRUE:
-            if omissions:
-                _leave_out(element, "hidden", omissions)
+            _leave_out(element, "hidden", omissions)
         elif name_of(element) == "grpSp":
-            yield from _shapes(element, templates, omissions)
+            yield from _shapes(page, element, templates, omissions)
         else:
             sources, slot = [element], element.find("*/{*}nvPr/{*}ph")
             role = "" if slot is None else slot.get("type", "obj")
-            for page, key in zip(templates, ("idx", "type"), strict=False):
+            for template, key in zip(templates, ("idx", "type"), strict=False):
                 # A slide finds its place in the layout by index, and a layout in the master by type.
                 wanted = attribute(slot, key) or {"idx": None, "type": "body"}[key]
                 wanted = {"ctrTitle": "title", "subTitle": "body"}.get(wanted or "", wanted)
-                slots = page.iter("{*}ph") if role else ()
+                slots = template.root.iter("{*}ph") if role else ()
                 sources += [next(item.iterancestors("{*}sp"), item) for item in slots if item.get(key) == wanted][:1]
-            yield Shape(sources, role, _box(sources))
+            yield Shape(page, sources, role, _box(sources))
 
 
 def _box(sources: list[Element]) -> ShapeBox | None:
@@ -208,13 +211,67 @@ def _is_opaque(shape: Shape) -> bool:
     return is_block and (fill := shape.fill) is not None and opacity(fill) > 0.95
 
 
-def _backdrop(shape: Shape, behind: list[Shape], paper: Colour, theme: Theme) -> Colour:
+def _backdrop(shape: Shape, box: ShapeBox | None, behind: list[Shape], theme: Theme) -> Colour:
+    """The colour behind the text of a shape, which fills `box`. `behind` is from back to front."""
     if not behind:
-        return paper
-    top = behind[-1]
-    is_whole = top is shape or (shape.box and top.box and shape.box.share_in(top.box) > 0.9 and _is_opaque(top))
+        return WHITE
+    top, fill = behind[-1], behind[-1].fill
+    if name_of(top.element) == "bgRef":
+        return theme.colour(top.element) if top.element.get("idx") == "1001" else None
+    is_within = box and top.box and box.share_in(top.box) > 0.9 and _is_opaque(top)
+    if fill is None or not (is_within or top is shape or name_of(top.element) == "bgPr"):
+        return None
+    if name_of(fill) == "blipFill" and box and top.box:
+        return _picture_colour(top, fill, top.box.area_of(box), _backdrop(shape, box, behind[:-1], theme))
     # A theme shades the fills after its first.
-    return theme.colour(top.fill) if is_whole and attribute(top.fill, "idx") in (None, "1") else None
+    return theme.colour(fill) if fill.get("idx") in (None, "1") else None
+
+
+def _picture_colour(picture: Shape, fill: Element, area: Area, under: Colour) -> Colour:
+    """The colour of an area of a picture, if it has only one. `under` shows where the picture is transparent."""
+    blip = child(fill, "blip")
+    if blip is None or (part := picture.page.linked(blip, "embed")) is None:
+        return None
+    # A picture that is turned, tiled or recoloured is not drawn as it is stored.
+    changes = [*blip, *fill.iter("{*}tile", "{*}fillRect")]
+    is_changed = any(name_of(item) != "extLst" and (item.keys() or len(item)) for item in changes)
+    is_turned = any(frame.keys() for frame in picture.element.iter("{*}xfrm"))
+    if is_changed or is_turned or (image := _thumbnail(part)) is None:
+        return None
+    crop = crop_of(child(fill, "srcRect"))
+    shares = (crop[at % 2] + (crop[at % 2 + 2] - crop[at % 2]) * share for at, share in enumerate(area))
+    left, top, right, bottom = (min(max(share, 0), 1) * image.size[at % 2] for at, share in enumerate(shares))
+    region = image.crop((left, top, max(left, right), max(top, bottom)))
+    # Pillow gives no colours for a region that has more than the number asked for.
+    colours = [pixel[:3] if pixel[3] > 127 else under for _, pixel in region.getcolors(4096) or ()]
+    return colours[0] if colours and all(is_invisible(colour, colours[0]) for colour in colours) else None
+
+
+@lru_cache(maxsize=8)
+def _thumbnail(picture: Part) -> Any:
+    from PIL import Image  # Most decks have no text on a picture, and each is read in a new process.
+
+    try:
+        with picture.open() as stream, Image.open(stream, formats=("PNG", "JPEG", "GIF")) as image:
+            if image.width * image.height > _MOST_PIXELS:
+                return None
+            image.thumbnail((400, 400))
+            return image.convert("RGBA")
+    except Exception:  # Pillow's decoders report damage as many kinds of error.
+        return None
+
+
+def _cell_colour(cell: Element, paper: Colour, theme: Theme, table_styles: Element) -> Colour:
+    """A cell's own fill, or else that of its table's style, or else the `paper` behind the table."""
+    fills, options = [fill_of(child(cell, "tcPr"))], child(next(cell.iterancestors("{*}tbl"), None), "tblPr")
+    if fills[0] is None and options is not None and (style_id := options.findtext("{*}tableStyleId")):
+        style = next((item for item in table_styles if item.get("styleId") == style_id), None)
+        if style is None or child(style, "tblBg") is not None or style.find("*/*/{*}fillRef") is not None:
+            return None
+        regions = table_regions(cell, [str(name) for name, state in options.items() if state in TRUE])
+        fills = [fill_of(child(style, f"{region}/tcStyle/fill")) for region in (*regions, "wholeTbl")]
+    fill = next((fill for fill in (*fills, fill_of(options)) if fill is not None), None)
+    return paper if fill is None or not opacity(fill) else theme.colour(fill)
 
 
 def _inherited_style(shape: Shape, run: Element, master: Element) -> Element | None:
@@ -228,7 +285,9 @@ def _inherited_style(shape: Shape, run: Element, master: Element) -> Element | N
     return next((style for style in styles if fill_of(style) is not None), None)
 
 
-def _erase_invisible(shape: Shape, paper: Colour, theme: Theme, master: Element, omissions: LeftOutTally) -> None:
+def _erase_invisible(
+    shape: Shape, paper: Colour, theme: Theme, master: Element, table_styles: Element, omissions: LeftOutTally
+) -> None:
     # The colour of a run that states none. A table takes its own from styles that are not followed here.
     usual, font = None, child(shape.element, "style/fontRef")
     if not shape.role and next(shape.element.iter("{*}defRPr", "{*}tbl", "{*}hlinkClick"), None) is None:
@@ -239,7 +298,7 @@ def _erase_invisible(shape: Shape, paper: Colour, theme: Theme, master: Element,
         inherited = _inherited_style(shape, run, master) if is_inherited else None
         fill, behind = fill_of(style if inherited is None else inherited), paper
         if (cell := next(run.iterancestors("{*}tc"), None)) is not None:
-            behind = theme.colour(fill_of(child(cell, "tcPr")))
+            behind = None if fill is None else _cell_colour(cell, paper, theme, table_styles)
         if (highlight := child(style, "highlight")) is not None:
             behind = theme.colour(highlight)
         edges = (own.find(path) for own in (style, inherited) if own is not None for path in _EDGES)

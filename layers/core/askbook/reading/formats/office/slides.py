@@ -22,8 +22,6 @@ def slides_content(path: str, with_notes: bool = False) -> Content:
     blocks: list[Block] = []
     omissions = LeftOutTally("slide")
     with main_part(path, "presentation", "PowerPoint") as deck:
-        width, height = (number(value(deck.root, "sldSz", key)) for key in ("cx", "cy"))
-        area = ShapeBox(0, 0, width, height) if width and height else None
         for place, listed in enumerate(deck.root.iterfind("{*}sldIdLst/{*}sldId"), 1):
             omissions.place = str(place)
             if (slide := deck.linked(listed)) is None:
@@ -31,7 +29,7 @@ def slides_content(path: str, with_notes: bool = False) -> Content:
             elif slide.root.get("show") in ("0", "false"):
                 omissions.add("hidden slide")
             else:
-                section = _section(slide, place, area, with_notes, omissions)
+                section = _section(slide, place, deck, with_notes, omissions)
                 omissions.check([slide.root], section)
                 omissions.add("comment", sum(len(part.root) for part in slide.related("comments")))
                 omissions.add("textless slide", int(not section))
@@ -39,8 +37,9 @@ def slides_content(path: str, with_notes: bool = False) -> Content:
     return Content(blocks, omissions.listed())
 
 
-def _section(slide: Part, place: int, area: ShapeBox | None, with_notes: bool, omissions: LeftOutTally) -> list[Block]:
-    shapes = visible_shapes(slide, area, omissions)
+def _section(slide: Part, place: int, deck: Part, with_notes: bool, omissions: LeftOutTally) -> list[Block]:
+    width, height = (number(value(deck.root, "sldSz", key)) for key in ("cx", "cy"))
+    shapes = visible_shapes(slide, deck, ShapeBox(0, 0, width, height) if width and height else None, omissions)
     titles = [shape for shape in shapes if shape.role in _TITLES]
     title = one_line(item for shape in titles for item in _content(shape, slide, omissions))
     contents = {}
@@ -54,7 +53,7 @@ def _section(slide: Part, place: int, area: ShapeBox | None, with_notes: bool, o
         [shape for shape in shapes if id(shape) in contents], sum(directions) * 2 > len(directions)
     )
     body = [block for shape in ordered for block in contents[id(shape)]]
-    body += _speaker_notes(slide, with_notes, omissions)
+    body += _speaker_notes(slide, deck, with_notes, omissions)
     if not title and not body:
         return []
     # A section with no text is not indexed, and a slide's title may be all that it says.
@@ -67,13 +66,15 @@ def _section(slide: Part, place: int, area: ShapeBox | None, with_notes: bool, o
     return [Block(kind="heading", text=title, level=1), *section] if is_cover else section
 
 
-def _speaker_notes(slide: Part, is_wanted: bool, omissions: LeftOutTally) -> list[Block]:
+def _speaker_notes(slide: Part, deck: Part, is_wanted: bool, omissions: LeftOutTally) -> list[Block]:
     pages = slide.related("notesSlide")
     if not is_wanted:
         texts = (text.text or "" for page in pages for text in page.root.iterfind(".//{*}r/{*}t"))
         omissions.add("speaker note", int(any(map(str.strip, texts))))
         return []
-    shapes = (shape for page in pages for shape in visible_shapes(page, None, omissions) if shape.role not in _MARGINS)
+    shapes = (
+        shape for page in pages for shape in visible_shapes(page, deck, None, omissions) if shape.role not in _MARGINS
+    )
     blocks = blocks_of_paragraphs(item for shape in shapes for item in paragraphs_of(shape.element, omissions))
     if blocks and blocks[0].kind == "paragraph":
         # The label joins the first paragraph, so that a quote of that paragraph shows where it comes from.

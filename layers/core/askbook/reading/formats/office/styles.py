@@ -1,6 +1,6 @@
 """The formatting of a Word paragraph or run: its own, over that of its styles and of the styles they are based on."""
 
-from askbook.reading.formats.xml import Element, attribute, properties_of, value
+from askbook.reading.formats.xml import TRUE, Element, attribute, number, properties_of, value
 
 Properties = dict[str, Element]
 
@@ -10,6 +10,9 @@ _DEEPEST_STYLE = 20
 class Styles:
     def __init__(self, root: Element) -> None:
         self._styles = {attribute(item, "styleId"): item for item in root.iterchildren("{*}style")}
+        self._defaults = [*root.iterfind("{*}docDefaults/*")]
+        usual = (item for item in self._styles.values() if attribute(item, "default") in TRUE)
+        self._usual = next((attribute(item, "styleId") for item in usual if attribute(item, "type") == "paragraph"), "")
         self._merged: dict[tuple[str | None, str], Properties] = {}
 
     def chain(self, style_id: str | None) -> list[Element]:
@@ -29,6 +32,11 @@ class Styles:
     def of_run(self, run: Element | None, paragraph_style: str | None) -> Properties:
         own = _own(run, "rPr")
         return self._of_style(paragraph_style, "rPr") | self._of_style(attribute(own.get("rStyle")), "rPr") | own
+
+    def measure(self, paragraph: Element, path: str, name: str, default: int = 0) -> int:
+        """A length such as a paragraph's spacing, wherever it is stated, down to the document's defaults."""
+        holders = (paragraph, *self.chain(value(paragraph, "pPr/pStyle") or self._usual), *self._defaults)
+        return number(next(filter(None, (value(holder, path, name) for holder in holders)), None), default)
 
     def _of_style(self, style_id: str | None, holder: str) -> Properties:
         if (style_id, holder) not in self._merged:

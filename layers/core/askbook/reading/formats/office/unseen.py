@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from askbook.reading.formats.office.colours import WHITE, Colour, colour_of, is_invisible
+from askbook.reading.formats.office.colours import (
+    WHITE,
+    Colour,
+    colour_of,
+    fill_of,
+    is_invisible,
+    opacity,
+    table_regions,
+)
 from askbook.reading.formats.office.omissions import LeftOutTally
 from askbook.reading.formats.office.styles import Properties, Styles
 from askbook.reading.formats.xml import TRUE, Element, attribute, child, is_on, name_of, number, value
@@ -14,10 +22,14 @@ _CONTENTS_STYLE = re.compile(r"toc ?(\d|heading)|table of (figures|authorities)|
 _SMALLEST_SIZE = 4
 # In paragraphs.
 _NEAR = 10
+# Word measures text in twips, or twentieths of a point, and drawings in English Metric Units.
+_TWIP = 635
+# The parts of its style that a table uses, by their bits in `tblLook`. Newer files also have them as attributes.
+_LOOKS = {"firstRow": 5, "lastRow": 6, "firstColumn": 7, "lastColumn": 8, "noHBand": 9, "noVBand": 10}
 
 
 def remove_unseen(root: Element, styles: Styles, omissions: LeftOutTally) -> None:
-    for what, element in chain(_unwanted(root), _unseen(root, styles)):
+    for what, element in chain(_unwanted(root), _covered(root, styles), _unseen(root, styles)):
         if (parent := element.getparent()) is not None:
             omissions.erase(what, element)
             # A field whose end was taken away would swallow the text after it, so its marks stay.
@@ -41,6 +53,62 @@ def _unwanted(root: Element) -> Iterator[tuple[str, Element]]:
             yield "contents word", element
 
 
+def _covered(root: Element, styles: Styles) -> Iterator[tuple[str, Element]]:
+    """The paragraphs that a filled rectangle hides whole. A file has no layout, so their sizes are estimated."""
+    page = child(root, "body/sectPr")
+    margins = [number(value(page, "pgMar", side), 1440) for side in ("left", "right")]
+    column = max(number(value(page, "pgSz", "w"), 12240) - sum(margins), 1)
+    for anchor in list(filter(_is_cover, root.iterfind("{*}body/{*}p/{*}r/{*}drawing/{*}anchor"))):
+        left, top = (number(anchor.findtext(f"{{*}}position{axis}/{{*}}posOffset")) / _TWIP for axis in "HV")
+        left -= margins[0] * (value(anchor, "positionH", "relativeFrom") == "page")
+        width, height = (number(value(anchor, "extent", key)) / _TWIP for key in ("cx", "cy"))
+        first, y = next(anchor.iterancestors("{*}p")), 0.0
+        for paragraph in chain([first], first.itersiblings("{*}p", "{*}tbl", "{*}sdt")):
+            # Nothing is known of the height of a table, a picture or a page break, or of the place of what follows.
+            is_break = any(attribute(mark, "type") for mark in paragraph.iter("{*}br"))
+            if y > top + height or name_of(paragraph) != "p" or is_break or paragraph.find(".//{*}inline") is not None:
+                break
+            em, start, stop, lines = _extent(paragraph, column, styles)
+            y += styles.measure(paragraph, "pPr/spacing", "before")
+            end = y + lines * em * 1.2 * max(styles.measure(paragraph, "pPr/spacing", "line") / 240, 1)
+            # Letters do not fill their line, so a cover may fall a little short on any side.
+            if max(left - start, stop - left - width, top - y, end - top - height) <= em / 3:
+                yield from (("covered word", run) for run in _runs(paragraph) if child(run, "drawing") is None)
+            y = end + styles.measure(paragraph, "pPr/spacing", "after")
+
+
+def _extent(paragraph: Element, column: int, styles: Styles) -> tuple[int, float, float, float]:
+    """A paragraph's font size and its left and right edges, in twips, and its number of lines."""
+    runs, indent = _runs(paragraph), styles.measure(paragraph, "pPr/ind", "left")
+    size = max((number(value(run, "rPr/sz")) for run in runs), default=0)
+    em = 10 * (size or styles.measure(paragraph, "rPr/sz", "val", 20))
+    letters, tabs = sum(len(run.findtext("{*}t") or "") for run in runs), len(paragraph.findall("*/{*}tab"))
+    length = indent + 0.45 * em * letters + 720 * tabs
+    is_flush = attribute(styles.of_paragraph(paragraph).get("jc")) in (None, "left", "start", "both")
+    lines = length // column + 1 + len(paragraph.findall("*/{*}br"))
+    return em, indent, min(length, column) if is_flush else column, lines
+
+
+def _is_cover(anchor: Element) -> bool:
+    """Whether a drawing is an opaque rectangle in front of the text, at a known distance from its paragraph."""
+    shape = child(anchor, "graphic/graphicData/wsp")
+    fill = fill_of(child(shape, "spPr"))
+    return (
+        (number(value(shape, "style/fillRef", "idx")) > 0 if fill is None else opacity(fill) > 0.95)
+        and value(shape, "spPr/prstGeom", "prst") in ("rect", "roundRect")
+        and not number(value(shape, "spPr/xfrm", "rot"))
+        and anchor.get("behindDoc") not in TRUE
+        and all(child(anchor, path) is not None for path in ("wrapNone", "positionH/posOffset"))
+        and value(anchor, "positionV", "relativeFrom") == "paragraph"
+        and value(anchor, "positionH", "relativeFrom") in ("column", "margin", "page")
+    )
+
+
+def _runs(paragraph: Element) -> list[Element]:
+    """Without those of its text boxes."""
+    return [run for run in paragraph.iter("{*}r") if next(run.iterancestors("{*}p")) is paragraph]
+
+
 def _unseen(root: Element, styles: Styles) -> Iterator[tuple[str, Element]]:
     """What its formatting sets apart, each with what its words are counted as."""
     background = child(root, "background")
@@ -56,7 +124,7 @@ def _unseen(root: Element, styles: Styles) -> Iterator[tuple[str, Element]]:
             is_break = name_of(mark) == "lastRenderedPageBreak" or attribute(mark, "type") == "page"
             is_behind = mark.get("behindDoc") in TRUE or "z-index:-" in mark.get("style", "")
             is_over_picture = is_behind or (is_over_picture and not is_break)
-        for run in [run for run in paragraph.iter("{*}r") if next(run.iterancestors("{*}p")) is paragraph]:
+        for run in _runs(paragraph):
             if reason := _reason(styles.of_run(run, style_id), run, None if is_over_picture else page, styles):
                 yield reason, run
         end, following = styles.of_run(child(paragraph, "pPr"), style_id), paragraph.getnext()
@@ -95,15 +163,29 @@ def _paper(own: Properties, run: Element, page: Colour, styles: Styles) -> Colou
         name = name_of(holder)
         shading = own.get("shd") if holder is run else child(holder, f"{name}Pr/shd")
         shading = styles.of_paragraph(holder).get("shd") if name == "p" else shading
+        if name == "tc" and attribute(shading, "fill") in (None, "auto"):
+            shading = next((found for found in (*_style_shadings(holder, styles), shading) if found is not None), None)
         if attribute(shading) not in (None, "clear", "nil"):
             return colour_of(attribute(shading, "color")) if attribute(shading) == "solid" else None
         if fill := colour_of(attribute(shading, "fill")):
             return fill
         if name == "txbxContent" and not _shows_page(holder):
             return _box_fill(holder)
-        if any(style.find(".//{*}shd") is not None for style in styles.chain(value(holder, "tblPr/tblStyle"))):
-            return None
     return page
+
+
+def _style_shadings(cell: Element, styles: Styles) -> Iterator[Element | None]:
+    """The shadings that a table's style may give to a cell, strongest first."""
+    options = child(next(cell.iterancestors("{*}tbl"), None), "tblPr")
+    look, based_on = child(options, "tblLook"), styles.chain(value(options, "tblStyle"))
+    bits = int(stated, 16) if re.fullmatch("[0-9a-fA-F]{1,4}", stated := attribute(look) or "04A0") else 0
+    on = {name for name, bit in _LOOKS.items() if (attribute(look, name) or str(bits >> bit & 1)) in TRUE}
+    switches = [name.removesuffix("umn") for name in on]
+    switches += ["bandRow"] * ("noHBand" not in on) + ["bandCol"] * ("noVBand" not in on)
+    parts = [part for style in based_on for part in style.iterchildren("{*}tblStylePr")]
+    for region in table_regions(cell, switches) if parts else ():
+        yield from (child(part, "tcPr/shd") for part in parts if (attribute(part, "type") or "").startswith(region))
+    yield from (child(style, f"{holder}/shd") for style in based_on for holder in ("tcPr", "tblPr"))
 
 
 def _shows_page(content: Element) -> bool:
