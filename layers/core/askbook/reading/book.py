@@ -19,7 +19,7 @@ from askbook.reading.plan import Batch, NotAPage, ParsedPage, Plan, SourceFile, 
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.kinds import FORMATS
 from askbook.reading.sources.limits import BookSize
-from askbook.reading.sources.rules import matched_patterns, matched_selectors, revealed_in
+from askbook.reading.sources.selection import matched_patterns, matched_selectors, revealed_in
 from askbook.reading.sources.survey import survey
 from askbook.settings.reading import ReadingSettings
 

@@ -28,7 +28,7 @@ from askbook.reading.plan import Plan
 from askbook.reading.routes import shown_path
 from askbook.reading.sources.files import Files, zip_files
 from askbook.reading.sources.kinds import ARCHIVES, suffix_of
-from askbook.reading.sources.rules import matched_patterns
+from askbook.reading.sources.selection import matched_patterns
 from askbook.reading.summary import require_pages
 from askbook.settings import Settings
 

@@ -17,7 +17,6 @@ from askbook.reading.sources import kinds, selection
 from askbook.reading.sources.course import CourseExport, course_in
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.limits import check_page_count, size_error
-from askbook.reading.sources.rules import matched_patterns
 from askbook.reading.sources.unread import NESTED_EXPORT, check_unread_sources, unread_reason
 from askbook.settings.reading import ReadingSettings
 
@@ -61,7 +60,9 @@ def survey(
         skipped=tuple(dict.fromkeys(skipped)),
         warnings=(*project.warnings, *course.warnings(settings), *check_unread_sources(files, unread, entries)),
         former=None if former == settings.rules else former,
-        matched=matched_patterns([*paths, *classifier.aliases, *hidden, *_other_paths(files, urls)], settings),
+        matched=selection.matched_patterns(
+            [*paths, *classifier.aliases, *hidden, *_other_paths(files, urls)], settings
+        ),
         base_url=base_url,
         questions=selection.question_file(paths),
         site=project.site,
