@@ -69,11 +69,6 @@ def test_grids_side_by_side_keep_their_own_cells():
     assert tables == ["| 1 | 2 |\n| --- | --- |\n| 3 | 4 |", "| 5 | 6 |\n| --- | --- |\n| 7 | 8 |"]
 
 
-def test_a_cell_that_spans_columns_is_in_each():
-    sums = [line("4", 84, x=112), line("10", 84, x=150), *grid(1, 2, y=73, width=40)]
-    assert texts_of(*sums, *ARRAY)[0].split("\n")[::2] == ["| 4 | 4 | 10 | 10 |", "| 1 | 3 | 8 | 2 |"]
-
-
 def test_a_board_with_empty_rows_is_not_shrunk_into_a_table():
     board = cells([["A", "", ""], [], ["", "", "B"]], width=20)
     assert texts_of(*board, *grid(4, 3, width=20)) == ["[Diagram with the labels A, B]"]

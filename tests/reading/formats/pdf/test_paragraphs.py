@@ -20,11 +20,6 @@ def test_an_entry_with_a_hanging_indent_is_one_paragraph():
     assert texts_of(*drawn) == [f"{ENTRY} The Letters of the Society for Robots and Other Machines, 9:321–322, 1979."]
 
 
-def test_an_entry_does_not_run_on_into_the_next_page():
-    pages = [[line(ENTRY[:-1], 400)], [line("[2] B. Writer. The legs of robots and how they stand.", 300)]]
-    assert [block.anchor for block in parsed(pages).blocks if block.text.startswith("[")] == ["page=1", "page=2"]
-
-
 def test_an_address_that_is_broken_over_lines_is_whole():
     drawn = [line("See the notes at", 100), line("https://arms.", 100, x=142, font="mono")]
     assert texts_of(*drawn, line("example/oil", 112, x=90, font="mono")) == [

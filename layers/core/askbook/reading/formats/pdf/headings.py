@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from askbook.reading.formats.pdf.extraction import Bookmark
 from askbook.reading.formats.pdf.layout.figures import CAPTION
-from askbook.reading.formats.pdf.layout.page import letters_of
 from askbook.reading.formats.pdf.layout.shapes import Line
+from askbook.reading.formats.pdf.layout.text import letters_of
 
 _NUMBER = re.compile(r"((chapter|appendix|part|section|module|unit|lesson) ?)?(\d+|[ivx]+|[a-z])?(\.\d+)*[.:]?", re.I)
 _LABEL = re.compile(r"(chapter|appendix|part|module|unit|lesson) (\d+|[ivx]+|[a-z])[.:]?", re.IGNORECASE)

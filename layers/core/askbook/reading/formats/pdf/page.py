@@ -19,8 +19,8 @@ from askbook.reading.formats.isolation import isolated
 from askbook.reading.formats.pdf.blocks import blocks_of_lines, figure_mark
 from askbook.reading.formats.pdf.extraction import Extracted, extract
 from askbook.reading.formats.pdf.headings import with_headings
-from askbook.reading.formats.pdf.layout.page import letters_of
 from askbook.reading.formats.pdf.layout.shapes import Line
+from askbook.reading.formats.pdf.layout.text import letters_of
 from askbook.reading.formats.pdf.margins import body_lines, body_size
 from askbook.reading.plan import ParsedPage, SourceFile
 from askbook.reading.sources.decoding import tidy_text

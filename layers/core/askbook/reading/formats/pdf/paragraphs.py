@@ -11,7 +11,6 @@ from askbook.reading.formats.pdf.layout.symbols import BULLETS
 
 BROKEN_ADDRESS = r"(`https?://[^`\s]*[-/._=?&#])"
 _BULLET = re.compile(rf"[{BULLETS}]\s*|[-–*∗·] |(\d{{1,2}})[.)] ")
-_ENTRY = re.compile(r"\[(\d{1,4})\] ")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _SENTENCE_END = re.compile(r"""[.!?:。！？：]["'”’)\]]*$""")
 _FIRST_SENTENCE = re.compile(r"""(.*?[.!?]["'”’)]*) (?=[A-Z“"])(.*)""")
@@ -67,18 +66,12 @@ def _is_outdented(previous: Line, line: Line) -> bool:
     return line.page == previous.page and line.size < previous.left - line.left < 5 * line.size
 
 
-def _is_next_entry(first: Line, line: Line) -> bool:
-    """Whether `line` starts the next numbered reference, as [8] does after [7]."""
-    numbers = [int(found[1]) for one in (first, line) if (found := _ENTRY.match(one.text))]
-    return len(numbers) == 2 and numbers[1] == numbers[0] + 1
-
-
 def _begins_paragraph(paragraph: list[Line], line: Line, following: Line, has_room: bool, spacing: float) -> bool:
     previous = paragraph[-1]
     ended = bool(_SENTENCE_END.search(previous.text))
     runs_on = not ended and not has_room and line.y - previous.y < 1.1 * spacing * line.size and line.text[0].islower()
     # In a list of terms, each entry starts to the left of the last line of the one before.
-    if (len(paragraph) > 1 and _is_outdented(previous, line) and not runs_on) or _is_next_entry(paragraph[0], line):
+    if len(paragraph) > 1 and _is_outdented(previous, line) and not runs_on:
         return True
     # A dash or a number may begin a line by chance, but a bullet does not.
     if _BULLET.match(line.text) and (ended or has_room or line.text[0] in BULLETS or _BULLET.match(previous.text)):

@@ -2,5 +2,6 @@
 
     visibility -> characters -> direction -> words -> formulas -> phrases -> tables and figures -> columns -> text
 
-`page.py` runs these steps and checks the result. All this runs in a process of its own, so it imports little.
+`../extraction.py` runs the steps up to words, and `lines.py` the rest.
+They run in a process of their own, which starts for each file, so they import little.
 """

@@ -50,7 +50,7 @@ def _gutters(phrases: Sequence[Phrase]) -> list[float]:
 
 
 def _bands(rows: Sequence[Row], x: float) -> Iterator[tuple[float, int, int]]:
-    """Each run of rows that leave `x` free, without a running head or a footer that stands well apart."""
+    """`x`, and the start and end of each run of rows that it does not cross, less any running head or footer."""
     crossed = [index for index, row in enumerate(rows) if any(phrase.left < x < phrase.right for phrase in row)]
     for before, end in zip([-1, *crossed], [*crossed, len(rows)], strict=True):
         start = before + 1

@@ -56,7 +56,7 @@ def in_typed_order(characters: list[Word], mirror_width: float | None) -> list[W
 
 
 def _starts_at_right(kinds: str, is_page_mirrored: bool) -> bool:
-    """For a line with letters of both directions, its two ends, its majority and the page each have a say."""
+    """For a line with letters of both directions, a vote of its two ends, most of its letters, and the page."""
     letters = re.sub("[^LR]", "", kinds)
     ends = (letters[:1] + letters[-1:]).count("R")
     return ends + is_page_mirrored + 1.5 * (2 * letters.count("R") > len(letters)) >= 2
@@ -107,6 +107,7 @@ def _face_brackets(items: list[Word]) -> None:
 
 def take_vertical(characters: list[Word], page_width: float) -> list[Word]:
     """Removes upright characters that run down the page, and gives them as if it were turned a quarter to the left."""
+    # Vertical text has at least four characters in a column.
     steps = [_is_below(above, below) for above, below in pairwise(characters)]
     if not any(all(steps[index : index + 3]) for index in range(len(steps) - 2)):
         return []

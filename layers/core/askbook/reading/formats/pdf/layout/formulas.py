@@ -90,6 +90,8 @@ def _fences(words: Sequence[Word]) -> Iterator[tuple[Word, float]]:
 
 
 class _Page:
+    """A page's words. Each public method looks for one kind of stack, and puts one word in place of its parts."""
+
     def __init__(self, words: list[Word], across: list[Box]) -> None:
         # A dict keeps the order, and removes quickly.
         self.words = dict.fromkeys(words)
@@ -134,6 +136,7 @@ class _Page:
         )
 
     def bar(self, rule: Box) -> None:
+        """A rule may be the top of a root, an overline or the bar of a fraction."""
         below = self._touching(rule, 1, 0.75)
         if not below:
             self._repeating_digits(rule)

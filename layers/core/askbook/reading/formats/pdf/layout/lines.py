@@ -1,34 +1,59 @@
 """The lines of one page, in reading order."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
+from unicodedata import normalize
 
 from askbook.reading.formats.glyphs import LOST_FORMULA, TEX_FUNCTION, UNREADABLE
 from askbook.reading.formats.pdf.layout.columns import regions_of
 from askbook.reading.formats.pdf.layout.drawing import Drawing
 from askbook.reading.formats.pdf.layout.figures import with_figures
 from askbook.reading.formats.pdf.layout.formulas import with_formulas
-from askbook.reading.formats.pdf.layout.grids import with_ruled_tables
 from askbook.reading.formats.pdf.layout.phrases import phrases_of, words_in
 from askbook.reading.formats.pdf.layout.shapes import Box, Font, Line, Row, Word, bounds
 from askbook.reading.formats.pdf.layout.symbols import BULLETS
-from askbook.reading.formats.pdf.layout.tables import RELATIONS, equation_number, with_tables
-from askbook.reading.formats.pdf.layout.text import code, line_at, main_word, pitch_of, prose, tex
+from askbook.reading.formats.pdf.layout.tables import RELATIONS, equation_number, with_aligned_tables, with_ruled_tables
+from askbook.reading.formats.pdf.layout.text import code, letters_of, line_at, main_word, pitch_of, prose, tex
 
 _WORD = re.compile(r"[^\W\d_]{4}")
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
 def lines_of(words: list[Word], drawing: Drawing) -> list[Line]:
+    """If the rules of layout would lose or jumble words, the page is read plainly instead."""
     phrases = phrases_of(with_formulas(words, drawing.across, drawing.down), drawing.down)
     lines: list[Line] = []
     for region in regions_of(with_figures(with_ruled_tables(phrases, drawing), drawing)):
-        lines += _with_whole_formulas(_rows_and_lines(with_tables(region, drawing.across), drawing.across))
-    return _without_remains(lines)
+        lines += _with_whole_formulas(_rows_and_lines(with_aligned_tables(region, drawing.across), drawing.across))
+    lines = _without_remains(lines)
+    return lines if _is_faithful(lines, words) else _plain_lines(words)
 
 
-def plain_lines(words: Sequence[Word]) -> list[Line]:
+def _is_faithful(lines: Sequence[Line], words: Sequence[Word]) -> bool:
+    """Whether the lines hold all the words, and keep together those that were drawn side by side."""
+    text = "\n".join(line.text for line in lines)
+    # The signs and numbers of a formula that is marked as not readable are accounted for by that mark.
+    has_lost_formula = LOST_FORMULA in text
+    expected = [word.text for word in words if not has_lost_formula or (len(word.text) > 6 and not word.font.is_math)]
+    # TeX draws © as a letter in a circle.
+    seen, written = (Counter(normalize("NFKD", part).lower()) for part in ("".join(expected), text.replace("©", "c")))
+    if any(map(str.isalnum, seen - written)):
+        return False
+    parted = [
+        one.text + other.text
+        for one, other in pairwise(words)
+        if one.y == other.y
+        and 0 < other.left - one.right < 0.5 * one.size
+        and f"{one.text} {other.text}" not in text
+        and all(len(word.text) > 1 and word.text.isalpha() for word in (one, other))
+    ]
+    letters = letters_of(text) if len(parted) > 1 else ""
+    return sum(letters_of(pair) not in letters for pair in parted) < 2
+
+
+def _plain_lines(words: Sequence[Word]) -> list[Line]:
     """The words in the order in which they are drawn, with no search for columns, tables or formulas."""
     rows: list[list[Word]] = []
     for last, word in zip([None, *words], words, strict=False):

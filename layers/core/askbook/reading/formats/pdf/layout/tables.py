@@ -1,11 +1,12 @@
-"""Finds tables by the gaps that run down through several rows, and divides any table into its cells."""
+"""Finds tables, by their rules or by the gaps that run down through several rows, and divides them into cells."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, pairwise
 
-from askbook.reading.formats.pdf.layout.drawing import TOUCH
-from askbook.reading.formats.pdf.layout.phrases import in_columns, shared_gaps, words_in
+from askbook.reading.formats.pdf.layout.drawing import TOUCH, Drawing
+from askbook.reading.formats.pdf.layout.phrases import WORDS_OF_PROSE, in_columns, rows_of, shared_gaps, words_in
 from askbook.reading.formats.pdf.layout.shapes import Box, Phrase, Row, bounds
 from askbook.reading.formats.pdf.layout.text import line_at, prose
 
@@ -13,8 +14,83 @@ RELATIONS = frozenset("=≤≥<>≈≡⇔⇒+−")
 _LIST_MARK = re.compile(r"\W|\(?(\d{1,3}|[a-zA-Z]|[ivx]+)[.)]|\[\w+\]")
 _EQUATION_NUMBER = re.compile(r"\(([A-Z]?[\d.]+[a-z]?)\)")
 
-# Rows of cells, in which each cell holds its own lines.
-Cells = list[list[list[Row]]]
+
+def with_ruled_tables(phrases: list[Phrase], drawing: Drawing) -> list[Phrase]:
+    """The phrases, with one in place of those of each table."""
+    grids = [(rules, _within(bounds(rules), phrases)) for rules in drawing.grids]
+    filled = [set(inside) for _, inside in grids if len(rows_of(inside)) > 1]
+    kept = phrases
+    for rules, inside in grids:
+        box, rows = bounds(rules), rows_of(inside)
+        across = [rule for rule in rules if rule.top == rule.bottom]
+        walls = [rule for rule in rules if any(rule.top < row[0].centre[1] < rule.bottom for row in rows)]
+        has_words = any(phrase.word_count for phrase in inside)
+        if not (edges := _ruled_edges(inside, walls)) or (len(rows) == 1 and (has_words or len(inside) < 3)):
+            continue
+        # The cells of a table beside this one are not its labels. A frame around both holds more than cells.
+        taken = {phrase for held in filled if inside[0] not in held for phrase in held}
+        free = [phrase for phrase in phrases if phrase not in taken]
+        labels, header = _row_labels(free, box, rows), _column_labels(free, box, edges)
+        own = [phrase for row in rows_of(inside + labels + header) for phrase in row]
+        is_diagram = not has_words and _is_diagram(rows, across, walls, [] if header else drawing.curves)
+        if is_diagram or not set(own).issubset(kept):
+            continue
+        edges = [box.left, *edges] if labels else edges
+        table = _table(rows_of(own), edges, across, [] if has_words else _shaded(rows, drawing.shades))
+        kept = [*(phrase for phrase in kept if phrase not in own), table]
+    return kept
+
+
+def _within(box: Box, phrases: Sequence[Phrase]) -> list[Phrase]:
+    return [phrase for phrase in phrases if box.holds((phrase.left + phrase.right) / 2, phrase.words[0].middle)]
+
+
+def _ruled_edges(inside: Sequence[Phrase], walls: Sequence[Box]) -> list[float]:
+    """The places between the columns. A table may rule off its first column only."""
+    if not inside:
+        return []
+    first, last = min(phrase.right for phrase in inside), max(phrase.left for phrase in inside)
+    edges = _distinct(wall.left for wall in walls if first <= wall.left <= last)
+    if len(edges) == 1:
+        return max(edges, [end for _, end in shared_gaps(inside)], key=len)
+    return edges
+
+
+def _is_diagram(rows: Sequence[Row], across: Sequence[Box], walls: Sequence[Box], curves: Sequence[Box]) -> bool:
+    """Whether a grid with no words is a diagram, such as a tree or a board, which a table would misrepresent."""
+    box, inside = bounds([*across, *walls]), [phrase for row in rows for phrase in row]
+    widths = Counter[int]()
+    for rule in set(across):
+        widths[round(rule.top)] += round(rule.right - rule.left)
+    levels = _distinct(y for y, width in widths.items() if width > 0.9 * (box.right - box.left))
+    is_crossed = any(wall.touches(bounds(phrase.words), -1) for phrase in inside for wall in walls)
+    is_joined = any(box.touches(curve, TOUCH) for curve in curves)
+    if len(rows) == 1:
+        # The last row of a tree, or boxes joined by arrows.
+        return is_crossed or is_joined or len(levels) < 2
+    if not levels or (is_joined and levels[-1] < rows[-1][0].y):
+        return True
+    return is_crossed or len(levels) > len(rows) + 1
+
+
+def _row_labels(phrases: Sequence[Phrase], box: Box, rows: Sequence[Row]) -> list[Phrase]:
+    """Short phrases just left of a grid, for all of its rows or all but the first."""
+    beside = [p for p in phrases if box.top < p.y < box.bottom and 0 <= box.left - p.right < 2.5 * p.size]
+    are_enough = max(len(rows) - 1, 2) <= len(beside) <= len(rows)
+    return beside if are_enough and all(phrase.word_count < WORDS_OF_PROSE for phrase in beside) else []
+
+
+def _column_labels(phrases: Sequence[Phrase], box: Box, edges: Sequence[float]) -> list[Phrase]:
+    """The phrases just above a grid, if there is one for each of its columns, or for each but the first."""
+    above = [p for p in phrases if 0 < box.top - p.y < 1.2 * p.size and box.left < p.right and p.left < box.right]
+    first, *others = map(len, in_columns(above, edges))
+    return above if first <= 1 < len(above) and set(others) == {1} else []
+
+
+def _shaded(rows: Sequence[Row], shades: Sequence[Box]) -> list[Phrase]:
+    """The cells that a colour highlights. A colour behind a whole row is only a stripe or a header."""
+    coloured = ([phrase for phrase in row if any(shade.holds(*phrase.centre) for shade in shades)] for row in rows)
+    return [phrase for row, some in zip(rows, coloured, strict=True) if some != row for phrase in some]
 
 
 def equation_number(row: Row) -> str:
@@ -22,13 +98,13 @@ def equation_number(row: Row) -> str:
     return found[1] if found else ""
 
 
-def distinct(places: Iterable[float]) -> list[float]:
+def _distinct(places: Iterable[float]) -> list[float]:
     """The places in order, with those that nearly touch, as in a double rule, counted once."""
     ordered = sorted(places)
     return ordered[:1] + [after for before, after in pairwise(ordered) if after - before > 2 * TOUCH]
 
 
-def with_tables(rows: Sequence[Row], across: Sequence[Box]) -> Iterator[Row]:
+def with_aligned_tables(rows: Sequence[Row], across: Sequence[Box]) -> Iterator[Row]:
     """The rows, with a table in place of those that line up in columns."""
     start = 0
     while start < len(rows):
@@ -37,7 +113,7 @@ def with_tables(rows: Sequence[Row], across: Sequence[Box]) -> Iterator[Row]:
         edges = [right for _, right in shared_gaps(phrases)]
         rules = _rules_near(bounds(words_in(phrases)), across) if edges else []
         if edges and _is_table(own, edges, is_ruled=bool(rules)):
-            yield [table_phrase(cells_of(own, edges, rules), phrases)]
+            yield [_table(own, edges, rules)]
             start += len(own)
         else:
             yield rows[start]
@@ -85,28 +161,23 @@ def _is_table(rows: Sequence[Row], edges: Sequence[float], is_ruled: bool) -> bo
     return not (is_list or is_code or is_aligned or is_equation or (is_derivation and not is_ruled))
 
 
-def cells_of(rows: Sequence[Row], edges: Sequence[float], across: Sequence[Box]) -> Cells:
-    levels = distinct([rule.top for rule in across if rows[0][0].y < rule.top < rows[-1][0].y])
+def _table(rows: Sequence[Row], edges: Sequence[float], across: Sequence[Box], shaded: Sequence[Phrase] = ()) -> Phrase:
+    """The phrase that takes the place of those rows. `edges` are the places between the columns."""
+    levels = _distinct([rule.top for rule in across if rows[0][0].y < rule.top < rows[-1][0].y])
     ruled = [list(group) for _, group in groupby(rows, key=lambda row: sum(level < row[0].y for level in levels))]
     # A table that rules off only its header and its sums has several rows between two rules.
     is_each_ruled = len(levels) > 1 and max(map(len, ruled)) <= max(len(rows) / 2, 4)
-    groups = [part for group in ruled for part in _wrapped(group, edges, is_each_ruled)]
-    return [
-        [[line for line in column if line] for column in zip(*(in_columns(row, edges) for row in group), strict=True)]
-        for group in groups
-    ]
-
-
-def table_phrase(cells: Cells, phrases: Sequence[Phrase], shaded: Collection[Phrase] = ()) -> Phrase:
-    """The phrase that takes the place of a table's `phrases`."""
-    words, lines = words_in(phrases), []
-    for row in cells:
-        texts = tuple(tuple(prose(words_in(line)) + " [shaded]" * (line[0] in shaded) for line in cell) for cell in row)
-        own = [word for cell in row for line in cell for word in words_in(line)]
-        whole = line_at(own, " ".join(text for cell in texts for text in cell))
-        lines.append(whole._replace(kind="table", cells=texts, table=words[0].order))
+    words, lines = words_in(chain(*rows)), []
+    for own in (part for group in ruled for part in _wrapped(group, edges, is_each_ruled)):
+        columns = zip(*(in_columns(row, edges) for row in own), strict=True)
+        cells = tuple(
+            tuple(prose(words_in(line)) + " [shaded]" * (line[0] in shaded) for line in column if line)
+            for column in columns
+        )
+        whole = line_at(words_in(chain(*own)), " ".join(chain(*cells)))
+        lines.append(whole._replace(kind="table", cells=cells, table=words[0].order))
     box = bounds(words)
-    return Phrase(box.left, box.right, phrases[0].y, phrases[0].size, words, tuple(lines))
+    return Phrase(box.left, box.right, rows[0][0].y, rows[0][0].size, words, tuple(lines))
 
 
 def _wrapped(rows: Sequence[Row], edges: Sequence[float], is_each_ruled: bool) -> list[list[Row]]:

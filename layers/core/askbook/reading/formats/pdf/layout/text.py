@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from askbook.reading.formats.dialect import DOLLAR, inline_code, subscript, superscript
@@ -153,6 +154,12 @@ def _tex_word(word: Word, is_spaced: bool) -> str:
     if len(word.text) > 1 and word.text.isalpha() and not (word.font.is_math or word.font.is_italic):
         return rf"\text{{{' ' * is_spaced}{word.text} }}"
     return word.text.translate(_ESCAPES)
+
+
+@lru_cache(maxsize=256)
+def letters_of(text: str) -> str:
+    """Letters and digits alone, in a form that is the same whether or not they are raised or carry accents."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).lower())
 
 
 def pitch_of(words: Sequence[Word]) -> float:
