@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from askbook.cli.main import main
 from askbook.cli.progress import showing_progress
 from askbook.editions.books import checked_id, for_book
+from askbook.editions.files import is_intact
 from askbook.models.book import Passage
 from askbook.publishing.pipeline import publish
 from askbook.publishing.run import Progress, Waiting
@@ -109,6 +110,20 @@ def test_an_unchanged_book_imports_no_reader_or_model(book):
     imported = {line.rsplit("|", 1)[-1].strip().split(".")[0] for line in run.stderr.splitlines()}
     assert "is unchanged" in run.stdout
     assert imported & {"lxml", "markdown_it", "httpx", "numpy", "onnxruntime", "rich", "tokenizers"} == set()
+
+
+def test_status_sees_no_damage_in_an_edition_that_was_swept_while_it_looked(cohere, book, monkeypatch):
+    askbook("ingest", book)
+
+    def after_two_publishes(ports, edition):
+        monkeypatch.setattr("askbook.publishing.overview.is_intact", is_intact)
+        for limit in ("2 A", "3 A"):
+            publish(write_book(book, limit=limit), ports)
+        return is_intact(ports, edition)
+
+    monkeypatch.setattr("askbook.publishing.overview.is_intact", after_two_publishes)
+    status = as_json("status")
+    assert (status["problem"], status["live"]["id"]) == (None, status["last_publish"]["edition"])
 
 
 def test_check_publishes_nothing(cohere, book):

@@ -39,7 +39,28 @@ def test_zips_keep_apart_and_their_rules_hold(course):
     whole = zipped({"askbook.toml": rules, "power.md": POWER.encode(), "secret.md": KEY.encode()})
     weeks = {f"week{n}.zip": zipped({"notes.md": text.encode()}) for n, text in enumerate([CONTROL, MODELS])}
     course.upload({"all.zip": whole, "askbook.toml": 'exclude = ["*.bak"]\nto_come = ["*.bak"]', **weeks})
+    assert not course.act("change", delete=["askbook.toml"])["has_changes"]
     assert course.pages() == {"power.md", "week0/notes.md", "week1/notes.md"}
+
+
+def test_a_file_in_a_zip_is_deleted_alone_and_comes_back_with_the_zip(course):
+    week = {"week1.zip": zipped({path: text.encode() for path, text in BOOK.items()})}
+    assert course.upload(week)["files"]["week1/power.md"] is None
+    course.upload({"week1/control.md": CONTROL.replace("motor", "joint")})
+    overview = course.act("change", delete=["week1/power.md", "week1/control.md"])
+    assert (list(overview["files"]), course.pages()) == (["week1.zip", "week1/models.md"], {"week1/models.md"})
+    course.upload(week)
+    assert len(course.pages()) == 3
+
+
+def test_a_section_of_a_bookdown_file_can_be_dated_and_hidden(course):
+    parts = {"index.Rmd": CONTROL, "01-arms.Rmd": f"{MODELS}\n{POWER}", "_bookdown.yml": "book_filename: robots"}
+    course.upload(parts)
+    assert "01-arms.Rmd#power" in course.pages()
+    course.choose("01-arms.Rmd#power", "open", LATER)
+    assert course.pages() == {"index.Rmd", "01-arms.Rmd"}
+    course.choose("01-arms.Rmd#power", "hidden")
+    assert course.pages() == {"index.Rmd"}
 
 
 def test_an_export_keeps_its_dates_until_the_instructor_chooses_others(course):
@@ -54,6 +75,12 @@ def test_an_export_keeps_its_dates_until_the_instructor_chooses_others(course):
     assert len(overview["pages"]) == 3
     course.act("confirm", run=course.choose("wiki_content/gears.html", "open")["run"]["run"])
     assert "wiki_content/gears.html" in course.pages()
+    assert "wiki_content/answers.html" not in course.act("change", delete=["wiki_content/gears.html"])["files"]
+    assert course.pages() == {"power.md", "wiki_content/welcome.html"}
+
+
+def test_a_moodle_backup_is_refused(course):
+    assert "Moodle backup" in course.upload({"course.mbz": b"\x1f\x8b"})["run"]["error"]
 
 
 def test_a_second_export_waits_until_the_first_is_deleted(course):

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from askbook.editions.books import for_book
+from askbook.editions.files import load_config
 from askbook.editions.pointer import read_pointer
 from askbook.publishing.pipeline import publish
 from askbook.publishing.rebuild import rollback
@@ -44,6 +45,20 @@ def test_a_note_is_edited_by_one_instructor_at_a_time_and_withdrawn(course):
     assert "no calculator" in course.replies_to(asked)[0]["text"]
     assert course.act("notes/withdraw", ids=[note["id"]])["notes_are_live"]
     assert (course.pages(), course.replies_to(asked)) == (BOOK.keys(), [])
+
+
+def test_the_page_outlasts_the_sweep_of_the_edition_that_it_was_reading(course, tmp_path, monkeypatch):
+    book = for_book(course.ports, "robots")
+    publish(write(tmp_path / "book", BOOK), book)
+
+    def after_two_publishes(blobs, edition):
+        monkeypatch.setattr("askbook.teaching.overview.load_config", load_config)
+        for fuse in ("4 A", "5 A"):
+            publish(write(tmp_path / "book", BOOK | {"power.md": POWER.replace("3 A", fuse)}), book)
+        return load_config(blobs, edition)
+
+    monkeypatch.setattr("askbook.teaching.overview.load_config", after_two_publishes)
+    assert course.get("book").json()["live"]["id"] == read_pointer(book.state).live.id
 
 
 def test_a_note_needs_no_source_survives_a_publish_and_uses_up_no_rollback(course, tmp_path):

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from askbook.cli.main import main
-from askbook.serving.live import POINTER_SECONDS
+from askbook.serving import live
 from tests.teaching.support import BOOK, CALCULATOR, FUSE, NOTE
 from tests.widget.stage import violations
 from tools.aws.stack import local_stack
@@ -49,7 +49,7 @@ def press(page, name):
 
 def published(page, pages):
     expect(page.locator("#status")).to_contain_text(f": {pages} pages.", timeout=PUBLISH_MS)
-    page.wait_for_timeout(POINTER_SECONDS * 1000)
+    page.wait_for_timeout(live.POINTER_SECONDS * 1000)
 
 
 def ask(student, question):

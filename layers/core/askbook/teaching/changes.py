@@ -3,7 +3,7 @@
 import re
 import time
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, AwareDatetime, Field
@@ -29,6 +29,8 @@ from askbook.teaching.material import (
     MaterialDraft,
     Upload,
     change_draft,
+    file_holding,
+    is_archive,
     is_material,
     live_source,
     load_material,
@@ -38,7 +40,7 @@ from askbook.teaching.material import (
     save_material,
     sweep_material,
 )
-from askbook.teaching.source import as_toml, is_archive
+from askbook.teaching.source import as_toml
 
 # Begins a publish, and returns once its run is recorded.
 Start = Callable[[Request], object]
@@ -72,7 +74,7 @@ class Change(Frozen):
     """`add` gives the id of each finished upload, by path."""
 
     add: dict[FilePath, Annotated[str, Field(max_length=64)]] = Field(default_factory=dict)
-    delete: tuple[str, ...] = ()
+    delete: tuple[FilePath, ...] = Field((), max_length=_MOST_FILES)
     choices: dict[FilePath, PageChoice] = Field(default_factory=dict)
     details: dict[Literal["title", "contact", "timezone"], str] = Field(default_factory=dict)
 
@@ -109,66 +111,68 @@ def store(ports: Ports, upload_id: str, data: bytes) -> None:
 def change(ports: Ports, start: Start, asked: Change) -> None:
     _require_editable(ports)
     _require_valid(asked)
-    _require_a_page(ports, asked)
     _refuse_unpacked_export(asked.add)
     sizes = ports.blobs.sizes(FILES) if asked.add else {}
     if lost := [path for path, name in asked.add.items() if FILES + name not in sizes]:
         raise RequestError(f"{lost[0]} did not arrive. Upload it again.")
     added = {path: Upload(id=name, size=sizes[FILES + name]) for path, name in asked.add.items()}
-    hides = any(choice.state == "hidden" for choice in asked.choices.values())
-    # A PDF that is skipped as the copy of a Word file would be read once that file is hidden.
-    copies = dict.fromkeys(_copies(ports) if hides else (), Choice(state="hidden"))
+    choices: dict[str, Choice] = {path: own for path, own in asked.choices.items() if own.state != "hidden"}
+    # `exclude` can name an EPUB's chapter, but of any other file only the whole.
+    hidden = {path if path != file_of(path) else file_holding(path) for path in asked.choices.keys() - choices}
+    if not added and not choices:
+        _require_a_page(ports, {*hidden, *asked.delete})
+    if hidden:
+        # A PDF that is skipped as the copy of a Word file would be read once that file is hidden.
+        hidden |= {file.path for file in reading(ports).skipped if _COPY.search(file.reason)} - asked.choices.keys()
+    choices |= dict.fromkeys(sorted(hidden), Choice(state="hidden"))
 
     def changed(draft: MaterialDraft) -> MaterialDraft:
         old = load_material(ports.blobs, draft.source)
-        files = {path: upload for path, upload in old.files.items() if path not in asked.delete} | added
+        files = dict(_without(old.files, asked.delete)) | added
         _require_room(ports, files if added else {})
-        new = Material(
-            files=files, choices={**old.choices, **copies, **asked.choices}, details={**old.details, **asked.details}
-        )
+        new = Material(files=files, choices=old.choices | choices, details={**old.details, **asked.details})
         # To hide or delete a page is to lose its text on purpose. An upload may lose text by accident.
         is_meant = not added and (draft.force or draft.source == live_source(ports))
         return MaterialDraft(source=save_material(ports.blobs, new), force=is_meant)
 
-    change_draft(ports, changed)
-    publish(ports, start)
+    publish(ports, start, changed)
     sweep_material(ports)
 
 
 def confirm(ports: Ports, start: Start, run: str) -> None:
     """Publish what that run refused. The consent covers only the version whose consequences the instructor saw."""
-    _require_editable(ports)
-    report = last_report(ports, notes=False)
 
     def confirmed(draft: MaterialDraft) -> MaterialDraft:
+        report = last_report(ports, notes=False)
         if report is None or (report.run, report.source) != (run, draft.source):
             raise RequestError("Someone has changed the book since you were asked. Read the new message first.")
         return draft.model_copy(update=dict.fromkeys(overrides_asked(report), True))
 
-    change_draft(ports, confirmed)
-    publish(ports, start)
+    publish(ports, start, confirmed)
 
 
 def discard(ports: Ports, start: Start) -> None:
     """Forget the changes that are not live."""
-    _require_editable(ports)
-    change_draft(ports, lambda _: MaterialDraft(source=live_source(ports)))
-    publish(ports, start)
+    publish(ports, start, lambda _: MaterialDraft(source=live_source(ports)))
 
 
 def roll_back(ports: Ports, start: Start) -> None:
     """Publish the previous edition's material again. Unlike swapping the editions, this keeps today's notes."""
-    _require_editable(ports)
-    pointer = read_pointer(ports.state)
-    if pointer is None or pointer.previous is None or not is_material(source := pointer.previous.source):
-        raise RequestError("There is no earlier version to go back to.")
-    change_draft(ports, lambda _: MaterialDraft(source=source, force=True))
-    publish(ports, start)
+
+    def previous(_: MaterialDraft) -> MaterialDraft:
+        pointer = read_pointer(ports.state)
+        if pointer is None or pointer.previous is None or not is_material(pointer.previous.source):
+            raise RequestError("There is no earlier version to go back to.")
+        return MaterialDraft(source=pointer.previous.source, force=True)
+
+    publish(ports, start, previous)
 
 
-def publish(ports: Ports, start: Start) -> None:
+def publish(ports: Ports, start: Start, edit: Callable[[MaterialDraft], MaterialDraft] | None = None) -> None:
     """The run that begins last wins. If the draft changed meanwhile, that may be this one, so it starts another."""
     _require_editable(ports)
+    if edit:
+        change_draft(ports, edit)
     started = None
     while (draft := read_draft(ports)) != started and draft.source:
         start(Request(source=draft.source, book=book_of(ports), force=draft.force, reveal=draft.reveal))
@@ -181,9 +185,12 @@ def overrides_asked(report: Report) -> list[str]:
     return [name for name in ("reveal", "force") if f"--{name}" in remedy]
 
 
-def _copies(ports: Ports) -> list[str]:
-    """The files that are left out only because the book has their text already."""
-    return [file.path for file in reading(ports).skipped if _COPY.search(file.reason)]
+def _without(files: dict[str, Upload], paths: tuple[str, ...]) -> Iterator[tuple[str, Upload]]:
+    """Every archive is told of each path, since only a publish opens them. One that is uploaded again is whole."""
+    for path, upload in files.items():
+        if path not in paths:
+            deleted = tuple(dict.fromkeys((*upload.deleted, *paths))) if is_archive(path) else ()
+            yield path, upload.model_copy(update={"deleted": deleted})
 
 
 def _require_editable(ports: Ports) -> None:
@@ -197,14 +204,12 @@ def _refuse_unpacked_export(paths: Iterable[str]) -> None:
         raise RequestError("This is an LMS export that has been unpacked. Upload the .imscc file itself.")
 
 
-def _require_a_page(ports: Ports, asked: Change) -> None:
+def _require_a_page(ports: Ports, gone: set[str]) -> None:
     """The publish would fail too, but later, and with advice for a terminal."""
-    live, hidden = live_edition(ports.state), {path for path, own in asked.choices.items() if own.state == "hidden"}
-    if live is None or asked.add or hidden != asked.choices.keys() or read_draft(ports).source != live_source(ports):
-        return
-    pages = {page.path for page in load_outline(ports.blobs, live).pages} - {NOTES_PATH}
-    if all(path in hidden or file_of(path) in asked.delete for path in pages):
-        raise RequestError("A book needs one page that is not hidden. To close all of it, give each page a date.")
+    if (live := live_edition(ports.state)) and read_draft(ports).source == live_source(ports):
+        pages = {page.path for page in load_outline(ports.blobs, live).pages} - {NOTES_PATH}
+        if all(path in gone or file_holding(path) in gone for path in pages):
+            raise RequestError("A book needs one page that is not hidden. To close all of it, give each page a date.")
 
 
 def _require_valid(asked: Change) -> None:

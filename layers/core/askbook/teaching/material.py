@@ -4,6 +4,7 @@ Each change saves a new version of the material, which is never altered, and a p
 record names the newest. It is changed atomically, so instructors who edit at once keep each other's changes.
 """
 
+import re
 import secrets
 import time
 from collections.abc import Callable
@@ -17,10 +18,11 @@ from askbook.editions import stored
 from askbook.editions.pointer import change_record, kept_editions, live_edition, read_pointer
 from askbook.errors import EditionError
 from askbook.models.base import Frozen, Stored
-from askbook.models.prompts import Json
 from askbook.ports import Blobs, Ports
 from askbook.publishing.history import Notes, last_report, last_request, reading_of
 from askbook.publishing.run import MATERIAL
+from askbook.reading.routes import file_of
+from askbook.reading.sources.kinds import ARCHIVES, suffix_of
 
 FILES, _VERSIONS = "material/files/", "material/versions/"
 _DRAFT = ("material", "draft")
@@ -29,8 +31,11 @@ _UNUSED_SECONDS = 24 * 3600
 
 
 class Upload(Frozen):
+    """`deleted` are the book's paths that an archive no longer gives."""
+
     id: str
     size: int
+    deleted: tuple[str, ...] = ()
 
 
 class Choice(Frozen):
@@ -54,6 +59,15 @@ class MaterialDraft(Stored):
     source: str = ""
     force: bool = False
     reveal: bool = False
+
+
+def is_archive(path: str) -> bool:
+    return suffix_of(path) in ARCHIVES
+
+
+def file_holding(page: str) -> str:
+    """An EPUB gives a page for each chapter, and a bookdown file one for each section, as `02-arms.Rmd#joints`."""
+    return re.sub(r"(?i)(\.r?md)#[^/]*$", r"\1", file_of(page))
 
 
 def is_material(source: str) -> bool:
@@ -80,11 +94,8 @@ def read_draft(ports: Ports) -> MaterialDraft:
     return MaterialDraft.model_validate(record.value) if record else MaterialDraft()
 
 
-def change_draft(ports: Ports, change: Callable[[MaterialDraft], MaterialDraft]) -> MaterialDraft:
-    def changed(value: Json | None) -> MaterialDraft:
-        return change(MaterialDraft.model_validate(value or {}))
-
-    return change_record(ports.state, _DRAFT, changed)
+def change_draft(ports: Ports, change: Callable[[MaterialDraft], MaterialDraft]) -> None:
+    change_record(ports.state, _DRAFT, lambda value: change(MaterialDraft.model_validate(value or {})))
 
 
 def live_source(ports: Ports) -> str:

@@ -149,7 +149,8 @@ function renderFiles(files) {
   const rows = Object.entries(files).map(([path, size]) => {
     const chooser = h("input", { type: "file", onchange: reporting(() => replace(path, chooser.files[0])) });
     const remove = async () => (await isSure(`Delete ${path} from the book?`)) && act("change", { delete: [path] });
-    return tableRow(path, size < 2 ** 20 ? `${Math.ceil(size / 1024)} KiB` : `${(size / 2 ** 20).toFixed(1)} MiB`, [
+    const amount = size < 2 ** 20 ? `${Math.ceil(size / 1024)} KiB` : `${(size / 2 ** 20).toFixed(1)} MiB`;
+    return tableRow(path, size === null ? "In a zip or export" : amount, [
       button("Replace", () => chooser.click(), { label: `Replace ${path}` }),
       button("Delete", remove, { label: `Delete ${path}` }),
     ]);

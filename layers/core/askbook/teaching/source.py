@@ -11,13 +11,13 @@ from askbook.models.book import Skipped
 from askbook.models.config import CONFIG_FILE, BookConfig, ConfigFile, Release
 from askbook.ports import Ports
 from askbook.publishing.config_file import parse_config
-from askbook.reading.routes import file_of
 from askbook.reading.sources.course import CourseExport
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import zip_files
-from askbook.reading.sources.kinds import ARCHIVES, is_course_file, suffix_of
+from askbook.reading.sources.kinds import is_course_file
 from askbook.reading.sources.selection import literal_pattern, matches
-from askbook.teaching.material import FILES, Choice, load_material
+from askbook.settings.reading import ReadingSettings
+from askbook.teaching.material import FILES, Choice, file_holding, is_archive, load_material
 
 
 class MaterialFiles:
@@ -34,12 +34,12 @@ class MaterialFiles:
         for path, upload in sorted(material.files.items(), key=lambda item: not is_archive(item[0])):
             read = partial(stored.require, ports.blobs, FILES + upload.id)
             if is_archive(path):
-                self._add_archive(path, read(), ports, details)
+                self._add_archive(path, read(), upload.deleted, ports.settings.with_config(details))
             else:
                 self._add(path, upload.size, read)
         config = _merged([*self._configs, details])
         for path, choice in material.choices.items():
-            if file_of(path) in self.sizes:
+            if file_holding(path) in self.sizes:
                 config = _with_choice(config, path, choice)
         # Such as docs/askbook.toml, or the askbook.toml.txt that Notepad saves. It may be meant to hide pages.
         for path in self.sizes:
@@ -63,9 +63,9 @@ class MaterialFiles:
         else:
             self.sizes[path], self._readers[path] = size, read
 
-    def _add_archive(self, path: str, data: bytes, ports: Ports, details: BookConfig) -> None:
+    def _add_archive(self, path: str, data: bytes, deleted: Collection[str], settings: ReadingSettings) -> None:
         try:
-            files = zip_files(data, ports.settings.with_config(details), path)
+            files = zip_files(data, settings, path)
         except SourceError as error:
             raise SourceError(str(error) if path in str(error) else f"{path}: {error}") from None
         if any(map(is_course_file, files.sizes)):
@@ -75,15 +75,14 @@ class MaterialFiles:
             self._export = path
         # week1.zip and week2.zip may each hold a notes.pdf, so each is a folder. But the patterns of an askbook.toml
         # start at the top, and so does an LMS export.
-        is_whole_book = any(name.lower() == CONFIG_FILE or is_course_file(name) for name in files.sizes)
-        folder = "" if is_whole_book else f"{PurePosixPath(path).with_suffix('')}/"
-        self.skipped += tuple(file.model_copy(update={"path": folder + file.path}) for file in files.skipped)
+        rule_files = {name for name in files.sizes if name.lower() == CONFIG_FILE or is_course_file(name)}
+        folder = "" if rule_files else f"{PurePosixPath(path).with_suffix('')}/"
+        skipped = (file.model_copy(update={"path": folder + file.path}) for file in files.skipped)
+        self.skipped += tuple(file for file in skipped if file.path not in deleted)
         for name, size in files.sizes.items():
-            self._add(folder + name, size, partial(files.read, name))
-
-
-def is_archive(path: str) -> bool:
-    return suffix_of(path) in ARCHIVES
+            # Deleting an askbook.toml that was uploaded by itself must not take away the archive's own.
+            if name in rule_files or folder + name not in deleted:
+                self._add(folder + name, size, partial(files.read, name))
 
 
 def as_toml(config: BookConfig) -> str:
@@ -136,8 +135,8 @@ def _with_choice(config: BookConfig, path: str, choice: Choice) -> BookConfig:
     }
     if not is_hidden:
         # Naming a file lets it in even if it looks private. The publish still asks before it reveals one.
-        changes["include"] = tuple(dict.fromkeys((*(config.include or ["*"]), literal_pattern(file_of(path)))))
-    if path != file_of(path):
+        changes["include"] = tuple(dict.fromkeys((*(config.include or ["*"]), literal_pattern(file_holding(path)))))
+    if path != file_holding(path):
         # A new copy of the EPUB may lack this chapter, and a rule that matches nothing would stop every publish.
         changes["to_come"] = (*config.to_come, pattern)
     return config.model_copy(update=changes)
