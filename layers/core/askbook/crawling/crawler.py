@@ -5,21 +5,19 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 from urllib.parse import unquote
 
 from askbook.crawling import discovery
-from askbook.crawling.downloads import Download, Downloader
+from askbook.crawling.files import Crawl, Saved
 from askbook.crawling.pages import Links, addresses, stand_in
-from askbook.crawling.site import Site
-from askbook.crawling.state import Crawl, Saved
+from askbook.crawling.site import Download, Site
 from askbook.crawling.urls import file_name, origin_of, page_key, path_of, within, without_query
 from askbook.errors import SourceError
 from askbook.models.book import Skipped
 from askbook.models.config import CONFIG_FILE
 from askbook.models.gate import QUESTION_FILES
-from askbook.ports import Blobs, Fetcher
+from askbook.ports import Ports
 from askbook.reading.formats.html.styles import MAX_CSS_BYTES, imports_of
 from askbook.reading.formats.html.tree import Document
 from askbook.reading.sources.kinds import MIB, is_media, is_unsupported_document, suffix_of
@@ -32,30 +30,27 @@ _MOST_STYLE_SHEETS = 1000
 _ASSET_SUFFIXES = frozenset({".css", ".json", ".xml", ".rss", ".atom", ".yaml", ".yml", ".csv", ".py", ".tgz", ".bz2"})
 
 
-@dataclass(frozen=True)
 class Crawler:
-    """Keeps what it downloads in `blobs`, under `prefix`."""
+    """Keeps what it downloads among the blobs, under `prefix`. `settings` include the site's askbook.toml."""
 
-    fetcher: Fetcher
-    blobs: Blobs
-    prefix: str
-    settings: Settings
+    def __init__(self, ports: Ports, prefix: str, settings: Settings) -> None:
+        self.ports, self.prefix, self.settings = ports, prefix, settings
 
     def start(self, source: str) -> Crawl:
         began = time.monotonic()
-        site, first = discovery.open_start(self._downloader(), source, self.settings)
+        site, first = discovery.open_start(self.ports, source)
         if discovery.is_document(first.url) and not first.is_html:
             name = unquote(path_of(first.url)).rpartition("/")[2]
             return Crawl(top=site.top, others={name: self._save(first.url, first.body or b"")})
-        crawl = discovery.plan_visits(site, source, first, self.settings)
-        site = self._site(crawl)
+        crawl = discovery.plan_visits(site, source, first)
+        site = Site(self.ports, crawl.top, crawl.robots_txt)
         crawl.others = self._first_found(site, QUESTION_FILES) | self._first_found(site, [CONFIG_FILE])
         crawl.seconds = time.monotonic() - began
         return crawl
 
     def visit(self, crawl: Crawl) -> Iterator[None]:
         """Advance `crawl` to its end, pausing after each wave of pages. A wave that fails does not change it."""
-        site = self._site(crawl)
+        site = Site(self.ports, crawl.top, crawl.robots_txt)
         width = 1 if site.delay else self.settings.crawl_concurrency
         known, digests = set(crawl.urls), {page.digest for page in crawl.pages.values()}
         with ThreadPoolExecutor(width) as pool:
@@ -110,7 +105,7 @@ class Crawler:
         sheets, waiting = dict(crawl.style_sheets), list(links)
         while waiting and len(sheets) < _MOST_STYLE_SHEETS:
             link = waiting.pop()
-            url = within(origin_of(site.top), crawl.alias.apply(link) if crawl.alias else link)
+            url = within(origin_of(site.top), crawl.served(link))
             if url and url not in sheets and site.allows(url):
                 found = site.host_file(url, MAX_CSS_BYTES)
                 css = (found.body if found else None) or b""
@@ -128,7 +123,7 @@ class Crawler:
 
     def _save(self, url: str, data: bytes, canonical: str | None = None) -> Saved:
         digest = hashlib.sha256(data).hexdigest()
-        self.blobs.put(self.prefix + digest, data)
+        self.ports.blobs.put(self.prefix + digest, data)
         return Saved(url=url, digest=digest, size=len(data), canonical=canonical)
 
     def _require_within_bounds(self, crawl: Crawl) -> None:
@@ -144,12 +139,6 @@ class Crawler:
                     f"The crawl of {crawl.top} passed its limit of {most:g} {unit}. "
                     f"Give the address of the book's own folder, set ASKBOOK_EXCLUDE, or raise {variable}."
                 )
-
-    def _downloader(self) -> Downloader:
-        return Downloader(self.fetcher, self.blobs, self.settings.crawl_timeout)
-
-    def _site(self, crawl: Crawl) -> Site:
-        return Site(self._downloader(), crawl.top, crawl.robots_txt)
 
 
 def _not_the_page(site: Site, url: str, found: Download) -> Skipped | None:

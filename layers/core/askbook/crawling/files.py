@@ -1,17 +1,63 @@
-"""A finished crawl, as files for the readers."""
+"""What a crawl has downloaded, and how the readers get at it."""
 
+import threading
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
+from urllib.parse import unquote
 
-from askbook.crawling.state import Crawl, Saved
-from askbook.crawling.urls import Alias, page_key, path_of
-from askbook.errors import SourceError
+from pydantic import BaseModel
+
+from askbook.crawling.site import Site
+from askbook.crawling.urls import Alias, normalise, origin_of, page_key, path_of, within, without_query
+from askbook.errors import RateLimited, SourceError, Unavailable
+from askbook.models.base import Frozen
 from askbook.models.book import Skipped
-from askbook.ports import Blobs
+from askbook.ports import Blobs, Ports
+from askbook.reading.figures.finding import ELSEWHERE, EXCLUDED, MISSING, TOO_LONG
 from askbook.reading.formats.html.styles import file_of_sheet
+from askbook.reading.sources.kinds import MAX_PICTURE_MB, MIB
+from askbook.reading.sources.selection import excluded
+from askbook.settings import Settings
 
 # If this many different pages name one page as canonical, the site's template is at fault, and all of them are kept.
 _FALSE_CLAIMS = 3
+
+
+class Saved(Frozen):
+    """A download. Its bytes are in Blobs, under their digest."""
+
+    url: str
+    digest: str
+    size: int
+    canonical: str | None = None
+
+
+class Crawl(BaseModel):
+    """A crawl so far. It is stored between calls, so that it can outlast a Lambda.
+
+    `urls` holds every address found, of which the first `visited` are done. `pages` and `others` are by file name. The
+    others are not web pages: a question file, askbook.toml, or a book that is one file. `style_sheets` are by address,
+    and a missing one is empty. `skipped` has whole addresses.
+    """
+
+    top: str
+    robots_txt: str = ""
+    alias: Alias | None = None
+    follows_links: bool = False
+    urls: list[str] = []
+    visited: int = 0
+    pages: dict[str, Saved] = {}
+    others: dict[str, Saved] = {}
+    style_sheets: dict[str, Saved] = {}
+    skipped: list[Skipped] = []
+    warnings: list[str] = []
+    seconds: float = 0
+    size: int = 0
+
+    def served(self, url: str) -> str:
+        """Where the site has what a page or its sitemap links to."""
+        return self.alias.apply(url) if self.alias else url
 
 
 class CrawledFiles:
@@ -75,5 +121,42 @@ def _is_canonical(crawl: Crawl, page: Saved) -> bool:
 
 
 def _canonical_key(crawl: Crawl, page: Saved) -> str:
-    url = page.canonical or page.url
-    return page_key(crawl.alias.apply(url) if crawl.alias else url)
+    return page_key(crawl.served(page.canonical or page.url))
+
+
+class SitePictures:
+    """Downloads the pictures that a crawled page shows. They may be anywhere on the book's host, and nowhere else.
+
+    `note` is told each picture's path, as `exclude` would name it, and its bytes unless it is excluded.
+    """
+
+    def __init__(
+        self, crawl: Crawl, ports: Ports, settings: Settings, note: Callable[[str, bytes | None], None]
+    ) -> None:
+        self._crawl, self._settings, self._note = crawl, settings, note
+        self._host = Site(ports, origin_of(crawl.top), crawl.robots_txt)
+        self._turns = threading.Semaphore(1 if self._host.delay else settings.crawl_concurrency)
+
+    def download(self, page: str, link: str) -> bytes:
+        crawl = self._crawl
+        address = normalise(link, crawl.pages[page].url if page in crawl.pages else crawl.top)
+        url = address and within(self._host.top, crawl.served(address))
+        if not url:
+            raise SourceError(ELSEWHERE)
+        if not self._host.allows(url):
+            raise SourceError("picture that robots.txt forbids")
+        path = unquote(without_query(url).removeprefix(crawl.top).removeprefix(self._host.top))
+        if excluded(path, self._settings):
+            self._note(path, None)
+            raise SourceError(EXCLUDED)
+        try:
+            with self._turns:
+                found = self._host.page(url, MAX_PICTURE_MB * MIB)
+        except (Unavailable, RateLimited, SourceError):
+            raise SourceError("picture that the site failed to send (publish again)") from None
+        if found.status != 200:
+            raise SourceError(ELSEWHERE if found.moved_to else MISSING)
+        if found.body is None:
+            raise SourceError(TOO_LONG)
+        self._note(path, found.body)
+        return found.body

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from askbook.crawling.downloads import Download
-from askbook.crawling.site import Site
+from askbook.crawling.site import Download, Site
 from askbook.crawling.urls import Alias, folder_of, normalise, origin_of, path_of, within
 from askbook.errors import SourceError
+from askbook.reading.sources.kinds import MIB
 
 MAX_BYTES = 50 << 20  # The protocol's own limit.
 
@@ -64,25 +64,25 @@ def find_sitemaps(site: Site) -> Iterator[list[Sitemap]]:
 
 def listed_pages(site: Site, sitemaps: Sequence[Sitemap]) -> list[str]:
     """Every address in the sitemaps and in those that they index, as written."""
-    waiting, seen = list(sitemaps), {sitemap.url for sitemap in sitemaps}
+    seen = {sitemap.url for sitemap in sitemaps}
     pages: list[str] = []
-    while waiting:
-        sitemap = waiting.pop(0)
-        if not sitemap.is_index:
-            pages += sitemap.locations
-            continue
-        children = [url for url in dict.fromkeys(sitemap.locations) if url not in seen]
-        seen.update(children)
-        if len(seen) > _MOST_SITEMAPS:
-            raise SourceError(f"{sitemap.url} leads to over {_MOST_SITEMAPS} sitemaps. Give the book's own sitemap.")
-        for url in children:
-            waiting.append(_child(site, sitemap, url))
-            if len(pages) + sum(len(other.locations) for other in waiting) > _MOST_ADDRESSES:
-                raise _too_large(sitemap.url)
+
+    def add(sitemap: Sitemap) -> None:
+        if len(seen) > _MOST_SITEMAPS or len(pages) + len(sitemap.locations) > _MOST_ADDRESSES:
+            raise _too_large(sitemaps[0].url)
+        for url in sitemap.locations:
+            if not sitemap.is_index:
+                pages.append(url)
+            elif url not in seen:
+                seen.add(url)
+                add(_child(site, sitemap, url))
+
+    for sitemap in sitemaps:
+        add(sitemap)
     return list(dict.fromkeys(pages))
 
 
-def find_alias(site: Site, sitemap_url: str, pages: Sequence[str], max_bytes: int) -> Alias | None:
+def find_alias(site: Site, sitemap_url: str, pages: Sequence[str]) -> Alias | None:
     """How to read a sitemap that names only another host: a placeholder, or production seen from a preview.
 
     The book may also have been built for another base path, so each reading is tried against the site.
@@ -95,17 +95,15 @@ def find_alias(site: Site, sitemap_url: str, pages: Sequence[str], max_bytes: in
     shared = os.path.commonprefix([url.removesuffix("/") + "/" for url in pages])  # noqa: RUF071 (not file paths)
     bases = [shared[: end + 1] for end in range(len(named) - 1, len(shared)) if shared[end] == "/"]
     readings = list(dict.fromkeys([Alias(named, origin), *(Alias(base, folder_of(sitemap_url)) for base in bases)]))
-    if len(readings) == 1:
-        return readings[0]
-    return next((alias for alias in readings if _serves(site, alias, pages, max_bytes)), readings[0])
+    return next((alias for alias in readings if _serves(site, alias, pages)), readings[0])
 
 
-def _serves(site: Site, alias: Alias, pages: Sequence[str], max_bytes: int) -> bool:
+def _serves(site: Site, alias: Alias, pages: Sequence[str]) -> bool:
     """Whether the site has the pages under the alias. Two must differ, as some hosts give one page for any address."""
     urls = [url for page in pages if (url := site.admit(alias.apply(page)))]
     bodies: set[bytes | None] = set()
     for url in urls[:: max(1, len(urls) // _PROBES)]:
-        if (found := site.page(url, max_bytes)).status == 200:
+        if (found := site.page(url, site.ports.settings.max_page_mb * MIB)).status == 200:
             bodies.add(found.body)
         if len(bodies) >= min(2, len(urls)):
             return True

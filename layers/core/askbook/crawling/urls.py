@@ -1,5 +1,6 @@
 """Addresses: one spelling for each, and whether one is within a site."""
 
+import posixpath
 import re
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
@@ -9,7 +10,6 @@ from askbook.reading.routes import file_of_route
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _LONGEST = 2000
 _INDEX = re.compile(r"(/index)?(\.x?html?)?/?$", re.IGNORECASE)
-_ESCAPED_DOT = re.compile("%2e", re.IGNORECASE)
 _HIDDEN_STEP_UP = re.compile(r"(^|[/\\])\.\.([/\\;]|$)")
 
 
@@ -47,16 +47,12 @@ def normalise(reference: str, base: str = "") -> str | None:
 
 def _plain_path(path: str) -> str | None:
     """Resolves "." and "..". Otherwise /book/../admin would pass as being under /book/."""
-    segments: list[str] = []
-    *folders, name = _ESCAPED_DOT.sub(".", path).split("/")
-    for segment in (*folders, name):
-        if segment == "..":
-            del segments[-1:]
-        elif segment not in ("", "."):
-            segments.append(
-                quote(unquote(segment, errors="surrogateescape"), "!$&'()*+,;=:@", errors="surrogateescape")
-            )
-    plain = "/" + "/".join(segments) + ("/" if segments and name in ("", ".", "..") else "")
+    steps = [
+        quote(unquote(step, errors="surrogateescape"), "!$&'()*+,;=:@", errors="surrogateescape")
+        for step in path.split("/")
+    ]
+    plain = posixpath.normpath("/" + "/".join(filter(None, steps)))
+    plain += "/" if plain != "/" and steps[-1] in ("", ".", "..") else ""
     return None if _HIDDEN_STEP_UP.search(unquote(plain)) else plain
 
 

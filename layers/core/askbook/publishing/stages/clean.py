@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from askbook.crawling.crawler import Crawler
-from askbook.crawling.files import CrawledFiles
-from askbook.crawling.pictures import SitePictures
-from askbook.crawling.state import Crawl
+from askbook.crawling.files import Crawl, CrawledFiles, SitePictures
 from askbook.crawling.urls import is_url
 from askbook.editions import stored
 from askbook.editions.files import pdf_name
@@ -117,10 +115,10 @@ def crawl_site(job: Job, run: Run) -> Run:
         return run
     ports, folder = job.ports, run.key("site/")
     crawl = stored.load_if_there(ports.blobs, run.key("crawl"), Crawl)
-    crawl = crawl or Crawler(ports.fetcher, ports.blobs, folder, ports.settings).start(run.request.source)
+    crawl = crawl or Crawler(ports, folder, ports.settings).start(run.request.source)
     # The start has fetched the site's askbook.toml, and the rest of the crawl keeps to it.
     loaded = config_of(CrawledFiles(crawl, ports.blobs, folder, None), ports.settings, run.request.config)
-    crawler = Crawler(ports.fetcher, ports.blobs, folder, ports.settings.with_config(loaded.config))
+    crawler = Crawler(ports, folder, ports.settings.with_config(loaded.config))
 
     def steps() -> Iterator[Run]:
         for _ in crawler.visit(crawl):
