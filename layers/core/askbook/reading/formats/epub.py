@@ -13,8 +13,8 @@ from askbook.models.book import Skipped
 from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.html.blocks import blocks_of
 from askbook.reading.formats.html.clutter import remove_opted_out
+from askbook.reading.formats.html.content import clutter_kind
 from askbook.reading.formats.html.generators import generator_of
-from askbook.reading.formats.html.kinds import clutter_kind
 from askbook.reading.formats.html.navigation import links_in, menu_of
 from askbook.reading.formats.html.styles import load_style_sheets
 from askbook.reading.formats.html.tree import Document, Element, as_left_out, erase, plain_text, without_declarations

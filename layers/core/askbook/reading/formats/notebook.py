@@ -12,9 +12,10 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 from askbook.errors import SourceError
 from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.html.tree import as_left_out
+from askbook.reading.formats.markdown.addresses import route_of_source
 from askbook.reading.formats.markdown.context import code_html
 from askbook.reading.formats.markdown.front_matter import split_front_matter
-from askbook.reading.formats.markdown.page import refuse_by_front_matter, route_of_source
+from askbook.reading.formats.markdown.page import refuse_by_front_matter
 from askbook.reading.formats.markdown.render import Renderer
 from askbook.reading.plan import ParsedPage, Plan, SiteLayout, SourceFile
 from askbook.reading.sources.decoding import decode_text, tidy_text

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from askbook.reading.formats.markdown.addresses import unknown_tokens
 from askbook.reading.formats.markdown.front_matter import flattened, load_toml
-from askbook.reading.formats.markdown.hugo import unknown_tokens
 from askbook.reading.formats.markdown.javascript import STRING, string_value
 from askbook.reading.plan import SiteLayout
 from askbook.reading.projects.configuration import Config, Project, folder_in, nested, option_in

@@ -12,11 +12,10 @@ from askbook.reading.formats.dialect import math_block
 from askbook.reading.formats.html.anchors import Footnotes, anchor_of, take_footnotes
 from askbook.reading.formats.html.clutter import remove_clutter
 from askbook.reading.formats.html.code import code_of, remove_code_toolbars
-from askbook.reading.formats.html.inline import BREAK, INLINE, is_small_print
-from askbook.reading.formats.html.labels import label_tabs, mark_labels
 from askbook.reading.formats.html.math import mark_formulas, with_dollar_math
-from askbook.reading.formats.html.pictures import figures_in, own_caption
+from askbook.reading.formats.html.pictures import figures_in, own_caption, text_of_image
 from askbook.reading.formats.html.tables import blocks_of_table, is_layout
+from askbook.reading.formats.html.tabs import label_tabs
 from askbook.reading.formats.html.tree import (
     DISPLAY_TEX,
     HEADINGS,
@@ -28,21 +27,30 @@ from askbook.reading.formats.html.tree import (
     raw_text,
     squeeze,
 )
-from askbook.reading.formats.html.writer import MARK_TAGS, Writer
+from askbook.reading.formats.html.writer import BREAK, INLINE, MARK_TAGS, Writer
 from askbook.reading.sources.limits import Budget
 
 _CONTAINERS = frozenset(
     """address article aside blockquote body caption center dd details div dl fieldset figcaption figure footer form
     header hgroup hr main p section tbody td tfoot th thead tr""".split()  # noqa: SIM905
 )
-_MARGIN_NOTES = "span.sidenote, span.marginnote, span.aside, span.margin-aside, span.column-margin"
+# The elements that are known by their class or role, and the tag by which the walker then knows each.
+_RETAGGED = {
+    LABEL: """
+        summary, dt, legend, .admonition-title, [class*=admonitionHeading], .custom-block-title,
+        .starlight-aside__title, .callout-title-container, .markdown-alert-title, .sidebar-title, .topic-title,
+        .sd-tab-label, .tabbed-set > label, .file-name, .filename, .code-with-filename-file pre, .code-block-caption,
+        .footnote > .label, .citation > .label, .footnote-definition-label
+    """,
+    "margin-note": "span.sidenote, span.marginnote, span.aside, span.margin-aside, span.column-margin",
+    "pre": "div.mermaid, div.literallayout, xmp, listing",
+}
 _NOTE = re.compile(
     r"(?:^| )(?:admonition|callout(?:-[a-z]+)?|custom-block|markdown-alert|alert|note|tip|hint|info|important|warning"
     r"|caution|danger)(?: |$)"
 )
 _CONTENTS = re.compile(r"(table of )?contents|on this page|footnotes|notes", re.IGNORECASE)
 _TYPESETTERS = ("mathjax", "auto-render")
-_PREFORMATTED = "div.mermaid, div.literallayout, xmp, listing"
 
 
 def blocks_of(document: Document, root: Element, clutter: str = "") -> list[Block]:
@@ -50,11 +58,9 @@ def blocks_of(document: Document, root: Element, clutter: str = "") -> list[Bloc
     mark_formulas(document, root)
     label_tabs(document, root)
     remove_clutter(document, root, clutter)
-    mark_labels(document, root)
-    for element in list(document.select(_MARGIN_NOTES, root)):
-        element.tag = "margin-note"
-    for element in list(document.select(_PREFORMATTED, root)):
-        element.tag = "pre"
+    for tag, selectors in _RETAGGED.items():
+        for element in document.select(selectors, root):
+            element.tag = element.tag if element.tag in HEADINGS else tag
     remove_code_toolbars(root)
     check_nesting(root)
     figures = figures_in(document, root)
@@ -150,7 +156,7 @@ class _Walker:
             self._writer.add(code_of(element))
         elif tag in self._READERS:
             self._READERS[tag](self, element)
-        elif tag in INLINE and not is_small_print(element):
+        elif tag in INLINE:
             self._writer.pieces.append(INLINE[tag](element))
         else:
             self._children(element)
@@ -160,7 +166,7 @@ class _Walker:
 
         A single word on the same line, such as an initial or a symbol, is part of the sentence.
         """
-        description = INLINE["img"](element)
+        description = text_of_image(element)
         before = "".join(self._writer.pieces[-4:]).rstrip(f" \t\n{BREAK}")
         is_apart = len(description.split()) > 1 or not (element.tail or "").partition("\n")[0].strip()
         figures = [self._figures[element]] if element in self._figures else []

@@ -110,7 +110,7 @@ def _remove_readings(document: Document, ruby: Element) -> None:
 
 def settle_speaker_notes(document: Document, wanted: bool) -> None:
     """Remove the notes of a slide show, or else make them plain text, which the show's style sheet does not hide."""
-    for note in list(document.select(_SPEAKER_NOTES)):
+    for note in document.select(_SPEAKER_NOTES):
         if wanted:
             note.attrib.clear()
         elif note.tag != "erased":

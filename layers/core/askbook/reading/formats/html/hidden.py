@@ -56,7 +56,7 @@ def remove_hidden(document: Document, root: Element) -> None:
         if element is not root:
             document.leave_out(element, "hidden word")
     # A style sheet that could not be read may hide these, and a leaked key is worse than a counted loss.
-    for element in list(document.select(_KEYS, root)) if document.has_unread_css else []:
+    for element in document.select(_KEYS, root) if document.has_unread_css else []:
         if not (can_be_opened(element) or is_shown_by_theme(element) or _is_folded(element) or element is root):
             document.leave_out(element, "possibly hidden word")
 
@@ -99,9 +99,8 @@ def _is_control(element: Element) -> bool:
 
 def _is_hidden(element: Element, document: Document) -> bool:
     """By its own attributes."""
-    if "hidden" in element.attrib or not {*classes(element), element.get("data-visibility")}.isdisjoint(
-        _HIDING_CLASSES
-    ):
+    names = {*classes(element), element.get("data-visibility")}
+    if "hidden" in element.attrib or names.intersection(_HIDING_CLASSES):
         return True
     style = element.get("style", "").lower()
     if hiding := HIDING_STYLE.search(style):
@@ -154,7 +153,7 @@ def _hidden_by_style_sheets(document: Document, root: Element) -> Iterator[Eleme
 
 def _matches(document: Document, root: Element, hiding: StyleRule) -> list[Element]:
     """What the rule hides in `root`, but for what a theme's script or the element's own style shows."""
-    if not document.has_classes(name[1:] for name in hiding.names if name[0] == "."):
+    if not all(document.mentions(name[1:].lower()) for name in hiding.names):
         return []
     subject = " ".join(hiding.subject)
     telling = subject if _NAMED_AS_KEY.search(subject) else hiding.selector
@@ -164,7 +163,7 @@ def _matches(document: Document, root: Element, hiding: StyleRule) -> list[Eleme
     found: list[Element] = []
     # From the top of the page, since the selector may name something around `root`.
     with suppress(SelectorError, etree.XPathError):
-        found = list(document.select(hiding.selector))
+        found = document.select(hiding.selector)
     return [
         element
         for element in found

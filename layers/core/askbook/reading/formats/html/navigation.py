@@ -31,7 +31,7 @@ class Navigation:
     def note(self, document: Document, generator: SiteGenerator, path: str) -> None:
         if (target := _next_page(document, generator, path)) is not None:
             self.following[path] = target
-        menus = list(document.select(generator.menu)) or list(document.select(_ANY_MENU))
+        menus = document.select(generator.menu) or document.select(_ANY_MENU)
         if not menus and _CONTENTS_PAGE.match(posixpath.basename(path)):
             menus = list(document.root.iter("ol", "ul", "dl", "table")) or [document.root]
         for menu in menus:

@@ -7,9 +7,8 @@ from askbook.reading.assembling.copies import is_label_like
 from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.html.blocks import blocks_of
 from askbook.reading.formats.html.clutter import remove_opted_out, settle_speaker_notes
-from askbook.reading.formats.html.content import content_root
+from askbook.reading.formats.html.content import clutter_kind, content_root, kind_by_name, refuse_by_markup
 from askbook.reading.formats.html.generators import generator_of
-from askbook.reading.formats.html.kinds import clutter_kind, kind_by_name, refuse_by_markup
 from askbook.reading.formats.html.navigation import Navigation, breadcrumbs, links_in
 from askbook.reading.formats.html.styles import load_style_sheets
 from askbook.reading.formats.html.tree import Document, as_left_out, plain_text

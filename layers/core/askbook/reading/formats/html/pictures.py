@@ -1,4 +1,4 @@
-"""Finds the figures among a page's pictures, and what each says of itself."""
+"""What a page's pictures say of themselves, and which of them are figures."""
 
 import re
 from copy import deepcopy
@@ -7,7 +7,6 @@ from urllib.parse import quote
 from lxml import etree
 
 from askbook.models.figures import Figure, Origin
-from askbook.reading.formats.html.inline import description_of
 from askbook.reading.formats.html.tree import Document, Element, classes, holds, is_inside, plain_text, squeeze
 
 # MDX components such as <Image> and <Figure> have a `src` too.
@@ -16,6 +15,11 @@ _LINKS = ("data-src", "src", "img", "data", "srcset")
 _ORNAMENT = re.compile(r"(?<![a-z])(logos?|(?:fav)?icons?|avatar|badge|emoji|shields|qr.?code)(?![a-z])", re.IGNORECASE)
 # The same picture again, for the dark colour scheme.
 _DARK_COPY = re.compile(r"--dark|only-dark|dark-(mode-)?only|\bdark-content")
+_NO_DESCRIPTION = re.compile(
+    r"(image|img|alt|alt text|logo|icon|picture|figure|png|svg|screenshot)?\W*\d*"
+    r"|\S+\.(png|jpe?g|gif|svg|webp)|\[\w+\]",
+    re.IGNORECASE,
+)
 _ICON_SIDE = 64
 # A longer style sheet is a theme's, and has no rules for an author's drawing.
 _LONGEST_OWN_CSS = 50_000
@@ -40,6 +44,31 @@ def figures_in(document: Document, root: Element) -> dict[Element, Figure]:
         if not _is_ornament(element, source, description, caption):
             found[element] = Figure(origin=Origin(source=source), caption=caption, description=description)
     return found
+
+
+def description_of(image: Element) -> str:
+    description = squeeze(image.get("alt") or image.get("title") or image.get("aria-label") or "")
+    return "" if _NO_DESCRIPTION.fullmatch(description) else description
+
+
+def text_of_image(element: Element) -> str:
+    description = description_of(element)
+    return f" {description} " if description and not _is_duplicate_description(element, description) else ""
+
+
+def _is_duplicate_description(image: Element, description: str) -> bool:
+    """Whether the caption, or the same picture for the other colour scheme, already has this description."""
+    previous, figure = image.getprevious(), next(image.iterancestors("figure"), None)
+    if previous is not None and previous.get("alt") == image.get("alt") and not (previous.tail or "").strip():
+        return True
+    return figure is not None and any(description in plain_text(caption) for caption in figure.iter("figcaption"))
+
+
+def text_of_drawing(element: Element) -> str:
+    """The description and the lettering of an SVG. An icon has neither."""
+    label = element.get("aria-label", "") if element.get("role") == "img" else ""
+    words = [label, *(plain_text(part) for part in element.iter("title", "desc", "text", "foreignobject"))]
+    return f" {' '.join(dict.fromkeys(words))} " if any(words) else ""
 
 
 def own_caption(image: Element) -> str:

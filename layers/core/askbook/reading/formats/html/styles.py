@@ -2,11 +2,10 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary, proxy
+from weakref import WeakKeyDictionary
 
 from askbook.reading.formats.html.tree import Document, Element
 from askbook.reading.routes import is_external, path_of_url
@@ -36,6 +35,8 @@ _LIBRARY_HOST = re.compile(r"//[^/]*(font|typekit|cdnjs|unpkg|bootstrap|jquery)|
 _NOT_FOR_THE_SITE = re.compile(r"(?<![a-z])(print|pdf|epub|instructor|teacher)")
 _DEEPEST_RULE = 10
 _MOST_SHEETS = 100
+# The style sheets of each open source, with the text of those read so far. Most pages link to the same ones.
+_SHEETS: WeakKeyDictionary[Files, dict[str, str]] = WeakKeyDictionary()
 
 
 class StyleRule(NamedTuple):
@@ -56,18 +57,17 @@ class StyleRule(NamedTuple):
 
 def load_style_sheets(document: Document, path: str, files: Files, is_crawled: bool = False) -> None:
     """Give the document the style sheets of the page at `path`, in the order in which a browser applies them."""
-    sheets = _sheets_of(files)
     seen: set[str] = set()
     document.css = []
 
     def add(link: str, linked_from: str) -> None:
-        found = sheets.find(link, linked_from)
+        found = _find(files, link, linked_from)
         if found is None:
             # A file that a folder lacks hides nothing, but a crawl may have been forbidden to fetch it.
             document.has_unread_css |= (is_crawled or is_external(link)) and not _LIBRARY_HOST.search(link)
         elif found not in seen and len(seen) < _MOST_SHEETS and sum(map(len, document.css)) < MAX_CSS_BYTES:
             seen.add(found)
-            add_text(sheets.read(found), found)
+            add_text(_read(files, found), found)
 
     def add_text(css: str, own_path: str) -> None:
         for link in imports_of(css):
@@ -83,13 +83,13 @@ def load_style_sheets(document: Document, path: str, files: Files, is_crawled: b
 
 def project_style_sheets(files: Files, root: str) -> list[str]:
     """The style sheets in a generator's project. Each generator names them in its own way, so all are taken."""
-    sheets, room = _sheets_of(files), MAX_CSS_BYTES
+    room = MAX_CSS_BYTES
     taken: list[str] = []
     # The shortest are the author's own. They go last, where they override a theme's.
-    for path in sorted(sheets.paths, key=files.sizes.__getitem__):
+    for path in sorted(_sheets_of(files), key=files.sizes.__getitem__):
         if path.startswith(root) and not _NOT_FOR_THE_SITE.search(posixpath.basename(path)):
             room -= files.sizes[path]
-            taken[:0] = [sheets.read(path)] if room > 0 else []
+            taken[:0] = [_read(files, path)] if room > 0 else []
     return taken
 
 
@@ -113,42 +113,26 @@ def imports_of(css: str) -> list[str]:
     return _IMPORT.findall(_COMMENT.sub("", css)) if "@import" in css else []
 
 
-class _Sheets:
-    """The style sheets of a source. Each is read once, since most pages link to the same ones."""
-
-    def __init__(self, files: Files) -> None:
-        self._files = files
-        self._texts: dict[str, str] = {}
-        sizes = files.sizes.items()
-        self.paths = [path for path, size in sizes if path.endswith((".css", ".scss")) and size < MAX_CSS_BYTES]
-        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
-        for path in self.paths:
-            self._by_name[posixpath.basename(path)].append(path)
-
-    def find(self, link: str, linked_from: str) -> str | None:
-        """The file whose path ends most like the link, which may have the site's host and base path in front."""
-        wanted = posixpath.normpath(posixpath.join(posixpath.dirname(linked_from), file_of_sheet(link)))
-
-        def likeness(path: str) -> tuple[int, int]:
-            return len(posixpath.commonprefix([f"/{path}"[::-1], f"/{wanted}"[::-1]])), -len(path)
-
-        return max(self._by_name[posixpath.basename(wanted)], key=likeness, default=None)
-
-    def read(self, path: str) -> str:
-        if path not in self._texts:
-            # Only its selectors matter, so its encoding does not.
-            self._texts[path] = self._files.read(path).decode("utf-8-sig", "ignore")
-        return self._texts[path]
-
-
-_SHEETS: WeakKeyDictionary[Files, _Sheets] = WeakKeyDictionary()
-
-
-def _sheets_of(files: Files) -> _Sheets:
-    """They are kept for as long as the source is open, and no longer."""
+def _sheets_of(files: Files) -> dict[str, str]:
     if files not in _SHEETS:
-        _SHEETS[files] = _Sheets(proxy(files))
+        sizes = files.sizes.items()
+        _SHEETS[files] = {path: "" for path, size in sizes if path.endswith((".css", ".scss")) and size < MAX_CSS_BYTES}
     return _SHEETS[files]
+
+
+def _read(files: Files, path: str) -> str:
+    sheets = _sheets_of(files)
+    # Only its selectors matter, so its encoding does not.
+    sheets[path] = sheets[path] or files.read(path).decode("utf-8-sig", "ignore")
+    return sheets[path]
+
+
+def _find(files: Files, link: str, linked_from: str) -> str | None:
+    """The file whose path ends most like the link, which may have the site's host and base path in front."""
+    wanted = posixpath.normpath(posixpath.join("/", posixpath.dirname(linked_from), file_of_sheet(link)))
+    named = [path for path in _sheets_of(files) if posixpath.basename(path) == posixpath.basename(wanted)]
+    named.sort(key=len)
+    return max(named, key=lambda path: len(posixpath.commonprefix([f"/{path}"[::-1], wanted[::-1]])), default=None)
 
 
 @lru_cache(maxsize=64)

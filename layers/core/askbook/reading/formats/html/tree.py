@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 
 from cssselect import HTMLTranslator
 from lxml import etree
@@ -31,8 +30,7 @@ _ATTRIBUTE = re.compile(r"[\s/][^\s/<]")
 _LONG_TEXT = 100_000
 _PIECE = re.compile(rf".{{1,{_LONG_TEXT}}}\S*", re.DOTALL)
 _INVISIBLE = re.compile("[\u200b\u2060\u00ad\ufeff]")
-_CLASSES = etree.XPath("//@class", smart_strings=False)
-_CLASS = re.compile(r"\.([\w-]+)")
+_PSEUDO_CLASS = re.compile(r"(?<!\\):[\w-]+(\([^)]*\))?")
 _TOO_DEEP = etree.XPath(f"boolean({'/'.join(['*'] * MAX_NESTING)})")
 
 
@@ -64,27 +62,18 @@ class Document:
         self.left_out[what] += sum(1 for _ in re.finditer(r"\w+", raw_text(element)))
         erase(element)
 
-    def select(self, selectors: str, within: Element | None = None) -> Iterator[Element]:
-        """The matches of each of the comma-separated selectors in turn. None may use `:not` or a nested comma."""
-        for names, words, path in _compiled(selectors):
-            # Most selectors are for other generators, and these checks are far cheaper than searching the tree.
-            if self.has_classes(names) and all(map(self.mentions, words)):
-                yield from _find_all(path, self.root if within is None else within)
+    def select(self, selectors: str, within: Element | None = None) -> list[Element]:
+        """The matches of each of the comma-separated selectors in turn. None may have a nested comma."""
+        # Most selectors are for other generators, and looking for their words is far cheaper than searching the tree.
+        paths = [path for words, path in _compiled(selectors) if all(map(self.mentions, words))]
+        return [found for path in paths for found in _find_all(path, self.root if within is None else within)]
 
     def matches(self, selector: str) -> list[Element]:
         """The matches of an author's selector, which may be any that CSS allows."""
         return _find_all(compile_selector(selector), self.root)
 
-    def has_classes(self, names: Iterable[str]) -> bool:
-        return all(name in self._classes for name in names)
-
-    @cached_property
-    def _classes(self) -> set[str]:
-        """Every class in the page. None may be added once a selector has asked for one."""
-        return {name for value in set(_find_all(_CLASSES, self.root)) for name in str(value).split()}
-
-    def first(self, selectors: str, within: Element | None = None) -> Element | None:
-        return next(self.select(selectors, within), None)
+    def first(self, selectors: str) -> Element | None:
+        return next(iter(self.select(selectors)), None)
 
     @property
     def language(self) -> str:
@@ -121,14 +110,13 @@ def compile_selector(selector: str) -> etree.XPath:
 
 
 @lru_cache(maxsize=2048)
-def _compiled(selectors: str) -> list[tuple[set[str], list[str], etree.XPath]]:
-    parts = [part.strip() for part in selectors.split(",") if part.strip()]
-    return [(set(_CLASS.findall(part)), _needed_words(_CLASS.sub(" ", part)), compile_selector(part)) for part in parts]
+def _compiled(selectors: str) -> list[tuple[list[str], etree.XPath]]:
+    return [(_needed_words(part), compile_selector(part.strip())) for part in selectors.split(",") if part.strip()]
 
 
 def _needed_words(selector: str) -> list[str]:
     """Words that a page's source must contain for the selector to match. A few tags are added in parsing."""
-    words = re.findall(r"[\w-]{2,}", selector.lower())
+    words = re.findall(r"[\w-]{2,}", _PSEUDO_CLASS.sub("", selector.lower()))
     return sorted(set(words) - {"html", "head", "body", "div", "section"}, key=len, reverse=True)
 
 

@@ -1,14 +1,21 @@
 """Gathers running text into paragraphs and list items, in the order it is met."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from askbook.models.book import Block, Mark, MarkTag
 from askbook.models.figures import Figure
 from askbook.reading.figures.placing import placeholder
-from askbook.reading.formats.dialect import DOLLAR, escape_dollars
-from askbook.reading.formats.html.inline import join_line
-from askbook.reading.formats.html.tree import Element, plain_text
+from askbook.reading.formats.dialect import DOLLAR, escape_dollars, inline_code, subscript, superscript
+from askbook.reading.formats.html.pictures import text_of_drawing
+from askbook.reading.formats.html.tree import INLINE_TEX, Element, plain_text, raw_text, squeeze
 from askbook.reading.sources.limits import BLOCK_PARTS, Budget
+
+# Stands for a forced line break while other white space is being collapsed.
+BREAK = "\x00"
+
+_TEX_COMMENT = re.compile(r"(?<!\\)%.*\n")
 
 # The links and emphasis that a block's text leaves out. They are noted so that `/read` can show them.
 MARK_TAGS: dict[str, MarkTag] = {
@@ -17,6 +24,34 @@ MARK_TAGS: dict[str, MarkTag] = {
     **dict.fromkeys(("strong", "b"), "strong"),
 }
 _CHARACTERS_BEFORE_MARK = 12
+
+
+def _code(element: Element) -> str:
+    text = raw_text(element).replace("\n", " ").replace("\xa0", " ")
+    if not (code := text.strip()):
+        return text
+    return text[: text.index(code[0])] + inline_code(code).replace("$", DOLLAR) + text[len(text.rstrip()) :]
+
+
+def _tex(element: Element) -> str:
+    tex = squeeze(_TEX_COMMENT.sub(" ", element.text or ""))
+    return f"${tex}$".replace("$", DOLLAR) if tex else ""
+
+
+# The inline elements that need more than their plain text.
+INLINE: dict[str, Callable[[Element], str]] = {
+    **dict.fromkeys(("code", "tt", "samp"), _code),
+    INLINE_TEX: _tex,
+    "br": lambda _: BREAK,
+    "sup": lambda element: superscript(plain_text(element)),
+    "sub": lambda element: subscript(plain_text(element)),
+    "svg": text_of_drawing,
+}
+
+
+def join_line(pieces: list[str]) -> str:
+    """Collapse white space as a browser does, keeping forced breaks."""
+    return "\n".join(filter(None, map(squeeze, "".join(pieces).split(BREAK))))
 
 
 @dataclass

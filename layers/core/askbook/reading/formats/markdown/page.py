@@ -1,6 +1,5 @@
-"""Reads one Markdown or MDX page, and gives it the URL that its site would."""
+"""Reads one Markdown or MDX page."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 
@@ -8,12 +7,12 @@ from askbook.models.book import Block
 from askbook.reading.assembling.numbering import division_of
 from askbook.reading.assembling.titles import title_from_name, titled
 from askbook.reading.formats.html.tree import as_left_out
+from askbook.reading.formats.markdown.addresses import document_id, route_of_source
 from askbook.reading.formats.markdown.front_matter import split_front_matter
-from askbook.reading.formats.markdown.hugo import hugo_route
 from askbook.reading.formats.markdown.render import Renderer
 from askbook.reading.formats.markdown.slides import page_of_slides
-from askbook.reading.plan import NotAPage, ParsedPage, Plan, SiteLayout, SourceFile, Tool
-from askbook.reading.routes import is_index, without_number_prefix
+from askbook.reading.plan import NotAPage, ParsedPage, Plan, SourceFile, Tool
+from askbook.reading.routes import is_index
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.kinds import suffix_of
@@ -48,7 +47,7 @@ def read_markdown(files: Files, entry: SourceFile, plan: Plan, settings: Reading
         blocks=(),
         trail=(label,) if label else (),
         position=_position(fields),
-        name=_document_id(entry, plan.site, fields),
+        name=document_id(entry, plan.site, fields),
         language=fields.get("lang", "").lower(),
         links=renderer.links,
         left_out=as_left_out(renderer.left_out),
@@ -77,40 +76,6 @@ def _position(fields: dict[str, str]) -> float | None:
         if re.fullmatch(r"-?\d{1,9}(\.\d+)?", fields.get(name, "")):
             return float(fields[name])
     return None
-
-
-def _parts(entry: SourceFile, site: SiteLayout, fields: dict[str, str]) -> list[str]:
-    parts = posixpath.splitext(entry.source)[0].split("/")
-    if site.number_prefixes and fields.get("parse_number_prefixes", "").lower() not in _NO:
-        return [without_number_prefix(part) for part in parts]
-    if site.tool == "starlight":
-        return [re.sub(r"[^\w-]", "", part.lower().replace(" ", "-")) for part in parts]
-    return parts
-
-
-def _document_id(entry: SourceFile, site: SiteLayout, fields: dict[str, str]) -> str:
-    *folders, name = _parts(entry, site, fields)
-    return "/".join([*folders, fields.get("id") or name])
-
-
-def route_of_source(entry: SourceFile, site: SiteLayout, fields: dict[str, str]) -> str:
-    if site.tool == "hugo":
-        return entry.route + hugo_route(entry.source, site, fields)
-    *folders, name = _parts(entry, site, fields)
-    like_docusaurus = site.tool in (None, "docusaurus")
-    written = posixpath.splitext(entry.source)[0].lower().split("/")
-    is_folder_page = is_index(entry.source) or (like_docusaurus and written[-2:-1] == written[-1:])
-    if (slug := fields.get("slug")) and site.tool in (None, "docusaurus", "starlight"):
-        route = posixpath.join("/", *(folders if like_docusaurus else []), slug)
-        route = posixpath.normpath(route).lstrip("/") + "/" * route.endswith("/")
-    elif is_folder_page and not (site.tool == "vitepress" and name.lower() == "readme"):
-        route = "".join(f"{folder}/" for folder in folders)
-    else:
-        route = "/".join([*folders, (like_docusaurus and fields.get("id")) or name]) + ".html" * (not site.pretty_urls)
-    route = entry.route + route.lstrip("/")
-    if site.trailing_slash is None or not route.strip("/") or not site.pretty_urls:
-        return route
-    return route.rstrip("/") + "/" * site.trailing_slash
 
 
 def _split_pages(file: ParsedPage, blocks: Sequence[Block], split_by: str, is_first: bool) -> list[ParsedPage]:

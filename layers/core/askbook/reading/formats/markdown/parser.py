@@ -17,9 +17,9 @@ from askbook.reading.formats.html.tree import MAX_NESTING, TOO_DEEP
 from askbook.reading.formats.markdown.containers import container_plugin
 from askbook.reading.formats.markdown.context import Context, add_inline_rule, code_html, context_of, tex_html
 from askbook.reading.formats.markdown.formulas import formula_plugin
-from askbook.reading.formats.markdown.knitr import chunk_html
 from askbook.reading.formats.markdown.mdx import mdx_plugin
 from askbook.reading.formats.markdown.myst import myst_plugin
+from askbook.reading.formats.markdown.pandoc import chunk_html
 from askbook.reading.sources.limits import Budget
 
 _RAISED = r"([~^])(?!\[)((?:\\ |[^\s~^$`]){1,60})\1(?!~)"

@@ -12,14 +12,13 @@ from askbook.reading.formats.html.clutter import remove_opted_out, settle_speake
 from askbook.reading.formats.html.navigation import links_in
 from askbook.reading.formats.html.styles import project_style_sheets
 from askbook.reading.formats.html.tree import HEADINGS, LABEL, Document, classes, plain_text
+from askbook.reading.formats.markdown.addresses import Slugs
 from askbook.reading.formats.markdown.containers import BOX
 from askbook.reading.formats.markdown.context import Context, sub_outside_code
-from askbook.reading.formats.markdown.crossrefs import mark_elements, with_marks
 from askbook.reading.formats.markdown.front_matter import split_front_matter
 from askbook.reading.formats.markdown.includes import Chain, Includes
-from askbook.reading.formats.markdown.knitr import COMPUTED, without_inline_code
+from askbook.reading.formats.markdown.pandoc import COMPUTED, mark_elements, with_marks, without_inline_code
 from askbook.reading.formats.markdown.parser import render
-from askbook.reading.formats.markdown.slugs import Slugs
 from askbook.reading.formats.markdown.templates import filled_in
 from askbook.reading.plan import PANDOC_TOOLS, SiteLayout, Tool
 from askbook.reading.sources.files import Files, MemoryFiles
@@ -122,7 +121,7 @@ class Renderer:
 
     def _name_headings(self, document: Document) -> None:
         slugs = Slugs(self._tool)
-        for label in list(document.select(_LABELS)):
+        for label in document.select(_LABELS):
             label.tag = LABEL if label.tag in HEADINGS else label.tag
         for index, heading in enumerate(document.root.iter(*HEADINGS)):
             if heading.get("id") or heading.find("a[@name]") is not None or heading.find("a[@id]") is not None:

@@ -1,17 +1,11 @@
-"""Marks the titles of tabs, admonitions, listings and notes, so that each stays with the text that it heads."""
+"""Puts each tab's label at the start of its panel, where a page lists all labels first."""
 
 from itertools import islice
 
 from lxml import etree
 
-from askbook.reading.formats.html.tree import HEADINGS, LABEL, Document, Element, erase, plain_text
+from askbook.reading.formats.html.tree import LABEL, Document, Element, erase, plain_text
 
-_LABELS = """
-    summary, dt, legend, .admonition-title, [class*=admonitionHeading], .custom-block-title, .starlight-aside__title,
-    .callout-title-container, .markdown-alert-title, .sidebar-title, .topic-title, .sd-tab-label, .tabbed-set > label,
-    .file-name, .filename, .code-with-filename-file pre,
-    .code-block-caption, .footnote > .label, .citation > .label, .footnote-definition-label
-"""
 # Each kind of tabs is a list of labels, a label within it, and a panel near it.
 _TABS = (
     ("[role=tablist]", "[role=tab]", "[role=tabpanel], .tab-pane"),
@@ -21,22 +15,18 @@ _TABS = (
 )
 
 
-def mark_labels(document: Document, root: Element) -> None:
-    for element in list(document.select(_LABELS, root)):
-        if element.tag not in HEADINGS:
-            element.tag = LABEL
-
-
 def label_tabs(document: Document, root: Element) -> None:
-    """Put each tab's label at the start of its panel, where a page lists all labels first."""
     labelled: set[Element] = set()
     for bar_selector, label_selector, panel_selector in _TABS:
         # Innermost first, so that an outer set passes over the panels of one nested in it.
-        for bar in reversed(list(document.select(bar_selector, root))):
+        for bar in reversed(document.select(bar_selector, root)):
             labels = [plain_text(label) for label in document.select(label_selector, bar)]
             panels = _panels_after(document, bar, panel_selector, len(labels), labelled)
             for text, panel in zip(labels, panels, strict=False):
-                _prepend_label(panel, text)
+                label = etree.Element(LABEL)
+                label.text, label.tail, panel.text = text, panel.text, None
+                panel.insert(0, label)
+                panel.set("role", "tabpanel")
             labelled.update(panels)
             if panels:
                 erase(bar)
@@ -50,10 +40,3 @@ def _panels_after(document: Document, bar: Element, selector: str, count: int, t
         if panels:
             return list(panels)[:count]
     return []
-
-
-def _prepend_label(panel: Element, text: str) -> None:
-    label = etree.Element(LABEL)
-    label.text, label.tail, panel.text = text, panel.text, None
-    panel.insert(0, label)
-    panel.set("role", "tabpanel")

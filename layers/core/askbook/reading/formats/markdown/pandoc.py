@@ -1,16 +1,21 @@
-"""The labels, references and citations of Quarto and bookdown. Numbers are left as marks for `numbering`."""
+"""What Quarto and bookdown add to Markdown: labels, references, citations and chunks of code.
 
+No code is run: only what the source states is read. Numbers are left as marks for `numbering`.
+"""
+
+import codecs
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from html import escape
 
 from lxml import etree
 
 from askbook.reading.assembling.numbering import APPENDIX, PART, REFERENCE, UNNUMBERED, mark
 from askbook.reading.formats.html.tree import HEADINGS, LABEL, Element, become, classes, plain_text
-from askbook.reading.formats.markdown.context import sub_outside_code
+from askbook.reading.formats.markdown.context import code_html, sub_outside_code
 from askbook.reading.sources.limits import Budget
 
-NAMES = {
+_NAMES = {
     "sec": "Section",
     "fig": "Figure",
     "tab": "Table",
@@ -26,7 +31,7 @@ NAMES = {
     "exm": "Example",
     "exr": "Exercise",
 }
-_KINDS = {name.lower(): kind for kind, name in reversed(NAMES.items())}
+_KINDS = {name.lower(): kind for kind, name in reversed(_NAMES.items())}
 _KEY = r"\w+(?:[:./-]\w+)*"
 _TEXT_DEFINITION = r"^\(ref:(?P<name>[\w-]+)\) +(?P<text>.+)\n"
 _SYNTAX = "|".join(
@@ -46,9 +51,21 @@ _SYNTAX = "|".join(
 )
 _DIVISION = re.compile(r"\((PART\\?\*?|APPENDIX)\).*")
 
+COMPUTED = "[computed value]"
 
-def caption(kind: str, label: str) -> str:
-    return f"{NAMES[kind]} {mark(_KINDS[NAMES[kind].lower()], label)}: "
+_STRING = r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'"""
+_INLINE = r"(?<!`)`(?:r|\{(?:r|python|julia)\}) +[^`]{1,2000}`"
+_LITERAL = re.compile(rf"`r +(?:if *\((?:knitr::)?is_(html|latex)_output\(\)\) *)?(?=[^`]{{2,2000}}`)({_STRING}) *`")
+_HEADER = re.compile(r"\{ *(?P<engine>[\w=]+)[ ,]*(?P<label>[\w:./-]+(?= *[,}]| +[\w.]+ *=))?")
+_HEADER_OPTION = re.compile(rf"([\w.]+) *= *({_STRING}|\w+)")
+_CELL_OPTION = re.compile(r"^(?:#|//|%%)\| *(?:([\w.-]+) *[:=] *(.*)|.*)\n", re.MULTILINE)
+_TABLE_CAPTION = re.compile(rf"\bcaption *= *({_STRING})")
+_GRAPHICS = re.compile(rf"include_graphics\( *(?:c\( *)?({_STRING})")
+_HIDING = ("false", "f")
+
+
+def _numbered(kind: str, label: str) -> str:
+    return f"{_NAMES[kind]} {mark(_KINDS[_NAMES[kind].lower()], label)}: "
 
 
 def with_marks(text: str, citations: Mapping[str, str], budget: Budget) -> str:
@@ -59,9 +76,9 @@ def with_marks(text: str, citations: Mapping[str, str], budget: Budget) -> str:
         if label := match["equation"] or match["display"]:
             return rf"\tag{{{mark('eq', label)}}}" + "$$" * bool(match["display"])
         if match["figure"]:
-            return f"![]{match['link']}\n\n" + caption("fig", match["figure"]) + match["alt"]
+            return f"![]{match['link']}\n\n" + _numbered("fig", match["figure"]) + match["alt"]
         if label := match["tab"] or match["tbl"]:
-            return "\n" + caption("tab", label) + (match["after"] or match["before"] or "")
+            return "\n" + _numbered("tab", label) + (match["after"] or match["before"] or "")
         if match["cited"] or match["bare"]:
             return _cited(match["cited"] or match["bare"], citations, in_brackets=bool(match["cited"]))
         return ""
@@ -98,9 +115,9 @@ def _cited(text: str, citations: Mapping[str, str], in_brackets: bool) -> str:
     def shown(match: re.Match[str]) -> str:
         nonlocal is_citation
         key, kind = match[2], match[2].partition("-")[0].lower()
-        if kind in NAMES and "-" in key:
+        if kind in _NAMES and "-" in key:
             number = mark(REFERENCE, kind + key[len(kind) :])
-            return number if match[1] or text[: match.start()].strip()[-1:].isalpha() else f"{NAMES[kind]} {number}"
+            return number if match[1] or text[: match.start()].strip()[-1:].isalpha() else f"{_NAMES[kind]} {number}"
         is_citation = True
         if key not in citations:
             return key if in_brackets else match[0]
@@ -129,18 +146,62 @@ def mark_elements(root: Element) -> None:
 
 def _mark_box(box: Element) -> None:
     label = box.get("id", "")
-    if (kind := label.partition("-")[0]) not in NAMES or kind == "sec":
+    if (kind := label.partition("-")[0]) not in _NAMES or kind == "sec":
         if not (kind := next((_KINDS[name] for name in classes(box) if name in _KINDS and name != "section"), "")):
             return
         label = f"{kind}:{label}"
     paragraphs = box.findall("p")
     if kind in ("fig", "tbl", "lst") and paragraphs:
-        paragraphs[-1].text = caption(kind, label) + (paragraphs[-1].text or "")
+        paragraphs[-1].text = _numbered(kind, label) + (paragraphs[-1].text or "")
         return
     name = box.get("name", "")
     for old in list(filter(plain_text, box.iterchildren(LABEL, *HEADINGS)))[:1]:
         name = name or (plain_text(old) if old.tag != LABEL else "")
         become(old, "span", "")
     title = etree.Element(LABEL)
-    title.text = caption(kind, label).removesuffix(": ") + f" ({name})" * bool(name)
+    title.text = _numbered(kind, label).removesuffix(": ") + f" ({name})" * bool(name)
     box.insert(0, title)
+
+
+def without_inline_code(text: str) -> str:
+    """A string stands for itself, also within code, where it is how a book shows R Markdown without running it."""
+
+    def literal(match: re.Match[str]) -> str:
+        return "" if match[1] == "latex" else _unquoted(match[2])
+
+    return sub_outside_code(_INLINE, COMPUTED, _LITERAL.sub(literal, text))
+
+
+def _unquoted(value: str) -> str:
+    if not re.fullmatch(_STRING, value):
+        return value
+    return re.sub(r"""\\(x[2-7][0-9a-fA-F]|[n\\'"])""", lambda m: codecs.decode(m[0], "unicode_escape"), value[1:-1])
+
+
+def chunk_html(info: str, body: str, render: Callable[[str], str]) -> str | None:
+    """The code of a chunk, if it is shown, and the caption of what it draws. None if the fence is only code."""
+    if not (header := _HEADER.match(info)):
+        return None
+    stated = [*_HEADER_OPTION.findall(info), *_CELL_OPTION.findall(body)]
+    options = {name.replace(".", "-"): _unquoted(value.strip()) for name, value in stated}
+    engine, label = header["engine"], options.get("label") or header["label"] or ""
+    if engine.startswith("=") or options.get("include", "").lower() in _HIDING:
+        return body if engine == "=html" else ""
+    if engine in ("block", "block2", "asis", "proof", "remark", "solution") or engine.title() in _NAMES.values():
+        named = f'id="{escape(label)}" name="{escape(options.get("name", ""))}"'
+        return f'<div class="{escape(engine)}" {named}>{render(body)}</div>'
+    code = "" if options.get("echo", "").lower() in _HIDING else code_html(_CELL_OPTION.sub("", body), engine)
+    if options.get("eval", "").lower() in _HIDING:
+        return code
+    table = options.get("tbl-cap") or (
+        _unquoted(found[1]) if "kable" in body and (found := _TABLE_CAPTION.search(body)) else ""
+    )
+    captions = (("fig", options.get("fig-cap")), ("tab", table))
+    code += "".join(f'<p><img src="{escape(_unquoted(path))}"></p>' for path in _GRAPHICS.findall(body))
+    return code + "".join(render(_caption(kind, label, text)) for kind, text in captions if text)
+
+
+def _caption(kind: str, label: str, text: str) -> str:
+    """Quarto's labels start with their kind, and bookdown puts it in front."""
+    key = label if re.match(r"(fig|tbl)-", label) else f"{kind}:{label}"
+    return _numbered(kind, key) + text
