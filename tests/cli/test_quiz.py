@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 from click.testing import CliRunner
 
-from askbook.cli.cards import as_cards
 from askbook.cli.main import main
+from askbook.cli.quiz import as_cards
 from askbook.models.answers import Answer, Citation, Draft, QuizItem
 from askbook.serving.assistant import Assistant
 from tests.answering.keyless.course import SITE, publish_course
@@ -66,13 +66,13 @@ def test_cards_have_a_front_and_a_back_with_the_source_link(quiz, tmp_path):
 
 def test_a_books_text_stays_text_on_a_card():
     item = QuizItem(question='#if "a"\t<b>\n`x<y` and $n^2$?', answer="=1+1", citations=())
-    card = as_cards(Draft(status="quoted", answer="", quiz=(item,))).splitlines()[2:]
+    card = "".join(as_cards(Draft(status="quoted", answer="", quiz=(item,)))).splitlines()[2:]
     assert card == ["&#35;if &quot;a&quot; &lt;b&gt;<br><code>x&lt;y</code> and \\(n^2\\)?\t&#61;1+1"]
 
 
 def test_an_escaped_dollar_is_plain_in_prose_and_stays_escaped_in_code_and_tex():
     item = QuizItem(question=r"Is \$5 `echo \$5` or $\$5 x$?", answer="Both", citations=())
-    card = as_cards(Draft(status="quoted", answer="", quiz=(item,))).splitlines()[2]
+    card = "".join(as_cards(Draft(status="quoted", answer="", quiz=(item,)))).splitlines()[2]
     assert card == "Is $5 <code>echo \\$5</code> or \\(\\$5 x\\)?\tBoth"
 
 

@@ -11,7 +11,7 @@ import click
 
 from askbook.cli import common
 from askbook.cli.common import echo, json_text, warn
-from askbook.cli.display import LiveAnswer, show_answer, show_passages
+from askbook.cli.display import show_answer, show_passages
 from askbook.cli.quiz import play
 from askbook.cli.target import assistant_for, from_options
 from askbook.errors import AskbookError, ReaderLimited, RequestError, ServiceError
@@ -58,10 +58,11 @@ def chat_command(stack: str | None, **options: Any) -> None:
         if line == "/new":
             session = None
             continue
-        shown, stop = LiveAnswer(), threading.Event()
+        stop = threading.Event()
         try:
             request = from_options(AskRequest, question=line, session_id=session, **options)
-            answer = assistant.ask(request, listener=shown.listen, cancelled=stop)
+            # With a listener the model's reply is streamed, so Ctrl-C stops the model too.
+            answer = assistant.ask(request, listener=lambda event: None, cancelled=stop)
         except KeyboardInterrupt:
             stop.set()
             if not sys.stdin.isatty():
@@ -72,7 +73,7 @@ def chat_command(stack: str | None, **options: Any) -> None:
             failed = True
         else:
             session = answer.session_id
-            play(answer) if answer.quiz and sys.stdin.isatty() else shown.finish(answer)
+            play(answer) if answer.quiz and sys.stdin.isatty() else show_answer(answer)
             echo()
     if failed and not sys.stdin.isatty():
         raise AskbookError("Some questions were not answered; the reasons are above.")

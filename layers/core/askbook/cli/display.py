@@ -7,41 +7,19 @@ from collections.abc import Iterator
 
 import click
 
-from askbook.answering.citations import rendered
 from askbook.cli.common import echo, warn
-from askbook.models.answers import Answer, Claim, SearchResult
-from askbook.models.events import ClaimEvent, Event
+from askbook.models.answers import Answer, SearchResult
 from askbook.text.spans import ITEM_MARK
 
 _WIDEST = 100
 
 
-class LiveAnswer:
-    """Shows each claim as it comes, and then the rest of the answer."""
-
-    def __init__(self) -> None:
-        self._claims: list[Claim] = []
-
-    def listen(self, event: Event) -> None:
-        # Piped output cannot take a claim back, so it gets only the whole answer.
-        if isinstance(event, ClaimEvent) and sys.stdout.isatty():
-            before = rendered(self._claims)
-            self._claims.append(event.claim)
-            echo(_fitted(rendered(self._claims).removeprefix(before).removeprefix("\n")))
-
-    def finish(self, answer: Answer) -> None:
-        held_up = tuple(self._claims) == answer.claims
-        if self._claims and not held_up:
-            echo("\nDisregard the above, which did not hold up as an answer.\n")
-        show_answer(answer, was_streamed=bool(self._claims) and held_up)
-
-
-def show_answer(answer: Answer, was_streamed: bool = False) -> None:
+def show_answer(answer: Answer) -> None:
     """For a refusal, stdout has only its fixed sentence. Notices and suggestions go to stderr."""
     if answer.notice:
         warn(_fitted(answer.notice))
     # After a greeting, the refusal sentence is printed only for a script, which may test for it.
-    if not was_streamed and not (answer.small_talk and sys.stdout.isatty()):
+    if not (answer.small_talk and sys.stdout.isatty()):
         echo(_fitted(answer.answer))
     # A quiz's quotes would give its answers away.
     if answer.citations and answer.task != "quiz":

@@ -1,24 +1,30 @@
 """`askbook quiz`"""
 
+import html
+import re
 from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
 from askbook.cli import common
-from askbook.cli.cards import as_cards
 from askbook.cli.common import echo, json_text, warn, write_file
 from askbook.cli.target import assistant_for, from_options
 from askbook.errors import AskbookError
 from askbook.models.answers import Answer, Citation, Draft, QuizItem
 from askbook.serving.requests import AskRequest
 from askbook.text.fragments import without_directive
+from askbook.text.markup import inline_parts
 
 _LETTERS = "abcdefgh"
 _LEAVE = ("/quit", "/exit")
 # A missed item comes back until it has been asked this often.
 _TRIES = 2
+_MARKS = {"text": "{}", "code": "<code>{}</code>", "math": r"\({}\)"}
+# At the start of a line Anki takes "#" for a comment, and at the start of a cell a spreadsheet runs a formula.
+_SPECIAL_START = re.compile(r"^[#=+\-@]")
 
 
 @click.command
@@ -53,7 +59,7 @@ def quiz_command(
     if quiz.notice:
         warn(quiz.notice)
     if cards:
-        write_file(cards, [as_cards(quiz)])
+        write_file(cards, as_cards(quiz))
         echo(f"Wrote {cards}, with {len(quiz.quiz)} cards. In Anki, choose File > Import.", err=as_json)
     if as_json:
         echo(json_text(quiz))
@@ -123,3 +129,21 @@ def _typed(prompt: str) -> str:
 
 def _plain(text: str) -> str:
     return " ".join(text.replace("`", "").casefold().split()).removesuffix(".")
+
+
+def as_cards(quiz: Draft) -> Iterator[str]:
+    """Flashcards, as the lines of tab-separated HTML that Anki imports."""
+    yield "#separator:tab\n#html:true\n"
+    for item in quiz.quiz:
+        sources = (
+            f"{_as_html(cited.quote)}<br><a href='{html.escape(cited.url)}'>{_as_html(cited.label)}</a>"
+            for cited in (quiz.citations[n - 1] for n in item.citations)
+        )
+        front = "<br>".join(map(_as_html, [item.question, *item.choices]))
+        back = "<br><br>".join([_as_html(item.answer), *sources])
+        yield "\t".join(_SPECIAL_START.sub(lambda mark: f"&#{ord(mark[0])};", side) for side in (front, back)) + "\n"
+
+
+def _as_html(markdown: str) -> str:
+    marked = "".join(_MARKS[kind].format(html.escape(part)) for kind, part in inline_parts(markdown))
+    return "<br>".join(marked.replace("\t", " ").splitlines())

@@ -1,8 +1,8 @@
 """The lists of a report in one shape, which the terminal, the HTML and the CSV each lay out."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 
 from askbook.insights.report import (
     CitedSection,
@@ -46,7 +46,8 @@ LABELS = {
 }
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class Row:
     """`details` are keyed as LABELS is. `summary` is a sentence about the counts or the dates."""
 
     heading: str | SectionLink
