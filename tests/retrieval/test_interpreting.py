@@ -64,20 +64,6 @@ def test_a_chapter_s_number_may_be_a_word(interpret, text):
     assert ([page.place for page in interpret(text).place.pages], interpret(text).subject) == ([("Chapter 3",)], ())
 
 
-def test_a_page_may_be_named_by_its_title(interpret):
-    assert interpret("give me the gist of the physics chapter").place.pages[0].path == "01-physics.md"
-
-
-def test_a_comparison_has_two_sides(interpret):
-    assert interpret("How do topics differ from services?").sides == ("topics", "services")
-    assert interpret("How do topics and services work?").sides == ()
-
-
-@pytest.mark.parametrize("text", ["install vscode and python", "differential drives with encoders"])
-def test_a_word_that_starts_like_one_of_comparison_compares_nothing(interpret, text):
-    assert interpret(text).sides == ()
-
-
 def test_a_follow_up_keeps_the_earlier_selection(interpret):
     earlier = Turn(question="explain this", answer="", status="quoted", selected_text="A node is a process.")
     assert interpret("how do I start one?", history=(earlier,)).context == "A node is a process."

@@ -96,6 +96,11 @@ def test_a_number_that_recurs_means_the_reader_s_own_module_or_else_the_first():
     assert (near.pages[0].title, near.has_namesakes) == ("Cameras", False)
 
 
+def test_a_section_of_another_page_is_not_joined_to_the_page_named():
+    outline = outline_of(("a.md", "Homework 1", (), "Problem 1", "Problem 2"), ("b.md", "Homework 2", ()))
+    assert shown(mentioned("problem 1 of homework 2", outline, lexicon=Lexicon()).place) == ["b.md"]
+
+
 def test_a_sentence_keeps_its_other_words():
     place, rest, _ = mentioned("when is hw2 due", COURSE, lexicon=Lexicon())
     assert (shown(place), rest.split()) == (["hw2.docx"], ["when", "is", "due"])

@@ -79,11 +79,17 @@ class Scoring(OverlapReranker):
 
 
 @pytest.mark.parametrize(
-    ("best", "outcome"), [(0.95, ("quoted", False)), (0.5, ("quoted", True)), (0, ("not_found", False))]
+    ("question", "best", "outcome"),
+    [
+        ("Why does a belt wander?", 0.95, ("quoted", False)),
+        ("What makes the belt drift?", 0.95, ("quoted", True)),
+        ("What makes the belt drift?", 0.5, ("quoted", True)),
+        ("What makes the belt drift?", 0, ("not_found", False)),
+    ],
 )
-def test_one_passage_s_score_makes_a_quote_sure_or_the_closest_or_leaves_a_refusal(shelf, best, outcome):
+def test_one_passage_s_score_from_a_provider_gets_it_quoted_and_its_words_make_it_sure(shelf, question, best, outcome):
     ports = shelf.ports(cache_hours=0).replace(reranker=Scoring(best))
-    answer = Assistant(ports).ask(AskRequest(question="What makes the belt drift?"))
+    answer = Assistant(ports).ask(AskRequest(question=question))
     assert (answer.status, answer.closest) == outcome
 
 

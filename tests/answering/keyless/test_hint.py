@@ -1,6 +1,7 @@
 import pytest
 
 from tests.answering.keyless.course import SITE, texts
+from tests.answering.shelf import Shelf
 
 HOMEWORK = f"{SITE}homework"
 EXERCISE = "A motor gives a torque of 2 N m to a gearbox with a reduction ratio of 30. Find the output torque."
@@ -41,3 +42,20 @@ def test_what_stands_before_the_first_exercise_is_answered(course):
 def test_asking_again_stays_with_the_exercise(course, again):
     answer = course.ask("hint for exercise 1.2", again, task="hint")
     assert texts(answer)[0] == "- Chapter 1, Section 1.3 - Lubrication"
+
+
+def test_a_numbered_step_on_a_page_of_teaching_is_no_exercise(tmp_path):
+    shelf = Shelf(tmp_path, {"tea.md": "# Tea\n\n## Brewing\n\n1. Boil the water.\n2. Pour it on the leaves.\n"})
+    assert shelf.ask("hint for exercise 1", page_url=f"{SITE}tea").notice.startswith("Say which exercise")
+
+
+def test_a_problem_s_number_means_the_one_on_the_reader_s_page_for_hints(tmp_path):
+    pages = {
+        "askbook.toml": 'hints_only = ["graded.md"]',
+        "tides.md": "# Tides\n\nThe moon pulls the sea into tides.\n",
+        "winds.md": "# Winds\n\nWarm air rises and makes winds.\n",
+        "warm-up.md": "# Warm-up\n\n## Problem 1\n\nWhat makes winds?\n\n## Problem 2\n\nWhy does air rise?\n",
+        "graded.md": "# Graded\n\n## Problem 1\n\nWhat pulls the sea?\n\n## Problem 2\n\nWhen are tides high?\n",
+    }
+    answer = Shelf(tmp_path, pages).ask("how do I do problem 1", page_url=f"{SITE}graded")
+    assert (answer.task, answer.citations[0].path) == ("hint", "tides.md")

@@ -75,3 +75,9 @@ def test_a_page_that_is_all_exercises_for_hints_says_so(tmp_path):
     pages = {"a.md": "# Tides\n\nThe moon pulls the sea.\n", "b.md": "# Sheet\n\nExercise 1: When is high tide?\n"}
     shelf = Shelf(tmp_path, pages | {"askbook.toml": 'hints_only = ["b.md"]'})
     assert "Ask for a hint" in shelf.ask("Summarise this page", page_url=f"{SITE}b").notice
+
+
+def test_a_chapter_is_named_by_its_title_among_other_words(tmp_path):
+    pages = {"a.md": "# Tides\n\nThe moon pulls.\n", "b.md": "# Ship-to-Shore Radio\n\n## Summary\n\nCall on 16.\n"}
+    answer = Shelf(tmp_path, pages).ask("give me the gist of the ship to shore radio chapter before my quiz")
+    assert (answer.task, texts(answer)) == ("summary", ["Call on 16."])

@@ -64,7 +64,8 @@ def exercises_for(question: Question, retriever: Retriever) -> Exercises:
     # "I hand in hw 2 late, and would have had 90" names the page, but its number is the reader's own.
     is_named = bool(named and on_page) and bool(by_name or not numbers)
     is_open = exercises is not retriever.exercises
-    if is_open and not meant:
+    # A page of teaching may have one rhetorical question, which is not the "exercise 1" that the reader names.
+    if is_open and not (same or by_name or (meant and not NAMED_PLACE.search(rest))):
         return Exercises()
     shown = list(dict.fromkeys([*meant, *similar, *on_page]))[:_MOST_SHOWN]
     return Exercises(
@@ -94,9 +95,15 @@ def _pages_with(text: str, retriever: Retriever) -> list[OutlinePage]:
 
 def _of_open_page(page: OutlinePage, retriever: Retriever) -> SetExercises:
     """The exercises of a page that is not `hints_only`. Its solutions are in the index, and would spoil a hint."""
+    # Imported here, so that a question that wants no hint is answered without the English word lists.
+    from askbook.languages.textbook import is_exercise
+
     chunks = retriever.index.at_positions([page.positions], _MOST_CHUNKS)
+    sections = {chunk.position: chunk.section for chunk in chunks}
     found = divide_page(chunks, retriever.analyzer).statements if chunks else ()
-    return SetExercises([(page, one) for one in found], retriever.lexicon)
+    # `divide_page` takes any numbered line for an exercise, but on a page of teaching most are steps or headings.
+    kept = [(page, one) for one in found if is_exercise(one.text, sections[one.position])]
+    return SetExercises(kept, retriever.lexicon)
 
 
 def _stuck_on(question: Question, wants_hint: bool) -> str:

@@ -37,9 +37,8 @@ class Language:
     # The rest are phrases between commas. English has patterns instead, in `phrasing.py`.
     greetings: str = ""
     thanks: str = ""
-    # Words about the asking, such as "explain", and those that ask for a summary.
+    # Words about the asking, such as "explain" and "summarise".
     requests: str = ""
-    overview: str = ""
     this_page: str = ""
     # Signs that a question follows up the last one: anywhere in it, and at its start.
     pronouns: str = ""

@@ -47,7 +47,6 @@ class Phrasing:
     """The phrases of a `Language`, ready to match. `requests` are unstemmed: "cool" must not hide "cooling"."""
 
     requests: frozenset[str]
-    overview: re.Pattern[str]
     this_page: re.Pattern[str]
     pronoun: re.Pattern[str]
     continuation: re.Pattern[str]
@@ -57,7 +56,6 @@ class Phrasing:
 
 _ENGLISH = Phrasing(
     requests=frozenset(f"{_REQUESTS} {_GREETINGS} {_THANKS} {_FILLERS}".split()),
-    overview=re.compile(r"(?i)\b(?:summar|overview|recap|tl;?dr|gist|takeaway|(?:main|key) (?:point|idea))"),
     this_page=re.compile(
         r"(?i)\b(?:this|current) (?:page|chapter|section|lesson)\b"
         r"|\b(?:the (?:page|chapter|section|lesson)(?: about)?|here)\W*$"
@@ -82,12 +80,11 @@ def phrasing_for(language: str) -> Phrasing:
     if language == "en":
         return _ENGLISH
     phrases = language_for(language)
-    requests = [*_listed(phrases.requests), *_listed(phrases.overview)]
+    requests = _listed(phrases.requests)
     # With no spaces, two phrases in a row also give the pair of characters where they meet.
     requests += map("".join, product(filter(is_unspaced, requests), repeat=2))
     return Phrasing(
         requests=frozenset(word.lower() for word in analyzer_for(language).words(" ".join(requests))),
-        overview=_any_of(phrases.overview),
         this_page=_any_of(phrases.this_page),
         pronoun=_any_of(phrases.pronouns),
         continuation=_any_of(phrases.continuations, at_start=True),

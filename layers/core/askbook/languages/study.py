@@ -95,8 +95,8 @@ THIS_PLACE = re.compile(
     rf"(?i)(?:(?:(?:this|the|current|whole|entire) )*(?P<kind>{_PART}|part|week|appendix)|this|that|it|here"
     r"|what i (?:just )?read|esta página|cette page|diese seite|本页|本章)?\W*"
 )
-# The words around a title, as in "the chapter on ownership".
-PLACE_WORDS = re.compile(rf"(?i)^(?:the )?{_PART} (?:on|about|called|titled) | {_PART}$")
+# The words around a title, as in "the chapter on ownership" and "the ownership chapter please".
+PLACE_WORDS = re.compile(rf"(?i)^(?:the )?{_PART} (?:on|about|called|titled) | {_PART}(?: .*)?$")
 MORE = re.compile(r"(?i)(?:(?:one |a (?:bit|little) )?more|again|another(?: one)?|next(?: one| step)?)(?: please)?\W*")
 EXERCISE_NAMED = re.compile(r"(?i)\b(?:exercise|problem|question|ex|q)\.? ?#?\d+(?:[.\-–]\d+)*\b")
 # A question that leans on an earlier one.

@@ -1,9 +1,11 @@
 """How textbooks word their summaries, exercises and definitions: in English, and a few headings in other languages."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from askbook.languages.analyzer import Analyzer
+from askbook.languages.words import QUESTION_MARKS
 from askbook.models.book import Chunk
 
 _pattern = partial(re.compile, flags=re.IGNORECASE)
@@ -89,3 +91,9 @@ def _asides(headings: tuple[str, ...]) -> tuple[str, ...]:
 def teaches(chunk: Chunk) -> bool:
     """Whether the chunk is in no list of objectives, exercises, solutions or further reading."""
     return not any(map(NOT_TEACHING.search, chunk.section))
+
+
+def is_exercise(text: str, headings: Sequence[str]) -> bool:
+    """Whether a numbered line is labelled as an exercise, asks a question or stands under a heading of exercises."""
+    is_marked = EXERCISE_LABEL.match(text) or text.endswith(QUESTION_MARKS)
+    return bool(is_marked) or any(map(EXERCISES_HEADING.search, headings))

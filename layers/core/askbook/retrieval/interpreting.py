@@ -9,12 +9,12 @@ from askbook.languages import Lexicon
 from askbook.languages.notices import reader_language
 from askbook.languages.phrasing import ABOUT_WORD, phrasing_for, small_talk_in, subject_words
 from askbook.languages.places import places_in_english
-from askbook.languages.study import button_language
+from askbook.languages.study import button_language, read_request
 from askbook.models.answers import Question
 from askbook.models.outline import OutlinePage
 from askbook.models.vectors import Search
 from askbook.retrieval.pasted import split_message
-from askbook.retrieval.places import Mention, Place, find_place, mentioned, page_at, spelt_out
+from askbook.retrieval.places import Mention, Place, mentioned, page_at, spelt_out
 from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.spelling import corrected, opposites, with_acronyms
 from askbook.text.addresses import NAMED_PLACE, page_address, place_address
@@ -32,10 +32,6 @@ _NUMBER_WORD = re.compile(rf"(?<=\w )(?ai:{'|'.join(_NUMBERS)})\b(?!-)")
 _THIS_BOOK = re.compile(
     r"(?i)(?:\b(?:topics|subjects) (?:\w+ ){1,3})?\b(?:this|the) (?:book|textbook|course|guide|manual)\b"
 )
-_COMPARES = re.compile(
-    r"(?i)\b(?:vs|versus|diffs?|differ(?:s|ent|ently|ences?|entiate)?|compar\w+|contrast|better|same)\b"
-)
-_BETWEEN_SIDES = re.compile(r"(?i)\b(?:vs|versus|and|or|from|than|to|with)\b")
 # A question with no other words than these is about the last subject.
 _ATTRIBUTES = re.compile(
     r"(?i)examples?|default|long|many|often|big|fast|cost|value|units?|size|limits?|limitations|(?:dis)?advantages"
@@ -62,9 +58,8 @@ class Query:
     # The words that name a subject, and their terms: none in "explain this" or "summarise section 3.2".
     words: tuple[str, ...]
     subject: tuple[str, ...]
-    # The keys of what it wants defined, and the two things that it compares.
+    # The keys of what it wants defined.
     names: frozenset[str]
-    sides: tuple[str, ...]
     # The place of the outline that it names, and the text without that name; or a name such as "lab 9" that is none.
     place: Place | None
     rest: str
@@ -106,8 +101,8 @@ def interpret(question: Question, retriever: Retriever) -> Query:
     if not place and not addresses:
         if here and not question.selected_text and phrasing.this_page.search(text):
             place = Place.of([here])
-        elif place := _overviewed(text, words, here, retriever):
-            words = []
+        elif _THIS_BOOK.search(text) and not subject_words(_THIS_BOOK.sub(" ", text), lexicon):
+            place, words = Place.of(retriever.outline.pages[:1]), []
     # "Why is it asynchronous?", where the book says only "synchronous", has a false premise and not a strange subject.
     words = [word if lexicon.has(word) else next(iter(opposites([word], lexicon)), word) for word in words]
     languages = small_talk.languages if small_talk else ()
@@ -124,7 +119,6 @@ def interpret(question: Question, retriever: Retriever) -> Query:
         words=tuple(words),
         subject=lexicon.analyzer.terms_of_words(words),
         names=frozenset() if message.error or not words else _names(text, words, lexicon),
-        sides=_sides(text, lexicon),
         place=place,
         rest=rest,
         missing=missing,
@@ -163,22 +157,13 @@ def _is_a_word(word: str, lexicon: Lexicon) -> bool:
     return bool(re.search("(?i)[aeiouy]", word)) and (lexicon.has(word) or lexicon.analyzer.is_common(word))
 
 
-def _overviewed(text: str, words: Sequence[str], here: OutlinePage | None, retriever: Retriever) -> Place | None:
-    """The first page for "what is this book about", and the place with that title for "the gist of classes"."""
-    if _THIS_BOOK.search(text) and not subject_words(_THIS_BOOK.sub(" ", text), retriever.lexicon):
-        return Place.of(retriever.outline.pages[:1])
-    if words and phrasing_for(retriever.lexicon.language).overview.search(text):
-        return find_place(" ".join(words), retriever.outline, here, retriever.analyzer.key)
-    return None
-
-
 def _listed_subject(text: str, retriever: Retriever) -> list[str]:
     """The book outranks the word lists: "what does continue do" and "explain code points" have a subject after all."""
     analyzer, phrasing = retriever.analyzer, phrasing_for(retriever.lexicon.language)
     words = [word for word in analyzer.words(text) if analyzer.terms_of_word(word)]
     if (match := ABOUT_WORD.fullmatch(text)) and match["word"] in words:
         return [match["word"]]
-    if phrasing.pronoun.search(text) or phrasing.overview.search(text) or phrasing.this_page.search(text):
+    if phrasing.pronoun.search(text) or phrasing.this_page.search(text) or read_request(text).request == "summary":
         return []
     for name in filter(None, (words, words[1:])):
         if retriever.index.search([Search(analyzer.query_vector("", defined=[analyzer.key(" ".join(name))]), 1)])[0]:
@@ -211,12 +196,6 @@ def _names(text: str, words: Sequence[str], lexicon: Lexicon) -> frozenset[str]:
         rare = [word for word in words if not lexicon.is_everywhere(analyzer.terms_of_word(word)[0])]
         names += [" ".join(words), " ".join(rare or words[:1])]
     return frozenset(map(analyzer.key, names)) - {""}
-
-
-def _sides(text: str, lexicon: Lexicon) -> tuple[str, ...]:
-    parts = [_COMPARES.sub(" ", part) for part in _BETWEEN_SIDES.split(text)]
-    sides = [" ".join(words) for part in parts if (words := subject_words(part, lexicon))]
-    return tuple(sides[:2]) if _COMPARES.search(text) and len(sides) > 1 else ()
 
 
 def _context(question: Question, retriever: Retriever) -> str:

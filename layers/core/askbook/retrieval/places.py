@@ -105,12 +105,15 @@ def mentioned(text: str, outline: Outline, here: OutlinePage | None = None, lexi
     place: Place | None = None
     used: list[_Said] = []
     # Outer places first, since an inner number such as "problem 1" recurs in each of them.
-    for one in sorted(said, key=lambda one: (-sum(map(one.contains, said)), max(map(len, one.options)))):
+    said.sort(key=lambda one: (one.word not in names.series, max(map(len, one.options))))
+    for one in sorted(said, key=lambda one: -sum(map(one.contains, said))):
         outer = place if used and one.word not in {other.word for other in used} else None
         inner = [[each for each in options if outer and common(each.ranges, outer.ranges)] for options in one.options]
         is_inner = any(inner)
         chosen = list(filter(None, (_nearest(options, here, text) for options in (inner if is_inner else one.options))))
-        is_vague = bool(lexicon) and all(each.is_section and each.has_namesakes for each in chosen)
+        # The outline lacks the headings of a `hints_only` page, and its reader means its own "problem 2".
+        may_be_here = bool(here and here.hints_only) and one.word != "section"
+        is_vague = bool(lexicon) and all(each.is_section and (each.has_namesakes or may_be_here) for each in chosen)
         if chosen and (is_inner or not (is_vague or (outer and chosen[0].is_section))):
             place = joined_places(chosen if is_inner or not place else [place, *chosen], outline)
             # A homework's rubric repeats its headings, which does not make "hw3 problem 2" unclear.

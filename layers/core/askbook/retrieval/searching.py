@@ -21,8 +21,7 @@ class Hits:
     """`lists` are by the name of their feature.
 
     A question is searched for both with and without its context and what was pasted. The "other" lists are for the
-    reading that was not chosen. `nearby` are the best chunks in the places named or on the page being read, and
-    for each side of a comparison.
+    reading that was not chosen. `nearby` are the best chunks in the places named or on the page being read.
     """
 
     lists: dict[str, list[Hit]]
@@ -49,8 +48,7 @@ def search(query: Query, selected: Sequence[Chunk], retriever: Retriever) -> Hit
     addresses = query.addresses or ((query.page,) if query.page else ())
     plain: list[Vector | Sparse] = [*dense[:1], own]
     nearby = [Search(vector, _NEARBY_HITS, address) for address in addresses for vector in plain]
-    sides = [Search(vector_of(side, defined=[analyzer.key(side)]), 1) for side in query.sides]
-    found = retriever.index.search([*main, *nearby, *sides])
+    found = retriever.index.search([*main, *nearby])
 
     lists = dict(zip(vectors, found, strict=False))
     is_selected = any(query.link or analyzer.term_set(chunk.document).intersection(query.subject) for chunk in selected)

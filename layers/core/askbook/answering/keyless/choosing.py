@@ -70,10 +70,7 @@ def _adds_something(option: Option, chosen: Sequence[Excerpt], query: Query, lex
     if chance >= _WORTH_READING / (2 if any(_touch(excerpt, earlier) for earlier in chosen) else 1):
         return True
     new = set(terms(excerpt.quote)) - set(terms(" ".join([said, *chosen[0].chunk.section])))
-    parts = [terms(side) for side in query.sides]
-    return any(lexicon.coverage(part, new) > 0.5 for part in parts) or (
-        lexicon.coverage(query.subject, new) >= _NEW_GROUND and chance >= _WORTH_READING / 3
-    )
+    return lexicon.coverage(query.subject, new) >= _NEW_GROUND and chance >= _WORTH_READING / 3
 
 
 def _readable(excerpt: Excerpt, retriever: Retriever) -> list[Excerpt]:

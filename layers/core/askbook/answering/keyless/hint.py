@@ -30,8 +30,9 @@ def reply(query: Query, toolkit: Toolkit) -> Result:
     asked = Question(text=words[:2000] or "?", page_url=query.question.page_url, task="hint")
     exercise = exercises_for(asked, retriever)
     if not exercise.topic:
-        rest = study.EXERCISE_NAMED.sub("", interpret(asked, retriever).rest)
-        if set(subject_words(rest.lower(), retriever.lexicon)) <= {"exercise", "problem", "question"}:
+        named = interpret(asked, retriever)
+        rest = subject_words(study.EXERCISE_NAMED.sub("", named.rest).lower(), retriever.lexicon)
+        if not named.subject or set(rest) <= {"exercise", "problem", "question"}:
             return result("hint", None, query, "which_exercise")
     # An exercise's best match is itself. With no outline, the places that its text names do not steer the search.
     pages = [

@@ -30,7 +30,9 @@ def place_asked(words: str, query: Query, retriever: Retriever) -> Place | None:
         return None if this["kind"] else Place.of(outline.pages)
     if query.place or query.missing:
         return query.place
-    return find_place(study.PLACE_WORDS.sub("", words), outline, query.here, retriever.analyzer.key)
+    # A reader may leave out the hyphens of a title such as "Sim-to-Real".
+    title, key = study.PLACE_WORDS.sub("", words), retriever.analyzer.key
+    return find_place(title, outline, query.here, lambda name: key(name.replace("-", " ")))
 
 
 def around(page: OutlinePage, kind: str, outline: Outline) -> Place:

@@ -106,8 +106,7 @@ def _started_by(line: _Line, current: _Entry | None, earlier: Sequence[_Entry]) 
         if is_in_answers and not line.is_heading:
             return entry("answer", label, False)
         # Outside a list of exercises, a number alone marks a step.
-        is_exercise = any(map(textbook.EXERCISES_HEADING.search, line.chunk.section))
-        return entry("question", label, False) if is_exercise or text.endswith(QUESTION_MARKS) else None
+        return entry("question", label, False) if textbook.is_exercise(text, line.chunk.section) else None
     is_inside = current and not line.is_heading and (current.number or not current.lines) and not _is_whole(current)
     return entry("question", None, False) if text.endswith(QUESTION_MARKS) and not is_inside else None
 

@@ -35,8 +35,10 @@ LANGUAGE = Language(
     },
     greetings="hallo, guten tag, guten morgen, guten abend",
     thanks="danke, danke schön, vielen dank, tschüss",
-    requests="bitte, erkläre, erklär, erklären, sag, bedeutet, fasse, geht, kapitel, abschnitt, seite, absatz",
-    overview="zusammen, zusammenfassung, zusammenfassen",
+    requests="""
+    bitte, erkläre, erklär, erklären, sag, bedeutet, fasse, geht, kapitel, abschnitt, seite, absatz, zusammen,
+    zusammenfassung, zusammenfassen
+    """,
     this_page="diese seite, dieser seite, dieses kapitel, diesem kapitel, diesen abschnitt, diesem abschnitt",
     pronouns="es, er, dies, davon, dafür, damit, dazu, dessen",
     continuations="und, aber, also",

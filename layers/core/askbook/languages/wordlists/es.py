@@ -34,9 +34,9 @@ LANGUAGE = Language(
     greetings="hola, buenas, buenos días, buenas tardes, buenas noches",
     thanks="gracias, muchas gracias, vale, adiós",
     requests="""
-    por favor, explica, explícame, explicar, dime, significa, capítulo, sección, página, párrafo, trata
+    por favor, explica, explícame, explicar, dime, significa, capítulo, sección, página, párrafo, trata, resume,
+    resumen, resumir
     """,
-    overview="resume, resumen, resumir",
     this_page="esta página, este capítulo, esta sección",
     pronouns="esto, eso, ello, ella, ellos, ellas, su, sus",
     continuations="y, pero, entonces",

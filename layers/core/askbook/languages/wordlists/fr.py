@@ -32,8 +32,10 @@ LANGUAGE = Language(
     },
     greetings="bonjour, salut, bonsoir",
     thanks="merci, merci beaucoup, au revoir",
-    requests="explique, expliquez, expliquer, dis, signifie, chapitre, section, page, paragraphe, parle",
-    overview="résume, résumez, résumer",
+    requests="""
+    explique, expliquez, expliquer, dis, signifie, chapitre, section, page, paragraphe, parle, résume, résumez,
+    résumer
+    """,
     this_page="cette page, ce chapitre, cette section",
     pronouns="ça, cela, ceci, il, elle, ils, elles, son, sa, ses, leur",
     continuations="et, mais, alors",

@@ -34,10 +34,9 @@ LANGUAGE = Language(
     greetings="ciao, buongiorno, buonasera, salve",
     thanks="grazie, grazie mille, arrivederci",
     requests="""
-    per favore, spiega, spiegami, spiegare, dimmi, significa, capitolo, sezione, pagina, paragrafo,
-    parla
+    per favore, spiega, spiegami, spiegare, dimmi, significa, capitolo, sezione, pagina, paragrafo, parla, riassumi,
+    riassunto, riassumere
     """,
-    overview="riassumi, riassunto, riassumere",
     this_page="questa pagina, questo capitolo, questa sezione",
     pronouns="questo, quello, ciò, esso, essa, suo, sua, loro",
     continuations="e, ma, allora",

@@ -33,8 +33,10 @@ LANGUAGE = Language(
     },
     greetings="olá, oi, bom dia, boa tarde, boa noite",
     thanks="obrigado, obrigada, muito obrigado, muito obrigada, valeu, tchau",
-    requests="por favor, explique, explica, explicar, diga, significa, capítulo, seção, página, parágrafo, trata",
-    overview="resuma, resumo, resumir",
+    requests="""
+    por favor, explique, explica, explicar, diga, significa, capítulo, seção, página, parágrafo, trata, resuma,
+    resumo, resumir
+    """,
     this_page="esta página, este capítulo, esta seção",
     pronouns="isso, isto, disso, ele, ela, eles, elas, dele, dela, seu, sua",
     continuations="e, mas, então",
