@@ -959,7 +959,7 @@ Outputs:
     Description: Store GEMINI_API_KEY, and any other key, under this SSM path
     Value: !Sub /askbook/${AWS::StackName}
   SourceBucket:
-    Description: Copy a book's zip to uploads/ or books/ID.zip, or sync it with askbook-files.txt to book/ or books/ID/
+    Description: Sync a book to book/ or books/ID/, or copy its zip to uploads/ or books/ID.zip
     Value: !Ref SourceBucket
   WorkBucket:
     Description: Editions, the vector cache, and what instructors have uploaded

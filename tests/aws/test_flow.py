@@ -31,15 +31,10 @@ def test_uploaded_files_are_answered_from_and_a_deleted_one_is_forgotten(stack, 
     assert answer["citations"][0]["url"].startswith(f"{ORIGIN}/robots/wrist")
     assert stack.gemini.calls()
 
-    sync(stack, {"askbook-files.txt": "\n".join(book("3 A").keys() - {"wrist.md"}).encode()})
+    stack.cloud.client("s3").delete_object(Bucket=stack.template.name("SourceBucket"), Key="book/wrist.md")
     assert stack.settle()["status"] == "SUCCEEDED"
     assert "3 A" not in json.dumps(author.ask_afresh())
     assert author.status()["live"]["pages"] == 2
-
-    for name in ("wrist.md", "askbook-files.txt"):
-        stack.cloud.client("s3").delete_object(Bucket=stack.template.name("SourceBucket"), Key=f"book/{name}")
-    assert stack.settle()["status"] == "SUCCEEDED"
-    assert author.status()["last_publish"]["status"] == "unchanged"
 
 
 def test_the_schedule_crawls_the_site_but_never_replaces_an_upload(stack, author, parameters):

@@ -20,7 +20,6 @@ from askbook.editions.books import book_ids, for_book
 from askbook.editions.files import is_intact
 from askbook.errors import EditionError, Superseded
 from askbook.lambdas import chunk, clean, embed, stage, trigger, upsert
-from askbook.lambdas.sources import FILE_LIST
 from askbook.publishing import rebuild, start
 from askbook.publishing.removal import remove_book
 from askbook.publishing.run import Job
@@ -97,8 +96,7 @@ class World:
         files = {
             f"{n}.md": f"# Joint {n}\n\nJoint {n} of {book} takes {self.version} A.".encode() for n in range(PAGES)
         }
-        listed = files | {FILE_LIST: "\n".join(files).encode()}
-        objects = {key + name: data for name, data in listed.items()} if key.endswith("/") else {key: zipped(files)}
+        objects = {key + name: data for name, data in files.items()} if key.endswith("/") else {key: zipped(files)}
         for name, data in objects.items():
             self.bucket[name] = (data, self.version)
             detail = {"bucket": {"name": "b"}, "object": {"key": name, "sequencer": str(self.version)}}

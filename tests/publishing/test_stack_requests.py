@@ -3,9 +3,8 @@
 import pytest
 
 from askbook.editions.pointer import change_pointer
-from askbook.errors import SourceError
+from askbook.errors import PublishRefused
 from askbook.lambdas import trigger
-from askbook.lambdas.sources import FILE_LIST
 from askbook.models.editions import Requested
 from tests.aws.books import site
 from tests.publishing.support import pointer
@@ -96,46 +95,53 @@ def test_dead_letters_do_not_replace_a_later_upload(world, knows_its_last_reques
     assert live_source(world) == "s3://b/uploads/new.zip"
 
 
-def sync(world, joints, limit, listing=None):
-    """Send these pages to book/, and then the list of files if there is one. Nothing is deleted."""
-    before = dict(world.bucket)
+def sync(world, files):
+    """Leave exactly these files in book/."""
     world.upload("default", "book/")
-    files = {f"{joint}.md": f"# {joint}\n\nThe fuse of the {joint} is rated {limit} A." for joint in joints}
-    if listing:
-        files[FILE_LIST] = "".join(f"./{joint}.md\r\n" for joint in listing)
     world.bucket.clear()
-    world.bucket.update(before | {f"book/{path}": (text.encode(), world.version) for path, text in files.items()})
+    world.bucket.update({f"book/{path}": (text.encode(), world.version) for path, text in files.items()})
     try:
         world.settle()
     finally:
         world.flows.clear()
 
 
+def markdown_book(names):
+    summary = "".join(f"- [{name}]({name}.md)\n" for name in names)
+    pages = {f"{name}.md": f"# {name}\n\nThe {name} turns through {len(name)} degrees." for name in names}
+    return {"SUMMARY.md": summary, ".gitbook.yaml": "root: ./"}, pages
+
+
+def built_site(names):
+    menu = "".join(f'<li><a href="{name}.html">{name}</a></li>' for name in names)
+    page = f"<title>{{0}}</title><nav><ul>{menu}</ul></nav><main><h1>{{0}}</h1><p>The {{0}} turns freely.</p></main>"
+    return {}, {f"{name}.html": page.format(name) for name in names}
+
+
 JOINTS = ["ankle", "elbow", "hip", "jaw", "knee", "neck", "thumb", "wrist"]
 
 
-def test_a_sync_goes_live_only_when_its_list_says_that_it_is_whole(world):
-    with pytest.raises(SourceError, match=r"has no askbook-files\.txt.*aws s3 cp - s3://b/book/askbook-files\.txt"):
-        sync(world, JOINTS[:6], 1)
-    with pytest.raises(SourceError, match=r"lacks thumb\.md"):
-        sync(world, [], 1, JOINTS)
+@pytest.mark.parametrize("make_book", [markdown_book, built_site])
+def test_a_sync_that_stopped_half_way_is_refused_until_the_rest_arrives(world, make_book):
+    contents, pages = make_book(JOINTS)
+    with pytest.raises(PublishRefused, match=r"unfinished.*thumb"):
+        sync(world, contents | dict(list(pages.items())[:6]))
     assert pointer(world.ports).live is None
-    sync(world, JOINTS[6:], 1, JOINTS)
+    sync(world, contents | pages)
     whole = pointer(world.ports).live
     assert whole.pages == len(JOINTS)
 
-    with pytest.raises(SourceError, match=r"ankle\.md is newer"):
-        sync(world, JOINTS[:2], 2)
+    # Two pages are renamed. `sync --delete` has removed the old files, and not sent the new ones yet.
+    with pytest.raises(PublishRefused, match=r"unfinished.*ankle"):
+        sync(world, contents | dict(list(pages.items())[2:]))
     assert pointer(world.ports).live == whole
 
 
-def test_a_removed_page_goes_though_the_sync_deleted_nothing(world):
-    sync(world, JOINTS, 1, JOINTS)
-    sync(world, [], 1, JOINTS[1:])
-    assert pointer(world.ports).live.pages == len(JOINTS) - 1
-
-
-def test_a_quiet_period_that_the_author_sets_stands_in_for_the_list(monkeypatch):
-    monkeypatch.setenv("ASKBOOK_QUIET_SECONDS", "60")
-    sync(world := World(monkeypatch), JOINTS, 1)
-    assert pointer(world.ports).live.pages == len(JOINTS)
+def test_a_part_of_a_larger_site_can_be_synced_once_it_is_published(world):
+    part = dict(list(built_site(JOINTS)[1].items())[:4])
+    with pytest.raises(PublishRefused, match="askbook publish"):
+        sync(world, part)
+    world.publish("default")
+    world.settle()
+    sync(world, part | {"hip.html": part["hip.html"].replace("freely", "freely now")})
+    assert pointer(world.ports).previous

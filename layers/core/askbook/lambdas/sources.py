@@ -10,8 +10,6 @@ from askbook.settings import Settings
 # In the source bucket. The book `default` is book/, or one file at the top or in uploads/.
 LOOSE_FILES = "book/"
 NAMED_BOOKS = "books/"
-# In a synced folder: its files, one a line, sent after them.
-FILE_LIST = "askbook-files.txt"
 _WHOLE_BOOK_SUFFIXES = (*ARCHIVES, ".epub", ".pdf")
 
 # In the work bucket, where an upload raises no event and soon expires.
@@ -30,6 +28,11 @@ def source_of(key: str) -> tuple[str, str] | None:
 
 def is_upload(source: str) -> bool:
     return source.startswith("s3://")
+
+
+def is_synced(source: str) -> bool:
+    """Whether the source is a folder of the bucket, whose files arrive one by one."""
+    return is_upload(source) and source.endswith("/")
 
 
 def join_source(bucket: str, key: str) -> str:

@@ -16,16 +16,13 @@ from askbook.editions.pointer import live_edition, read_pointer
 from askbook.errors import AskbookError, RequestError, SettingsError
 from askbook.lambdas.failures import explain, explain_end
 from askbook.lambdas.runtime import logger, observed, ports
-from askbook.lambdas.sources import LOOSE_FILES, NAMED_BOOKS, is_upload, join_source, source_of
+from askbook.lambdas.sources import LOOSE_FILES, NAMED_BOOKS, is_synced, is_upload, join_source, source_of
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.publishing.history import last_request, record_failure
 from askbook.publishing.run import MATERIAL, Request, Run
 from askbook.publishing.start import TimedRequest, begin_asked, begin_newest, begin_scheduled
-
-# Each file of a sync starts a run, which waits this long so that only the last one reads the folder.
-_QUIET_SECONDS = 60
 
 _control = cache(wiring.aws_control)
 
@@ -110,8 +107,8 @@ def _start_each_book(uploads: dict[str, list[TimedRequest]], crawled_at: float) 
 def _start_newest(book: Ports, uploads: Sequence[TimedRequest], crawled_at: float) -> None:
     """Start at most one run for the book: for its newest upload, or else for its scheduled crawl."""
     if uploads and (run := begin_newest(book, uploads)):
-        quiet = _QUIET_SECONDS if book.settings.quiet_seconds is None else book.settings.quiet_seconds
-        _start(book, run, quiet if run.request.source.endswith("/") else 0)
+        # Each file of a sync starts a run, which waits so that only the last one reads the folder.
+        _start(book, run, book.settings.quiet_seconds if is_synced(run.request.source) else 0)
     elif crawled_at and (run := begin_scheduled(book, crawled_at, partial(_scheduled_crawl, book))):
         _start(book, run, quiet_seconds=0)
     elif uploads and (pointer := read_pointer(book.state)) and pointer.paused:

@@ -183,9 +183,6 @@ class StackSettings(Group):
         description="Without a Qdrant server, the largest index that may be published, and the most that a process "
         "keeps open of all its books' indexes, in MiB. Set by the stack from `MemorySize`.",
     )
-    quiet_seconds: int | None = Field(
-        None,
-        ge=0,
-        description="On AWS, publish a synced folder that has no `askbook-files.txt` once no file has arrived for this "
-        "long, even if the sync only stalled. Absent: the list is needed.",
+    quiet_seconds: int = Field(
+        600, ge=0, description="On AWS, how long synced files must stop arriving before they are published."
     )
