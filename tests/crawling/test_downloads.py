@@ -87,11 +87,10 @@ def test_a_live_page_that_fails_is_never_dropped(site, reply, error, cause):
     assert pointer(ports).live.id == first.edition
 
 
-def test_a_page_that_hangs_fails_the_crawl(site):
-    site.pages = {"/": html("Home", "slow"), "/slow": Reply(html("Slow"), delay=3)}
+def test_a_page_that_hangs_is_given_up_and_asked_for_again(site):
+    site.pages = {"/": html("Home", "slow"), "/slow": [Reply(html("Late"), delay=30), html("Prompt")]}
 
-    with pytest.raises(Unavailable, match="/slow did not answer in time"):
-        crawl(site.url, crawl_timeout=0.5)
+    assert [page.title for page in crawl(site.url, crawl_timeout=0.5).pages] == ["Home", "Prompt"]
 
 
 def test_passing_faults_are_retried_from_where_the_crawl_was(site, ports, waits):

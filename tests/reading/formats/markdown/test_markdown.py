@@ -33,6 +33,10 @@ from tests.reading.books import failures, of_markdown, paths, read, reasons
         ("> [!CAUTION]\n> Sharp.", ["Caution\nSharp."]),
         ('{% tab title="Mac" %}\nBrew.\n{% endtab %}', ["Mac\nBrew."]),
         ("```{note}\n:class: x\nSee {ref}`this <y>`.\n```", ["Note\nSee this."]),
+        ("```{math}\n:label: a\nx^2\n```\n\nSo {math}`x_1`.", ["$$\nx^2\n$$", "So $x_1$."]),
+        ("```{only} html\nShown.\n```", ["Shown."]),
+        ("::: {.panel-tabset}\n## R\nIn R.\n\n## Go\nIn Go.\n:::", ["R\nIn R.", "Go\nIn Go."]),
+        ("A PID loop.\n\n*[PID]: Proportional, integral, derivative", ["A PID loop."]),
         ("Fuse.[^a]\n\n[^a]: Slow.", ["Fuse.¹", "1. Slow."]),
         ("[TOC]\n\n![An arm](a.png){ width=300 }<!-- hidden -->", ["An arm"]),
         ("<details><summary>Why</summary>\n\nIt **is**.\n\n</details>", ["Why\nIt is."]),
@@ -93,6 +97,11 @@ def test_a_missing_partial_is_named_and_a_circular_one_fails_its_page():
     assert "a.mdx includes ../../etc/_b.md" in missing.warnings[0]
     circular = read({"a.mdx": "import B from './_b.mdx'\n\n<B/>", "_b.mdx": "import B from './_b.mdx'\n\n<B/>"})
     assert "circle" in failures(circular)["a.mdx"]
+
+
+def test_an_included_page_may_include_another():
+    others = {"_b.md": '---\ntitle: B\n---\nOil it.\n\n--8<-- "_c.md"', "_c.md": "Then turn it."}
+    assert of_markdown('--8<-- "_b.md"', others=others) == ["Oil it.", "Then turn it."]
 
 
 def test_included_code_is_read():

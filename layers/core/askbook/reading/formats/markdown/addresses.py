@@ -142,19 +142,11 @@ _STYLES: dict[Tool | None, Callable[[str], str]] = {
 }
 
 
-class Slugs:
-    """The slugs of one page, where a repeated heading gets a number."""
-
-    def __init__(self, tool: Tool | None) -> None:
-        self._style = _STYLES.get(tool, _github)
-        self._joiner = "_" if tool == "mkdocs" else "-"
-        self._repeats: Counter[str] = Counter()
-        self._taken: set[str] = set()
-
-    def make(self, text: str) -> str:
-        slug = base = self._style(text)
-        while slug in self._taken:
-            self._repeats[base] += 1
-            slug = f"{base}{self._joiner}{self._repeats[base]}"
-        self._taken.add(slug)
-        return slug
+def slug_of(heading: str, tool: Tool | None, used: Counter[str]) -> str:
+    """`used` counts the slugs of the page so far. A repeated one gets a number."""
+    slug = base = _STYLES.get(tool, _github)(heading)
+    while slug in used:
+        slug = f"{base}{'_' if tool == 'mkdocs' else '-'}{used[base]}"
+        used[base] += 1
+    used[slug] = 1
+    return slug

@@ -29,8 +29,8 @@ _COLONS = (
 )
 _INDENTED = r"""(!!!|\?\?\?\+?|===[+!]?)\s*(?=[\w"])([\w -]*?)\s*(?:"(.*)")?"""
 _LIQUID = r"\{%-?\s*(end)?(hint|tabs?|code|content-ref|stepper|step|raw|embed)\b(.*?)-?%\}"
-# Lines that only instruct the generator, such as `[TOC]` or a MyST target.
-_INSTRUCTION = r"(?i)\[\[?_?toc_?\]\]?|\([\w:.-]+\)=|\*\[[^\]]+\]:|\{:[^}]*\}"
+# Lines that only instruct the generator, such as `[TOC]`, a MyST target or an abbreviation.
+_INSTRUCTION = r"(?i)\[\[?_?toc_?\]\]?|\([\w:.-]+\)=|\*\[[^\]]+\]:.*|\{:[^}]*\}"
 _HEADING_ATTRIBUTES = re.compile(r"\s*\\?\{(?:/\*|:)?\s*((?:[#.][^\s{}*]+\s*|-\s*|\w+=\S+?\s*)+)(?:\*/)?\}\s*$")
 _TRAILING_ATTRIBUTES = r"(?:(?<=[)\]`])\{:?|(?<=[*_])\{:) ?(?:[#.][a-zA-Z]|[\w-]+=)[^{}\n]*\}"
 _SPAN_ATTRIBUTES = re.compile(r"\]\{((?:[.#]|style=)[^{}\n]*)\}")

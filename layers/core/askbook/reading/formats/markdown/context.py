@@ -59,7 +59,7 @@ def add_line_rule(parser: MarkdownIt, form: str, read: Callable[[StateBlock, re.
 
 
 def add_inline_rule(parser: MarkdownIt, form: str, html: Callable[[StateInline, re.Match[str]], str]) -> None:
-    """For text of this form, outside code and formulas, which stands for what `html` gives."""
+    """For text of this form, outside code, which stands for what `html` gives."""
     pattern = re.compile(form)
 
     def rule(state: StateInline, silent: bool) -> bool:

@@ -6,16 +6,19 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
-from askbook.reading.formats.markdown.context import context_of, line_text, replace_lines, tex_html
+from askbook.reading.formats.markdown.context import add_inline_rule, context_of, line_text, replace_lines, tex_html
 
 _LONGEST_FORMULA = 200  # lines
 _ENVIRONMENT = re.compile(r"\\begin\{([a-zA-Z]+\*?)\}")
 _AFTER_FORMULA = re.compile(r"\s*(\([\w:.-]+\)|\{#[^}]*\})?")
-_DISPLAY = re.compile(r"\$\$((?:\\.|[^$\\]|\$(?!\$))+)\$\$", re.DOTALL)
-# Pandoc's rule, which leaves "$5 and $10" alone; then GitHub's form; then padded, if it is plainly TeX.
-_INLINE = re.compile(
-    r"\$(?![\s`])((?:\\.|[^$\\`])+)(?<!\s)\$(?!\d)|\$`([^`]+)`\$|\$(?=[^$`]*(?:\\[a-zA-Z]|[_^]\{))([^$`\d][^$`]*)\$(?!\d)",
-    re.DOTALL,
+_DISPLAY = r"(?s)\$\$((?:\\.|[^$\\]|\$(?!\$))+)\$\$"
+_INLINE = (
+    # Pandoc's rule, which leaves "$5 and $10" alone.
+    r"(?s)\$(?![\s`])((?:\\.|[^$\\`])+)(?<!\s)\$(?!\d)"
+    # GitHub's form.
+    r"|\$`([^`]+)`\$"
+    # With spaces inside the dollars, if it is plainly TeX.
+    r"|\$(?=[^$`]*(?:\\[a-zA-Z]|[_^]\{))([^$`\d][^$`]*)\$(?!\d)"
 )
 _BRACKETED = re.compile(r"\\?\\\((.{1,2000}?)\\?\\\)|\\?\\\[(.{1,2000}?)\\?\\\]", re.DOTALL)
 _LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|(?<!\\)[_^=]|^\s*[a-zA-Z]\s*$")
@@ -23,7 +26,9 @@ _LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|(?<!\\)[_^=]|^\s*[a-zA-Z]\s*$")
 
 def formula_plugin(parser: MarkdownIt) -> None:
     parser.block.ruler.before("fence", "formula", _block, {"alt": ["paragraph", "blockquote", "list"]})
-    parser.inline.ruler.before("escape", "inline_formula", _inline)
+    parser.inline.ruler.before("escape", "bracketed_formula", _bracketed)
+    add_inline_rule(parser, _DISPLAY, lambda _, match: tex_html(match[1], display=True))
+    add_inline_rule(parser, _INLINE, lambda _, match: tex_html(match[match.lastindex or 0], display=False))
 
 
 def _block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -47,18 +52,12 @@ def _block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return False
 
 
-def _inline(state: StateInline, silent: bool) -> bool:
-    start = state.src[state.pos]
-    if start == "$":
-        match = _DISPLAY.match(state.src, state.pos, state.posMax) or _INLINE.match(state.src, state.pos, state.posMax)
-    elif start == "\\" and not context_of(state).escapes_brackets:
-        match = _BRACKETED.match(state.src, state.pos, state.posMax)
-    else:
-        return False
-    if not match or (start == "\\" and not _LOOKS_LIKE_TEX.search(match[match.lastindex or 0])):
+def _bracketed(state: StateInline, silent: bool) -> bool:
+    r"""`\(x\)` and `\[x\]`, which may also be only brackets that were escaped."""
+    match = _BRACKETED.match(state.src, state.pos, state.posMax)
+    if not match or context_of(state).escapes_brackets or not _LOOKS_LIKE_TEX.search(match[1] or match[2]):
         return False
     if not silent:
-        display = match.re is _DISPLAY or (start == "\\" and match.lastindex == 2)
-        state.push("html_inline", "", 0).content = tex_html(match[match.lastindex or 0], display)
+        state.push("html_inline", "", 0).content = tex_html(match[1] or match[2], display=bool(match[2]))
     state.pos = match.end()
     return True

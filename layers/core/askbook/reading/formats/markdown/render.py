@@ -12,7 +12,7 @@ from askbook.reading.formats.html.clutter import remove_opted_out, settle_speake
 from askbook.reading.formats.html.navigation import links_in
 from askbook.reading.formats.html.styles import project_style_sheets
 from askbook.reading.formats.html.tree import HEADINGS, LABEL, Document, classes, plain_text
-from askbook.reading.formats.markdown.addresses import Slugs
+from askbook.reading.formats.markdown.addresses import slug_of
 from askbook.reading.formats.markdown.containers import BOX
 from askbook.reading.formats.markdown.context import Context, sub_outside_code
 from askbook.reading.formats.markdown.front_matter import split_front_matter
@@ -38,6 +38,8 @@ _LABELS = "[class*=callout-] > h2, [class*=callout-] > h3, .panel-tabset > *, .p
 
 
 class Renderer:
+    """For one page. After `blocks`, its attributes say what was found on the way."""
+
     def __init__(self, files: Files, site: SiteLayout, tool: Tool | None, settings: ReadingSettings) -> None:
         self._site, self._tool, self._settings = site, tool, settings
         self._budget, self._variables = Budget(settings), site.variables
@@ -120,13 +122,13 @@ class Renderer:
         return blocks
 
     def _name_headings(self, document: Document) -> None:
-        slugs = Slugs(self._tool)
+        used: Counter[str] = Counter()
         for label in document.select(_LABELS):
             label.tag = LABEL if label.tag in HEADINGS else label.tag
         for index, heading in enumerate(document.root.iter(*HEADINGS)):
             if heading.get("id") or heading.find("a[@name]") is not None or heading.find("a[@id]") is not None:
                 continue
-            slug = slugs.make(plain_text(heading))
+            slug = slug_of(plain_text(heading), self._tool, used)
             # Docusaurus gives an h1 no id.
             if heading.tag != "h1" or not (self._tool == "docusaurus" or (self._tool is None and index == 0)):
                 heading.set("id", slug)
