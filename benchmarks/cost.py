@@ -30,8 +30,8 @@ def _costs(ports: Wiring, questions: list[str], mode: Mode) -> list[float]:
         if answer.status != "answered" or answer.degraded:
             sys.exit(f"{question!r} did not take the whole path: {traces[-1]}")
         session_id = answer.session_id
-    costs = [trace.cost for trace in traces]
-    sent, written = mean(r.input_tokens for r in traces), mean(r.output_tokens for r in traces)
+    costs = [trace["cost"] for trace in traces]
+    sent, written = mean(r["input_tokens"] for r in traces), mean(r["output_tokens"] for r in traces)
     print(f"{mode}, {len(costs)} questions: mean ${mean(costs):.5f} for {sent:.0f} tokens in and {written:.0f} out")
     return costs
 

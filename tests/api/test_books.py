@@ -12,7 +12,7 @@ from tests.api.test_sign_in import SECRET, bearer, site_token
 
 
 @pytest.fixture
-def two_books(serve, either_state):
+def two_books(serve):
     ports = keyless_ports()
     publish_pottery(ports)
     return ports, serve(ports)
@@ -68,7 +68,7 @@ def test_the_books_and_their_outlines_are_listed(two_books):
     assert first["headings"][0] == {"text": "1.1 Fuses", "level": 2, "url": "https://book.example/power#11-fuses"}
 
 
-def test_each_book_has_its_own_log_and_conversations(two_books):
+def test_each_book_has_its_own_log_and_conversations(either_state, two_books):
     ports, api = two_books
     pots = api.ask(KILNS, book="pottery")
     assert api.ask(FUSE, session_id=pots["session_id"])["session_id"] != pots["session_id"]

@@ -92,8 +92,8 @@ def test_a_spent_budget_still_gives_cited_answers_until_tomorrow(serve, windows)
     assert "wrist fuse" in found["passages"][0]["text"]
     assert found["degraded"] == ["embedder", "reranker", "budget"]
     assert paid_calls(ports) == (5, 5, 5)
-    # Only the request that found the budget spent took from a provider's minute in vain.
-    assert counted(ports, "cohere embed") - before == 6
+    # A request with no budget takes nothing from a provider's minute.
+    assert counted(ports, "cohere embed") - before == 5
     windows.seconds += quotas.DAY
     assert api.ask(FUSE)["status"] == "answered"
 

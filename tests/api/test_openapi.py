@@ -3,7 +3,7 @@ import sys
 
 from openapi_spec_validator import validate
 
-from askbook.serving.scope.naming import PageNames
+from askbook.serving.scope import Contents
 from tests.api.stage import paid_ports
 
 
@@ -20,8 +20,8 @@ def test_the_description_is_valid_and_has_every_route(api):
 
 def test_schemathesis_finds_no_breach_of_the_description(serve, tmp_path, monkeypatch):
     # A schema cannot say which pages the book has, so here any name stands for all of them.
-    parts = PageNames.parts
-    monkeypatch.setattr(PageNames, "parts", lambda names, _: parts(names, "/"))
+    place_named = Contents.place_named
+    monkeypatch.setattr(Contents, "place_named", lambda contents, _: place_named(contents, "/"))
     url = serve(paid_ports()).base_url.join("/openapi.json")
     options = ["--checks=all", "--seed=7", "--max-examples=20", "--generation-database=none", "--no-color"]
     options += ["--phases=coverage,fuzzing", "--suppress-health-check=all", "--request-timeout=30"]

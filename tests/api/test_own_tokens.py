@@ -6,7 +6,7 @@ import pytest
 
 from askbook.editions.books import for_book
 from askbook.serving.assistant import Assistant
-from askbook.serving.own_tokens import mint, signing_key
+from askbook.serving.tokens import mint, signing_key
 from tests.api.stage import FUSE, keyless_ports, publish_book
 from tests.api.test_sign_in import CODE, SECRET, ask, bearer, site_token
 

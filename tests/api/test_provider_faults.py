@@ -11,23 +11,10 @@ from tests.fakes.openai import FakeOpenAI
 from tests.fakes.services import use
 
 # By each fault, how many calls it should cost: a second only where trying again at once can help.
-ANY_PROVIDER = {
-    "refuse": 0,
-    "hang": 1,
-    "drop": 2,
-    "server_error": 2,
-    "bad_gateway": 2,
-    "rate_minute": 1,
-    "rate_day": 1,
-    "bad_key": 1,
-    "unknown_model": 1,
-    "not_json": 1,
-    "wrong_shape": 1,
-}
-COHERE = ANY_PROVIDER | {"billing": 1, "wrong_size": 1}
-GEMINI = ANY_PROVIDER | dict.fromkeys(
-    ("blocked", "safety", "recitation", "continuation", "cut", "max_tokens", "empty", "malformed"), 1
-)
+# There is one for each error that an adapter raises. tests/adapters has the other faults that lead to those errors.
+ANY_PROVIDER = {"refuse": 0, "hang": 1, "server_error": 2, "rate_minute": 1, "rate_day": 1, "bad_key": 1, "not_json": 1}
+COHERE = ANY_PROVIDER | {"wrong_size": 1}
+GEMINI = ANY_PROVIDER | dict.fromkeys(("blocked", "cut", "empty", "malformed"), 1)
 
 
 def deadline_for(fault):

@@ -7,7 +7,6 @@ import pytest
 
 from askbook.models.prompts import Reply, ToolCall
 from askbook.publishing.pipeline import publish
-from askbook.serving.scope import view
 from tests.api.course import SECRET, publish_with_exam
 from tests.api.stage import BASE_URL, FUSE, PID, keyless_ports, paid_ports
 from tests.api.test_mcp_http import call_tools
@@ -96,7 +95,7 @@ def test_no_way_reaches_a_chapter_before_its_date_and_then_it_opens_with_no_publ
     class Later(datetime):
         now = staticmethod(lambda zone: datetime(2099, 2, 1, 9, tzinfo=UTC) + timedelta(seconds=1))
 
-    monkeypatch.setattr(view, "datetime", Later)
+    monkeypatch.setattr("askbook.serving.scope.datetime", Later)
     opened = every_way(api)
     assert sum(SECRET in reply.lower() for reply in opened) > len(opened) * 0.7
 

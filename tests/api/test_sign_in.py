@@ -50,7 +50,7 @@ def issuer():
         yield fake
 
 
-def test_every_route_with_text_needs_the_code_and_the_rest_stay_open(serve, either_state):
+def test_every_route_with_text_needs_the_code_and_the_rest_stay_open(serve):
     api = serve(keyless_ports(access_code=CODE))
     for method, path, body in GUARDED:
         refused = api.request(method, path, json=body, headers={"Origin": "http://localhost:3000"})

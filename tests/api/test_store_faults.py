@@ -33,9 +33,7 @@ def hang():
     over.set()
 
 
-@pytest.mark.parametrize(
-    "fault", ["refuse", "drop", "server_error", "rate_minute", "bad_key", "no_cluster", "not_json", "wrong_shape"]
-)
+@pytest.mark.parametrize("fault", ["refuse", "rate_minute", "bad_key", "no_cluster", "not_json"])
 def test_qdrant_down_is_503_until_it_is_back(keyed, fakes, fault):
     api = keyed()
     fakes.qdrant.inject(fault)

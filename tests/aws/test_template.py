@@ -6,7 +6,7 @@ from itertools import combinations
 
 import pytest
 
-from askbook.api.origins import PREFLIGHT
+from askbook.api.gateway import PREFLIGHT
 from askbook.editions.vector_cache import VECTORS
 from askbook.lambdas.sources import EXPLICIT_UPLOADS
 from askbook.models.editions import POINTER_KEY, edition_prefix

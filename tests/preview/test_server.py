@@ -3,7 +3,7 @@
 import re
 import shutil
 import time
-from queue import Queue
+from queue import Empty, Queue
 
 import httpx
 import jwt
@@ -58,28 +58,22 @@ def test_an_edit_is_published_and_a_broken_one_is_shown_while_the_last_edition_a
 def test_edits_are_noticed_in_a_folder_that_is_made_again_and_in_a_file_that_is_replaced(tmp_path):
     folder, file, seen = write_book(tmp_path / "build"), tmp_path / "book.md", Queue()
     file.write_text("One")
-
-    def noticed(edit):
-        """The watch takes a moment to start, so the edit is made until it is seen."""
-        while not seen.empty():
-            seen.get()
-        for _ in range(30):
-            edit()
-            time.sleep(1)
-            if not seen.empty():
-                return True
-        return False
-
-    with Edits([folder], tmp_path / "home", pytest.fail) as edits:
-        edits.handle_with(lambda: seen.put(True))
-        assert noticed(lambda: (folder / "a.md").write_text("A"))
+    edits = Edits([folder, file], folder / "home")
+    (folder / "a.md").write_text("Saved during the first publish")
+    with edits.handled_by(lambda: seen.put(True)):
+        assert seen.get(timeout=60)
+        (tmp_path / "new").write_text("Twelve")
+        (tmp_path / "new").replace(file)
+        assert seen.get(timeout=60)
+        for ignored in (folder / name for name in ("home/state", "node_modules/a.js", ".git/HEAD", "a.md~")):
+            ignored.parent.mkdir(exist_ok=True)
+            ignored.touch()
+        with pytest.raises(Empty):
+            seen.get(timeout=1)
         shutil.rmtree(folder)
+        assert seen.get(timeout=60)
         write_book(folder)
-        time.sleep(2)
-        assert noticed(lambda: (folder / "b.md").write_text("B"))
-    with Edits([file], tmp_path / "home", pytest.fail) as edits:
-        edits.handle_with(lambda: seen.put(True))
-        assert noticed(lambda: (tmp_path / "new").write_text("Two") and (tmp_path / "new").replace(file))
+        assert seen.get(timeout=60)
 
 
 def test_a_browser_gets_a_chapter_named_like_a_route_and_a_page_for_a_missing_one(serve, tmp_path):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from askbook.errors import Unavailable
-from askbook.serving.context import Breakers, ModelQueue, RequestContext, TimedCall, TimedOut
+from askbook.serving.context import Breakers, ModelQueue, RequestContext, TimedOut, timed_call
 
 
 def test_a_call_that_was_given_up_on_while_it_queued_never_starts():
@@ -14,7 +14,7 @@ def test_a_call_that_was_given_up_on_while_it_queued_never_starts():
     queue = ModelQueue("test", calls_at_once=1)
     queue.submit(free.wait, asked_at=0)
     with pytest.raises(TimedOut):
-        TimedCall("model", lambda: started.append(1), 0.01, partial(queue.submit, asked_at=1)).result()
+        timed_call("model", lambda: started.append(1), 0.01, partial(queue.submit, asked_at=1))()
     free.set()
     queue.submit(lambda: started.append(2), asked_at=2).result()
     assert started == [2]
@@ -32,7 +32,7 @@ def test_a_local_model_serves_the_oldest_request_first():
 
 def test_an_unforeseen_error_is_reported_without_its_message():
     with pytest.raises(Unavailable, match=r"^The model failed with KeyError\.$"):
-        TimedCall("model", lambda: {}["a key"], 30).result()
+        timed_call("model", lambda: {}["a key"], 30)()
 
 
 @pytest.mark.parametrize(("seconds", "resting"), [(0.02, True), (0.001, False)])

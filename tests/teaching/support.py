@@ -2,7 +2,7 @@
 
 import time
 
-from askbook.serving.own_tokens import mint, signing_key
+from askbook.serving.tokens import mint, signing_key
 
 POWER = "# Power\n\nThe wrist fuse has a rating of 3 A. It blows when the gripper stalls.\n"
 CONTROL = "# Control\n\nA PID loop is a controller that steers a motor by its present, past and predicted error.\n"

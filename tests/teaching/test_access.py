@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from askbook.cli.main import main
-from askbook.serving.own_tokens import mint, signing_key
+from askbook.serving.tokens import mint, signing_key
 from askbook.wiring import bucket
 from tests.teaching.support import BOOK, CALCULATOR, FUSE, Course
 

@@ -11,7 +11,7 @@ from askbook.publishing.pipeline import publish
 from askbook.publishing.rebuild import rollback
 from askbook.publishing.run import Job, Request
 from askbook.publishing.start import begin_now
-from askbook.serving.own_tokens import mint, signing_key
+from askbook.serving.tokens import mint, signing_key
 from tests.publishing.support import write
 from tests.teaching.support import BOOK, CALCULATOR, FUSE, NOTE, POWER
 

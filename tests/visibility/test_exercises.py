@@ -7,7 +7,7 @@ from askbook.editions.stored import chunks_of
 from askbook.publishing.pipeline import publish
 from askbook.retrieval.book_index import BookIndex
 from askbook.serving.live import load_lexicon
-from askbook.serving.scope.view import Contents
+from askbook.serving.scope import Contents
 from tests.publishing.support import make_ports, pointer, write
 
 DUE = "It is due on 3 March."

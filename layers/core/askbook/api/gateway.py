@@ -4,12 +4,13 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from urllib.parse import urlsplit
 
 from askbook.api.call import Call, EventStream
 from askbook.api.errors import cause_of, error_reply
-from askbook.api.origins import PREFLIGHT, may_be_forwarded, origin_headers
 from askbook.api.routes import routes_at
-from askbook.api.telemetry import Telemetry
+from askbook.api.telemetry import log_failure, log_trace
 from askbook.errors import AskbookError
 from askbook.lti.replies import error_page
 from askbook.models.outline import READ
@@ -18,7 +19,16 @@ from askbook.ports import Ports
 from askbook.serving.assistant import Assistant
 from askbook.serving.http import HttpReply, HttpRequest, Refusal, not_found
 from askbook.serving.trace import without_keys
+from askbook.settings.serving import is_loopback
 
+# On AWS, API Gateway sets the CORS headers itself.
+PREFLIGHT = {
+    "Access-Control-Allow-Methods": "GET, POST, DELETE",
+    "Access-Control-Allow-Headers": "Content-Type, Authorization, Mcp-Protocol-Version, Mcp-Method, Mcp-Name",
+    "Access-Control-Max-Age": "7200",
+}
+# A proxy or a tunnel adds one of these, or a header that starts with "x-forwarded-".
+_PROXY_HEADERS = {"forwarded", "via", "x-real-ip", "cf-connecting-ip", "true-client-ip"}
 _DEFAULT_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Vary": "Origin"}
 
 
@@ -28,7 +38,7 @@ class Gateway:
     def __init__(self, open_ports: Callable[[], Ports], public: bool, metrics: bool) -> None:
         self._open_ports = open_ports
         self._public = public
-        self._telemetry = Telemetry(metrics)
+        self._observe = partial(log_trace, with_metrics=metrics)
         self._current: tuple[Ports, Assistant] | None = None
         self._lock = threading.Lock()
 
@@ -52,13 +62,16 @@ class Gateway:
         with self._lock:
             ports = self._open_ports()
             if self._current is None or self._current[0] is not ports:
-                self._current = (ports, Assistant(ports, self._telemetry.observe))
+                self._current = (ports, Assistant(ports, self._observe))
             return self._current[1]
 
     def _origin_headers(self, origin: str | None) -> dict[str, str]:
-        if origin is not None:
-            with suppress(AskbookError):
-                return origin_headers(origin, self._open_ports().settings.allowed_origins, not self._public)
+        """Those that let a page of that origin read the reply, or none if it may not."""
+        with suppress(AskbookError):
+            allowed = self._open_ports().settings.allowed_origins if origin else ()
+            if origin and ("*" in allowed or origin in allowed or (not self._public and _is_local(origin))):
+                origin = "*" if "*" in allowed else origin
+                return {"Access-Control-Allow-Origin": origin, "Access-Control-Expose-Headers": "Retry-After"}
         return {}
 
     def _route(self, request: HttpRequest, stream: EventStream, is_trusted: bool) -> HttpReply:
@@ -73,7 +86,7 @@ class Gateway:
             return HttpReply(204, PREFLIGHT | allow)
         if method not in routes:
             raise Refusal(405, "method_not_allowed", f"This route takes {allow['Allow']}.", allow)
-        (handle, names), is_public = routes[method], self._public or may_be_forwarded(request)
+        (handle, names), is_public = routes[method], self._public or _may_be_forwarded(request)
         return handle(Call(request, names, stream, is_public, is_trusted, self._open_ports, self.assistant))
 
     def _failed(self, error: Exception, request: HttpRequest) -> HttpReply:
@@ -82,10 +95,30 @@ class Gateway:
             cause = without_keys(self._current[0].settings, cause_of(error)) if self._current else cause_of(error)
             # Log only the path's first part, since a session's id lets anyone read that conversation.
             route = "/".join(request.path.split("/")[:2])
-            self._telemetry.failure(f"{request.method} {route}", reply.status, cause)
+            log_failure(f"{request.method} {route}", reply.status, cause)
         return error_page(error, reply.status) if request.path.startswith("/lti/") else reply
 
 
 def make_handler(open_ports: Callable[[], Ports]) -> Gateway:
     """The query Lambda's handler. `open_ports` is called for each request; a failure to open them is a 503."""
     return Gateway(open_ports, public=True, metrics=True)
+
+
+def _may_be_forwarded(request: HttpRequest) -> bool:
+    """Whether a request that reached a server on loopback may have come from another machine."""
+    headers = request.headers
+    pages = [f"http://{headers.get('host', 'localhost')}", *(headers[h] for h in ("origin", "referer") if h in headers)]
+    return (
+        any(name in _PROXY_HEADERS or name.startswith("x-forwarded-") for name in headers)
+        or not all(map(_is_local, pages))
+        # With no configuration nginx adds no header and replaces Host, but it speaks HTTP/1.0, as no browser does.
+        or request.protocol == "HTTP/1.0"
+    )
+
+
+def _is_local(origin: str) -> bool:
+    try:
+        parts = urlsplit(origin)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and is_loopback(parts.hostname or "")

@@ -26,9 +26,8 @@ from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.serving.context import RequestContext
 from askbook.serving.http import HTML, JSON, HttpReply, HttpRequest, Refusal, content, json_content, not_found
-from askbook.serving.own_tokens import mint, signed_in_link, signing_key
 from askbook.serving.requests import Id, explain
-from askbook.serving.tokens import TokenChecker
+from askbook.serving.tokens import TokenChecker, mint, signed_in_link, signing_key
 from askbook.serving.trace import without_keys
 from askbook.teaching import changes, notes
 from askbook.teaching.material import Upload

@@ -1,5 +1,6 @@
 """`askbook serve`"""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from askbook.cli.ingest import ingest
 from askbook.crawling.urls import is_url
 from askbook.editions.books import book_of, book_to_publish, checked_id
 from askbook.preview.book import Preview
-from askbook.preview.following import Edits, Republisher
+from askbook.preview.following import Edits, republish
 from askbook.preview.server import PreviewServer, without_source
 from askbook.publishing.config import source_settings
 from askbook.publishing.history import Report
@@ -52,12 +53,12 @@ def serve_command(
         return ingest(source, ports, config=config, base_url=base_url, force=overrides["force"], reveal=reveal)
 
     # Watching starts first, so that an edit made during the first publish is not missed.
-    with Edits([Path(path) for path in (source, config) if path and watch], ports.settings.home, warn) as edits:
-        preview = open_preview()
-        first = publish(preview.base_url, overrides["reveal"])
-        preview.edition = first.edition
-        pages = PreviewServer(preview, book_of(book_to_publish(ports)))
-        edits.handle_with(Republisher(pages, open_preview, publish, first, overrides["force"], warn))
+    edits = Edits([Path(path) for path in (source, config) if path and watch], ports.settings.home)
+    preview = open_preview()
+    first = publish(preview.base_url, overrides["reveal"])
+    preview.edition = first.edition
+    pages = PreviewServer(preview, book_of(book_to_publish(ports)))
+    with edits.handled_by(partial(republish, pages, open_preview, publish, first, overrides["force"], warn)):
         server.run(ports, host, port, pages, _announce)
 
 

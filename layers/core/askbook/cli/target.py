@@ -51,5 +51,5 @@ def _body(request: BookRequest) -> Json:
 
 
 def _warn_of_faults(trace: Trace) -> None:
-    for reason in dict.fromkeys(trace.faults.values()):
+    for reason in dict.fromkeys(trace["faults"].values()):
         warn(f"Warning: {reason}")

@@ -4,8 +4,8 @@ import click
 
 from askbook.cli.common import book_option, echo, stack_option, warn
 from askbook.editions.books import book_of, book_to_publish, checked_id, choose_book
-from askbook.serving.own_tokens import mint, signed_in_link, signing_key
 from askbook.serving.question_log import last_server
+from askbook.serving.tokens import mint, signed_in_link, signing_key
 from askbook.wiring import open_stack, wiring_for
 
 _HOURS = 4

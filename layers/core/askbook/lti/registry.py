@@ -7,11 +7,11 @@ from askbook.editions.pointer import change_record
 from askbook.errors import RequestError
 from askbook.models.base import Frozen, Stored
 from askbook.ports import State
-from askbook.serving import own_tokens
+from askbook.serving import tokens
 
-# What a launch may write. Registrations and links are in `own_tokens.GROUP`, which it may only read.
+# What a launch may write. Registrations and links are in `tokens.GROUP`, which it may only read.
 GROUP = "lti"
-_PLATFORMS = (own_tokens.GROUP, "platforms")
+_PLATFORMS = (tokens.GROUP, "platforms")
 
 
 class Platform(Frozen):
@@ -61,7 +61,7 @@ def find_platforms(
 def add_platform(state: State, platform: Platform) -> None:
     """This replaces the addresses of one that is registered already."""
     # A launch needs the key, and on a stack has no right to make it.
-    own_tokens.signing_key(state)
+    tokens.signing_key(state)
     _replace_platform(state, platform, platform)
 
 
@@ -91,7 +91,7 @@ def list_courses(state: State) -> list[Course]:
 
 
 def link_of(state: State, course: str) -> Link:
-    record = state.get((own_tokens.GROUP, course))
+    record = state.get((tokens.GROUP, course))
     return Link.model_validate(record.value) if record else Link(book=course, teach=True)
 
 
@@ -100,6 +100,6 @@ def set_link(state: State, course: str, link: Link | None) -> None:
     if course not in [known.id for known in list_courses(state)]:
         raise RequestError(f"There is no course {course}. Open askbook from it once, then see `askbook lti list`.")
     if link:
-        state.put((own_tokens.GROUP, course), link.model_dump())
+        state.put((tokens.GROUP, course), link.model_dump())
     else:
-        state.delete((own_tokens.GROUP, course))
+        state.delete((tokens.GROUP, course))

@@ -26,7 +26,7 @@ from askbook.lti.registry import Platform
 from askbook.models.base import Frozen, Stored
 from askbook.models.prompts import Json
 from askbook.ports import Ports
-from askbook.serving import own_tokens
+from askbook.serving import tokens
 from askbook.serving.context import RequestContext
 from askbook.serving.http import HttpReply, HttpRequest, json_content
 from askbook.serving.issuer import IssuerKeys
@@ -105,7 +105,7 @@ class LtiTool:
             "prompt": "none",
             "client_id": platform.client_id,
             "redirect_uri": f"{_own_address(request)}/lti/launch",
-            "state": jwt.encode(login.model_dump(), self._derived("state"), own_tokens.ALGORITHM),
+            "state": jwt.encode(login.model_dump(), self._derived("state"), tokens.OWN_ALGORITHM),
             "nonce": login.nonce,
         } | {name: value for name, value in given.items() if name.endswith("_hint")}
         url = f"{platform.auth_url}{'&' if '?' in platform.auth_url else '?'}{urlencode(asked)}"
@@ -155,7 +155,7 @@ class LtiTool:
 
     def _login_of(self, state: str) -> _Login:
         try:
-            return _Login.model_validate(jwt.decode(state, self._derived("state"), [own_tokens.ALGORITHM]))
+            return _Login.model_validate(jwt.decode(state, self._derived("state"), [tokens.OWN_ALGORITHM]))
         except jwt.ExpiredSignatureError:
             raise LaunchRefused(f"{EXPIRED} {AGAIN}") from None
         except jwt.PyJWTError:
@@ -200,9 +200,9 @@ class LtiTool:
             return replies.notice(200, "This course has no book yet", advice, f"Its id in askbook is {course}.")
         # Keyed, because some LMSs number their users, and a plain hash of a number is easily undone.
         pseudonym = self._derived(f"reader {course} {launch.sub}")
-        token = own_tokens.mint(self._secret, pseudonym, SIGNED_IN_SECONDS, [link.book], teaches)
+        token = tokens.mint(self._secret, pseudonym, SIGNED_IN_SECONDS, [link.book], teaches)
         page = "/teach" if teaches else "/chat"
-        return HttpReply(303, {"Location": own_tokens.signed_in_link(page, link.book, token)})
+        return HttpReply(303, {"Location": tokens.signed_in_link(page, link.book, token)})
 
     def _give_link(self, launch: Launch, platform: Platform, address: str) -> HttpReply:
         if not launch.is_instructor or not (asked := launch.deep_linking):
@@ -217,7 +217,7 @@ class LtiTool:
 
     @cached_property
     def _secret(self) -> str:
-        if secret := own_tokens.find_key(self._state):
+        if secret := tokens.find_key(self._state):
             return secret
         raise LaunchRefused(f"No LMS is registered with askbook. {TELL}")
 

@@ -12,7 +12,7 @@ from askbook.languages import Analyzer
 from askbook.models.book import Block, Chunk
 from askbook.models.outline import OutlinePage
 from askbook.serving.live import OpenEdition
-from askbook.serving.scope.naming import route_of
+from askbook.serving.scope import route_of
 from askbook.text.spans import as_blocks
 
 

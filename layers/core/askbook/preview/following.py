@@ -1,12 +1,12 @@
 """Notices edits to a source, publishes it again, and tells the preview how that went."""
 
 import logging
+import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
-
-import watchfiles
 
 from askbook.errors import AskbookError, PublishRefused
 from askbook.models.book import Skipped
@@ -15,118 +15,83 @@ from askbook.preview.server import PreviewServer
 from askbook.publishing.history import Report
 from askbook.reading.sources.kinds import is_tool_name
 
-# An editor saves in several steps, and a site's generator writes many files, so wait until it has been quiet.
-_QUIET_MS = 300
-_LONGEST_WAIT_MS = 10_000
-_TICK_MS = 500
+_PAUSE_SECONDS = 0.3
+# A file that never stops changing, such as a log, delays an edit by no more than this many looks.
+_MOST_LOOKS = 30
 logger = logging.getLogger(__name__)
 
 
 class Edits:
-    """Edits that come while the last ones are being handled are handled together, next."""
+    """Compares the files' times and sizes. The system's own notices miss network mounts and rebuilt folders."""
 
-    def __init__(self, paths: Sequence[Path], home: Path, warn: Callable[[str], None]) -> None:
+    def __init__(self, paths: Sequence[Path], home: Path) -> None:
         """`home` holds askbook's own files, and may lie within the source."""
-        self._home, self._warn = home.expanduser().resolve(), warn
-        self._edited, self._stopped = threading.Event(), threading.Event()
-        self._watchers = [threading.Thread(target=self._watch, args=[path.expanduser().resolve()]) for path in paths]
+        self._paths, self._home = [path.expanduser().resolve() for path in paths], home.expanduser().resolve()
+        self._handled = self._look()
 
-    def __enter__(self) -> Self:
-        for watcher in self._watchers:
-            watcher.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stopped.set()
-        self._edited.set()
-        for watcher in self._watchers:
-            watcher.join()
-
-    def handle_with(self, handle: Callable[[], None]) -> None:
-        """Calls `handle` after each edit, on a thread that does not hold up an exit: a publish is safe to cut short."""
-
-        def loop() -> None:
-            while self._edited.wait() and not self._stopped.is_set():
-                self._edited.clear()
-                handle()
-
-        threading.Thread(target=loop, daemon=True).start()
-
-    def _watch(self, path: Path) -> None:
-        is_replaced = False
-        while not self._stopped.is_set():
-            try:
-                self._watch_until_replaced(path, is_replaced)
-            except FileNotFoundError:
-                self._stopped.wait(_TICK_MS / 1000)
-            except (OSError, RuntimeError) as error:
-                self._warn(f"Edits to {path} will not be noticed: {error}. Set WATCHFILES_FORCE_POLLING=true.")
-                return
-            is_replaced = True
-
-    def _watch_until_replaced(self, path: Path, is_replaced: bool) -> None:
-        """A generator may delete its folder and make it again, which ends the system's watch on it."""
-        inode, is_folder = path.stat().st_ino, path.is_dir()
-        # Editors save a file by renaming another over it, so a single file is watched through its folder.
-        root = path if is_folder else path.parent
-
-        def is_relevant(_: watchfiles.Change, changed: str) -> bool:
-            place = Path(changed)
-            if not place.is_relative_to(path) or (place.is_relative_to(self._home) and self._home.is_relative_to(path)):
-                return False
-            return not any(map(is_tool_name, place.relative_to(path).parts)) and not place.name.endswith("~")
-
-        for changes in watchfiles.watch(
-            root,
-            watch_filter=is_relevant,
-            recursive=is_folder,
-            step=_QUIET_MS,
-            debounce=_LONGEST_WAIT_MS,
-            rust_timeout=_TICK_MS,
-            yield_on_timeout=True,
-            stop_event=self._stopped,
-            ignore_permission_denied=True,
-        ):
-            if changes or is_replaced:
-                self._edited.set()
-            is_replaced = False
-            if is_folder and ((watchfiles.Change.deleted, str(path)) in changes or path.stat().st_ino != inode):
-                return
-
-
-class Republisher:
-    """`publish` takes the base URL. `is_forced` says that it would go ahead without a file that cannot be read."""
-
-    def __init__(
-        self,
-        server: PreviewServer,
-        open_preview: Callable[[], Preview],
-        publish: Callable[[str], Report],
-        first: Report,
-        is_forced: bool,
-        warn: Callable[[str], None],
-    ) -> None:
-        self._server, self._open_preview, self._publish = server, open_preview, publish
-        self._is_forced, self._warn = is_forced, warn
-        self._never_read = {file.path for file in first.skipped if file.failed}
-
-    def __call__(self) -> None:
-        """Unless the publish succeeds, readers keep the last edition and its pages."""
+    @contextmanager
+    def handled_by(self, handle: Callable[[], None]) -> Iterator[None]:
+        """On a thread that does not hold up an exit, since a publish is safe to cut short."""
+        threading.Thread(target=self._follow, args=(handle, stopped := threading.Event()), daemon=True).start()
         try:
-            preview = self._open_preview()
-            if self._is_forced and (problem := self._unreadable(preview.book.skipped)):
-                raise PublishRefused(problem)
-            report = self._publish(preview.base_url)
-        except Exception as error:
-            if not isinstance(error, AskbookError):
-                logger.exception("The edit could not be published.")
-            problem = f"The edit was not published, so the last good edition still answers.\n{error}"
-            self._server.report(problem)
-            self._warn(problem)
-            return
-        preview.edition = report.edition
-        self._server.show(preview, self._unreadable(report.skipped))
+            yield
+        finally:
+            stopped.set()
 
-    def _unreadable(self, skipped: Iterable[Skipped]) -> str:
-        broken = (file for file in skipped if file.failed and file.path not in self._never_read)
+    def _follow(self, handle: Callable[[], None], stopped: threading.Event) -> None:
+        """Calls `handle` once the files have changed and are quiet again, since a site's generator writes many."""
+        last, looks, pause = self._handled, 0, _PAUSE_SECONDS
+        while not stopped.wait(pause):
+            started, now = time.thread_time(), self._look()
+            # A large source is looked at less often, so that watching it takes at most a tenth of a core.
+            pause = max(_PAUSE_SECONDS, 10 * (time.thread_time() - started))
+            looks = 0 if now == self._handled else looks + 1
+            if looks and (now == last or looks > _MOST_LOOKS):
+                self._handled, looks = now, 0
+                handle()
+            last = now
+
+    def _look(self) -> set[tuple[Path, int, int]]:
+        return {stamp for path in self._paths for stamp in self._stamps(path)}
+
+    def _stamps(self, path: Path) -> Iterator[tuple[Path, int, int]]:
+        with suppress(OSError):  # It was deleted meanwhile, or may not be read.
+            if not path.is_dir():
+                yield path, (found := path.stat()).st_mtime_ns, found.st_size
+            elif not (path.is_symlink() or path == self._home or os.path.lexists(path / "pyvenv.cfg")):
+                for inner in path.iterdir():
+                    if not is_tool_name(inner.name) and not inner.name.endswith("~"):
+                        yield from self._stamps(inner)
+
+
+def republish(
+    server: PreviewServer,
+    open_preview: Callable[[], Preview],
+    publish: Callable[[str], Report],
+    first: Report,
+    is_forced: bool,
+    warn: Callable[[str], None],
+) -> None:
+    """Unless the publish succeeds, readers keep the last edition and its pages.
+
+    `publish` takes the base URL. `is_forced` says that it would go ahead without a file that has become unreadable.
+    """
+
+    def newly_unreadable(skipped: Iterable[Skipped]) -> str:
+        never_read = {file.path for file in first.skipped if file.failed}
+        broken = (file for file in skipped if file.failed and file.path not in never_read)
         return "\n".join(f"{file.path} could not be read: {file.reason}" for file in broken)
+
+    try:
+        preview = open_preview()
+        if is_forced and (problem := newly_unreadable(preview.book.skipped)):
+            raise PublishRefused(problem)
+        report = publish(preview.base_url)
+    except Exception as error:
+        if not isinstance(error, AskbookError):
+            logger.exception("The edit could not be published.")
+        server.report(problem := f"The edit was not published, so the last good edition still answers.\n{error}")
+        warn(problem)
+    else:
+        preview.edition = report.edition
+        server.show(preview, newly_unreadable(report.skipped))

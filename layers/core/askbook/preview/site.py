@@ -21,7 +21,7 @@ from askbook.reading.formats.html.generators import generator_of
 from askbook.reading.formats.html.hidden import remove_hidden
 from askbook.reading.formats.html.styles import load_style_sheets
 from askbook.reading.formats.html.tree import Document, sweep
-from askbook.reading.routes import is_external, key_of
+from askbook.reading.routes import file_of, is_external, key_of
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.kinds import format_of
@@ -80,8 +80,7 @@ class SiteFiles:
         self._files, self._formats, self._read_pages = files, formats, read_pages
         self._hidden, self._base, self._settings = hidden, base, settings
         # An EPUB is hidden with any of its chapters.
-        paths = {re.sub(r"(?<=\.epub)/.*", "", path) for path in hidden.withheld | hidden.in_part}
-        self._hidden_files = paths & files.sizes.keys()
+        self._hidden_files = files.sizes.keys() & map(file_of, hidden.withheld | hidden.in_part)
         self._unlinked = {key_of(path) for path in hidden.withheld & files.sizes.keys()} - {""}
         self._may_serve = cache(self._reveals_nothing)
 

@@ -21,10 +21,9 @@ from askbook.serving.context import Breakers, RequestContext
 from askbook.serving.guard import Guard, make_toolkit
 from askbook.serving.http import not_found
 from askbook.serving.limits import Allowance, Limits
-from askbook.serving.live import OpenEdition, Shelf, is_under, visible_picture
+from askbook.serving.live import OpenEdition, Shelf, is_under
 from askbook.serving.requests import AskRequest, BookRequest, SessionRequest
-from askbook.serving.scope.notices import scope_notice
-from askbook.serving.scope.view import View
+from askbook.serving.scope import View
 from askbook.serving.trace import Observer, trace_of
 
 _ANY_BOOK = BookRequest()
@@ -64,19 +63,18 @@ class Assistant:
         allowance = Allowance(self._limits, context, reader, request.browser_id or request.session_id)
         guard = Guard(self._settings, context, allowance)
 
-        def answer_from(live: OpenEdition) -> tuple[Question, View, Result, AnswerCache]:
+        def answer_from(live: OpenEdition) -> tuple[OpenEdition, Question, View, Result, AnswerCache]:
             view = live.contents.view(request.scope, request.page_url, reader.as_of)
             question = request.as_question(session.history(live.edition.id)).model_copy(update={"as_of": reader.as_of})
             cache = AnswerCache(live, view, context)
             toolkit = replace(make_toolkit(live, view, guard), delivery=delivery, remember=cache.for_edition)
-            allowance.expect(live.ports.reranker, next(iter(live.ports.generators), None))
             result = cache.for_question(question, partial(respond, question, toolkit))
             if result.draft.status == "not_found" and not result.draft.small_talk:
-                notice = scope_notice(view, question.text, result.draft.notice, reader.as_of)
+                notice = live.contents.refusal_notice(view, question.text, result.draft.notice, reader.as_of)
                 result = result.model_copy(update={"draft": result.draft.model_copy(update={"notice": notice})})
-            return question, view, result, cache
+            return live, question, view, result, cache
 
-        live, (question, view, result, cache) = self._shelf.live(book).use(context, answer_from)
+        live, question, view, result, cache = self._shelf.live(book).use(context, answer_from)
         for step, reason in result.faults.items():
             context.skip(step, reason)
         delivery.finish(result.draft)
@@ -86,9 +84,9 @@ class Assistant:
         answer = Answer(**dict(result.draft) | ids, contact=contact, degraded=context.skipped())
 
         # The writes run side by side. Lambda freezes a function once it has replied, so each is waited for.
-        asked = question_log.Asked(question, view, answer, result.diagnostics, context.elapsed(), context.usage.cost)
-        log = partial(question_log.log_answer, live.ports.state, self._settings, asked)
-        logged = (lambda: None) if reader.as_of else context.start(question_log.STORE, log)
+        entry = partial(question_log.entry_of, self._settings, context, question, view, answer, result.diagnostics)
+        log = partial(question_log.log_answer, live.ports.state, answer.answer_id, entry)
+        logged = context.start(question_log.STORE, log) if self._logs_for(reader) else lambda: None
         memory.save(self._settings, session, question, answer)
         context.optional("question_log", logged)
         cache.finish()
@@ -103,17 +101,16 @@ class Assistant:
         def search_in(live: OpenEdition) -> SearchResult:
             view = live.contents.view(request.scope, request.page_url, reader.as_of)
             retriever = make_toolkit(live, view, Guard(self._settings, context, allowance)).retriever
-            allowance.expect(live.ports.reranker)
             passages = retriever.retrieve(request.as_question(), request.k).passages
             return SearchResult(passages=passages, edition=live.edition.id, book=book, degraded=context.skipped())
 
-        _, found = self._shelf.live(book).use(context, search_in)
+        found = self._shelf.live(book).use(context, search_in)
         self._observe(trace_of(self._settings, context, found, Diagnostics()))
         return found
 
     def outline(self, request: BookRequest = _ANY_BOOK, reader: Reader = AUTHOR) -> replies.BookOutline:
         context, book = self._begin(reader, request)
-        live = self._shelf.live(book).pin(context)
+        live = self._shelf.live(book).use(context, lambda live: live)
         view = live.contents.view(page_url=request.page_url, now=reader.as_of)
         return replies.BookOutline(
             book=book,
@@ -123,7 +120,7 @@ class Assistant:
             starters=view.starters,
             pages=tuple(replies.ListedPage.model_validate(page, from_attributes=True) for page in view.outline.pages),
             has_model=bool(live.ports.generators),
-            logs_questions=self._settings.question_log and not reader.as_of,
+            logs_questions=self._logs_for(reader),
             contact=live.config.contact,
         )
 
@@ -131,11 +128,11 @@ class Assistant:
         """The live edition, if this reader may read it, for a server of the book's pages."""
         context = self._context()
         self._limits.count_request(context, reader if is_counted else AUTHOR, is_page_load=True)()
-        return self._shelf.live(self._shelf.choose(context, reader, request)).pin(context)
+        return self._shelf.live(self._shelf.choose(context, reader, request)).use(context, lambda live: live)
 
     def figure(self, name: str, request: BookRequest = _ANY_BOOK, reader: Reader = AUTHOR) -> Picture | None:
         context, book = self._begin(reader, request, is_page_load=True)
-        return self._shelf.live(book).use(context, lambda live: visible_picture(live, name, context, reader.as_of))[1]
+        return self._shelf.live(book).use(context, lambda live: live.visible_picture(context, name, reader.as_of))
 
     def books(self, request: requests.BooksRequest, reader: Reader = AUTHOR) -> replies.BookList:
         context = self._context()
@@ -190,7 +187,7 @@ class Assistant:
         """Raise unless a question could be answered."""
         context = self._context()
         book = self._shelf.choose(context, AUTHOR, request, any_will_do=True)
-        edition = self._shelf.live(book).check(context)
+        edition = self._shelf.live(book).use(context, lambda live: live.check(context), afresh=True)
         if not reader.may_read(book):
             # The widget must tell a site's books apart before its reader has signed in.
             is_known = book in (request.book, DEFAULT_BOOK) or is_under(request.page_url, edition.site)
@@ -203,6 +200,9 @@ class Assistant:
         """Close editions that are no longer live. A request does so for its own book, but none may come."""
         context = self._context()
         self._shelf.editions(context, self._shelf.ids(context))
+
+    def _logs_for(self, reader: Reader) -> bool:
+        return self._settings.question_log and not reader.as_of
 
     def _context(self, cancelled: threading.Event | None = None) -> RequestContext:
         return RequestContext(self._settings, self._breakers, cancelled)

@@ -23,7 +23,7 @@ from askbook.ports import Key
 from askbook.quotas import is_paid
 from askbook.serving.context import WAITING, RequestContext
 from askbook.serving.live import OpenEdition
-from askbook.serving.scope.view import View
+from askbook.serving.scope import View
 from askbook.settings.providers import AnsweringSettings, ProviderSettings
 from askbook.text.fragments import without_directive
 

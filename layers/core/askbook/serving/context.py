@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from queue import PriorityQueue
-from typing import Any, Generic, NoReturn, TypeVar, get_args
+from typing import Any, NoReturn, TypeVar, get_args
 
 from askbook.errors import AskbookError, Cancelled, ServiceError, SettingsError, Unavailable
 from askbook.models.answers import Degraded
@@ -21,6 +21,7 @@ from askbook.ports import Price
 from askbook.settings import Settings
 
 T = TypeVar("T")
+Submit = Callable[[Callable[[], T]], Future[T]]
 
 # Threads are made only as needed; the bound is high so that no call queues behind those that hang.
 WAITING = ThreadPoolExecutor(1024, thread_name_prefix="askbook-call")
@@ -45,34 +46,27 @@ class TimedOut(Unavailable):
         self.seconds = seconds
 
 
-class TimedCall(Generic[T]):
-    """A call with a limit on its whole time, since a client's own timeout bounds only each read.
+def timed_call(
+    service: str, work: Callable[[], T], seconds: float, submit: Submit[T] = WAITING.submit
+) -> Callable[[], T]:
+    """Start a call, and return what waits for it. That waits `seconds` at most, and raises only `askbook.errors`.
 
-    `result` waits no longer than that, and raises only `askbook.errors`.
+    A client's own timeout would not do, since it bounds only each read.
     """
+    due, future = time.monotonic() + seconds, submit(work)
 
-    def __init__(
-        self,
-        service: str,
-        work: Callable[[], T],
-        seconds: float,
-        submit: Callable[[Callable[[], T]], Future[T]] = WAITING.submit,
-    ) -> None:
-        self._service = service
-        self._seconds = seconds
-        self._due = time.monotonic() + seconds
-        self._future = submit(work)
-
-    def result(self) -> T:
+    def result() -> T:
         try:
-            error = self._future.exception(max(0.0, self._due - time.monotonic()))
+            error = future.exception(max(0.0, due - time.monotonic()))
         except TimeoutError:
-            self._future.cancel()
-            raise TimedOut(self._service, self._seconds) from None
+            future.cancel()
+            raise TimedOut(service, seconds) from None
         if isinstance(error, Exception) and not isinstance(error, AskbookError):
             # An unexpected error's message may hold a key or a reader's words, so give only its type.
-            raise Unavailable(f"The {self._service} failed with {type(error).__name__}.") from error
-        return self._future.result()
+            raise Unavailable(f"The {service} failed with {type(error).__name__}.") from error
+        return future.result()
+
+    return result
 
 
 class ModelQueue:
@@ -224,27 +218,27 @@ class RequestContext:
         """Call `work` with its timeout. A request's first passing fault is tried again at once, if it came quickly."""
         due = time.monotonic() + seconds
         try:
-            return TimedCall(service, partial(work, seconds), seconds).result()
+            return timed_call(service, partial(work, seconds), seconds)()
         except Unavailable:
             if self._retried or due - time.monotonic() <= seconds / 2:
                 raise
         self._retried = True
         before_retry()
         left = max(0.0, due - time.monotonic())
-        return TimedCall(service, partial(work, left), left).result()
+        return timed_call(service, partial(work, left), left)()
 
     def compute(self, step: str, model: str, work: Callable[[], T], seconds: float) -> T:
         """Call a local model. It is never down, only busy with other readers, so it has no retry and no breaker."""
-        submit = partial(QUEUES[step].submit, asked_at=self._started) if step in QUEUES else WAITING.submit
+        submit: Submit[T] = partial(QUEUES[step].submit, asked_at=self._started) if step in QUEUES else WAITING.submit
         with self.timing(step):
-            return TimedCall[T](f"model {model}", work, seconds, submit).result()
+            return timed_call(f"model {model}", work, seconds, submit)()
 
     def start(self, store: str, work: Callable[[], T], seconds: float | None = None) -> Callable[[], T]:
         """Start a call to a store, and return what waits for its result."""
         if not self.breakers.admits(store):
-            return lambda: _raise_cooling_down(store)
-        call = TimedCall(store, work, min(seconds or self.quick_call, self.left()))
-        return lambda: self._watch(store, "state", call.result)
+            return partial(_raise_cooling_down, store)
+        call = timed_call(store, work, min(seconds or self.quick_call, self.left()))
+        return lambda: self._watch(store, "state", call)
 
     def read_index(self, work: Callable[[float], T]) -> T:
         """Call the index, which has no fallback, with all the time that is left."""

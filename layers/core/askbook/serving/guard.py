@@ -1,6 +1,5 @@
 """The ports as one request sees them. Each call is counted and timed, and a failure is recorded."""
 
-import math
 import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
@@ -21,8 +20,8 @@ from askbook.retrieval.book_index import BookIndex
 from askbook.retrieval.retriever import Retriever
 from askbook.serving.context import COOLDOWN, WAITING, RequestContext, TimedOut
 from askbook.serving.limits import Allowance, NotCalled
-from askbook.serving.live import OpenEdition, stored_picture
-from askbook.serving.scope.view import View
+from askbook.serving.live import OpenEdition
+from askbook.serving.scope import View
 from askbook.settings import Settings
 
 T = TypeVar("T")
@@ -128,7 +127,7 @@ def make_toolkit(book: OpenEdition, view: View, guard: Guard) -> Toolkit:
         verifier=local,
         config=book.config.model_copy(update={"starters": view.starters}),
         prompt_characters=settings.prompt_characters,
-        picture=lambda name: guard.context.optional("figure", partial(stored_picture, book, name, guard.context)),
+        picture=lambda name: guard.context.optional("figure", partial(book.stored_picture, guard.context, name)),
     )
 
 
@@ -162,8 +161,6 @@ class GuardedReranker:
             reranked = self._model.rerank(query, documents, seconds)
             self._guard.charge(self, reranked.tokens)
             self._guard.context.usage.cost += reranked.fee
-            if len(reranked.scores) != len(documents) or not all(map(math.isfinite, reranked.scores)):
-                raise BadReply(f"{self.name} did not score every passage.")
             return reranked
 
         call = partial(self._guard.call_or_skip, "reranker", "rerank", self, work)

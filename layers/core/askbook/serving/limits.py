@@ -54,7 +54,6 @@ class Limits:
         self._lock = threading.Lock()
         self._minute = -1
         self._seen_here: Counter[str] = Counter()
-        self._spent_on: int | None = None
         self._key = (-1, b"")
 
     def count_request(self, context: RequestContext, reader: Reader, is_page_load: bool = False) -> Callable[[], None]:
@@ -130,18 +129,11 @@ class Limits:
             caps.append(Cap(None, daily, spent_by_all))
         return caps
 
-    def is_spent_for_everyone(self) -> bool:
-        """A process that has found the day's budget spent does not ask State again until tomorrow."""
-        return self._spent_on == quotas.window(DAY)
-
     def take_answer(self, caps: Sequence[Cap]) -> str | None:
         """Count one paid answer, or say why it cannot be paid for."""
-        today = quotas.window(DAY)
         for cap in caps:
             counter = f"answers {self._pseudonym(cap.holder)}" if cap.holder else "answers"
             if not quotas.take(self._state, counter, DAY, 1, cap.answers):
-                if cap.holder is None:
-                    self._spent_on = today
                 return cap.when_spent
         return None
 
@@ -167,52 +159,30 @@ class Limits:
 
 
 class Allowance:
-    """One request's part of the day's budget and of each provider's minute.
-
-    So that a reader waits for counters only once, the first call's minute is taken beside the budget, and those of the
-    steps that are expected later while the embedder works.
-    """
+    """One request's part of the day's budget and of each provider's minute."""
 
     def __init__(self, limits: Limits, context: RequestContext, reader: Reader, browser: str | None = None) -> None:
         self._limits, self._context, self._caps = limits, context, limits.caps(reader, browser)
         self._is_counted = not self._caps
-        self._expected: dict[Step, Model | None] = {}
-        self._ahead: dict[tuple[Step, str], Callable[[], bool]] = {}
-
-    def expect(self, reranker: Model | None, generator: Model | None = None) -> None:
-        self._expected = {"rerank": reranker, "generate": generator}
 
     def take(self, step: Step, model: Model, amount: int) -> None:
         """Count a paid call, or raise NotCalled. The first also counts the request against the day."""
+        context = self._context
         if not self._is_counted:
             self._is_counted = True
-            if refusal := self._take_answer(step, model, amount):
-                self._context.skip("budget", refusal)
-        if "budget" in self._context.degraded:
+            try:
+                if refusal := context.start(_STORE, partial(self._limits.take_answer, self._caps))():
+                    context.skip("budget", refusal)
+            except AskbookError as error:
+                context.skip("budget", f"The budget cannot be counted, so nothing is spent. {error}")
+        if "budget" in context.degraded:
             raise NotCalled("No paid call is made without budget.")
-        taken = self._ahead.pop((step, model.provider), None) or self._start(step, model, amount)
-        granted = self._context.optional("limits", taken)
-        while step == "embed" and self._expected:
-            later, next_model = self._expected.popitem()
-            if next_model and quotas.is_paid(next_model):
-                self._ahead[later, next_model.provider] = self._start(later, next_model, 1)
+        take_minute = partial(self._limits.take_minute, step, model, amount)
+        granted = context.optional("limits", context.start(_STORE, take_minute))
         # Where there is a budget, what cannot be counted is not spent. Elsewhere the provider's own limit will do.
         if granted is False or (granted is None and self._caps):
             setting = f"ASKBOOK_{step.upper()}_PER_MINUTE"
             raise NotCalled(f"No more calls to {model.name} are allowed this minute. See {setting}.")
-
-    def _start(self, step: Step, model: Model, amount: int) -> Callable[[], bool]:
-        return self._context.start(_STORE, partial(self._limits.take_minute, step, model, amount))
-
-    def _take_answer(self, step: Step, model: Model, amount: int) -> str | None:
-        if self._limits.is_spent_for_everyone():
-            return self._caps[-1].when_spent
-        taken = self._context.start(_STORE, partial(self._limits.take_answer, self._caps))
-        self._ahead[step, model.provider] = self._start(step, model, amount)
-        try:
-            return taken()
-        except AskbookError as error:
-            return f"The budget cannot be counted, so nothing is spent. {error}"
 
 
 def _chosen_or_default(chosen: int | None, public_default: int, reader: Reader) -> int | None:

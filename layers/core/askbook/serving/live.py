@@ -29,16 +29,16 @@ from askbook.ports import Ports
 from askbook.serving.access import COURSE_BOOK, Reader
 from askbook.serving.context import RequestContext
 from askbook.serving.requests import BookRequest
-from askbook.serving.scope.naming import route_of
-from askbook.serving.scope.view import Contents
+from askbook.serving.scope import Contents, route_of
 
 T = TypeVar("T")
 
 POINTER_SECONDS = 1.0
-STORE = "store of editions"
+_STORE, _FILES = "store of editions", "store of files"
 # A book's address seldom changes, and reading every book's for each question would slow a large installation.
 _ADDRESS_SECONDS = 60
-_MOST_PLACES = 100
+# The most places in a book that are checked for one figure.
+_PLACES = 100
 
 
 @runtime_checkable
@@ -55,6 +55,28 @@ class OpenEdition:
     lexicon: Lexicon
     contents: Contents
     config: BookConfig
+
+    def check(self, context: RequestContext) -> Edition:
+        """Raise unless the edition can be searched. This makes no paid call."""
+        edition, index = self.edition, self.ports.index
+        if context.read_index(partial(index.count, edition.collection)) < edition.chunks:
+            raise CollectionMissing(f"The index of edition {edition.id} has lost passages. Publish the book again.")
+        context.read_index(partial(index.search, edition.collection, [Search([1.0] * edition.dimensions, limit=1)]))
+        return edition
+
+    def visible_picture(self, context: RequestContext, name: str, now: datetime | None) -> Picture | None:
+        """A figure, if the words that it goes with may be shown. A hidden one and a missing one both give None."""
+        address = Figure(name=name).address
+        chunks = context.read_index(partial(self.ports.index.in_order, self.edition.collection, address, None, _PLACES))
+        divided = self.contents.visibility.divide(chunks, now or datetime.now(UTC))
+        for chunk, (_, shown, _) in zip(chunks, divided, strict=True):
+            if any(figure.name == name and figure.end <= len(shown) for figure in chunk.figures):
+                return self.stored_picture(context, name)
+        return None
+
+    def stored_picture(self, context: RequestContext, name: str) -> Picture | None:
+        data = context.start(_FILES, partial(self.ports.blobs.get, figure_key(self.edition.id, name)))()
+        return Picture(data=data) if data else None
 
 
 def live_edition(ports: Ports) -> Edition:
@@ -99,51 +121,25 @@ class LiveEdition:
     def __init__(self, ports: Ports) -> None:
         self._ports = ports
         self._seen: tuple[float, Edition | None] = (-math.inf, None)
-        self._pinned: OpenEdition | None = None
+        self._opened: OpenEdition | None = None
         self._seeing = threading.Lock()
         self._loading = threading.Lock()
 
-    def use(self, context: RequestContext, work: Callable[[OpenEdition], T]) -> tuple[OpenEdition, T]:
+    def use(self, context: RequestContext, work: Callable[[OpenEdition], T], afresh: bool = False) -> T:
         """Do the work on one edition, and do it all again if that edition was replaced and deleted meanwhile."""
-        pinned = self.pin(context)
+        edition = self.edition(context, afresh)
         try:
-            return pinned, work(pinned)
+            return work(self._open(context, edition))
         except CollectionMissing:
-            newer = self.pin(context, afresh=True)
-            if newer.edition == pinned.edition:
+            if self.edition(context, afresh=True) == edition:
                 raise
         finally:
             # The work may have opened again an index that was closed under it.
-            self._close_unless_live(pinned.edition)
-        return newer, work(newer)
-
-    def check(self, context: RequestContext) -> Edition:
-        """Open the newest edition, and raise unless it can be searched. This makes no paid call."""
-        edition, index = self.pin(context, afresh=True).edition, self._ports.index
-        if context.read_index(partial(index.count, edition.collection)) < edition.chunks:
-            raise CollectionMissing(f"The index of edition {edition.id} has lost passages. Publish the book again.")
-        context.read_index(partial(index.search, edition.collection, [Search([1.0] * edition.dimensions, limit=1)]))
-        return edition
+            self._close_unless_live(edition)
+        return self.use(context, work)
 
     def close(self) -> None:
         self._remember(time.monotonic(), None)
-
-    def pin(self, context: RequestContext, afresh: bool = False) -> OpenEdition:
-        edition = self.edition(context, afresh)
-        pinned = self._pinned
-        if pinned and pinned.edition == edition:
-            return pinned
-        with context.off_the_clock():
-            _require_embedder(self._ports, edition)
-            load_models(self._ports.for_edition(edition))
-            _ = self._ports.blobs, self._ports.index  # Building these imports their SDKs.
-        try:
-            return context.start("store of files", partial(self._load, edition), context.left())()
-        except CollectionMissing:
-            if afresh:
-                raise
-        # The edition may have been replaced and deleted since the pointer was read.
-        return self.pin(context, afresh=True)
 
     def edition(self, context: RequestContext, afresh: bool = False) -> Edition:
         _, known = self._seen
@@ -154,7 +150,7 @@ class LiveEdition:
         now, (seen_at, known) = time.monotonic(), self._seen
         if now - seen_at < (seconds_old if known else min(seconds_old, POINTER_SECONDS)):
             return lambda: known
-        read = context.start(STORE, partial(pointer.live_edition, self._ports.state))
+        read = context.start(_STORE, partial(pointer.live_edition, self._ports.state))
 
         def wait() -> Edition | None:
             try:
@@ -183,11 +179,20 @@ class LiveEdition:
         if not live or live.collection != edition.collection:
             self._ports.index.close(edition.collection)
 
+    def _open(self, context: RequestContext, edition: Edition) -> OpenEdition:
+        if (opened := self._opened) and opened.edition == edition:
+            return opened
+        with context.off_the_clock():
+            _require_embedder(self._ports, edition)
+            load_models(self._ports.for_edition(edition))
+            _ = self._ports.blobs, self._ports.index  # Building these imports their SDKs.
+        return context.start(_FILES, partial(self._load, edition), context.left())()
+
     def _load(self, edition: Edition) -> OpenEdition:
         with self._loading:
-            if self._pinned is None or self._pinned.edition != edition:
-                self._pinned = open_edition(self._ports, edition)
-            return self._pinned
+            if self._opened is None or self._opened.edition != edition:
+                self._opened = open_edition(self._ports, edition)
+            return self._opened
 
 
 class Shelf:
@@ -218,7 +223,7 @@ class Shelf:
         now, (read_at, known) = time.monotonic(), self._ids
         if now - read_at < POINTER_SECONDS:
             return known
-        read = context.start(STORE, partial(book_ids, self._ports))
+        read = context.start(_STORE, partial(book_ids, self._ports))
         if expected := self._live.get(likely or ""):
             with suppress(AskbookError):
                 expected.edition(context)
@@ -254,14 +259,12 @@ class Shelf:
 def _holding(editions: Mapping[str, Edition], page_url: str | None) -> list[str]:
     """The books with the longest address that the page is under."""
     lengths = {
-        book: len(route_of(edition.site))
-        for book, edition in editions.items()
-        if edition.site and is_under(page_url, edition.site)
+        book: len(route_of(edition.site)) for book, edition in editions.items() if is_under(page_url, edition.site)
     }
     return [book for book, length in lengths.items() if length == max(lengths.values())]
 
 
-def is_under(page_url: str | None, site: str | None) -> bool:
+def is_under(page_url: str | None, site: str) -> bool:
     if not (page_url and site):
         return False
     try:
@@ -283,21 +286,3 @@ def _require_embedder(ports: Ports, edition: Edition) -> None:
             f"The live edition was embedded with {edition.embedder}, but the embedder now is {name}. "
             "Restore the keys and settings that it was published with, or publish the book again."
         )
-
-
-def visible_picture(
-    live: OpenEdition, name: str, context: RequestContext, now: datetime | None = None
-) -> Picture | None:
-    """A figure, if the words that it goes with may be shown. A hidden one and a missing one both give None."""
-    find = partial(live.ports.index.in_order, live.edition.collection, Figure(name=name).address, None, _MOST_PLACES)
-    chunks = context.read_index(find)
-    divided = live.contents.visibility.divide(chunks, now or datetime.now(UTC))
-    for chunk, (_, shown, _) in zip(chunks, divided, strict=True):
-        if any(figure.name == name and figure.end <= len(shown) for figure in chunk.figures):
-            return stored_picture(live, name, context)
-    return None
-
-
-def stored_picture(live: OpenEdition, name: str, context: RequestContext) -> Picture | None:
-    data = context.start("store of files", partial(live.ports.blobs.get, figure_key(live.edition.id, name)))()
-    return Picture(data=data) if data else None

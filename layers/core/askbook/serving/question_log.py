@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -13,7 +12,8 @@ from askbook.models.answers import Answer, Citation, ClaimCounts, Diagnostics, Q
 from askbook.models.base import Frozen, Stored
 from askbook.ports import State
 from askbook.retrieval.places import page_at
-from askbook.serving.scope.view import View
+from askbook.serving.context import RequestContext
+from askbook.serving.scope import View
 from askbook.settings import Settings
 from askbook.text.fragments import without_directive
 from askbook.text.redaction import redact
@@ -91,24 +91,11 @@ class LogEntry(Stored):
         return f"{self.question} (after: {self.earlier})" if with_earlier and self.earlier else self.question
 
 
-class Asked(NamedTuple):
-    """A question, the part of the book that it could reach, and what came of it."""
-
-    question: Question
-    view: View
-    answer: Answer
-    found: Diagnostics
-    seconds: float
-    cost: float
-
-
-def log_answer(state: State, settings: Settings, asked: Asked) -> None:
-    """Keep the answer, unless the log is off. Never raises."""
-    if not settings.question_log:
-        return
+def log_answer(state: State, answer_id: str, make_entry: Callable[[], LogEntry]) -> None:
+    """Never raises, since the reader has an answer all the same."""
     try:
-        entry = _entry(settings, asked)
-        state.put((GROUP, asked.answer.answer_id), entry.model_dump(mode="json"), entry.expires_at.timestamp())
+        entry = make_entry()
+        state.put((GROUP, answer_id), entry.model_dump(mode="json"), entry.expires_at.timestamp())
     except Exception as error:
         # Only the kind of error: its message may repeat what the reader typed.
         logger.warning("The question was answered but not logged (%s).", type(error).__name__)
@@ -166,8 +153,9 @@ def last_server(*states: State) -> str:
     return record.value["url"] if record else "http://127.0.0.1:8000"
 
 
-def _entry(settings: Settings, asked: Asked) -> LogEntry:
-    question, view, answer, found, seconds, cost = asked
+def entry_of(
+    settings: Settings, context: RequestContext, question: Question, view: View, answer: Answer, found: Diagnostics
+) -> LogEntry:
     is_gap = answer.status == "not_found" or answer.closest
     now = datetime.now(UTC).replace(microsecond=0)
     shown: tuple[Related | Citation, ...] = answer.related or answer.citations
@@ -200,8 +188,8 @@ def _entry(settings: Settings, asked: Asked) -> LogEntry:
             "nearest": link_to(nearest) if is_gap and nearest else None,
             "citations_offered": offered or len(answer.citations),
             "citations_valid": found.claims.citations_valid if offered else len(answer.citations),
-            "seconds": round(seconds, 3),
-            "cost": cost,
+            "seconds": round(context.elapsed(), 3),
+            "cost": context.usage.cost,
             "degraded": answer.degraded,
         }
     )

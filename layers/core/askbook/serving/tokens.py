@@ -1,28 +1,64 @@
 """JSON Web Tokens, signed by askbook, by the author's own site or by an OpenID Connect provider."""
 
 import hashlib
+import secrets
 import time
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import partial
+from urllib.parse import urlencode
 
 import jwt
 from jwt.types import Options
 
+from askbook.editions.pointer import change_record
 from askbook.errors import Unauthorized
+from askbook.models.base import Stored
 from askbook.models.prompts import Json
-from askbook.ports import Ports
-from askbook.serving import own_tokens
+from askbook.ports import Ports, State
 from askbook.serving.access import Reader
 from askbook.serving.context import RequestContext
 from askbook.serving.issuer import IssuerKeys
 
+# On a stack only the command line may write this group of State. The functions may read it.
+GROUP = "signin"
+_OWN_KEY = (GROUP, "token key")
+# In a token's header, this tells askbook's own from a site's.
+_OWN_KEY_ID = "askbook"
 # Each kind of key has its own algorithms, so a token cannot pass a public key off as a shared secret.
-_SITE_ALGORITHM = "HS256"
+OWN_ALGORITHM = _SITE_ALGORITHM = "HS256"
 _PROVIDER_ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
 # A site's ids may be numbers, which PyJWT would refuse. The audience is checked here.
 _OPTIONS: Options = {"require": ["exp", "sub"], "verify_iat": False, "verify_sub": False, "verify_aud": False}
 # Seconds by which the signer's clock may be ahead of ours.
 _CLOCK_SKEW = 60
+
+
+class _Key(Stored):
+    secret: str
+
+
+def find_key(state: State) -> str | None:
+    record = state.get(_OWN_KEY)
+    return _Key.model_validate(record.value).secret if record else None
+
+
+def signing_key(state: State) -> str:
+    """Made on first use. `state` is the installation's, not a book's."""
+    return change_record(
+        state, _OWN_KEY, lambda kept: _Key.model_validate(kept or {"secret": secrets.token_hex()})
+    ).secret
+
+
+def mint(key: str, subject: str, seconds: int, books: Iterable[str], teaches: Iterable[str] = (), **more: int) -> str:
+    """A short-lived token of askbook's own, for a launch from an LMS or for the instructor's link."""
+    claims = {"sub": subject, "exp": int(time.time()) + seconds, "books": list(books), "teaches": list(teaches)}
+    return jwt.encode(claims | more, key, OWN_ALGORITHM, {"kid": _OWN_KEY_ID})
+
+
+def signed_in_link(page: str, book: str, token: str) -> str:
+    """The token goes in the fragment, which a browser sends to no server and puts in no referrer."""
+    return f"{page}?{urlencode({'book': book})}#token={token}"
 
 
 class TokenChecker:
@@ -38,7 +74,7 @@ class TokenChecker:
     @staticmethod
     def is_own(credential: str) -> bool:
         header = _header(credential)
-        return (header.get("alg"), header.get("kid")) == (own_tokens.ALGORITHM, own_tokens.KEY_ID)
+        return (header.get("alg"), header.get("kid")) == (OWN_ALGORITHM, _OWN_KEY_ID)
 
     def reader(
         self, context: RequestContext, address: str, token: str, methods: tuple[str, ...] = ("token",)
@@ -55,11 +91,10 @@ class TokenChecker:
     def _verified(self, context: RequestContext, token: str) -> tuple[str, Json]:
         """Who signed the token, and its claims."""
         if self.is_own(token):
-            find_key = partial(own_tokens.find_key, self._ports.state)
-            self._own_key = self._own_key or context.start("store of keys", find_key)()
+            self._own_key = self._own_key or context.start("store of keys", partial(find_key, self._ports.state))()
             if self._own_key is None:
                 raise jwt.InvalidKeyError("another installation signed it")
-            return "askbook", verified_claims(token, self._own_key, own_tokens.ALGORITHM, _OPTIONS)
+            return "askbook", verified_claims(token, self._own_key, OWN_ALGORITHM, _OPTIONS)
         algorithm = _header(token).get("alg")
         if algorithm == _SITE_ALGORITHM and (secret := self._ports.secret("token_secret")):
             return "site", verified_claims(token, secret, _SITE_ALGORITHM, _OPTIONS)

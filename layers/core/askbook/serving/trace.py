@@ -5,35 +5,13 @@ from dataclasses import asdict, replace
 
 from pydantic import SecretStr
 
-from askbook.models.answers import Answer, ClaimCounts, Diagnostics, SearchResult
-from askbook.models.base import Frozen
+from askbook.models.answers import Answer, Diagnostics, SearchResult
 from askbook.models.prompts import Json, Prompt, Reply
 from askbook.serving.context import RequestContext
 from askbook.settings import Settings
 
-
-class Trace(Frozen):
-    """`status` is an answer's, or "searched". `faults` says why each step was skipped. `cost` is in US dollars."""
-
-    status: str
-    task: str | None
-    book: str
-    edition: str
-    answer_id: str | None
-    cached: bool
-    degraded: tuple[str, ...]
-    faults: dict[str, str]
-    milliseconds: dict[str, float]
-    input_tokens: int
-    output_tokens: int
-    cost: float
-    valid_citations: float | None
-    claims: ClaimCounts | None
-    relevance: float | None
-    prompt_version: str | None
-    exchanges: tuple[Json, ...] | None
-
-
+# docs/api.md lists its fields, under "Logs and metrics".
+Trace = Json
 Observer = Callable[[Trace], None]
 
 
@@ -41,26 +19,23 @@ def trace_of(
     settings: Settings, context: RequestContext, reply: Answer | SearchResult, found: Diagnostics, cached: bool = False
 ) -> Trace:
     seconds, counts = {"total": context.elapsed(), **context.seconds}, found.claims
-    answer = reply if isinstance(reply, Answer) else None
-    return Trace(
-        status=answer.status if answer else "searched",
-        task=answer.task if answer else None,
-        book=reply.book,
-        edition=reply.edition,
-        answer_id=answer.answer_id if answer else None,
-        cached=cached,
-        degraded=tuple(sorted(context.degraded)),
-        faults={step: without_keys(settings, str(reason)) for step, reason in context.faults.items()},
-        milliseconds={step: round(taken * 1000, 1) for step, taken in seconds.items()},
-        input_tokens=context.usage.input_tokens,
-        output_tokens=context.usage.output_tokens,
-        cost=round(context.usage.cost, 8),
-        valid_citations=counts.citations_valid / counts.citations_offered if counts.citations_offered else None,
-        claims=counts if counts.written else None,
-        relevance=found.relevance,
-        prompt_version=found.prompt_version,
-        exchanges=tuple(_exchange(*exchange) for exchange in context.exchanges if settings.log_prompts) or None,
-    )
+    trace = {
+        "status": "searched",
+        **reply.model_dump(include={"status", "task", "book", "edition", "answer_id"}),
+        "cached": cached,
+        "degraded": sorted(context.degraded),
+        "faults": {step: without_keys(settings, str(reason)) for step, reason in context.faults.items()},
+        "milliseconds": {step: round(taken * 1000, 1) for step, taken in seconds.items()},
+        "input_tokens": context.usage.input_tokens,
+        "output_tokens": context.usage.output_tokens,
+        "cost": round(context.usage.cost, 8),
+        "valid_citations": counts.citations_valid / counts.citations_offered if counts.citations_offered else None,
+        "claims": counts.model_dump() if counts.written else None,
+        "relevance": found.relevance,
+        "prompt_version": found.prompt_version,
+        "exchanges": [_exchange(*exchange) for exchange in context.exchanges if settings.log_prompts] or None,
+    }
+    return {name: value for name, value in trace.items() if value is not None}
 
 
 def without_keys(settings: Settings, text: str) -> str:
