@@ -12,7 +12,16 @@ from lxml import etree
 
 from askbook.reading.formats.html.generators import UNKNOWN, generator_of
 from askbook.reading.formats.html.styles import HIDING_STYLE, StyleRule, rules_of
-from askbook.reading.formats.html.tree import HEADINGS, Document, Element, classes, holds, is_inside, raw_text
+from askbook.reading.formats.html.tree import (
+    HEADINGS,
+    Document,
+    Element,
+    classes,
+    classes_within,
+    holds,
+    is_inside,
+    raw_text,
+)
 
 # The classes by which CSS frameworks hide an element. They hold even if the framework's own file is on another host.
 _HIDING_CLASSES = ("hidden", "d-none", "is-hidden", "w3-hide", "uk-hidden")
@@ -133,10 +142,12 @@ def _is_colour_of_background(element: Element, colour: str, document: Document) 
 def _hidden_by_style_sheets(document: Document, root: Element) -> Iterator[Element]:
     """The elements in `root` that a rule hides on every screen, and that no other rule can show again."""
     rules = [rule for css in document.css for rule in rules_of(css)]
+    # Most of a theme's rules are for its menus and buttons, which are not in `root`.
+    present = {f".{name}" for name in classes_within(root)}
     matches = [
         (place, rule, element)
         for place, rule in enumerate(rules)
-        if rule.hides and not rule.is_conditional
+        if rule.hides and not rule.is_conditional and all(name in present for name in rule.subject if name[0] == ".")
         for element in _matches(document, root, rule)
     ]
     showing: defaultdict[str, list[tuple[int, StyleRule]]] = defaultdict(list)
@@ -153,7 +164,7 @@ def _hidden_by_style_sheets(document: Document, root: Element) -> Iterator[Eleme
 
 def _matches(document: Document, root: Element, hiding: StyleRule) -> list[Element]:
     """What the rule hides in `root`, but for what a theme's script or the element's own style shows."""
-    if not all(document.mentions(name[1:].lower()) for name in hiding.names):
+    if any(name[0] == "." and name[1:] not in document.classes for name in hiding.names):
         return []
     subject = " ".join(hiding.subject)
     telling = subject if _NAMED_AS_KEY.search(subject) else hiding.selector

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from cssselect import HTMLTranslator
 from lxml import etree
@@ -30,6 +30,9 @@ _ATTRIBUTE = re.compile(r"[\s/][^\s/<]")
 _LONG_TEXT = 100_000
 _PIECE = re.compile(rf".{{1,{_LONG_TEXT}}}\S*", re.DOTALL)
 _INVISIBLE = re.compile("[\u200b\u2060\u00ad\ufeff]")
+_ADDED_IN_PARSING = {"html", "head", "body", "div", "section"}
+_CLASS = re.compile(r"\.((?:\\.|[\w-])+)")
+_CLASSES = etree.XPath(".//@class", smart_strings=False)
 _PSEUDO_CLASS = re.compile(r"(?<!\\):[\w-]+(\([^)]*\))?")
 _TOO_DEEP = etree.XPath(f"boolean({'/'.join(['*'] * MAX_NESTING)})")
 
@@ -64,13 +67,22 @@ class Document:
 
     def select(self, selectors: str, within: Element | None = None) -> list[Element]:
         """The matches of each of the comma-separated selectors in turn. None may have a nested comma."""
-        # Most selectors are for other generators, and looking for their words is far cheaper than searching the tree.
-        paths = [path for words, path in _compiled(selectors) if all(map(self.mentions, words))]
+        # Most selectors are for other generators, and these checks are far cheaper than searching the tree.
+        paths = [
+            path
+            for names, words, path in _compiled(selectors)
+            if names <= self.classes and all(map(self.mentions, words))
+        ]
         return [found for path in paths for found in _find_all(path, self.root if within is None else within)]
 
     def matches(self, selector: str) -> list[Element]:
         """The matches of an author's selector, which may be any that CSS allows."""
         return _find_all(compile_selector(selector), self.root)
+
+    @cached_property
+    def classes(self) -> set[str]:
+        """Every class in the page. None may be added after the first `select`."""
+        return classes_within(self.root)
 
     def first(self, selectors: str) -> Element | None:
         return next(iter(self.select(selectors)), None)
@@ -110,14 +122,14 @@ def compile_selector(selector: str) -> etree.XPath:
 
 
 @lru_cache(maxsize=2048)
-def _compiled(selectors: str) -> list[tuple[list[str], etree.XPath]]:
-    return [(_needed_words(part), compile_selector(part.strip())) for part in selectors.split(",") if part.strip()]
-
-
-def _needed_words(selector: str) -> list[str]:
-    """Words that a page's source must contain for the selector to match. A few tags are added in parsing."""
-    words = re.findall(r"[\w-]{2,}", _PSEUDO_CLASS.sub("", selector.lower()))
-    return sorted(set(words) - {"html", "head", "body", "div", "section"}, key=len, reverse=True)
+def _compiled(selectors: str) -> list[tuple[set[str], set[str], etree.XPath]]:
+    """For each selector, the classes and the other words that a page must have for it to match, and its search."""
+    found = []
+    for part in filter(None, map(str.strip, selectors.split(","))):
+        plain = _PSEUDO_CLASS.sub("", part)
+        words = set(re.findall(r"[\w-]{2,}", _CLASS.sub(" ", plain).lower())) - _ADDED_IN_PARSING
+        found.append(({name.replace("\\", "") for name in _CLASS.findall(plain)}, words, compile_selector(part)))
+    return found
 
 
 def _find_all(path: etree.XPath, within: Element) -> list[Element]:
@@ -134,6 +146,10 @@ def check_nesting(root: Element) -> None:
 
 def classes(element: Element) -> list[str]:
     return element.get("class", "").split()
+
+
+def classes_within(element: Element) -> set[str]:
+    return {name for value in set(_find_all(_CLASSES, element)) for name in str(value).split()}
 
 
 def holds(element: Element, *tags: str) -> bool:

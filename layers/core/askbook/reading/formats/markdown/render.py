@@ -105,13 +105,13 @@ class Renderer:
         document.css[:0] = self._css
         for box in list(document.root.iter(BOX)):
             box.tag = "div"
-        for element in document.select("[classname]"):
+        for element in document.root.iterfind(".//*[@classname]"):
             element.set("class", element.get("classname", ""))
         for image in document.root.iter("img"):
             if source := self._embedded.get(image.get("src", "")):
                 image.set("src", source)
-        settle_speaker_notes(document, bool(self._settings.speaker_notes))
         _make_sections(document)
+        settle_speaker_notes(document, bool(self._settings.speaker_notes))
         self._name_headings(document)
         if self._tool in PANDOC_TOOLS:
             mark_elements(document.root)
@@ -147,7 +147,7 @@ def blocks_of_markdown(text: str, anchor: str | None, top_level: int, settings: 
 
 def _make_sections(document: Document) -> None:
     """Pandoc gives a heading's classes to its whole section, so that what hides the one hides the other."""
-    for heading in [found for found in document.select("[data-section-class]") if found.tag in HEADINGS]:
+    for heading in [found for found in document.root.iter(*HEADINGS) if found.get("data-section-class")]:
         section = etree.Element("section", {"class": heading.get("data-section-class", "")})
         heading.addprevious(section)
         ends = HEADINGS[: int(heading.tag[1])]
