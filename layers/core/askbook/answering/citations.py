@@ -1,11 +1,22 @@
-"""Numbers the quotes behind an answer's claims, links them, and renders the answer."""
+"""Numbers the quotes behind claims or quiz items, links them, and renders the reply."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from askbook.languages import Analyzer, analyzer_for
-from askbook.models.answers import NOT_FOUND, Citation, CitedFigure, Claim, ClaimKind, Draft, Related, Status, Support
+from askbook.models.answers import (
+    NOT_FOUND,
+    Citation,
+    CitedFigure,
+    Claim,
+    ClaimKind,
+    Draft,
+    QuizItem,
+    Related,
+    Status,
+    Support,
+)
 from askbook.models.book import Chunk
 from askbook.models.figures import Figure
 from askbook.text.fragments import link_to_quote, without_directive
@@ -31,6 +42,17 @@ class Supported:
     kind: ClaimKind = "book"
 
 
+@dataclass(frozen=True)
+class Item:
+    """A quiz item with its quotes. `choices` holds the answer, or is empty."""
+
+    question: str
+    answer: str
+    choices: tuple[str, ...]
+    quotes: tuple[Quote, ...]
+    support: Support = "supported"
+
+
 def cited_draft(status: Status, supported: Sequence[Supported], **fields: Any) -> Draft:
     quotes = dict.fromkeys(quote for claim in supported for quote in claim.quotes)
     numbers = {quote: number for number, quote in enumerate(quotes, start=1)}
@@ -46,6 +68,28 @@ def cited_draft(status: Status, supported: Sequence[Supported], **fields: Any) -
     )
     citations = tuple(_citation(number, quote) for quote, number in numbers.items())
     return Draft(status=status, answer=rendered(claims), claims=claims, citations=citations, **fields)
+
+
+def quiz_draft(status: Status, items: Sequence[Item]) -> Draft:
+    """The reply's text has only the questions, so that a client that cannot show a quiz gives no answer away."""
+    cited = cited_draft(status, [Supported(item.question, item.quotes) for item in items])
+    quiz = tuple(
+        QuizItem(
+            question=item.question,
+            choices=item.choices,
+            answer=item.answer,
+            citations=claim.citations,
+            support=item.support,
+        )
+        for item, claim in zip(items, cited.claims, strict=True)
+    )
+    text = "\n\n".join(f"{number}. {_as_asked(item)}" for number, item in enumerate(quiz, start=1))
+    return Draft(status=status, answer=text, citations=cited.citations, task="quiz", quiz=quiz)
+
+
+def _as_asked(item: QuizItem) -> str:
+    choices = (f"   {letter}) {choice}" for letter, choice in zip("abcdefgh", item.choices, strict=False))
+    return "\n".join([item.question, *choices])
 
 
 def refusal(near: Sequence[Chunk] = (), **fields: Any) -> Draft:

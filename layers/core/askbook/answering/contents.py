@@ -63,7 +63,7 @@ def links_to(entries: Sequence[Entry], retriever: Retriever) -> list[Supported]:
 
 
 def links_to_sections(chunks: Sequence[Chunk]) -> list[Supported]:
-    """One for each label, in order."""
+    """A link to each section that the chunks are in, in their order."""
     first = {chunk.label: chunk for chunk in reversed(chunks)}
     return [_link(chunk, chunk.section[-1]) for chunk in dict.fromkeys(first[each.label] for each in chunks)]
 

@@ -78,7 +78,7 @@ def exercises_for(question: Question, retriever: Retriever) -> Exercises:
 
 
 def _named(on_page: Sequence[SetExercise], numbers: Sequence[str], place: Place | None) -> list[SetExercise]:
-    """Those with one of the numbers, or else in the section named, such as one headed "Problem 2"."""
+    """The exercises with one of the numbers, or else in the section named, such as one headed "Problem 2"."""
     by_number = [one for number in reversed(numbers) for one in on_page if one.number == number]
     return by_number or [one for one in on_page if place and place.is_section and place.holds(one.position)]
 

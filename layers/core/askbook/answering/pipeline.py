@@ -44,7 +44,7 @@ def _closest(question: Question, failed: Result, toolkit: Toolkit) -> Result:
 
 
 def _is_below_the_authors_threshold(question: Question, toolkit: Toolkit) -> bool:
-    """Unless the author has set one, only the model refuses."""
+    """Whether to refuse before asking the model. Unless the author has set a threshold, only the model refuses."""
     threshold = toolkit.refusal_threshold
     is_plain = question.task is None and question.mode == "direct"
     return bool(threshold and is_plain and toolkit.retriever.retrieve(question, 1).relevance < threshold)

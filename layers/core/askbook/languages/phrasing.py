@@ -135,7 +135,7 @@ def small_talk_in(text: str) -> SmallTalk | None:
 
 @cache
 def _foreign_small_talk(latin: bool) -> dict[tuple[str, ...], SmallTalk]:
-    """By its words. The phrases in Latin letters are apart from those in other scripts, which are slow to prepare."""
+    """Greetings and thanks by their words: in Latin letters, or else in other scripts, which are slow to prepare."""
     found: dict[tuple[str, ...], SmallTalk] = {}
     for code in WITH_WORD_LISTS:
         phrases = language_for(code)

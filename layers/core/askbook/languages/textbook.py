@@ -31,7 +31,7 @@ EXERCISES_HEADING = _pattern(
     r"|(?:review|discussion|practice|study|thinking|ask) (?:questions|problems)"
     r"|ejercicios|exercices|übungen|упражнения)\b|^[\d. ]*(?:questions|problems|exercise)$|练习|习题"
 )
-# Over text that repeats a question's words without answering it. The ranking's weights are fitted with this pattern.
+# Headings of text that repeats a question's words without answering it. Changing these needs a refit of the weights.
 _ASIDE_HEADING = _pattern(
     rf"\b(?:{_AIMS_AND_READING}|exercises?|{_SELF_TESTS}|problem(?= [\d.]+(?: \(.*\))?$)"
     r"|(?:review|discussion|practice|assessment|comprehension) (?:questions|problems))\b"

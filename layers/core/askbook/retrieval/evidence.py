@@ -15,21 +15,20 @@ from askbook.retrieval.weights import Features, Setup
 # A provider's price and delay hardly depend on how many passages it reranks; a laptop's time does.
 _PROVIDER_DEPTH, _LOCAL_DEPTH = 24, 16
 _USUAL_K = 10
+_NOT_SURE = SURE - 0.01
 
 
 @dataclass(frozen=True)
 class Evidence:
     """`relevance` is how likely it is, from 0 to 1, that the passages answer the question, judged from the `signals`.
 
-    `asked` is the question as the models saw it. Unless `is_sure`, a quote is offered only as the closest passage.
-    `is_off_topic` is true only if the question is plainly about something else.
+    `asked` is the question as the models saw it. `is_off_topic` is true only if it is plainly about something else.
     """
 
     query: Query
     asked: str
     candidates: tuple[Candidate, ...] = ()
     relevance: float = 0
-    is_sure: bool = False
     signals: Features = field(default_factory=dict)
     pointed: Pointed | None = None
     is_off_topic: bool = False
@@ -51,7 +50,7 @@ def gather(query: Query, k: int, retriever: Retriever, is_quick: bool = False) -
     pointed = pointed_at(query, retriever)
     if pointed and pointed.is_whole_answer:
         in_order = tuple(Candidate(chunk, 1 / place, {}) for place, chunk in enumerate(pointed.chunks, start=1))
-        return Evidence(query, query.with_context, in_order[:k], float(bool(in_order)), bool(in_order), pointed=pointed)
+        return Evidence(query, query.with_context, in_order[:k], float(bool(in_order)), pointed=pointed)
 
     def found_by(searcher: Retriever) -> Evidence:
         hits = described(query, search(query, pointed.chunks if pointed else (), searcher), retriever)
@@ -63,7 +62,8 @@ def gather(query: Query, k: int, retriever: Retriever, is_quick: bool = False) -
     if inside.relevance >= REFUSED:
         return inside
     # The reader may be wrong about the place. What is found elsewhere is never a sure answer to their question.
-    return replace(found_by(retriever), is_sure=False)
+    anywhere = found_by(retriever)
+    return replace(anywhere, relevance=min(anywhere.relevance, _NOT_SURE))
 
 
 def weigh(
@@ -76,19 +76,19 @@ def weigh(
         return Evidence(query, ranking.asked)
     found = signals(query, ranking, retriever)
     relevance = weights.probability("relevance", ranking.setup, found)
-    # The scale of a provider's scores is only an estimate, so a quote is sure only if its words alone say so too.
-    is_confirmed = weights.is_measured or weights.probability("relevance", Setup(), found) >= SURE
+    if not weights.is_measured and weights.probability("relevance", Setup(), found) < SURE:
+        # The scale of a provider's scores is only an estimate, so a quote is sure only if its words alone say so too.
+        relevance = min(relevance, _NOT_SURE)
     if query.small_talk or not (query.subject or query.place or query.addresses or ranking.asked != query.text):
         relevance = 0.0
     elif is_lookup(query, ranking):
-        relevance, found, is_confirmed = 1.0, {}, True
+        relevance, found = 1.0, {}
     elif stands_out(query, ranking, lexicon, found):
         relevance = max(relevance, REFUSED)
     is_degraded = ranking.setup != ({"embedder", "reranker"} if retriever.reranker else {"embedder"})
     is_far = weights.is_measured and not is_degraded and not pointed and relevance < OFF_TOPIC
     best = favouring(query, pointed.chunks if pointed else (), varied(ranking.candidates, depth))[:k]
-    is_sure, is_off_topic = is_confirmed and relevance >= SURE, is_far and is_plainly_worded(query, lexicon)
-    return Evidence(query, ranking.asked, best, relevance, is_sure, found, pointed, is_off_topic)
+    return Evidence(query, ranking.asked, best, relevance, found, pointed, is_far and is_plainly_worded(query, lexicon))
 
 
 def depth_for(retriever: Retriever) -> int:

@@ -256,7 +256,7 @@ class _Names:
         ]
 
     def _numbers(self, match: re.Match[str], words: Sequence[str]) -> tuple[list[str], int]:
-        """Those of "1-3", "1 to 3" or "1, 2 and 3", and where they end. "2-1" is one number if the book has a 2.1."""
+        """The numbers of "1-3" or "1, 2 and 3", and where they end. "2-1" is one number if the book has a 2.1."""
         numbers, end = [_number(match["number"])], match.end("number")
         while (more := _MORE.match(match.string, end)) and (not more["word"] or more["range"]):
             last, number = numbers[-1], _number(more["number"])
@@ -323,7 +323,7 @@ def _names_in_path(path: str) -> Iterator[tuple[str, str]]:
 
 @lru_cache(maxsize=8192)
 def _names_of_heading(heading: str) -> tuple[tuple[str, str], ...]:
-    """Only what it opens with. "2.1 Problem 1: Costs" is both section 2.1 and problem 1."""
+    """The names that the heading opens with. "2.1 Problem 1: Costs" is both section 2.1 and problem 1."""
     bare = _OPENING_NUMBER.match(heading)
     rest = _ORDINAL.sub(r"\2 \1 ", heading[bare.end() :] if bare else heading)
     return (*([("section", _number(bare[1]))] if bare else ()), *(_names_in(rest)[:1] if _NAME.match(rest) else ()))
@@ -348,7 +348,7 @@ def _abbreviates(short: str, word: str) -> bool:
 
 
 def _is_plural(plural: str, word: str) -> bool:
-    """Or the word itself."""
+    """Whether `plural` is the word's plural, or the word itself."""
     return plural == word or (len(word) > 1 and plural in (f"{word}s", f"{word}es", f"{word}en"))
 
 

@@ -14,8 +14,8 @@ from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.spelling import is_everyday
 from askbook.retrieval.weights import Features
 
-# The fit shifts each relevance model, so that the same thresholds serve them all. Between the first two, a quote is
-# offered only as the closest passage.
+# Between these two relevances, a quote is offered only as the closest passage. The fit shifts each relevance model,
+# so that the same thresholds serve them all.
 SURE, REFUSED = 0.8, 0.4
 # Below this, the author's report counts a plainly worded question as being about something else.
 OFF_TOPIC = 0.1

@@ -12,7 +12,7 @@ from askbook.retrieval.retriever import CONTEXT_WEIGHT, HITS, Retriever
 _NEARBY_HITS = 3
 # Below this summed rarity, a question's own words are too common to stand alone.
 _VAGUE = 1.8
-# Or its context must raise its best cosine by this much, in the embedder's scale.
+# A question also follows up if its context raises its best cosine by this much, on the embedder's scale.
 _CONTEXT_GAIN = 1.25
 
 

@@ -16,6 +16,7 @@ from askbook.languages.notices import notice
 from askbook.models.answers import Diagnostics, Result, Turn
 from askbook.retrieval.evidence import Evidence, gather
 from askbook.retrieval.interpreting import Query, interpret
+from askbook.retrieval.relevance import SURE
 
 # Below this relevance, the nearest sections are not worth showing with a refusal.
 _NEAR = 0.15
@@ -33,7 +34,7 @@ def reply(query: Query, toolkit: Toolkit) -> Result:
         return shown
     evidence, excerpts = _in_two_parts(query, toolkit) or _quoted(query, toolkit)
     if excerpts:
-        draft = cited_draft("quoted", as_claims(excerpts), closest=not evidence.is_sure)
+        draft = cited_draft("quoted", as_claims(excerpts), closest=evidence.relevance < SURE)
     elif query.missing and not evidence.chunks:
         draft = refusal(notice=notice("no_place", query.language))
     else:
@@ -67,5 +68,5 @@ def _in_two_parts(query: Query, toolkit: Toolkit) -> tuple[Evidence, Sequence[Ex
         turn = Turn(question=part, answer="", status="quoted")
         question = question.model_copy(update={"history": (*question.history, turn)})
     (evidence, opening), (other, closing) = answers
-    relevance, is_sure = min(evidence.relevance, other.relevance), evidence.is_sure and other.is_sure
-    return replace(evidence, relevance=relevance, is_sure=is_sure), list(dict.fromkeys([*opening, *closing]))
+    weaker = replace(evidence, relevance=min(evidence.relevance, other.relevance))
+    return weaker, list(dict.fromkeys([*opening, *closing]))

@@ -20,12 +20,12 @@ from askbook.text.addresses import NAMED_PLACE
 from askbook.text.spans import leads_in
 from askbook.text.wording import share_found
 
-# Half as many when the best is likelier than all the others together.
+# The most excerpts quoted. It is halved when the best one is likelier than all the others together.
 _MOST_EXCERPTS, _SURE = 4, math.log(1 / 2)
 # A further excerpt needs this chance of being the answer, or half of it if it only lengthens a quote.
 _WORTH_READING = 0.03
-# Or it must hold this share of the question that those before it lack, and not be far-fetched.
-_NEW_GROUND, _FAR_FETCHED = 0.3, 0.002
+# A less likely excerpt is added if it holds this share of the question that the chosen ones lack.
+_NEW_GROUND = 0.3
 _REPEATED = 0.6
 _MOST_ANTECEDENTS, _LONGEST_ANTECEDENT = 2, 400
 # How many chunks on a formula or a fix is looked for, and how much of its steps is quoted.
@@ -37,7 +37,7 @@ _FIRST_STEP = re.compile(r"^1\. ", re.MULTILINE)
 
 
 def choose_excerpts(evidence: Evidence, retriever: Retriever) -> list[Excerpt]:
-    """The best first. Those of one passage stay together, and neighbours are in reading order."""
+    """The excerpts to quote, best first. Those of one passage stay together, and neighbours are in reading order."""
     if not (options := scored_excerpts(evidence, retriever)):
         return []
     best, query = options[0].excerpt, evidence.query
@@ -65,7 +65,7 @@ def choose_excerpts(evidence: Evidence, retriever: Retriever) -> list[Excerpt]:
 def _adds_something(option: Option, chosen: Sequence[Excerpt], query: Query, lexicon: Lexicon) -> bool:
     excerpt, chance, terms = option.excerpt, math.exp(option.score), lexicon.analyzer.terms
     said = "\n".join(earlier.quote for earlier in chosen)
-    if chance < _FAR_FETCHED or excerpt in chosen or share_found(excerpt.quote, said) >= _REPEATED:
+    if excerpt in chosen or share_found(excerpt.quote, said) >= _REPEATED:
         return False
     if chance >= _WORTH_READING / (2 if any(_touch(excerpt, earlier) for earlier in chosen) else 1):
         return True

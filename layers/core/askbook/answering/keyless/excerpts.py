@@ -47,7 +47,7 @@ class Excerpt:
 
 @lru_cache(maxsize=256)
 def excerpts_of(chunk: Chunk, analyzer: Analyzer) -> Sequence[Excerpt]:
-    """In reading order. A heading is never one."""
+    """The chunk's excerpts in reading order. A heading is never one."""
     excerpts: list[Excerpt] = []
     lead: Range | None = None
     blocks = by_block(analyzer.spans(chunk.text))
@@ -144,7 +144,7 @@ def excerpts_in(chunks: Iterable[Chunk], analyzer: Analyzer) -> list[Excerpt]:
 
 
 def within(excerpts: Sequence[Excerpt], characters: int) -> list[Excerpt]:
-    """The first ones that fit, and at least one."""
+    """The first excerpts that fit in that many characters, and at least one."""
     totals = accumulate(len(excerpt.quote) for excerpt in excerpts)
     return list(excerpts[: max(sum(total <= characters for total in totals), 1)])
 

@@ -88,7 +88,7 @@ def _before(place: Place, query: Query, retriever: Retriever) -> Result:
 
 
 def _prerequisites(chunks: Sequence[Chunk], retriever: Retriever) -> list[Quote]:
-    """What stands under a heading or label that says so, in the first chunk that has one."""
+    """What stands under a heading or label such as "Prerequisites", in the first chunk that has one."""
     for chunk in chunks:
         spans = retriever.analyzer.spans(chunk.text)
         if not any(map(textbook.PREREQUISITES.search, chunk.section[1:])):

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from askbook.answering.citations import Quote
+from askbook.answering.citations import Item, Quote, quiz_draft
 from askbook.answering.keyless.material import around, place_asked, result, search_topic
 from askbook.answering.keyless.review_questions import NOT_PROSE, answered_questions, blocks_of
-from askbook.answering.quizzes import Item, quiz_draft
 from askbook.answering.toolkit import Toolkit
 from askbook.languages import Analyzer, study, textbook
 from askbook.languages.notices import notice
@@ -125,5 +124,5 @@ def _defined_in(chunk: Chunk, analyzer: Analyzer) -> Iterator[tuple[str, str]]:
 
 
 def _is_term(words: str) -> bool:
-    """Not the start of a sentence that happens to have a colon."""
+    """Whether the words are a term, and not the start of a sentence that happens to have a colon."""
     return len(words.split()) <= 6 and not words.startswith(" ") and "," not in words

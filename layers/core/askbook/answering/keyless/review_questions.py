@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from askbook.answering.citations import Quote
-from askbook.answering.quizzes import Item
+from askbook.answering.citations import Item, Quote
 from askbook.languages import Analyzer, textbook
 from askbook.languages.words import QUESTION_MARKS
 from askbook.models.book import Chunk
@@ -70,7 +69,7 @@ def answered_questions(chunks: Sequence[Chunk], analyzer: Analyzer) -> list[Item
 
 
 def blocks_of(chunk: Chunk, analyzer: Analyzer) -> list[str]:
-    """Its paragraphs, lists, listings, tables and formulas."""
+    """The chunk's paragraphs, lists, listings, tables and formulas."""
     return [chunk.text[spans[0].start : spans[-1].end] for spans in by_block(analyzer.spans(chunk.text))]
 
 

@@ -16,7 +16,7 @@ from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.weights import Features, Setup, Weights
 from askbook.text.wording import share_found
 
-# How many passages are cut up, and the most excerpts that the reranker reads. A local one's time sets both.
+# How many passages are cut up, and the most excerpts that are reranked. A local reranker is too slow for more.
 PASSAGES, _RERANKED = 5, 6
 # A passage or excerpt this much less likely than the best is not quoted.
 _UNLIKELY, _UNLIKELY_EXCERPT = math.log(1 / 100), math.log(1 / 20)
@@ -33,7 +33,7 @@ class Option:
 
 
 def scored_excerpts(evidence: Evidence, retriever: Retriever) -> list[Option]:
-    """Best first. The reranker reads only those that have a chance without it."""
+    """The excerpts, best first. The reranker reads only those that have a chance without it."""
     options = described(evidence, retriever.lexicon)
     ordered = _scored(options, Setup(), retriever.weights)
     likely = {each.excerpt for each in ordered[:_RERANKED] if each.score - ordered[0].score > _UNLIKELY_EXCERPT}
@@ -45,7 +45,7 @@ def scored_excerpts(evidence: Evidence, retriever: Retriever) -> list[Option]:
 
 
 def described(evidence: Evidence, lexicon: Lexicon) -> list[Option]:
-    """With the features that need no model, in reading order within each passage."""
+    """The excerpts with the features that need no model, in reading order within each passage."""
     query, candidates = evidence.query, evidence.candidates
     informative = [found for found in candidates if not is_aside(found.chunk, query.text, lexicon.analyzer)]
     best = (candidates if query.place or query.addresses or evidence.pointed else informative or candidates)[:PASSAGES]

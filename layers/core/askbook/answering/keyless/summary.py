@@ -46,7 +46,7 @@ def reply(query: Query, toolkit: Toolkit) -> Result:
 
 
 def _authors_summary(place: Place, retriever: Retriever) -> list[Excerpt]:
-    """Without its sentences on what comes next. If several of the pages have one, none sums up the whole."""
+    """The summary, without its sentences on what comes next. If several pages have one, none sums up the place."""
     found = [ranges for page in place.pages if (ranges := _summaries_on(page, place))]
     if len(found) != 1 or _closes_a_longer_chapter(place, retriever.outline):
         return []
@@ -86,7 +86,7 @@ def _closes_a_longer_chapter(place: Place, outline: Outline) -> bool:
 
 
 def _objectives(place: Place, retriever: Retriever) -> list[Excerpt]:
-    """Those under a heading that says so, or in a list at the start that opens with a promise."""
+    """The objectives under a heading that names them, or in an opening list such as "By the end of…"."""
     page = place.pages[0]
     if len(place.pages) > 1 and not (_speaks_for(page.path, place) and page.place == place.pages[-1].place[:-1]):
         return []

@@ -85,7 +85,7 @@ def first_brief(question: Question, toolkit: Toolkit) -> Brief:
 
 
 def wider_brief(brief: Brief, writing: Writing, cited: Sequence[Chunk], toolkit: Toolkit) -> Brief | None:
-    """With the searches and places that the model asked for, and what its partial answer `cited`.
+    """The brief with the searches and places that the model asked for, and what its partial answer `cited`.
 
     None if they bring nothing new.
     """
@@ -103,7 +103,7 @@ def wider_brief(brief: Brief, writing: Writing, cited: Sequence[Chunk], toolkit:
 
 
 def summary_brief(place: Place, language: str, toolkit: Toolkit) -> Brief:
-    """It holds none of the reader's words, since the summary is kept for other readers."""
+    """A brief with none of the reader's words, since the summary is kept for other readers."""
     asked = f'Summarise the spans, in the language whose code is "{language}".'
     message = {"searched": [_name(place)], "shown": _name(place), "task": "summary", "question": asked}
     brief = Brief(outline_of(place.pages, int(toolkit.prompt_characters * _OUTLINE_SHARE)), message)

@@ -109,7 +109,7 @@ class Checker:
         return tuple(dict.fromkeys(self.spans.quotes[number] for number in numbers))
 
     def rule(self, claims: Sequence[Assertion | Ruling]) -> list[Ruling]:
-        """With one call to the judge for them all."""
+        """A ruling on each claim, from one call to the judge."""
         assertions = [claim for claim in claims if isinstance(claim, Assertion)]
         verdicts = iter(self._verdicts(assertions))
         known = values_in(_texts_in([self.message.get(name) for name in _GIVEN]))
@@ -155,9 +155,8 @@ class Checker:
         if not verdict and assertion.kind == "worked" and self.message.get("set_exercises"):
             return Ruling(assertion, reason=_GRADED)  # Only a judge could have told that it is some other exercise.
         support: Support = "unchecked" if not verdict else "supported" if verdict.finding == "supported" else "doubtful"
-        if self.spans.has_picture(
-            spans
-        ):  # A number may have been read off the picture, which only the judge can check.
+        # A number may have been read off a picture, which only the judge can check.
+        if self.spans.has_picture(spans):
             return Ruling(assertion, support, spans)
         is_stray = strays and (assertion.kind == "book" or not all(number.is_among(_COUNTS) for number in strays))
         return Ruling(assertion, "doubtful" if is_stray else support, spans)
@@ -175,7 +174,7 @@ def _results_stated(assertion: Assertion) -> str:
 
 
 def _stray_numbers(assertion: Assertion, known: set[float]) -> list[Number]:
-    """Those that nobody gave and no sum reached. Working with no sums, and a quiz's wrong choices, are the judge's."""
+    """The numbers that nobody gave and no sum reached. A quiz item, or working with no sums, is left to the judge."""
     if assertion.kind != "book" and not assertion.sums:
         return []
     steps = [step for one in assertion.sums for step in one.steps]
@@ -184,9 +183,8 @@ def _stray_numbers(assertion: Assertion, known: set[float]) -> list[Number]:
 
 
 def _wrong_sum(assertion: Assertion) -> Ruling:
-    return Ruling(
-        assertion, reason=f"It does not state the results of its sums: {'; '.join(map(str, assertion.sums))}."
-    )
+    sums = "; ".join(map(str, assertion.sums))
+    return Ruling(assertion, reason=f"It does not state the results of its sums: {sums}.")
 
 
 def _texts_in(value: object) -> list[str]:

@@ -271,7 +271,7 @@ def writer_prompt(outline: str, book: str, message: Json, config: BookConfig) ->
 
 
 def agent_prompt(outline: str, message: Json, config: BookConfig) -> Prompt:
-    """It has none of the book's text, so the model must search first."""
+    """A prompt with none of the book's text, so that the model must search first."""
     prompt = writer_prompt(outline, "", message, config)
     return replace(prompt, system=prompt.system + _AGENT_RULES, tools=(SEARCH_TOOL,), tool_use="required")
 

@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from askbook.answering.quizzes import Item, quiz_draft
+from askbook.answering.citations import Item, quiz_draft
 from askbook.answering.tutor.checking import Checker, Ruling
 from askbook.answering.tutor.cleaning import wording
 from askbook.answering.tutor.judge import Assertion

@@ -42,7 +42,7 @@ class Attempt:
 
     @property
     def task(self) -> str:
-        """The one that the request named, or else the model's choice. "answer" still lets the model turn to a hint."""
+        """The task that the request named, or else the model's choice. "answer" still lets the model give a hint."""
         named, chosen = self.brief.message.get("task"), self.writing.task or "answer"
         return chosen if not named or (named == "answer" and chosen in ("hint", "off_topic")) else str(named)
 
@@ -52,7 +52,7 @@ class Attempt:
 
     @property
     def language(self) -> str:
-        """The reader's, by the model's word, or else the book's."""
+        """The reader's language, as the model names it, or else the book's."""
         code = _LANGUAGE_CODE.match((self.writing.language or "").lower())
         return code[0] if code else self.checker.language
 
@@ -125,7 +125,7 @@ def _generate(prompt: Prompt, checker: Checker, toolkit: Toolkit) -> Reply:
     sent = 0
 
     def deliver_so_far(text: str) -> None:
-        """The judge is paid for by the call, so it waits for the whole reply. Other checks need not."""
+        """Checks and sends each claim as it arrives. Each call to a judge costs, so it waits for the whole reply."""
         nonlocal sent
         if checker.judge:
             return
