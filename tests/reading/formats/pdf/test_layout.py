@@ -118,3 +118,40 @@ def test_an_underscore_that_is_drawn_as_a_rule_is_kept():
     assert texts_of(line("Call read", 100), rule(108.5, 100, 111.5, 100), line("file now.", 100, x=112)) == [
         "Call read_file now."
     ]
+
+
+@pytest.mark.parametrize(
+    ("font", "code", "expected"),
+    [
+        ("SymbolMT", ord("m"), "μ"),
+        ("ABCDEF+OpenSymbol", ord("W"), "Ω"),
+        ("Symbol", ord("×"), "×"),
+        ("Symbola", ord("m"), "m"),
+        ("Wingdings-Regular", 0xF0FC, "✓"),
+        ("Wingdings", ord("û"), "✗"),
+        ("Wingdings", ord("§"), "•"),
+        ("Wingdings2", 0xF052, "☑"),
+    ],
+)
+def test_a_font_of_signs_gives_what_it_draws(font, code, expected):
+    assert character(code, font_of(font, 0), True) == expected
+
+
+@pytest.mark.parametrize(
+    ("stroke", "expected"),
+    [
+        (rule(96, 97, 132, 97), "Due Friday."),
+        (rule(96, 101, 132, 101), "Due Monday Friday."),
+        (rule(20, 97, 400, 97), "Due Monday Friday."),
+    ],
+)
+def test_struck_out_words_are_left_out_but_not_underlined_or_crossed_ones(stroke, expected):
+    [text] = texts_of(line("Due Monday Friday.", 100, font="mono"), stroke)
+    assert text.strip("`\n").split() == expected.split()
+
+
+def test_the_footer_that_a_browser_prints_is_a_running_head():
+    pages = [
+        [line(f"Joint {name} turns.", 300), line(f"https://a.example {n}/3", 770)] for n, name in enumerate("ABC", 1)
+    ]
+    assert [block.text for block in parsed(pages).blocks[1:]] == [f"Joint {name} turns." for name in "ABC"]

@@ -1,5 +1,6 @@
 """The lines and the outline of a PDF, and a count of what each page leaves out. This runs in a process of its own."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -12,7 +13,7 @@ import pypdfium2.raw as api
 from askbook.errors import SourceError
 from askbook.reading.formats.pdf.layout.characters import Characters
 from askbook.reading.formats.pdf.layout.direction import in_typed_order, is_right_to_left
-from askbook.reading.formats.pdf.layout.drawing import Area, Frame, drawing_of
+from askbook.reading.formats.pdf.layout.drawing import Area, Drawing, Frame, drawing_of
 from askbook.reading.formats.pdf.layout.figures import CAPTION
 from askbook.reading.formats.pdf.layout.lines import lines_of
 from askbook.reading.formats.pdf.layout.shapes import Box, Line, Word
@@ -113,6 +114,9 @@ def _read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
     for turn, items in directions:
         frame = Frame(page, turn)
         drawing, width = drawing_of(page, frame), None
+        if struck := _take_struck_out(items, drawing):
+            left_out["struck-out word"] += len(words_of([item for item in items if item in struck], ()))
+            items = [item for item in items if item not in struck]
         if characters.has_right_to_left:
             width = frame.page.right if is_right_to_left(items) else None
             items, drawing = in_typed_order(items, width), drawing.mirrored(width) if width else drawing
@@ -161,6 +165,22 @@ def _figure_areas(lines: Sequence[Line], frame: Frame, mirrored_width: float | N
         if box and max(box.right - box.left, box.bottom - box.top) >= _SMALLEST_FIGURE and box.touches(frame.page.body):
             areas[line] = frame.area(box.mirrored(mirrored_width) if mirrored_width else box, _FIGURE_MARGIN)
     return areas
+
+
+def _take_struck_out(characters: Sequence[Word], drawing: Drawing) -> set[Word]:
+    """The characters that a rule runs through and ends with, as a diagram's lines do not. The rule is removed."""
+    by_depth = sorted(characters, key=lambda item: item.y) if drawing.across else []
+    depths, struck = [item.y for item in by_depth], set[Word]()
+    for rule in list(drawing.across):
+        below = by_depth[bisect(depths, rule.top + 1) : bisect(depths, rule.top + 12)]
+        hit = [
+            item for item in below if rule.left < item.x < rule.right and 0.15 < (item.y - rule.top) / item.size < 0.45
+        ]
+        letters = [item for item in hit if item.text.isalnum() and not item.font.is_math]
+        if len(letters) > 1 and sum(item.right - item.left for item in hit) > 0.7 * (rule.right - rule.left):
+            struck.update(hit)
+            drawing.across.remove(rule)
+    return struck
 
 
 def _line_numbers(words: Sequence[Word]) -> list[Word]:

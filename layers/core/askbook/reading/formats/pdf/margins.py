@@ -105,8 +105,8 @@ def _marks(line: Line) -> set[str]:
 
 
 def _steps(line: Line) -> set[str]:
-    """How far a number at either end of the line is from the number of its page."""
-    words = line.text.split()
+    """How far a number at either end of the line is from the number of its page. A browser prints it as "2/5"."""
+    words = re.sub(r"(?<=\d)/\d+$", "", line.text).split()
     return {f"page {int(word) - line.page:+}" for word in words[:1] + words[-1:] if word.isdecimal() and len(word) < 6}
 
 

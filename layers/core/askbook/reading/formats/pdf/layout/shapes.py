@@ -42,7 +42,7 @@ class Box(NamedTuple):
 
 
 class Font(NamedTuple):
-    """`tex_set` names the layout of a TeX math font, whose codes are not Unicode."""
+    """`tex_set` names the layout of a TeX math font, whose codes are not Unicode. `signs` names a font of signs."""
 
     tex_set: str = ""
     is_math: bool = False
@@ -50,6 +50,7 @@ class Font(NamedTuple):
     is_bold: bool = False
     is_italic: bool = False
     is_bitmap: bool = False
+    signs: str = ""
 
 
 @dataclass(slots=True, eq=False)

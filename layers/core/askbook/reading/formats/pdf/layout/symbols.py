@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from askbook.reading.formats.glyphs import SYMBOL_FONT, UNREADABLE, is_monospaced
+from askbook.reading.formats.glyphs import UNREADABLE, is_monospaced
+from askbook.reading.formats.office.symbols import signs_of
 from askbook.reading.formats.pdf.layout.shapes import Font
 
 BULLETS = "•◦▪▫‣●○■□➢▶►"
@@ -58,6 +59,7 @@ ACCENTS = dict(
 
 _BOLD = re.compile(r"bold|black(?!board)|demi|heavy|-medi\b|^(cm|sf|ec)(bx|sx|ssbx|b\d)", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|slant|-it$|^(cm|sf|ec)(ti|sl)", re.IGNORECASE)
+_SIGN_FONT = re.compile(r"((?:open)?symbol(?![as])|w(?:ing|eb)dings)[ -]?([23]?)")
 _FIXED_PITCH_FLAG = 0x1
 
 
@@ -71,8 +73,9 @@ def font_of(name: str, flags: int) -> Font:
     tex_set = next((kind for kind, pattern in _TEX_FONTS.items() if pattern.search(name)), "")
     if tex_set or "math" in name.lower():
         return Font(tex_set, is_math=True)
+    signs = _SIGN_FONT.match(name.lower())
     return Font(
-        tex_set="adobe" if name.startswith("Symbol") else "",
+        signs=" ".join(signs.groups()).strip() if signs else "",
         is_mono=bool(flags & _FIXED_PITCH_FLAG or is_monospaced(name)),
         is_bold=bool(_BOLD.search(name)),
         is_italic=bool(_ITALIC.search(name)),
@@ -87,14 +90,20 @@ def character(code: int, font: Font, is_unicode: bool) -> str:
         # These fonts repeat their first 33 characters from code 161 on, for programs that avoid control codes.
         code = code - 161 if 161 <= code <= 170 else code - 163 if 173 <= code <= 195 else code
         return _TEX_SETS[font.tex_set][code : code + 1] or UNREADABLE
-    if not is_unicode and (code < 32 or code > 126):
+    # These fonts have no Latin letters, so the "m" of "5 mL" is drawn as "μ". OpenSymbol stands in for Symbol.
+    if "symbol" in font.signs and code < 0x80 and chr(code).isalpha():
+        return signs_of(chr(code), "symbol")
+    if "dings" in font.signs and 0x20 < code < 0x100:
+        code += 0xF000
+    if not is_unicode and "dings" not in font.signs and (code < 32 or code > 126):
         return _TEX_TEXT.get(code, UNREADABLE)
     if code in (0x02, 0xAD, 0xFFFE):
         # PDFium's mark for a hyphen at the end of a line.
         return "-"
     if 0xE000 <= code < 0xF900:
-        known = _BRACKET_PARTS.get(code) or (SYMBOL_FONT.get(code) if font.tex_set == "adobe" else None)
-        return known or ("•" if code in (0xF0B7, 0xF0A7, 0xF0D8, 0xF076) else UNREADABLE)
+        if code in (0xF0B7, 0xF0A7, 0xF0D8, 0xF076) and font.signs != "symbol":
+            return "•"
+        return _BRACKET_PARTS.get(code) or signs_of(chr(code), font.signs)
     if code < 0x20:
         return UNREADABLE
     if font.tex_set in ("ams-b", "other") and chr(code) in "CNQRZ":
