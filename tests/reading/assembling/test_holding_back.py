@@ -1,12 +1,17 @@
+import io
 import tomllib
 
+import docx
 import pytest
+import xlsxwriter
 
 from askbook.models.config import BookConfig
 from askbook.reading.book import read_book
 from askbook.reading.sources.files import MemoryFiles
 from askbook.settings import Settings
 from tests.reading.books import as_bytes, html_page, markdown_page, paths, read
+from tests.reading.formats.office.files import saved
+from tests.reading.formats.pdf.pdfs import line, pdf
 
 LESSON = {"gears.md": markdown_page("Gears")}
 PLAIN = "# Torque\n\nThe torque is twelve."
@@ -23,6 +28,9 @@ def held(book):
     lecture5_solutions; answer-key; 03-kinematics-solutions; practice exam solutions; Final exam DRAFT; midterm2;
     ME201 final; exams/thermo; quiz3; Thermo exam 2024; drafts/cams; cams (draft); grades; ME201_marks_fall; gradebook;
     class list; roster; students; private/cams; instructor/cams; instructor-notes; Lösungen 3; corrigé; examen parcial;
+    Cams worksheet key; Recitation 4 key; Cams KEY; Test Bank Ch 3; Unit 3 Test Form B; take-home final; MT1;
+    Lab 3 TA notes; Instructor Resources/cams; Submissions/obi_essay; Graded homework/obi; Lab groups;
+    Accommodation letter Obi; Survey - Form Responses 1; meeting_saved_chat;
     作业答案; ответы; 第三章答案与解析; 期中考试; 草稿/凸轮; 期末試験; 宿題3の答え; 下書き; soluciones tarea 3;
     ejercicios resueltos; lista de alumnos; TD3 correction; partiel 2024; relevé de notes; Klausur Informatik;
     Übungsblatt 2 Lösung; esame di fisica; soluzioni esercizi 4; bozza; voti; prova 2; rascunho; gabarito lista 1;
@@ -40,6 +48,7 @@ def test_a_private_name_is_held_back(name):
     hw2_final; t-test; z-scores; private-methods; public-key; key-terms; numerical-solution-of-odes; grading; quiz;
     Lecture 5 - Aqueous solutions; solutions-and-mixtures; examples; resolution; rubric; questions-and-answers-on-git;
     instructor; unit-testing; week3_final_slides; 作业3; 期中考试复习; 常见问题解答; 引張試験; tarea 3; notas;
+    03-public-key; Cams quiz; submissions; tas; groups; What to expect on the midterm;
     derivada parcial; soluciones acuosas; repaso examen; Probeklausur; Übungsblatt 2; prova de convergência;
     контрольная сумма; решение уравнений; подготовка к экзамену; حل المعادلات; مراجعة الامتحان; उत्तर प्रदेश; होली;
     परीक्षा की तैयारी; error correction; 学生成绩管理系统; 白名单; Lösungsmittel""".replace("\n    ", " ").split("; "),
@@ -74,6 +83,11 @@ def test_an_ordinary_name_is_read(name):
         "# 秋\n\n- 张伟：91\n- 王小明：47\n- 李娜：70",
         "# الخريف\n\n- أحمد علي، 91\n- سارة حسن، 47\n- عمر خالد، 70",
         "# शरद\n\n- आशा वर्मा: 91\n- राज कुमार: 47\n- मीना शाह: 70",
+        "# Autumn\n\n| Last | First | Midterm |\n|-|-|-|\n| Obi | Ada | 91 |",
+        "# Autumn\n\n| | Sep 1 |\n|-|-|\n| Ada Obi | absent |\n| Li Wen | present |\n| Jo Paz | present |",
+        "# Autumn\n\n- Ada Obi: extension to Friday\n- Li Wen: extra time\n- Jo Paz: excused, ill",
+        "# Autumn\n\nada@example.edu; li@example.edu; jo@example.edu",
+        "# Autumn\n\n| Who | Worry |\n|-|-|\n" + "".join(f"| {who}@example.edu | Sums |\n" for who in "abcde"),
         "# Cams (draft)\n\nA cam turns.",
         "# Autumn marks so far\n\n- Ada Obi: 91\n- Li Wen: 47\n- Jo Paz: B+",
     ],
@@ -189,6 +203,8 @@ GRADES = "# Grades\n\n- Homework: 30%\n- Final exam: 70%\n\nYour lowest score is
         ("grades.md", f"{GRADES}\n\nAda 91, Li 47.", True),
         ("grades.md", f"{GRADES}\n\nExtra time goes to Ada Obi.", True),
         ("hw1_worked.md", PLAIN, True),
+        ("Cams quiz.md", "Name: ______\n\nWhat is a cam?", True),
+        ("Cams test 2.md", "What is a cam? (5 points)", True),
     ],
 )
 def test_the_text_can_clear_a_name_that_has_two_meanings(name, text, is_held):
@@ -200,3 +216,22 @@ def test_a_short_list_of_chapters_is_the_contents_of_a_large_folder(form, expect
     front = "# Chemistry\n\n" + "".join(map(form.format, ["a", "b", "solutions"]))
     files = {f"{name}.md": markdown_page(name.title()) for name in [*"abcdefg", "solutions"]}
     assert held(read({**files, "README.md": front})) == expected
+
+
+@pytest.mark.parametrize(("header", "expected"), [("ME 201 - Answer key", ["a.docx", "b.pdf"]), ("ME 201", [])])
+def test_a_header_can_mark_a_file(header, expected):
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = header
+    document.add_paragraph("A cam turns.")
+    printed = pdf([[line(header, 40), line(f"Joint {name} turns.", 300)] for name in "ABC"])
+    assert held(read({**LESSON, "a.docx": saved(document), "b.pdf": printed})) == expected
+
+
+def test_one_sheet_of_marks_holds_back_a_workbook():
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as workbook:
+        for rows in [["Week", "Topic"]] + [[1, "Gears and cams"]] * 9, [["Name", "Midterm"], ["Ada Obi", 91]]:
+            sheet = workbook.add_worksheet()
+            for place, row in enumerate(rows):
+                sheet.write_row(place, 0, row)
+    assert held(read({**LESSON, "plan.xlsx": data.getvalue()})) == ["plan.xlsx"]

@@ -134,7 +134,8 @@ class ParsedPage(Frozen):
     """A page read from one file, before the book is put in order.
 
     `route` is its URL below the book's root, unquoted. `trail` holds its labels in the navigation, outermost first.
-    `name` is the id by which a sidebar refers to it. `links` are as the page writes them.
+    `name` is the id by which a sidebar refers to it. `links` are as the page writes them. `margins` holds the lines of
+    its headers, footers and watermarks, which are not read but may show that it is private.
     """
 
     path: str
@@ -151,6 +152,7 @@ class ParsedPage(Frozen):
     noindex: bool = False
     root_guessed: bool = False
     links: tuple[str, ...] = ()
+    margins: tuple[str, ...] = ()
     ignore_selector_matched: bool = False
     left_out: tuple[LeftOut, ...] = ()
     warnings: tuple[str, ...] = ()

@@ -76,7 +76,7 @@ def word_blocks(words, is_shown=True, depth=0):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_word(seed):
     words = Words(seed)
-    words.check(*content_of(word_content, word(word_blocks(words))))
+    words.check(*content_of(word_content, word(word_blocks(words)))[:2])
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -94,7 +94,7 @@ def test_slides(seed):
         for style in words.choices(["", '<a:rPr baseline="30000"/>', *hiding], k=3):
             text = words.new(is_on_slide and not is_hidden and style not in hiding)
             box.element.txBody.extend(elements(f"<a:p><a:r>{style}<a:t>{text}</a:t></a:r></a:p>"))
-    words.check(*content_of(slides_content, saved(deck)))
+    words.check(*content_of(slides_content, saved(deck))[:2])
 
 
 @pytest.mark.parametrize("seed", SEEDS)

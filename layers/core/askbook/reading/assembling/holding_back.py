@@ -33,11 +33,17 @@ _PERSON = (
     r"[A-ZÀ-ÞА-Я][^\W\d_]{1,20}(?:[-'’][^\W\d_]{1,20})?(?:,? [A-ZÀ-ÞА-Я][^\W\d_]{0,20}\.?){1,2}"
     r"|(?:[ء-ۓ\u0900-\u0963]{2,20} ){1,2}[ء-ۓ\u0900-\u0963]{2,20}|[\u4e00-\u9fff]{2,4}"
 )
-_EMAIL_OR_ID = r"[\w.+-]{1,40}@[\w.-]{1,60}|[A-Za-z]{0,3}\d{6,10}\b"
+_EMAIL = r"[\w.+-]{1,40}@[\w.-]{1,60}"
+_EMAIL_OR_ID = rf"{_EMAIL}|[A-Za-z]{{0,3}}\d{{6,10}}\b"
 _MARK = r"\d{1,3}(?:[./]\d+)?%?(?![\w-])|[A-F][+-]?(?!\w)"
 _GAP = r"[ \t|,:;(<–—：，、،-]{1,9}"
 # A person with their marks, address or ID: "Ada Obi | 91 | B+", "Ada Obi scored 91".
 _RECORD = re.compile(rf"\b({_PERSON})(?: (?:scored|got))?(?:{_GAP}(?:{_EMAIL_OR_ID}|{_MARK})){{1,40}}")
+# The same in words: "Ada Obi | absent", "Ada Obi - extension until Friday".
+_REMARK = re.compile(
+    rf"\b(?:{_PERSON}){_GAP}(?:\w+ \| ){{0,20}}(?i:absent|present|excused|extension|extra time)\b.{{0,30}}"
+)
+_SET_PAPER = re.compile(r"(?i)\bname\W{0,3}_{4}|\d (?:points?|pts|marks?)[)\]]")
 _LIQUID = re.compile(r"\d ?(?:[mµ]?L|ml|m?M|m?mol)\b")
 _QUESTION = re.compile(
     r"\w \w+\?|^\W*(?:(?:problem|question|q) ?\d|\d+[.)] )|\d (?:points|pts|marks)[)\]]", re.I | re.M
@@ -89,10 +95,15 @@ def _subject(words: str) -> list[str]:
 
 
 def _telling_path(path: str, page: ParsedPage) -> str:
-    """The path without the words of the file's name that its text shows to be harmless."""
+    """The path, with the words of the file's name that have two meanings settled by its text."""
     folder, name = posixpath.split(posixpath.splitext(path)[0])
     words = words_of(name)
     words = "page" if words in ("exams", "grades", "marks") and _is_policy(page) else _without_liquids(words, page)
+    # "Mitosis quiz" and "Mitosis KEY" name a subject, as "t-test" and "public key" do.
+    if _SET_PAPER.search(_text(page)):
+        words = re.sub(r"\b(?:quiz|test)(?=(?: \d+)*$)", "exam", words)
+    if re.search(r"[a-z].*(?<![A-Z])KEY\b", name):
+        words += " answer key"
     return posixpath.join(folder, f"{words}.page")
 
 
@@ -134,7 +145,10 @@ def _kind_of_path(path: str) -> str:
         telling = signs.FILLER.sub("", words).split() or [""]
         if signs.DRAFT.fullmatch(telling[0]) or signs.DRAFT.fullmatch(telling[-1]):
             return "a draft"
-        if signs.SOLUTIONS.fullmatch(telling[-1]) and not signs.LESSON.search(words):
+        if words is not names[-1] and signs.PRIVATE_FOLDER.search(words) and len(_subject(words)) == 1:
+            return "private"
+        is_key = telling[-1] == "key" and (signs.COURSEWORK.search(words) or re.search(r"\d key", words))
+        if (is_key or signs.SOLUTIONS.fullmatch(telling[-1])) and not signs.LESSON.search(words):
             return "solutions"
         if signs.EXAM.search(words) and not is_about_exam and not signs.LESSON.search(words):
             return "an exam"
@@ -161,6 +175,8 @@ def _kind_of_text(page: ParsedPage, settings: ReadingSettings) -> str:
     title = _without_liquids(words_of(page.title), page)
     is_about_exam = bool(signs.ABOUT_AN_EXAM.search(f"{words_of(page.path)} {title}"))
     opening = [line for block in page.blocks[1:4] if block.kind == "paragraph" for line in block.text.split("\n")[:4]]
+    # A whole book may have any running head.
+    opening += page.margins if len(_text(page)) < _BOOK_CHARACTERS else ()
     subtitles = [words_of(line) for line in opening if len(line) < 60 and not re.search(r"[:.%?：。，、？।۔؟]", line)]
     for words in [title, *subtitles]:
         # A one-word title, such as "Grades" or "Exams", is not enough: it often heads a page of course policy.
@@ -197,16 +213,25 @@ def _lists_people(page: ParsedPage) -> bool:
     """Whether much of the page is rows about people. A chapter's example table is a small part of it."""
     body = [block for block in page.blocks if block.kind not in ("heading", "code", "math")]
     size = sum(len(block.text) for block in body)
-    if 2 * sum(len(block.text) for block in body if _is_table_of_people(block)) > size:
+    tables = sum(len(block.text) for block in body if _is_table_of_people(block))
+    # The marks may be one sheet of a workbook.
+    if 2 * tables > size or (tables and page.format == "xlsx"):
+        return True
+    if signs.STAFF.search(words_of(f"{page.path} {page.title}")):
+        return False
+    prose = "\n".join(block.text for block in body if block.kind != "table")
+    remarks = [remark for block in body for remark in _REMARK.finditer(block.text)]
+    if _fills(list(re.finditer(_EMAIL, prose)), size) or _fills(remarks, size):
         return True
     # A table whose first row is a record has no header to go by.
     texts = (block.text for block in body if block.kind != "table" or _RECORD.search(block.text.partition("\n")[0]))
     records = [record for text in texts for record in _RECORD.finditer(text)]
-    if len(records) < 3 or 5 * sum(len(record[0]) for record in records) < 2 * size:
-        return False
     # "Final Project 30" has the shape of a record too.
-    is_coursework = any(signs.COURSEWORK.search(words_of(record[1])) for record in records[:10])
-    return not is_coursework and not signs.STAFF.search(words_of(f"{page.path} {page.title}"))
+    return _fills(records, size) and not any(signs.COURSEWORK.search(words_of(record[1])) for record in records[:10])
+
+
+def _fills(found: Sequence[re.Match[str]], size: int) -> bool:
+    return len(found) >= 3 and 5 * sum(len(match[0]) for match in found) >= 2 * size
 
 
 def _is_table_of_people(block: Block) -> bool:
@@ -216,8 +241,10 @@ def _is_table_of_people(block: Block) -> bool:
     columns = [words_of(cell) for cell in header.split("|")]
     if any(map(signs.STUDENT_COLUMN.fullmatch, columns)):
         return True
-    if not any(map(signs.NAME_COLUMN.fullmatch, columns)) or any(map(signs.STAFF.search, columns)):
+    if any(map(signs.STAFF.search, columns)):
         return False
+    if not any(map(signs.NAME_COLUMN.fullmatch, columns)):
+        return 2 * len(set(re.findall(_EMAIL, block.text))) > max(len(rows), 8)
     # "Name | Score" may list the course's assignments.
     if any(signs.COURSEWORK.search(words_of(row)) for row in rows) and "@" not in block.text:
         return False

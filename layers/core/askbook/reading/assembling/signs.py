@@ -40,8 +40,8 @@ DRAFT = _any_of(
 ALWAYS = {
     "solutions": _any_of(
         r"""(?:answer|solution|exam|quiz)s?_keys? mark(?:ing)?_schemes? solutions?_manual with_(?:answers|solutions)
-        (?:model|worked)_(?:answers|solutions) 答案 解答 उत्तर_कुंजी
-        (?:instructor|teacher)s?_(?:s_)?(?:only|copy|version|edition|guide|manual|notes)"""
+        (?:model|worked)_(?:answers|solutions) 答案 解答 उत्तर_कुंजी (?:test|question|exam)_banks? marking_guides?
+        teaching_notes? (?:instructor|teacher|ta)s?_(?:s_)?(?:only|copy|version|edition|guide|manual|notes|resources)"""
     ),
     "marks": _any_of(
         """grade_(?:book|sheet)s? mark_(?:book|sheet)s? calificaciones (?:lista|acta|pauta)_de_notas relevé_de_notes
@@ -51,7 +51,8 @@ ALWAYS = {
         "rosters? (?:class|student)_lists? teilnehmerliste список_(?:студентов|группы) 花名册 名簿"
     ),
     "private": _any_of(
-        """confidential do_not_(?:share|post|publish|distribute) not_for_students (?:staff|tas?)_only
+        """confidential do_not_(?:share|post|publish|distribute) not_for_students staff_only form_responses
+        saved_chat recording_new_chat letters?_of_recommendation (?:recommendation|accommodation)_letters?
         confidencial confidentiel vertraulich конфиденциально"""
     ),
 }
@@ -60,16 +61,18 @@ ALONE = {
     "a draft": DRAFT,
     "solutions": _any_of("keys? sol ans correction 答え"),
     "an exam": _any_of(
-        r"""tests? quiz(?:zes)? \A(?:\w+_\d+_)?final parcial partiel provas? контрольная зачёт 测验 試験 テスト اختبار
-        پرچہ प्रश्न_पत्र"""
+        r"""tests? quiz(?:zes)? (?:\A(?:\w+_\d+_)?|take_home_)final mt_\d parcial partiel provas? контрольная зачёт
+        测验 試験 テスト اختبار پرچہ प्रश्न_पत्र"""
     ),
     "marks": _any_of("grades marks scores noten voti оценки 成绩 成績 درجات نمبرات अंक"),
     "a list of people": _any_of(
         """students enroll?ments? participants alumnos estudiantes alunos étudiants élèves studenti студенты
-        名单 名單 طلاب طلباء छात्र"""
+        名单 名單 طلاب طلباء छात्र (?:lab|project|study)_(?:groups|teams|partners)"""
     ),
     "private": _any_of("private secret hidden instructors? teachers? privad[oa] privé privat[oa]?"),
 }
+# Words that mark a folder, though a page of that name is for students.
+PRIVATE_FOLDER = _any_of("submissions graded marked tas?")
 ASSIGNMENT = _any_of(_ASSIGNMENTS)
 DONE = _any_of(r"(?:worked|completed|graded)$")
 COURSEWORK = _any_of(
@@ -80,13 +83,14 @@ COURSEWORK = _any_of(
 # What any file of a course may have in its name: numbers, a course code, a term, a version.
 FILLER = _any_of(
     r"""[a-z]{2,4}_\d{3,5} \d+ [a-dv] i+ the to for of and all my chapter ch week unit part section lecture class course
-    student term semester spring summer fall autumn winter version copy new old make_up export
+    student term semester spring summer fall autumn winter version form copy new old make_up export
     d[aeiou] de[lrs] degli l[ae]s? zu[mr]? к по работа 学生 班级 第 章 回 の 的 के क[ीा] सूची کے ک[یا] قائمة
     capít[ou]lo chapitre kapitel глава فصل باب अध्याय tema semana semaine woche settimana"""
 )
 ABOUT_AN_EXAM = _any_of(
     r"""reviews? revisions? practice sample mock study guide prep\w* infos? informa[ctz]ion\w* schedules? dates?
     polic(?:y|ies) rules logistics topics tips formulas? format faq about projects? reports? presentations? rubrics?
+    expect recap
     repaso simulacro guía revisão simulado ripasso simulazione wiederholung vorbereitung подготовк[аи]
     复习 複習 復習 模拟 模擬 大纲 対策 常见问题解答 مراجعة تیاری तैयारी"""
 )
@@ -96,7 +100,7 @@ STUDENT_COLUMN = _any_of(
     alumnos? estudiante aluno prénom étudiant (?:nach|vor)name matrikelnummer cognome matricola фио фамилия студент
     (?:学生_)?姓名 学号 氏名 学籍番号 (?:اسم_ال)?طالب(?:_علم)? छात्र"""
 )
-NAME_COLUMN = _any_of("(?:full_)?name e_mail id nom nombre nome имя 名前 اسم نام नाम")
+NAME_COLUMN = _any_of("(?:full_)?name last e_mail id nom nombre nome имя 名前 اسم نام नाम")
 MARK_COLUMN = _any_of(
     r"""grades? marks? scores? hw home_work quiz exam mid_term final notas? calificación punkte voto оценка балл\w*
     成绩 成績 分数 点数 درجة نمبر अंक"""

@@ -18,6 +18,7 @@ _MOST_PLACES = 12
 class Content(NamedTuple):
     blocks: list[Block]
     left_out: tuple[LeftOut, ...] = ()
+    margins: tuple[str, ...] = ()
 
 
 class LeftOutTally:
@@ -25,6 +26,7 @@ class LeftOutTally:
 
     def __init__(self, unit: str = "") -> None:
         self.place = ""
+        self.margins: tuple[str, ...] = ()
         self._unit = unit
         self._counts: Counter[str] = Counter()
         self._places: defaultdict[str, dict[str, None]] = defaultdict(dict)
@@ -40,6 +42,13 @@ class LeftOutTally:
             self.add(what, len("".join(text.text or "" for text in texts).split()))
             for text in texts:
                 text.text = None
+
+    def erase_margin(self, element: Element) -> None:
+        """Keeps the lines of a header or footer in `margins`. Word draws a watermark there, as a `textpath`."""
+        lines = ["".join(text.text or "" for text in texts) for texts in _texts_by_paragraph(element)]
+        lines += [path.get("string", "") for path in element.iter("{*}textpath")]
+        self.margins = tuple(dict.fromkeys([*self.margins, *lines]))[:_MOST_PLACES]
+        self.erase("header or footer word", element)
 
     def check(self, roots: Iterable[Element], blocks: Sequence[Block]) -> None:
         """Counts the words of `roots` that are neither in `blocks` nor erased, and the marks for unreadable text."""

@@ -50,5 +50,6 @@ def page_of(content: Content, entry: SourceFile, stated_title: str = "") -> Pars
         url=entry.url,
         title=title,
         blocks=blocks,
+        margins=content.margins,
         left_out=content.left_out,
     )

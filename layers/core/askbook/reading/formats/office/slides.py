@@ -34,7 +34,7 @@ def slides_content(path: str, with_notes: bool = False) -> Content:
                 omissions.add("comment", sum(len(part.root) for part in slide.related("comments")))
                 omissions.add("textless slide", int(not section))
                 blocks += section
-    return Content(blocks, omissions.listed())
+    return Content(blocks, omissions.listed(), omissions.margins)
 
 
 def _section(slide: Part, place: int, deck: Part, with_notes: bool, omissions: LeftOutTally) -> list[Block]:
@@ -45,7 +45,7 @@ def _section(slide: Part, place: int, deck: Part, with_notes: bool, omissions: L
     contents = {}
     for shape in shapes:
         if shape.role in _MARGINS:
-            omissions.erase("header or footer word", shape.element)
+            omissions.erase_margin(shape.element)
         elif shape.role not in _TITLES and (found := blocks_of_paragraphs(_content(shape, slide, omissions))):
             contents[id(shape)] = found
     directions = [style.get("rtl") in TRUE for style in slide.root.iter("{*}pPr")]

@@ -50,14 +50,14 @@ def word_content(path: str) -> Content:
         for note in reader.unread_notes.values():
             omissions.erase("hidden word", note)
         for margin in document.related("header", "footer"):
-            omissions.erase("header or footer word", margin.root)
+            omissions.erase_margin(margin.root)
         omissions.add("comment", len(document.root_of("comments")))
     if not any(paragraph.level > 1 for paragraph in paragraphs):
         for paragraph in filter(_looks_like_heading, paragraphs):
             paragraph.level = paragraph.level or 2
     blocks = with_figures_placed(blocks_of_paragraphs(_with_notes_last(paragraphs)))
     omissions.check(roots, blocks)
-    return Content(blocks, omissions.listed())
+    return Content(blocks, omissions.listed(), omissions.margins)
 
 
 def _looks_like_heading(paragraph: Paragraph) -> bool:

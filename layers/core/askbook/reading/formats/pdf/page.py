@@ -50,6 +50,7 @@ def page_of(pdf: Extracted, entry: SourceFile) -> ParsedPage:
     # A line of accents with no letters under them leaves no text.
     blocks = [block for block in map(_tidied, found) if block.text.strip()]
     body = blocks[1:] if blocks and blocks[0].text == title else blocks
+    margins = [line.text for page in pdf.pages[:1] for line in page.lines if line not in pages[0]]
     return ParsedPage(
         path=entry.path,
         format="pdf",
@@ -57,6 +58,7 @@ def page_of(pdf: Extracted, entry: SourceFile) -> ParsedPage:
         url=entry.url,
         title=title,
         blocks=tuple(_with_pictures([Block(kind="heading", text=title, level=1), *body], pdf)),
+        margins=(*margins, *(text for page in pdf.pages[:1] for text in page.watermarks)),
         left_out=tuple(_left_out(pdf, pages, blocks)),
         warnings=tuple(_warnings(entry.path, body)),
     )
