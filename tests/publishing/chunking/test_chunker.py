@@ -168,3 +168,13 @@ def test_a_tagged_formula_has_an_address():
 def test_a_heading_that_states_a_figure_can_be_cited():
     [chunk] = chunks_of(heading("Labs: 35%", 2), block("paragraph", "There are six."))
     assert chunk.text == "Labs: 35%\n\nThere are six."
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_each_piece_of_a_long_derivation_is_a_whole_formula(gap):
+    rows = f" \\\\{gap}".join(f"x_{{{n}}} &= \\frac{{a + {n}}}{{b}}" for n in range(80))
+    chunks = chunks_of(block("math", f"$$\n\\begin{{aligned}}{gap}{rows}{gap}\\end{{aligned}}\n$$"))
+    assert len(chunks) > 1
+    for chunk in chunks:
+        assert chunk.text.startswith(f"$$\n\\begin{{aligned}}{gap}x_")
+        assert chunk.text.endswith("\\end{aligned}\n$$")

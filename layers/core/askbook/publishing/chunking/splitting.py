@@ -12,11 +12,19 @@ from askbook.text.markup import INLINE
 
 Cutter = Callable[[str], list[str]]
 
+# Equations in rows, of which any few are a formula too. Half of a matrix is not.
+_EQUATIONS = re.compile(
+    r"(\$\$\n\\begin(\{(?:align|gather|split|eqnarray)(?:ed|\*)?\})\s?)(.*?)(\s?\\end\2\n\$\$)", re.DOTALL
+)
+
 
 def split_block(kind: BlockKind, text: str, limit: int, analyzer: Analyzer) -> list[str]:
     """Pieces of at most `limit` tokens. Code and math repeat their fence, and a table its header."""
     lines = text.split("\n")
-    if kind in ("code", "math") and len(lines) > 2:
+    coarsest = _lines
+    if kind == "math" and (rows := _EQUATIONS.fullmatch(text)):
+        head, body, foot, coarsest = rows[1], [rows[3]], rows[4], _rows
+    elif kind in ("code", "math") and len(lines) > 2:
         head, body, foot = lines[0] + "\n", lines[1:-1], "\n" + lines[-1]
     elif kind == "table" and len(lines) > 2:
         head, body, foot = "\n".join(lines[:2]) + "\n", lines[2:], ""
@@ -25,7 +33,7 @@ def split_block(kind: BlockKind, text: str, limit: int, analyzer: Analyzer) -> l
     room = limit - analyzer.count_tokens(head + foot)
     if room < limit / 4:
         head, body, foot, room = "", lines, "", limit
-    pieces = _fit("\n".join(body), room, (_lines, partial(_sentences, analyzer), _words, _halves), analyzer)
+    pieces = _fit("\n".join(body), room, (coarsest, partial(_sentences, analyzer), _words, _halves), analyzer)
     trim = "\n" if foot else "\n "
     return [head + piece.rstrip(trim).lstrip("\n") + foot for piece in pieces if piece.strip()]
 
@@ -64,6 +72,10 @@ def _cut_at(text: str, starts: Sequence[int]) -> list[str]:
 
 def _lines(text: str) -> list[str]:
     return _cut_at(text, [match.end() for match in re.finditer("\n", text)])
+
+
+def _rows(text: str) -> list[str]:
+    return _cut_at(text, [match.end() for match in re.finditer(r"(?:\\\\)+(?:\[.*?\])?\s*", text)])
 
 
 def _sentences(analyzer: Analyzer, text: str) -> list[str]:
