@@ -75,6 +75,10 @@ def test_a_solution_is_hidden_however_it_is_labelled(tmp_path, layout):
         (f"1. {ASKED}\n\nSolution:\n\n1. Find the zebra.\n2. Compute the zebra.\n3. State the zebra.", 1),
         (f"Problem 1. {ASKED}\n\n## At the back\n\nProblem 1. The zebra.", 1),
         (f"{ASKED}\n\nThe zebra is 60.", 1),
+        (f"The gears of a clock.\n\nThe zebra is 60.\n\nQ2. {NEXT}", 1),
+        (f"I. The gears of a clock.\n\nThe zebra is 60.\n\nII. {NEXT}", 1),
+        (f"Part A: the gears of a clock.\n\nThe zebra is 60.\n\nPart B. {NEXT}", 1),
+        (f"Label the gears.\n\nThe zebra is the large one.\n\n{NEXT}", 1),
         ("An essay on belts.\n\nThe zebra is the point to make.", 0),
     ],
 )

@@ -38,9 +38,11 @@ _ANY_LABEL = re.compile(r"\W*(?:[^\W\d_]+[ '’]?){1,4}(?:[:：]| [—–-] |$)"
 _ASKS = _pattern(
     r"[?？؟]|(?:^\W*(?:\w[.)] )?|, )(?:find|compute|calculate|determine|derive|prove|show (?:that|how|why|your)|explain"
     r"|describe|write|implement|solve|evaluate|estimate|give|state|list|name|draw|sketch|plot|compare|design|define"
-    r"|identify|formulate|discuss|convert|simplify)\b(?! ?[:：])"
+    r"|identify|formulate|discuss|convert|simplify|label|match|fill in|classify|balance|translate|predict|construct"
+    r"|verify|graph|differentiate|integrate|analy[sz]e)\b(?! ?[:：])"
 )
 _PART = re.compile(r"\s*(?:- |\(?[a-h][.)] )")
+_LETTERED = re.compile(r"(?:Part [A-H]\b|(?:Part )?[IVX]{1,4}[.:)] )")
 _DUE = _pattern(r"\b(?:due|deadline)\b")
 _OPENING_LINES = 4
 
@@ -131,14 +133,21 @@ def _is_answer_key(lines: Sequence[_Line]) -> bool:
 
 
 def _first_exercise(lines: Sequence[_Line]) -> int:
-    """A list or a question before "Problem 1" is part of the instructions, unless a solution follows it."""
+    """A list or a question before "Problem 1" is part of the instructions, unless a solution follows it.
+
+    If the first that is found is number 2, the real first has a form that is not known, so no more can be trusted.
+    """
     if _NAMED.match(lines[0].chunk.title):
         return 0
     solved = next((at for at, line in enumerate(lines) if _labels_solution(line)), len(lines))
     for starts in (_names_exercise, _may_be_exercise):
         for at, line in enumerate(lines[: solved + 1]):
             if line.may_have_label and starts(line):
-                return at
+                label = _NAMED.match(line.text) or _NUMBERED.match(line.text)
+                if not label or label["number"] != "2":
+                    return at
+                solved = at
+                break
     due = max((at + 1 for at, line in enumerate(lines[:_OPENING_LINES]) if _DUE.search(line.text)), default=0)
     return min(due, solved)
 
@@ -150,7 +159,8 @@ def _names_exercise(line: _Line) -> bool:
 def _may_be_exercise(line: _Line) -> bool:
     if line.text.startswith("- "):  # Learning objectives are worded like exercises.
         return "?" in line.text
-    return bool(_NUMBERED.match(line.text) or any(map(_ASKS.search, line.sentences or [line.text])))
+    is_listed = _NUMBERED.match(line.text) or _LETTERED.match(line.text)
+    return bool(is_listed or any(map(_ASKS.search, line.sentences or [line.text])))
 
 
 def _exercises(lines: Sequence[_Line]) -> Iterator[tuple[str, list[_Line]]]:
@@ -169,6 +179,9 @@ def _exercises(lines: Sequence[_Line]) -> Iterator[tuple[str, list[_Line]]]:
         elif line.depth and _EXERCISES_HEADING.match(line.text):
             yield number, own
             number, own, seen = "", [], set()
+        elif not number and line.may_have_label and _LETTERED.match(line.text) and not any(map(_labels_solution, own)):
+            yield number, own
+            own = [line]
         elif not (label and line.may_have_label):
             own.append(line)
         elif label["number"] in seen or (step and label.re is _NUMBERED and label["number"] == str(step + 1)):
