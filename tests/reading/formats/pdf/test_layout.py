@@ -155,3 +155,13 @@ def test_the_footer_that_a_browser_prints_is_a_running_head():
         [line(f"Joint {name} turns.", 300), line(f"https://a.example {n}/3", 770)] for n, name in enumerate("ABC", 1)
     ]
     assert [block.text for block in parsed(pages).blocks[1:]] == [f"Joint {name} turns." for name in "ABC"]
+
+
+def test_a_syllable_of_several_glyphs_is_read_once():
+    """Chrome draws a vowel sign apart from its letter, and states the text of the two."""
+
+    def syllable(text, letter_x, sign_x):
+        glyphs = f"{line('n', 100, x=letter_x)} {line('i', 100, x=sign_x)}"
+        return f"/Span << /ActualText <feff{text.encode('utf-16-be').hex()}> >> BDC {glyphs} EMC"
+
+    assert texts_of(syllable("มี", 72, 77.5), syllable("ชี", 77, 82.5), syllable("วิ", 92, 97)) == ["มีชี วิ"]

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from statistics import median
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import pypdfium2.raw as api
 from askbook.errors import SourceError
 from askbook.reading.formats.pdf.layout.characters import Characters
 from askbook.reading.formats.pdf.layout.direction import in_typed_order, is_right_to_left
-from askbook.reading.formats.pdf.layout.drawing import Area, Drawing, Frame, drawing_of
+from askbook.reading.formats.pdf.layout.drawing import Area, Drawing, Frame, drawing_of, objects_of
 from askbook.reading.formats.pdf.layout.figures import CAPTION
 from askbook.reading.formats.pdf.layout.lines import lines_of
 from askbook.reading.formats.pdf.layout.shapes import Box, Line, Word
@@ -148,7 +148,8 @@ def _with_scan_verdict(read: PdfPage, page: pdfium.PdfPage, body: Sequence[Word]
         # As a figure, the whole page would show whatever part of its text is hidden from readers.
         return read._replace(is_scan=True, figures={})
     # Letters may also be drawn as outlines, which leaves a page with many shapes and no text.
-    if not body and (share > 0.05 or api.FPDFPage_CountObjects(page.raw) - len(read.lines) > 20):
+    shapes = objects_of(page, Frame(page, 0), (api.FPDF_PAGEOBJ_PATH, api.FPDF_PAGEOBJ_IMAGE))
+    if not body and (share > 0.05 or any(islice(shapes, 20, None))):
         return read._replace(is_scan=True)
     has_only_caption = share > 0.3 and sum(len(word.text) for word in body) < _CAPTION_LENGTH
     has_only_note = len(body) < _WORDS_ON_BACKGROUND and sum(box.area for box in pictures) > 0.6 * area

@@ -2,8 +2,9 @@
 
 import ctypes
 import math
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as api
@@ -16,6 +17,9 @@ from askbook.reading.formats.pdf.layout.symbols import ACCENTS, character, font_
 from askbook.reading.formats.pdf.layout.visibility import PageObject, hidden_characters
 
 _FontName = ctypes.c_char * 128
+_Drawn = tuple[int, int, bool, PageObject | None]
+# The scripts of India and South-East Asia, which draw a syllable as several glyphs.
+_CLUSTERED = re.compile("[\u0900-\u109f\u1780-\u17ff]")
 _ACCENTED = {code: chr(code) for code in range(0xC0, 0x100)} | {0xD7: "Œ", 0xDF: "SS", 0xF7: "œ", 0xFF: "ß"}
 
 
@@ -45,12 +49,13 @@ class Characters:
         if hidden:
             self.hidden_words = len("".join(chr(item[1]) if item[0] in hidden else " " for item in drawn).split())
             drawn = [item for item in drawn if item[0] not in hidden]
-        self._place(drawn)
+        clusters = _clusters(runs.values()) if _CLUSTERED.search(text) else {}
+        self._place([item for item in drawn if clusters.get(item[3]) != 0], clusters)
         if max(text, default="") >= FIRST_CJK:
             vertical = take_vertical(self.by_turn[0], self._frames[0].page.right)
             self.by_turn[3] = sorted(self.by_turn[3] + vertical, key=lambda item: item.order)
 
-    def _drawn(self, runs: dict[bytes, PageObject]) -> Iterator[tuple[int, int, bool, PageObject | None]]:
+    def _drawn(self, runs: dict[bytes, PageObject]) -> Iterator[_Drawn]:
         """Each character's index and code, whether the code is Unicode, and its run unless it is a space."""
         raw, high = self._text.raw, 0
         for index in range(self._text.count_chars()):
@@ -69,7 +74,7 @@ class Characters:
                 run.codes[index] = code
                 yield index, code, is_unicode, run
 
-    def _place(self, drawn: Sequence[tuple[int, int, bool, PageObject | None]]) -> None:
+    def _place(self, drawn: Sequence[_Drawn], clusters: Mapping[PageObject | None, float]) -> None:
         raw, box = self._text.raw, api.FS_RECTF()
         x, y, x1, x2, y1, y2 = (ctypes.c_double() for _ in range(6))
         styled, follows_space = None, False
@@ -95,6 +100,11 @@ class Characters:
                 ink = frame.box(x1.value, y1.value, x2.value, y2.value)
                 top, bottom = ink.top, ink.bottom
                 left, right = (ink.left, ink.right) if is_accent(text) else (left, right)
+            if clusters and turn == 0:
+                right = clusters.get(run, right)
+                # PDFium misjudges the width of a cluster, and adds a space after it.
+                last = self.by_turn[0][-1:]
+                follows_space &= not (last and last[0].left < left < last[0].right + 0.12 * size)
             item = Word(text, left, max(left, right), baseline, top, bottom, size, font, index, follows_space)
             if font.is_mono and text >= FIRST_CJK:
                 # Chinese and Japanese characters are equally wide in prose too, so that is no sign of code.
@@ -122,3 +132,22 @@ class Characters:
         if not math.isfinite(size + turns):
             return font, 1, None
         return font, max(round(size, 1), 1), round(turns) % 4 if abs(turns - round(turns)) <= 0.1 else None
+
+
+def _clusters(runs: Iterable[PageObject]) -> dict[PageObject | None, float]:
+    """Chrome and Google Docs state a syllable's text once for all its glyphs, and PDFium may repeat it for each.
+
+    Gives the syllable's right edge for the first run that has its text, and 0 for the repeats.
+    """
+    by_mark: dict[bytes, list[PageObject]] = defaultdict(list)
+    for run in runs:
+        for index in range(api.FPDFPageObj_CountMarks(run.handle)):
+            mark = api.FPDFPageObj_GetMark(run.handle, index)
+            if api.FPDFPageObjMark_GetParamValueType(mark, b"ActualText"):
+                by_mark[bytes(mark)].append(run)
+    edges: dict[PageObject | None, float] = {}
+    for own in by_mark.values():
+        first = next((run for run in own if run.codes), own[0])
+        repeats = (run for run in own if [*run.codes.values()] == [*first.codes.values()])
+        edges |= dict.fromkeys(repeats, 0) | {first: max(run.box.right for run in own)}
+    return edges
