@@ -79,6 +79,7 @@ def test_a_solution_is_hidden_however_it_is_labelled(tmp_path, layout):
         (f"I. The gears of a clock.\n\nThe zebra is 60.\n\nII. {NEXT}", 1),
         (f"Part A: the gears of a clock.\n\nThe zebra is 60.\n\nPart B. {NEXT}", 1),
         (f"Label the gears.\n\nThe zebra is the large one.\n\n{NEXT}", 1),
+        (f"- a) {ASKED}\n\nThe zebra is 60.\n\n- b) {NEXT}", 1),
         ("An essay on belts.\n\nThe zebra is the point to make.", 0),
     ],
 )

@@ -157,8 +157,8 @@ def _names_exercise(line: _Line) -> bool:
 
 
 def _may_be_exercise(line: _Line) -> bool:
-    if line.text.startswith("- "):  # Learning objectives are worded like exercises.
-        return "?" in line.text
+    if line.text.startswith("- "):  # Learning objectives are worded like exercises, but have no letter, as "- a)" has.
+        return "?" in line.text or bool(re.match(r"- \(?\w{1,3}[.)] ", line.text))
     is_listed = _NUMBERED.match(line.text) or _LETTERED.match(line.text)
     return bool(is_listed or any(map(_ASKS.search, line.sentences or [line.text])))
 

@@ -215,3 +215,15 @@ def test_ruby_readings_do_not_cut_a_word():
 
 def test_the_old_line_of_a_diff_is_kept():
     assert of_html("<pre><del>- a</del>\n<ins>+ b</ins></pre>") == ["```\n- a\n+ b\n```"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ('<ol type="a" start=2><li>Cam<li>Gear</ol>', "- b. Cam\n- c. Gear"),
+        ('<ol class="upperroman"><li>Cam<li>Gear</ol>', "- I. Cam\n- II. Gear"),
+        ("<ul><li><input type=checkbox checked> Cam<li><input type=checkbox>Gear</ul>", "- ☒ Cam\n- ☐ Gear"),
+    ],
+)
+def test_an_item_keeps_its_letter_or_its_tick(markup, expected):
+    assert of_html(markup) == [expected]

@@ -28,6 +28,7 @@ from askbook.reading.formats.html.tree import (
     squeeze,
 )
 from askbook.reading.formats.html.writer import BREAK, INLINE, MARK_TAGS, Writer
+from askbook.reading.formats.office.numbering import marker_of, numeral
 from askbook.reading.sources.limits import Budget
 
 _CONTAINERS = frozenset(
@@ -217,7 +218,8 @@ class _Walker:
         for child in element:
             if child.tag == "li":
                 number = _number(child.get("value"), number)
-                self._item(child, f"{number}." if element.tag == "ol" and number >= 0 else "-")
+                label = numeral(number, _number_style(element)) or number
+                self._item(child, marker_of(f"{label}.") if element.tag == "ol" and number >= 0 else "-")
                 number += 1
             else:
                 self._element(child)
@@ -247,6 +249,15 @@ def _box_of(element: Element) -> Box:
     if element.tag in ("aside", "div", "section") and _NOTE.search(element.get("class", "")):
         return "note"
     return "quote" if element.tag == "blockquote" else ""
+
+
+def _number_style(ordered: Element) -> str:
+    """By Word's name for it. The text may refer to an item by its letter, as in "the answer is b"."""
+    named = re.search(r"(lower|upper)-?(alpha|latin|roman)", f"{ordered.get('style')} {ordered.get('class')}")
+    if named:
+        return named[1] + ("Roman" if named[2] == "roman" else "Letter")
+    styles = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+    return styles.get(ordered.get("type", ""), "decimal")
 
 
 def _number(value: str | None, default: int) -> int:

@@ -9,6 +9,7 @@ from askbook.reading.formats.html.tree import (
     HEADINGS,
     Document,
     Element,
+    become,
     classes,
     erase,
     holds,
@@ -93,7 +94,10 @@ def remove_clutter(document: Document, root: Element, of_generator: str) -> None
     remove_hidden(document, root)
     # Last, since a button shows that the hidden text beside it can be opened. In an accordion it holds the heading.
     for control in list(root.iter("button", "input")):
-        if not ("aria-expanded" in control.attrib and is_inside(control, *HEADINGS)):
+        # A box with an id is a switch for a label, which folds something away.
+        if control.get("type") == "checkbox" and not control.get("id") and is_inside(control, "li", "td"):
+            become(control, "span", "☒ " if "checked" in control.attrib else "☐ ")
+        elif not ("aria-expanded" in control.attrib and is_inside(control, *HEADINGS)):
             erase(control)
     sweep(root)
 

@@ -77,7 +77,7 @@ _SLIDE_STYLES = {
 }
 
 
-def _numeral(count: int, style: str) -> str | None:
+def numeral(count: int, style: str) -> str | None:
     """`style` is Word's name for it, such as "upperRoman". None if the count cannot be written in that style."""
     name = re.sub("upper|lower", "", style.lower())
     if name in ("none", "bullet"):
@@ -94,7 +94,7 @@ def slide_label(count: int, scheme: str) -> str:
     """`scheme` is PowerPoint's name for a style with its punctuation, such as "alphaLcParenR"."""
     style = next((style for name, style in _SLIDE_STYLES.items() if scheme.startswith(name)), "decimal")
     pattern = "({})" if "ParenBoth" in scheme else "{})" if "ParenR" in scheme else "{}" if "Plain" in scheme else "{}."
-    return pattern.format(_numeral(count, style) or count)
+    return pattern.format(numeral(count, style) or count)
 
 
 def _spelt(count: int, name: str) -> str | None:
@@ -169,7 +169,7 @@ class Numbering:
         def shown(place: re.Match[str]) -> str:
             level = int(place[1]) - 1
             stated = None if is_on(child(rule, "isLgl")) else child(levels.get(level), "numFmt")
-            text = _numeral(count_at(level), attribute(stated, "format") or attribute(stated) or "decimal")
+            text = numeral(count_at(level), attribute(stated, "format") or attribute(stated) or "decimal")
             self._omissions.add("list number format", int(text is None))
             return str(count_at(level)) if text is None else text
 
