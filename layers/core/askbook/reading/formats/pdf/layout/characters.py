@@ -149,5 +149,6 @@ def _clusters(runs: Iterable[PageObject]) -> dict[PageObject | None, float]:
     for own in by_mark.values():
         first = next((run for run in own if run.codes), own[0])
         repeats = (run for run in own if [*run.codes.values()] == [*first.codes.values()])
-        edges |= dict.fromkeys(repeats, 0) | {first: max(run.box.right for run in own)}
+        edges.update(dict.fromkeys(repeats, 0))
+        edges[first] = max(run.box.right for run in own)
     return edges
