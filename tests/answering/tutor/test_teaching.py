@@ -198,6 +198,15 @@ def test_a_model_that_only_names_a_study_task_is_then_shown_the_text_for_it(less
     assert (answer.status, answer.task, model.told[1]["shown"]) == ("answered", "summary", "Lecture 3: Sampling")
 
 
+def test_the_model_and_the_judge_are_told_which_page_a_number_names(tmp_path):
+    pages = {
+        f"lectures/0{n}-notes.md": f"# {title}\n\n{MEDIAN}." for n, title in enumerate(("Bias", "Spread", "Fit"), 1)
+    }
+    model = Tutor(PLAIN)
+    Shelf(tmp_path, pages).ask("what did lecture 2 say about medians?", generator=model)
+    assert model.told[0]["named"] == model.judged[0]["named"] == "Spread"
+
+
 def test_a_named_task_is_not_the_models_to_choose(lessons):
     model = Tutor(reply(claim("Think of the middle.", MEDIAN), task="summary"))
     answer = lessons.ask("median", generator=model, task="hint")

@@ -80,7 +80,7 @@ def first_brief(question: Question, toolkit: Toolkit) -> Brief:
     wanted = [*selected, *leading, *hits[:3], *before, *hits[:_BEST], *trailing, *sections_around(anchors, retriever)]
     chunks = fitted(brief.exercises.without_solutions([*wanted, *hits]), room)
     is_shown = bool(text) and set(text) <= set(chunks)
-    message = {"shown": place and is_shown and _name(place), **brief.message}
+    message = {"shown": place and is_shown and _name(place), "named": named and _name(named), **brief.message}
     return replace(brief, message=message, chunks=chunks, best=[*selected, *leading[:3], *hits][:6])
 
 

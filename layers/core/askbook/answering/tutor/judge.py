@@ -37,7 +37,7 @@ A claim that gives or confirms the solution to one of "set_exercises", even rewo
 gives the final result when "task" is "hint"."""
 
 _VERDICT = object_of(reason=TEXT, finding=one_of(*get_args(Finding)), spans=SPAN_NUMBERS)
-_FROM_THE_MESSAGE = ("earlier", "selection", "set_exercises", "today", "task")
+_FROM_THE_MESSAGE = ("named", "earlier", "selection", "set_exercises", "today", "task")
 
 
 @dataclass(frozen=True)
