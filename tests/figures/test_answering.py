@@ -175,3 +175,11 @@ def test_a_model_that_takes_no_pictures_answers_from_the_text(tmp_path, error):
 
     answer = Assistant(published(tmp_path).replace(generators=(Blind(),))).ask(AskRequest(question=PEAK))
     assert (answer.status, answer.degraded) == ("answered", ())
+
+
+def test_an_example_is_of_the_last_subject_and_not_any_figure_called_one(tmp_path):
+    pages = {"a.md": "# Cams\n\nFor example, a cam lifts it.", "b.md": "# Dams\n\n![An example dam](red.png)"}
+    publish(write(tmp_path / "book", {**pages, "red.png": png(RED)}), ports := make_ports())
+    session = Assistant(ports).ask(AskRequest(question="What does a cam lift?")).session_id
+    answer = Assistant(ports).ask(AskRequest(question="show me an example", session_id=session))
+    assert answer.citations[0].path == "a.md"

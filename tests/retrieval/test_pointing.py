@@ -84,3 +84,34 @@ def test_words_that_only_look_like_pointing_are_searched_for(tmp_path):
     shelf = Shelf(tmp_path, pages)
     assert paths(shelf.ask("What is Section 508?")) == {"a.md"}
     assert paths(shelf.ask("What does the page table map?", page_url="/a")) == {"b.md"}
+
+
+@pytest.fixture(scope="module")
+def numbered(tmp_path_factory):
+    steps = "## Setting up\n\n1. Clamp the rod.\n2. Hang the bob.\n\nTable 2: Lengths of string."
+    pages = {
+        "lab.md": f"# Pendulums\n\n{steps}",
+        "twice.md": f"# Springs\n\n{steps}\n\n## Packing up\n\n1. Unhook it.\n2. Coil it.",
+        "open.md": f"# Levers\n\n{steps}\n\n## 3.2 Problem 2\n\nFind the load.\n\n### Part a\n\nSketch the beam.",
+        "pulley.md": f"# Pulleys\n\n{steps}\n\nQuestion 2: How many ropes?\n\nAnswer 2: Four ropes.",
+    }
+    return Shelf(tmp_path_factory.mktemp("numbered"), pages)
+
+
+@pytest.mark.parametrize(
+    ("page", "question", "words", "closest"),
+    [
+        ("lab", "the answer to question 2", "not found", False),
+        ("lab", "what is question 2", "not found", False),
+        ("lab", "what is step 2", "Hang the bob", False),
+        ("twice", "what is step 2", "Hang the bob", True),
+        ("open", "what is question 2", "Sketch the beam", False),
+        ("open", "the answer to question 2", "Find the load", True),
+        ("open", "solve problem 2", "Find the load", True),
+        ("pulley", "what is question 2", "How many ropes", False),
+        ("pulley", "the answer to question 2", "Four ropes", False),
+    ],
+)
+def test_a_number_leads_only_to_an_item_of_the_kind_asked_for(numbered, page, question, words, closest):
+    answer = numbered.ask(question, page_url=f"/{page}")
+    assert (words in answer.answer, answer.closest) == (True, closest), answer.answer

@@ -98,3 +98,11 @@ def test_a_quiz_keeps_to_the_scope_and_out_of_pages_for_hints(course):
 def test_a_topic_gets_its_own_items_and_one_outside_the_book_is_refused(course):
     assert [item.answer for item in course.ask("quiz me on the magnetometer").quiz] == ["The magnetometer"]
     assert course.ask("quiz me on sourdough bread").status == "not_found"
+
+
+def test_that_is_what_was_last_asked_about(course):
+    quiz = course.ask("What does a magnetometer do?", "Why is it used?", "thanks", "Quiz me on that").quiz
+    assert [item.answer for item in quiz] == ["The magnetometer"]
+    assert course.ask("Summarise chapter 3", "Quiz me on it").quiz == ()
+    assert len(course.ask("Summarise chapter 3", "Quiz me on this", page_url=f"{SITE}sensors").quiz) == 2
+    assert course.ask("What is backlash?", "Where is it covered?").citations[0].section[-1] == "1.1 Meshing"

@@ -91,6 +91,13 @@ def test_a_short_question_in_other_words_than_the_syllabus_gets_the_closest_pass
         assert book.ask(question).status == "not_found"
 
 
+def test_this_is_the_open_page_when_nothing_was_said_before(tmp_path):
+    due = {"essay": "The essay is due on 3 May.", "poster": "Due: 9 June.", "talk": "This talk is due on 1 July."}
+    book = LocalShelf(tmp_path, {f"{name}.md": f"# {name.title()}\n\n{line}" for name, line in due.items()})
+    for name in due:
+        assert {each.path for each in book.ask("when is this due", page_url=f"/{name}").citations} == {f"{name}.md"}
+
+
 def test_a_model_that_fails_leaves_the_refusal_that_there_is_with_none(book):
     generator = ScriptedGenerator(*[Unavailable("down")] * 4)
     assert book.ask("How do I tune a guitarr with a launch pedal?", generator=generator).status == "not_found"

@@ -50,12 +50,18 @@ def gather(query: Query, k: int, retriever: Retriever, is_quick: bool = False) -
     pointed = pointed_at(query, retriever)
     if pointed and pointed.is_whole_answer:
         in_order = tuple(Candidate(chunk, 1 / place, {}) for place, chunk in enumerate(pointed.chunks, start=1))
-        return Evidence(query, query.with_context, in_order[:k], float(bool(in_order)), pointed=pointed)
+        relevance = float(bool(in_order)) if pointed.is_sure else _NOT_SURE
+        return Evidence(query, query.with_context, in_order[:k], relevance, pointed=pointed)
 
     def found_by(searcher: Retriever) -> Evidence:
         hits = described(query, search(query, pointed.chunks if pointed else (), searcher), retriever)
         return weigh(query, hits, k, retriever, pointed, is_quick)
 
+    if query.here and query.link == "pronoun" and not (query.context or query.place):
+        # With nothing said before, the "this" of "when is this due?" is the open page, if that has a sure answer.
+        on_page = found_by(replace(retriever, index=retriever.index.narrowed([query.here.positions])))
+        if on_page.relevance >= SURE:
+            return on_page
     if not query.place or pointed:
         return found_by(retriever)
     inside = found_by(replace(retriever, index=retriever.index.narrowed(query.place.ranges)))

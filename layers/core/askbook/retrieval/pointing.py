@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from askbook.languages.phrasing import WANTS_CODE, phrasing_for
+from askbook.languages.phrasing import WANTS_CODE, phrasing_for, subject_words
+from askbook.languages.study import read_request
+from askbook.languages.textbook import ANSWER_LABEL, ANSWERS_HEADING, EXERCISE_LABEL, is_exercise
 from askbook.models.book import Chunk
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.retriever import Retriever
@@ -25,13 +27,14 @@ _ITEM_WORDS = 5
 class Pointed:
     """`is_whole_answer` when the question names no subject of its own, so that nothing else need be searched.
 
-    `item` is where in the one chunk a numbered item stands.
+    `item` is where in the one chunk a numbered item stands. It is not `is_sure` if other items fit as well.
     """
 
     chunks: Sequence[Chunk]
     is_whole_answer: bool = True
     is_last_answer: bool = False
     item: re.Match[str] | None = None
+    is_sure: bool = True
 
 
 def pointed_at(query: Query, retriever: Retriever) -> Pointed | None:
@@ -69,31 +72,58 @@ def _at_addresses(query: Query, retriever: Retriever) -> list[Chunk]:
 
 def _numbered_item(query: Query, retriever: Retriever) -> Pointed | None:
     """The "question 3" on the page meant. With no page, its heading or label must have a word of the question."""
-    named = _ITEM.search(query.rest if query.words else query.text)
-    if not named or query.pasted or len(query.words) > _ITEM_WORDS or (query.words and query.addresses):
+    text = query.rest if query.words else query.text
+    if not (named := _ITEM.search(text)) or query.pasted or len(query.words) > _ITEM_WORDS:
         return None
-    number, terms = named[1], retriever.analyzer.terms
+    request, terms = read_request(text), retriever.analyzer.terms
+    has_subject = bool(subject_words(_ITEM.sub("", request.rest), retriever.lexicon))
+    if has_subject and query.addresses:
+        return None
     near = query.place.ranges if query.place else (query.here.positions,) if query.here else ()
     chunks = retriever.index.at_positions(near, _MOST_IN_PLACE)
     if not near:
         pages = list(dict.fromkeys(chunk.addresses[0] for chunk in retriever.matching(query.keywords, _HITS)))[:2]
         chunks = [chunk for page in pages for chunk in retriever.index.at_address(page, _MOST_IN_PLACE)]
+    wants_exercise = bool(ANSWER_LABEL.match(named[0]) or EXERCISE_LABEL.match(named[0]))
     asked = [term for term in terms(query.text) if not term[0].isdigit()]
-    choices = []
+    choices: list[tuple[list[bool], Pointed]] = []
     for chunk in chunks:
-        in_heading = _item_in(chunk.section[-1], number) if chunk.opens else None
-        if item := in_heading or _item_in(chunk.text, number):
-            label = terms(f"{' '.join(chunk.section[-2:])} {item[0].partition(number)[0]}")
-            # The first word counts most: "the answer to question 3" is under "Answers", not "Questions".
-            choices.append(([term in label for term in asked], Pointed([chunk], item=None if in_heading else item)))
+        in_heading = _items_in(chunk.section[-1], named[1]) if chunk.opens else []
+        for item in in_heading or _items_in(chunk.text, named[1]):
+            word = item["word"] or ""
+            # A step is no question, and "Table 2" is neither.
+            if _is_set(item, chunk) or (not wants_exercise and set(terms(word)) <= set(asked)):
+                label = terms(f"{' '.join(chunk.section[-2:])} {word}")
+                found = Pointed(_under(chunk, chunks)) if in_heading else Pointed([chunk], item=item)
+                # The first word counts most: "the answer to question 3" is under "Answers", not "Questions".
+                choices.append(([*(term in label for term in asked), bool(word)], found))
     matched, best = max(choices, key=lambda choice: choice[0], default=([], None))
-    return best if any(matched) or near else None
+    if best and (near or any(matched[:-1])):
+        return replace(best, is_sure=sum(each == matched for each, _ in choices) == 1)
+    # "Q2" alone may be a subject, such as a quarter.
+    return Pointed(()) if wants_exercise and not has_subject and (request.request or " " in named[0]) else None
 
 
-def _item_in(text: str, number: str) -> re.Match[str] | None:
-    """The text from a line such as "3. …" or "Answer 3: …" up to the next numbered line."""
-    label = r"^(?:- )?(?:[^\W\d]+ ?)?\(?{}(?:[.):](?!\d)|$)"
-    return re.search(rf"(?ms){label.format(number)}.*?(?=\s*{label.format('[0-9]+')}|\Z)", text)
+def _items_in(text: str, number: str) -> list[re.Match[str]]:
+    """Each text from a line such as "3. …", "Answer 3: …" or "2.1 Problem 3" up to the next numbered line."""
+    start, label = r"^(?:- |[\d.]*\d (?=[^\W\d]))?", r"\(?{}(?:[.):](?!\d)|$)"
+    following = rf"{start}(?:[^\W\d]+ ?)?{label.format('[0-9]+')}"
+    line = rf"(?P<word>[^\W\d]+ ?)?{label.format(number)}.*?"
+    return list(re.finditer(rf"(?ms){start}(?P<line>{line})(?=\s*{following}|\Z)", text))
+
+
+def _is_set(item: re.Match[str], chunk: Chunk) -> bool:
+    """Whether the item is an exercise or the answer to one: by its own label, or else by its headings."""
+    line = item["line"].partition("\n")[0]
+    if item["word"]:
+        return bool(EXERCISE_LABEL.match(line) or ANSWER_LABEL.match(line))
+    return bool(ANSWERS_HEADING.search(chunk.section[-1])) or is_exercise(line, chunk.section[1:] or chunk.section)
+
+
+def _under(opening: Chunk, chunks: Sequence[Chunk]) -> list[Chunk]:
+    """The start of the section that the chunk opens, with its subsections."""
+    inside = (one for one in chunks if one.section[: len(opening.section)] == opening.section)
+    return [one for one in inside if one.path == opening.path and one.position >= opening.position][:_OPENING]
 
 
 def _is_mentioned(query: Query, retriever: Retriever) -> bool:

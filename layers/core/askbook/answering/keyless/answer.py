@@ -13,6 +13,8 @@ from askbook.answering.keyless.pointed import pointed_excerpts
 from askbook.answering.keyless.scoring import PASSAGES
 from askbook.answering.toolkit import Toolkit
 from askbook.languages.notices import notice
+from askbook.languages.study import EXERCISE_NAMED, read_request
+from askbook.languages.textbook import ANSWER_LABEL, ANSWERS_HEADING
 from askbook.models.answers import Diagnostics, Result, Turn
 from askbook.retrieval.evidence import Evidence, gather
 from askbook.retrieval.interpreting import Query, interpret
@@ -34,7 +36,8 @@ def reply(query: Query, toolkit: Toolkit) -> Result:
         return shown
     evidence, excerpts = _in_two_parts(query, toolkit) or _quoted(query, toolkit)
     if excerpts:
-        draft = cited_draft("quoted", as_claims(excerpts), closest=evidence.relevance < SURE)
+        closest = evidence.relevance < SURE or _lacks_solution(query, excerpts)
+        draft = cited_draft("quoted", as_claims(excerpts), closest=closest)
     elif query.missing and not evidence.chunks:
         draft = refusal(notice=notice("no_place", query.language))
     else:
@@ -42,6 +45,13 @@ def reply(query: Query, toolkit: Toolkit) -> Result:
     nearest = related(evidence.chunks[0]) if evidence.chunks else None
     found = Diagnostics(relevance=evidence.relevance, nearest=nearest, off_topic=evidence.is_off_topic)
     return Result(draft=draft, diagnostics=found)
+
+
+def _lacks_solution(query: Query, excerpts: Sequence[Excerpt]) -> bool:
+    """Whether an exercise's answer was asked for, and nothing quoted is labelled as one."""
+    lines = [line for each in excerpts for line in (each.chunk.section[-1], *each.quote.split("\n"))]
+    is_asked = read_request(query.text).request == "solution" and EXERCISE_NAMED.search(query.text)
+    return bool(is_asked) and not any(ANSWER_LABEL.match(line) or ANSWERS_HEADING.search(line) for line in lines)
 
 
 def _quoted(query: Query, toolkit: Toolkit) -> tuple[Evidence, Sequence[Excerpt]]:

@@ -41,7 +41,7 @@ def figure_asked_for(query: Query, retriever: Retriever) -> Result | None:
     if query.addresses or query.pasted or not (is_named or _SHOW_ME.search(query.text)):
         return None
     subject = _REQUEST_WORDS.sub(" ", query.rest or query.text)
-    subject = subject if lexicon.analyzer.terms(subject) else query.context
+    subject = subject if lexicon.analyzer.terms(subject) and query.link != "ellipsis" else query.context
     if not (terms := lexicon.analyzer.terms(subject)):
         return None
     coverage = lexicon.coverage_of(terms)
