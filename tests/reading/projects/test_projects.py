@@ -202,3 +202,27 @@ def test_a_docs_folder_on_its_own_gets_its_route_from_the_project_above_it(tmp_p
 def test_a_docs_folder_with_no_project_above_it_says_that_its_links_are_in_doubt(base_url, is_doubtful):
     book = read({"arms/_category_.json": "{}", "arms/a.md": page("A")}, base_url)
     assert any("end --base-url" in warning for warning in book.warnings) == is_doubtful
+
+
+@pytest.mark.parametrize(
+    "configuration",
+    [
+        {"mkdocs.yml": "exclude_docs: |\n  later/  # Next term.\n"},
+        {"mkdocs.yml": "draft_docs: |\n  cams.md\n"},
+        {"docs/_toc.yml": "root: gears", "docs/_config.yml": "only_build_toc_files: true"},
+        {"docs/_toc.yml": "root: gears", "docs/_config.yml": "exclude_patterns: [_build, later/*]"},
+        {"docs/conf.py": "extensions = ['myst_parser']\nexclude_patterns = [\n  # 'gears.md',\n  'later',\n]"},
+        {"docs/_quarto.yml": "project:\n  render: ['*.md', '!later/']"},
+        {"docs/.vitepress/config.js": "export default {srcExclude: ['**/cams.md']}"},
+        {"docusaurus.config.js": "presets: [['classic', {docs: {exclude: ['later/**']}}]]"},
+    ],
+)
+def test_a_page_that_the_generator_is_told_to_leave_out_is_read_only_if_included(configuration):
+    files = {"docs/gears.md": "# Gears\n\nThey mesh.", "docs/later/cams.md": "# Cams\n\nThey lift.", **configuration}
+    assert paths(read(files)) == ["docs/gears.md"]
+    assert len(read(files, include=("*", "docs/later/cams.md")).pages) == 2
+
+
+def test_a_hidden_solution_directive_is_left_out():
+    page = "# Gears\n\nThey mesh.\n\n```{solution} one\n:hidden:\nTwelve.\n```"
+    assert "Twelve" not in str(read({"_toc.yml": "root: gears", "gears.md": page}).pages)

@@ -23,6 +23,8 @@ class Project:
     page_folders: dict[str, str]
     menu: tuple[MenuItem, ...] = ()
     listed_only: bool = False
+    # Patterns, from a folder of pages, for the files that the generator is told to leave out.
+    unbuilt: tuple[str, ...] = ()
     others: dict[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     variants: dict[str, Variant] = field(default_factory=dict)
@@ -82,3 +84,9 @@ def option_in(script: str, name: str, default: str = "") -> str:
     """The first string, `true` or `false` that JavaScript, Python or TOML gives to a name."""
     match = re.search(rf"""\b{name}["']?\s*[:=]\s*(?:['"`]([^'"`\n]*)['"`]|(true|false))""", script)
     return (match[2] or match[1]) if match else default
+
+
+def paths_in(script: str, name: str) -> tuple[str, ...]:
+    """The strings of the list that JavaScript or Python gives to a name, as patterns from the top folder."""
+    found = re.search(rf"""\b{name}["']?\s*[:=]\s*\[([^]]*)""", re.sub(r"(?m)^\s*#.*", "", script))
+    return tuple(f"/{path[1:-1]}" for path in re.findall(STRING, found[1] if found else ""))

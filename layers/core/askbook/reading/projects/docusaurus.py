@@ -3,7 +3,7 @@
 import re
 
 from askbook.reading.plan import SiteLayout, Variant
-from askbook.reading.projects.configuration import Config, Project, folder_in, option_in
+from askbook.reading.projects.configuration import Config, Project, folder_in, option_in, paths_in
 from askbook.reading.projects.menus import menu_of_script
 from askbook.reading.sources.variants import is_wanted
 
@@ -50,7 +50,17 @@ def docusaurus_project(config: Config) -> Project:
         for name in dict.fromkeys(_COMPUTED.findall(",".join(_docs_options(script))))
     )
     menu = menu_of_script(released or sidebars)
-    return Project(site, page_folders, menu, others=others, warnings=warnings, variants=variants, working_folder=folder)
+    unbuilt = paths_in(_docs_options(script)[0], "exclude")
+    return Project(
+        site,
+        page_folders,
+        menu,
+        unbuilt=unbuilt,
+        others=others,
+        warnings=warnings,
+        variants=variants,
+        working_folder=folder,
+    )
 
 
 def route_of_docs_folder(config: Config, base_url: str) -> str:

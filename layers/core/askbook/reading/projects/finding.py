@@ -7,7 +7,7 @@ from askbook.reading.formats.markdown.addresses import unknown_tokens
 from askbook.reading.formats.markdown.front_matter import flattened, load_toml
 from askbook.reading.formats.markdown.javascript import STRING, string_value
 from askbook.reading.plan import SiteLayout
-from askbook.reading.projects.configuration import Config, Project, folder_in, nested, option_in
+from askbook.reading.projects.configuration import Config, Project, folder_in, nested, option_in, paths_in
 from askbook.reading.projects.docusaurus import docusaurus_project, route_of_docs_folder
 from askbook.reading.projects.menus import menu_of_script, menu_of_summary, menu_of_yaml
 from askbook.reading.projects.pandoc import bookdown_project, quarto_project
@@ -36,7 +36,9 @@ def _mkdocs(config: Config) -> Project:
         variables=flattened(options.get("extra")),
     )
     folder = folder_in(config.root, options.get("docs_dir", "docs"))
-    return Project(site, {folder: ""}, menu_of_yaml(options.get("nav")))
+    unbuilt = f"{nested(options, 'exclude_docs')}\n{nested(options, 'draft_docs')}"
+    patterns = tuple(line.partition(" #")[0].strip() for line in unbuilt.split("\n"))
+    return Project(site, {folder: ""}, menu_of_yaml(options.get("nav")), unbuilt=patterns)
 
 
 def _mdbook(config: Config, usual_folder: str = "src") -> Project:
@@ -62,7 +64,9 @@ def _vitepress(config: Config) -> Project:
     folder = folder_in(config.root, option_in(script, "srcDir"))
     is_clean = option_in(script, "cleanUrls") == "true"
     site = SiteLayout(tool="vitepress", root=folder, language=option_in(script, "lang"), pretty_urls=is_clean)
-    return Project(site, {folder: ""}, menu_of_script(script.partition("sidebar")[2]))
+    return Project(
+        site, {folder: ""}, menu_of_script(script.partition("sidebar")[2]), unbuilt=paths_in(script, "srcExclude")
+    )
 
 
 def _starlight(config: Config) -> Project:
@@ -76,7 +80,9 @@ def _jupyter_book(config: Config) -> Project:
     sphinx = nested(options, "sphinx", "config")
     values = flattened(nested(options, "parse", "myst_substitutions") or nested(sphinx, "myst_substitutions"))
     site = SiteLayout(tool="jupyter-book", root=config.root, language=str(nested(sphinx, "language")), variables=values)
-    return Project(site, {config.root: ""}, menu_of_yaml(config.yaml()))
+    menu, unbuilt = menu_of_yaml(config.yaml()), paths_in(repr(options), "exclude_patterns")
+    listed_only = bool(menu) and str(options.get("only_build_toc_files")).lower() == "true"
+    return Project(site, {config.root: ""}, menu, listed_only, unbuilt)
 
 
 def _sphinx(config: Config) -> Project | None:
@@ -88,7 +94,7 @@ def _sphinx(config: Config) -> Project | None:
     pairs = re.findall(rf"({STRING})\s*:\s*({STRING})", stated[0] if stated else "")
     values = {name[1:-1]: string_value(value) or "" for name, value in pairs}
     site = SiteLayout(tool="jupyter-book", root=config.root, language=option_in(script, "language"), variables=values)
-    return Project(site, {config.root: ""})
+    return Project(site, {config.root: ""}, unbuilt=paths_in(script, "exclude_patterns"))
 
 
 def _hugo(config: Config) -> Project:

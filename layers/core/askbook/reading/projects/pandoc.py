@@ -29,7 +29,9 @@ def quarto_project(config: Config) -> Project:
         numbered=bool(menu) and str(numbering).lower() == "true",
         first_appendix=next((config.root + path for path in first_appendix), ""),
     )
-    return Project(site, {config.root: ""}, menu, listed_only=bool(menu))
+    rendered = map(str, nested(options, "project", "render") or ())
+    unbuilt = tuple(f"/{path[1:]}" for path in rendered if path.startswith("!"))
+    return Project(site, {config.root: ""}, menu, bool(menu), unbuilt)
 
 
 def bookdown_project(config: Config) -> Project:

@@ -96,6 +96,8 @@ class _Classifier:
         self._files, self._project, self._settings, self._urls = files, project, settings, urls
         self._listed = {item.target for item in project.menu}
         self._globs = [target for target in self._listed if "*" in target]
+        # The time to match grows steeply with the number of wildcards.
+        self._unbuilt = tuple(pattern for pattern in project.unbuilt if pattern.count("*") < 8)
         marks = (path for path in files.sizes if posixpath.basename(path) in (kinds.MANIFEST, "moodle_backup.xml"))
         self._exports = [f"{posixpath.dirname(path)}/" for path in marks if not urls]
         self.unread: list[str] = []
@@ -174,6 +176,8 @@ class _Classifier:
             return Skipped(path=path, reason="not a page of the project")
         if source == "SUMMARY.md":
             return Skipped(path=path, reason="the list of chapters")
+        if selection.matches(self._unbuilt, source, "The project's configuration"):
+            return Skipped(path=path, reason="the project's configuration leaves it out of the site")
         # A README has the key of an index page, but to Quarto and bookdown it is not one.
         is_readme = tool in PANDOC_TOOLS and source == "README.md"
         if is_readme or (self._project.listed_only and not self._is_listed(source)):

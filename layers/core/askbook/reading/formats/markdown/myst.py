@@ -45,7 +45,7 @@ def _directive(state: StateBlock, opener: re.Match[str], line: int, end: int) ->
     content = state.getLines(line + 1, last, state.sCount[line], True)
     head = found[0] if (found := _OPTIONS.match(content)) else ""
     options, body = dict(_OPTION.findall(head)), content[len(head) :]
-    is_removed = re.search(r"tags:[^:]*remove[-_](cell|input)", head) or (
+    is_removed = re.search(r"tags:[^:]*remove[-_](cell|input)|(?m:^:hidden:)", head) or (
         name == "only" and "html" not in argument.replace("not html", "")
     )
     push_html(state, box_html([name, options.get("class", ""), "hidden" if is_removed else ""]))
