@@ -1,4 +1,5 @@
 import io
+import json
 import tomllib
 
 import docx
@@ -68,6 +69,7 @@ def test_an_ordinary_name_is_read(name):
         "# Cams\n\nFor instructors only.\n\nA cam turns.",
         "# Homework 2\n\n" + "Find the torque.\n\nSolution: twelve.\n\n" * 3,
         "# Lab\n\n```python\n### BEGIN SOLUTION\nx = 12\n```",
+        "# Lab\n\n```python\nx = 12  # SOLUTION\n```",
         f"# Autumn\n\n{MARKS}",
         "# Autumn\n\n| Student | Group |\n|-|-|\n| Ada Obi | 1 |",
         "# Autumn\n\n- Ada Obi, ada@example.edu\n- Li Wen, li@example.edu\n- Jo Paz, 20314455",
@@ -235,3 +237,8 @@ def test_one_sheet_of_marks_holds_back_a_workbook():
             for place, row in enumerate(rows):
                 sheet.write_row(place, 0, row)
     assert held(read({**LESSON, "plan.xlsx": data.getvalue()})) == ["plan.xlsx"]
+
+
+def test_a_raw_cell_can_mark_a_notebook():
+    cells = [{"cell_type": "markdown", "source": PLAIN}, {"cell_type": "raw", "source": "# BEGIN SOLUTION"}]
+    assert held(read({**LESSON, "lab.ipynb": json.dumps({"cells": cells})})) == ["lab.ipynb"]

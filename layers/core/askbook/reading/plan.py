@@ -135,7 +135,7 @@ class ParsedPage(Frozen):
 
     `route` is its URL below the book's root, unquoted. `trail` holds its labels in the navigation, outermost first.
     `name` is the id by which a sidebar refers to it. `links` are as the page writes them. `margins` holds the lines of
-    its headers, footers and watermarks, which are not read but may show that it is private.
+    its headers, footers, watermarks and raw cells, which are not read but may show that it is private.
     """
 
     path: str

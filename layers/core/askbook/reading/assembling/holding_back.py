@@ -44,6 +44,8 @@ _REMARK = re.compile(
     rf"\b(?:{_PERSON}){_GAP}(?:\w+ \| ){{0,20}}(?i:absent|present|excused|extension|extra time)\b.{{0,30}}"
 )
 _SET_PAPER = re.compile(r"(?i)\bname\W{0,3}_{4}|\d (?:points?|pts|marks?)[)\]]")
+# By these, nbgrader and Otter know what to take out of the students' copy.
+_GRADING_MARK = re.compile(r"# BEGIN (?:SOLUTION|HIDDEN TESTS)|\S +# SOLUTION\b")
 _LIQUID = re.compile(r"\d ?(?:[mµ]?L|ml|m?M|m?mol)\b")
 _QUESTION = re.compile(
     r"\w \w+\?|^\W*(?:(?:problem|question|q) ?\d|\d+[.)] )|\d (?:points|pts|marks)[)\]]", re.I | re.M
@@ -196,8 +198,8 @@ def _kind_of_text(page: ParsedPage, settings: ReadingSettings) -> str:
 
 
 def _has_solutions(page: ParsedPage) -> bool:
-    """By nbgrader's mark, or by "Solution" labels in an assignment. In a chapter, those label worked examples."""
-    if any(block.kind == "code" and "# BEGIN SOLUTION" in block.text for block in page.blocks):
+    """By a grading tool's mark, or by "Solution" labels in an assignment. In a chapter, those label worked examples."""
+    if any(map(_GRADING_MARK.search, [*page.margins, *(block.text for block in page.blocks if block.kind == "code")])):
         return True
     if not signs.ASSIGNMENT.search(words_of(f"{page.path} {page.title}")):
         return False

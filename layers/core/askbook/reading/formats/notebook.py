@@ -90,6 +90,7 @@ def read_notebook(files: Files, entry: SourceFile, plan: Plan, settings: Reading
         blocks=blocks,
         warnings=warnings,
         links=renderer.links,
+        margins=tuple(cell.source[:200] for cell in cells if cell.cell_type == "raw"),
         left_out=as_left_out(renderer.left_out),
         ignore_selector_matched=renderer.ignore_selector_matched,
     )
