@@ -13,6 +13,7 @@ from zipfile import ZipFile
 
 PART_BYTES = 16 * 2**20
 _BLOCK_BYTES = 2**20
+_ZEROS = bytes(8192)
 
 
 def pack(folder: Path) -> Iterator[bytes]:
@@ -58,9 +59,17 @@ def _runs(path: Path, size: int) -> Iterator[tuple[int, bytes]]:
             data = b""
             if _has_data(file.fileno(), offset):
                 file.seek(offset)
-                data = file.read(_BLOCK_BYTES).rstrip(b"\0")
+                data = _trimmed(file.read(_BLOCK_BYTES))
             if data or not offset:
                 yield offset, data
+
+
+def _trimmed(block: bytes) -> bytes:
+    """Without the zeros at its end. `rstrip` alone goes byte by byte, which would take a third of a small publish."""
+    end = len(block)
+    while block.endswith(_ZEROS, 0, end):
+        end -= len(_ZEROS)
+    return block[:end].rstrip(b"\0")
 
 
 def _has_data(descriptor: int, offset: int) -> bool:
