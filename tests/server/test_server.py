@@ -40,9 +40,13 @@ def installed(name, folder, changes=()):
     return folder / name
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+@contextmanager
+def reserved_port():
+    """Bound but not listening, so that Linux lets a server take it by number and gives it to no other test."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
 
 
 @contextmanager
@@ -89,10 +93,11 @@ def start_nginx(folder, upstream, plain, secure):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    if not NGINX and not os.environ.get("CI"):
-        pytest.skip("nginx is not installed")
-    folder, (upstream, plain, secure) = tmp_path_factory.mktemp("server"), (free_port() for _ in range(3))
+    if not (NGINX and sys.platform == "linux") and not os.environ.get("CI"):
+        pytest.skip("these need Linux and nginx")
+    folder = tmp_path_factory.mktemp("server")
     with ExitStack() as held:
+        upstream, plain, secure = (held.enter_context(reserved_port()) for _ in range(3))
         cohere, gemini = held.enter_context(FakeCohere()), held.enter_context(FakeGemini())
         held.enter_context(start_askbook(folder, upstream, cohere.env | gemini.env))
         held.enter_context(start_nginx(folder, upstream, plain, secure))

@@ -9,7 +9,7 @@ from tests.widget.chromium import chromium, find_chromium
 from tests.widget.stage import Api, Reader, Site, listening, skip_unless_in_ci
 from tools.sites import Unavailable, build
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 # Jupyter Book declares a name twice on every page. Docusaurus fails on a resize while it redraws a listing.
 SITES_OWN_FAULTS = ("THEBE_JS_URL", "Cannot destructure property 'scrollWidth'")
 

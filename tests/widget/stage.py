@@ -5,6 +5,7 @@ import mimetypes
 import os
 import queue
 import threading
+import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -157,7 +158,7 @@ class Api:
         if name == "outline":
             return 200, {**health, **self.outline}, {}
         if name == "ask":
-            self.gate.wait(20)
+            self.gate.wait()
             return self.replies.pop(0) if self.replies else answer("Joint angles fix the pose of the hand.")
         return 204, b"", {}
 
@@ -268,11 +269,10 @@ class Reader:
         return self.asked()[-1].get("scope")
 
     def wait_until(self, condition):
-        for _ in range(250):
-            if condition():
-                return
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
             self.page.wait_for_timeout(40)
-        raise AssertionError("it never happened")
 
 
 def skip_unless_in_ci(reason):

@@ -44,6 +44,7 @@ def test_new_chat_deletes_it_here_and_on_the_server(reader):
 def test_an_answer_that_arrives_after_new_chat_is_deleted_too(reader):
     reader.api.gate.clear()
     reader.send("Private?")
+    reader.wait_until(reader.asked)
     reader.button("New chat").click()
     reader.api.gate.set()
     reader.wait_until(lambda: reader.api.sent("DELETE", "/sessions/s1"))

@@ -91,8 +91,14 @@ def test_back_returns_to_the_place_in_the_page(reader, chapters, start):
     assert lit_text(page) == DAMPING
     page.wait_for_function("scrollY > 600")
     page.go_back()
-    page.wait_for_timeout(1500)
-    assert (page.url, page.evaluate("scrollY")) == (chapters[start], pytest.approx(300, abs=3))
+
+    def is_back():
+        return (page.url, page.evaluate("scrollY")) == (chapters[start], pytest.approx(300, abs=3))
+
+    page.wait_for_url(chapters[start])
+    reader.wait_until(is_back)
+    page.wait_for_timeout(1000)  # The site's scripts and the widget's have time to scroll away again.
+    reader.wait_until(is_back)
 
 
 @pytest.mark.parametrize("device", [{"viewport": {"width": 1280, "height": 800}}, PHONE], ids=["wide", "phone"])
