@@ -3,11 +3,13 @@
 import gc
 import os
 import shutil
+import ssl
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -23,8 +25,11 @@ _OFFLINE = {
 }
 _given = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(_OWN_PREFIXES)}
 os.environ.update(_OFFLINE)
+# Every new HTTP client would read the machine's certificates again, which takes longer than most tests.
+ssl.create_default_context = cache(ssl.create_default_context)
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+_UNTIMED = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow]}
+settings.register_profile("seeded", derandomize=True, max_examples=60, database=None, **_UNTIMED)
 settings.load_profile("seeded")
 
 

@@ -123,6 +123,7 @@ def test_each_text_gets_a_vector_of_its_own_and_a_query_is_near_its_document(use
 def test_the_embedder_and_the_generator_share_one_client_and_one_reading_of_the_certificates(use, gemini, monkeypatch):
     monkeypatch.setattr(genai, "Client", clients := Mock(wraps=genai.Client))
     monkeypatch.setattr(ssl.SSLContext, "load_verify_locations", readings := Mock(side_effect=lambda *_: sleep(0.05)))
+    monkeypatch.setattr(ssl, "create_default_context", ssl.create_default_context.__wrapped__)  # Without the cache.
     monkeypatch.setenv("SSL_CERT_FILE", "certificates.pem")
     load_models(use(gemini, ASKBOOK_EMBEDDER="gemini", ASKBOOK_RERANK="false", ASKBOOK_VERIFIER="off"))
     assert (clients.call_count, readings.call_count) == (1, 1)

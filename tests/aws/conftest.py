@@ -1,7 +1,7 @@
 import pytest
 
+from tests.aws.forking import forked_stack
 from tests.aws.support import Author
-from tools.aws.stack import local_stack
 
 
 @pytest.fixture(scope="module")
@@ -11,7 +11,7 @@ def parameters():
 
 @pytest.fixture(scope="module")
 def running_stack(parameters):
-    with local_stack(variables={"ASKBOOK_QUIET_SECONDS": "1"}, **parameters) as stack:
+    with forked_stack(variables={"ASKBOOK_QUIET_SECONDS": "1"}, **parameters) as stack:
         yield stack
 
 

@@ -2,14 +2,12 @@
 
 import json
 import threading
-import time
 from contextlib import contextmanager
 from unittest.mock import patch
 
 from click.testing import CliRunner
 
 from askbook.cli.main import main
-from askbook.serving.live import POINTER_SECONDS
 from tests.aws.books import zipped
 
 QUESTION = "What is the wrist fuse rated?"
@@ -36,11 +34,6 @@ class Author:
         reply = self.stack.request("POST", "/ask", {"question": question, **fields})
         assert reply["statusCode"] == 200, reply
         return json.loads(reply["body"])
-
-    def ask_afresh(self):
-        """Once the query function has looked at the pointer again."""
-        time.sleep(POINTER_SECONDS)
-        return self.ask()
 
     def states(self, execution):
         history = self.stack.history(execution)

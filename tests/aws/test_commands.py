@@ -45,7 +45,7 @@ def test_githubs_role_is_enough_to_publish(stack, author, publish, monkeypatch):
     assert json.loads(result.stdout)["status"] == "published"
     assert any(holder == "PublisherRole" for holder, _ in stack.cloud.calls)
     assert stack.deliver() == []
-    citation = author.ask_afresh()["citations"][0]
+    citation = author.ask()["citations"][0]
     assert citation["path"] == "part/wrist.md"
     assert citation["url"].startswith(f"{ORIGIN}/part/wrist")
 
@@ -60,7 +60,7 @@ def test_publish_fails_until_it_is_forced(author, publish, tmp_path):
     assert "1.md" in refused.stderr
     forced = publish({}, "--force", "--base-url", "https://other.example/")
     assert (forced.exit_code, "Published edition" in forced.stdout) == (0, True)
-    assert author.ask_afresh()["citations"][0]["url"].startswith("https://other.example/wrist")
+    assert author.ask()["citations"][0]["url"].startswith("https://other.example/wrist")
 
 
 def test_publish_fails_when_a_newer_request_takes_over(stack, publish, monkeypatch):
@@ -86,14 +86,13 @@ def test_a_rollback_holds_until_an_explicit_publish(stack, author, publish):
     executions = len(stack.executions())
     author.copy(book("9 A"))
     assert len(stack.executions()) == executions
-    assert "7 A" in author.ask_afresh()["answer"]
+    assert "7 A" in author.ask()["answer"]
     assert publish(book("9 A")).exit_code == 0
     assert not author.status()["paused"]
 
 
 def test_the_other_commands_use_the_stack_and_not_this_shells_settings(author, publish, tmp_path, monkeypatch):
     publish(book("10 A"))
-    author.ask_afresh()
     monkeypatch.setenv("COHERE_API_KEY", "a-key-for-something-else")
     monkeypatch.setenv("ASKBOOK_EMBEDDER", "local")
     questions = write(tmp_path, {"questions.yaml": f"- question: {QUESTION}\n  contains: 10 A\n".encode()})

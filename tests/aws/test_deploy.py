@@ -13,11 +13,11 @@ from jwt.algorithms import RSAAlgorithm
 from askbook.errors import AskbookError, RequestError
 from askbook.wiring import open_stack
 from tests.aws.books import book
+from tests.aws.forking import forked_stack
 from tests.aws.support import QUESTION, write
 from tests.crawling.support import FakeSite
 from tools.aws.bundles import ROOT
 from tools.aws.gateway import ORIGIN
-from tools.aws.stack import local_stack
 from tools.deploy.__main__ import main
 from tools.deploy.formation import Formation
 from tools.deploy.remedies import remedy_for
@@ -27,7 +27,7 @@ TOO_MUCH_MEMORY = "'MemorySize' value failed to satisfy constraint: Member must 
 
 @pytest.fixture(scope="module")
 def running_stack():
-    with local_stack(keys=(), DailyAnswers="77") as stack:
+    with forked_stack(keys=(), DailyAnswers="77") as stack:
         yield stack
 
 

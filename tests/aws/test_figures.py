@@ -13,7 +13,7 @@ def test_an_uploaded_figure_is_served_and_a_scan_is_transcribed(stack, author, t
     stack.gemini.script.append("A flyball governor closes the throttle.")
     result = author.command("publish", write(tmp_path / "book", book("3 A") | files))
     assert result.exit_code == 0, result.output
-    path = author.ask_afresh()["citations"][0]["figure"]["url"].partition("?")[0]
+    path = author.ask()["citations"][0]["figure"]["url"].partition("?")[0]
     assert colour_of(base64.b64decode(stack.request("GET", path)["body"])) == RED
     [cited] = author.ask("What does a flyball governor close?")["citations"]
     assert (cited["quote"], cited["transcribed"]) == ("A flyball governor closes the throttle.", True)

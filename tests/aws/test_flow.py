@@ -25,7 +25,7 @@ def sync(stack, files):
 def test_uploaded_files_are_answered_from_and_a_deleted_one_is_forgotten(stack, author):
     sync(stack, book("3 A"))
     assert stack.settle()["status"] == "SUCCEEDED"
-    answer = author.ask_afresh()
+    answer = author.ask()
     assert answer["status"] == "answered"
     assert answer["citations"][0]["quote"] == "The wrist fuse is rated 3 A."
     assert answer["citations"][0]["url"].startswith(f"{ORIGIN}/robots/wrist")
@@ -33,7 +33,7 @@ def test_uploaded_files_are_answered_from_and_a_deleted_one_is_forgotten(stack, 
 
     stack.cloud.client("s3").delete_object(Bucket=stack.template.name("SourceBucket"), Key="book/wrist.md")
     assert stack.settle()["status"] == "SUCCEEDED"
-    assert "3 A" not in json.dumps(author.ask_afresh())
+    assert "3 A" not in json.dumps(author.ask())
     assert author.status()["live"]["pages"] == 2
 
 
@@ -47,14 +47,14 @@ def test_the_schedule_crawls_the_site_but_never_replaces_an_upload(stack, author
     stack.fire("CrawlRule")
     assert stack.settle()["status"] == "SUCCEEDED"
     assert len(stack.executions()) == executions + 2
-    answer = author.ask_afresh()
+    answer = author.ask()
     assert (answer["status"], answer["citations"][0]["quote"]) == ("answered", "The wrist fuse is rated 4 A.")
     assert answer["citations"][0]["url"].startswith(parameters["SiteUrl"])
 
 
 def test_a_zip_goes_live_even_if_its_key_arrives_encoded(stack, author):
     author.copy(book("5 A"), "My Book.ZIP")
-    assert "5 A" in author.ask_afresh()["answer"]
+    assert "5 A" in author.ask()["answer"]
     request = {"source": f"s3://{stack.template.name('SourceBucket')}/My+Book.ZIP"}
     stack.functions["TriggerFunction"].invoke({"publish": request})
     stack.settle()
@@ -82,7 +82,7 @@ def test_the_gate_keeps_back_an_edition_that_loses_an_answer(stack, author):
     assert author.copy(book("3 A") | GATE)["status"] == "SUCCEEDED"
     assert author.copy(book("7 A") | GATE)["status"] == "FAILED"
     assert QUESTION in author.command("status").stdout
-    assert "3 A" in author.ask_afresh()["answer"]
+    assert "3 A" in author.ask()["answer"]
 
 
 def test_the_daily_check_rebuilds_a_lost_collection_without_embedding(stack, author):
@@ -96,7 +96,7 @@ def test_the_daily_check_rebuilds_a_lost_collection_without_embedding(stack, aut
     stack.fire("CheckRule")
     assert stack.settle()["status"] == "SUCCEEDED"
     assert len(stack.cohere.calls("embed")) == embed_calls
-    assert "8 A" in author.ask_afresh()["answer"]
+    assert "8 A" in author.ask()["answer"]
     assert '"Rebuilt"' in stack.functions["UpsertFunction"].log.read_text()
 
 
@@ -126,7 +126,7 @@ def test_the_dashboard_and_alarms_watch_metrics_that_are_emitted(stack, author):
     stack.qdrant.collections.clear()
     stack.fire("CheckRule")
     stack.settle()
-    author.ask_afresh()
+    author.ask()
     lines = [json.loads(line) for line in stack.logs().splitlines() if line.startswith('{"_aws"')]
     emitted = {
         (group["Namespace"], metric["Name"], *dimensions, line["service"])
@@ -153,7 +153,7 @@ def test_a_pdf_alone_is_a_book(stack, author):
     request = {"source": f"s3://{stack.template.name('SourceBucket')}/uploads/manual.pdf", "force": True}
     stack.functions["TriggerFunction"].invoke({"publish": request})
     stack.settle()
-    assert "manual.pdf#page=1" in author.ask_afresh()["citations"][0]["url"]
+    assert "manual.pdf#page=1" in author.ask()["citations"][0]["url"]
 
 
 def test_60_files_in_three_batches_lead_to_one_build(stack, author):

@@ -7,9 +7,11 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 import boto3
+from moto import backends
 from moto.dynamodb.responses import DynamoHandler
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication, MotoRequestHandler, create_backend_app
 from moto.s3.responses import S3Response
-from moto.server import ThreadedMotoServer
+from werkzeug.serving import make_server
 
 from tests.fakes.loopback import FakeService, Response
 
@@ -19,6 +21,11 @@ _CREDENTIALS = {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
+
+# One for the process, since it builds each service's routes on first use.
+MOTO = DomainDispatcherApplication(create_backend_app)
+# moto would list its own folder again for every request.
+backends.list_of_moto_modules = set(backends.list_of_moto_modules()).copy
 
 
 def _one_at_a_time(handler, method, lock, delay=0.0):
@@ -46,10 +53,10 @@ class FakeAws:
         s3_lock = threading.RLock()
         for method in ("_key_response", "_bucket_response"):
             self._stack.enter_context(_one_at_a_time(S3Response, method, s3_lock))
-        server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-        server.start()
-        self._stack.callback(server.stop)
-        self.url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+        server = make_server("127.0.0.1", 0, MOTO, threaded=True, request_handler=MotoRequestHandler)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        self._stack.callback(server.shutdown)
+        self.url = f"http://127.0.0.1:{server.port}"
         return self
 
     def __exit__(self, *_):

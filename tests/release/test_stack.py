@@ -5,9 +5,9 @@ import json
 import pytest
 
 from tests.aws.conftest import author, stack  # noqa: F401
+from tests.aws.forking import forked_stack
 from tests.release import book, interface
 from tests.release.restore import FORMAT_1, RELEASES, recorded, restore_stack
-from tools.aws.stack import local_stack
 
 # ruff: noqa: F811
 
@@ -20,7 +20,7 @@ def release(request):
 @pytest.fixture(scope="module")
 def running_stack(release):
     keys = ("COHERE_API_KEY", "GEMINI_API_KEY", *(["QDRANT_URL"] if release == FORMAT_1 else []))
-    with local_stack(keys=keys, BaseUrl=book.BASE_URL) as running:
+    with forked_stack(keys=keys, BaseUrl=book.BASE_URL) as running:
         yield running
 
 
@@ -59,11 +59,11 @@ def test_it_answers_from_its_own_index_and_carries_on_a_session(release, stack, 
 def test_it_rolls_back_and_publishes_again_with_nothing_embedded(stack, author, tmp_path):
     previous = author.status()["previous"]["id"]
     assert printed(author, "rollback")["live"]["id"] == previous
-    assert "3 A" in author.ask_afresh()["answer"]
+    assert "3 A" in author.ask()["answer"]
 
     report = printed(author, "publish", book.write(tmp_path / "book", book.SECOND))
     assert (report["status"], report["embedded"]) == ("published", 0)
-    assert "5 A" in author.ask_afresh()["answer"]
+    assert "5 A" in author.ask()["answer"]
     assert {call.body["input_type"] for call in stack.cohere.calls("/v2/embed")} == {"search_query"}
 
 

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 
 from askbook.cli.main import main
 from askbook.serving import live
+from tests.aws.forking import forked_stack
 from tests.teaching.support import BOOK, CALCULATOR, FUSE, NOTE
 from tests.widget.stage import violations
-from tools.aws.stack import local_stack
 
 PUBLISH_MS = 240_000
 
@@ -23,7 +23,7 @@ def link(request, monkeypatch):
         course = request.getfixturevalue("course")
         yield f"{course.api.base_url}/teach?book=robots#token={course.token}"
         return
-    with local_stack(keys=["GEMINI_API_KEY"]) as stack:
+    with forked_stack(keys=["GEMINI_API_KEY"]) as stack:
         monkeypatch.setenv("AWS_ENDPOINT_URL", stack.cloud.url)
         monkeypatch.setattr("boto3.DEFAULT_SESSION", stack.cloud.session)
         command = ["teach", "--book", "robots", "--stack", stack.template.stack]

@@ -19,7 +19,6 @@ from botocore.config import Config
 from moto.core.config import default_user_config
 from moto.core.model_instances import reset_model_data
 from moto.moto_api._internal.models import moto_api_backend
-from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 from moto.stepfunctions.parser.asl.component.common.retry import retrier_decl
 from moto.stepfunctions.parser.asl.component.state.exec.state_task import lambda_eval_utils
 from moto.stepfunctions.parser.asl.parse.asl_parser import AmazonStateLanguageParser
@@ -27,6 +26,7 @@ from moto.stepfunctions.parser.asl.parse.preprocessor import Preprocessor
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
+from tests.fakes.aws import MOTO
 from tools.aws import iam
 from tools.aws.functions import Function
 from tools.aws.gateway import through_gateway
@@ -61,7 +61,6 @@ class Cloud:
             for logical, resource in template.resources.items()
             if "Policies" in resource.get("Properties", {})
         }
-        self._moto = DomainDispatcherApplication(create_backend_app)
         self._clients: dict[str, Any] = {}
         # moto's conditional writes are not atomic, and it lists a bucket without a lock.
         self._one_at_a_time = threading.Lock()
@@ -108,7 +107,7 @@ class Cloud:
         # Under any other host name, moto would take the first label for a bucket.
         environ = request.environ | {"wsgi.input": io.BytesIO(body), "HTTP_HOST": self.url.removeprefix("http://")}
         with self._one_at_a_time:
-            response = Response.from_app(self._moto, environ, buffered=True)
+            response = Response.from_app(MOTO, environ, buffered=True)
         if service == "s3" and response.status_code == 404 and holder != OWNER:
             # S3 admits that a key is missing only to those who may list the bucket.
             listing = iam.Call("s3:ListBucket", f"arn:aws:s3:::{request.path.split('/')[1]}")

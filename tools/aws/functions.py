@@ -35,6 +35,11 @@ class Code:
     command: Sequence[str]
     path: Sequence[Path]
 
+    def start(self, environment: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
+        with log.open("ab") as output:
+            command = [*self.command, "app.handler"]
+            return subprocess.Popen(command, env=environment, cwd=self.path[0], stdout=output, stderr=output)
+
 
 class Function:
     """A test may change `timeout` between calls."""
@@ -84,14 +89,7 @@ class Worker:
         self._server = make_server("127.0.0.1", 0, Request.application(self._runtime_api), threaded=True)
         threading.Thread(target=self._server.serve_forever, args=(0.1,), daemon=True).start()
         self._ready = threading.Event()
-        with log.open("ab") as output:
-            self.process = subprocess.Popen(
-                [*code.command, "app.handler"],
-                env={**environment, "AWS_LAMBDA_RUNTIME_API": f"127.0.0.1:{self._server.port}"},
-                cwd=code.path[0],
-                stdout=output,
-                stderr=output,
-            )
+        self.process = code.start({**environment, "AWS_LAMBDA_RUNTIME_API": f"127.0.0.1:{self._server.port}"}, log)
         threading.Thread(target=self._watch, daemon=True).start()
 
     def invoke(self, event: Any, timeout: float) -> Result:

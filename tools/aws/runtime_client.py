@@ -25,7 +25,7 @@ class Context:
 
 def main(handler_name: str) -> None:
     module, _, name = handler_name.rpartition(".")
-    gc.disable()  # Imports make no garbage, and the tests start many of these processes.
+    gc.disable()  # Imports make no garbage.
     handler = getattr(import_module(module), name)
     gc.freeze()
     gc.enable()
@@ -44,6 +44,16 @@ def main(handler_name: str) -> None:
             outcome, body = "error", json.dumps({"errorType": type(error).__name__, "errorMessage": str(error)})
         api.request("POST", f"/2018-06-01/runtime/invocation/{context.aws_request_id}/{outcome}", body)
         api.getresponse().read()
+
+
+def after_fork(environment: dict[str, str], log: str) -> None:
+    """Become the process that would have been started with this environment."""
+    os.environ.clear()
+    os.environ.update(environment)
+    os.chdir(environment["LAMBDA_TASK_ROOT"])
+    sys.path.insert(0, environment["LAMBDA_TASK_ROOT"])
+    sys.stdout = sys.stderr = open(log, "a", buffering=1, encoding="utf-8")  # noqa: PTH123, SIM115
+    main("app.handler")
 
 
 if __name__ == "__main__":
