@@ -59,3 +59,14 @@ def test_a_problem_s_number_means_the_one_on_the_reader_s_page_for_hints(tmp_pat
     }
     answer = Shelf(tmp_path, pages).ask("how do I do problem 1", page_url=f"{SITE}graded")
     assert (answer.task, answer.citations[0].path) == ("hint", "tides.md")
+
+
+def test_a_set_problem_is_not_taken_for_its_heading_in_the_rubric(tmp_path):
+    pages = {
+        "gears.md": "# Gears\n\nA gearbox multiplies the output torque by its reduction ratio.",
+        "hw1.md": f"# Homework 1\n\n## Problem 1\n\nName a gear.\n\n## Problem 2\n\n{EXERCISE}",
+        "hw1-points.md": "# Homework 1 Rubric\n\n## Problem 1\n\nOne point.\n\n## Problem 2\n\nFive points.",
+        "askbook.toml": 'hints_only = ["hw1.md"]',
+    }
+    answer = Shelf(tmp_path, pages).ask("solve homework 1 problem 2")
+    assert (answer.task, answer.citations[0].path) == ("hint", "gears.md")

@@ -109,11 +109,12 @@ def mentioned(text: str, outline: Outline, here: OutlinePage | None = None, lexi
     for one in sorted(said, key=lambda one: -sum(map(one.contains, said))):
         outer = place if used and one.word not in {other.word for other in used} else None
         inner = [[each for each in options if outer and common(each.ranges, outer.ranges)] for options in one.options]
-        is_inner = any(inner)
+        # The outline lacks the headings of a `hints_only` page, so "problem 2" may be its own and not its rubric's.
+        pages = outer.pages if outer else (here,) if here else ()
+        may_be_unlisted = one.word != "section" and any(page.hints_only for page in pages)
+        is_inner = any(inner) and not (may_be_unlisted and one.word not in names.series)
         chosen = list(filter(None, (_nearest(options, here, text) for options in (inner if is_inner else one.options))))
-        # The outline lacks the headings of a `hints_only` page, and its reader means its own "problem 2".
-        may_be_here = bool(here and here.hints_only) and one.word != "section"
-        is_vague = bool(lexicon) and all(each.is_section and (each.has_namesakes or may_be_here) for each in chosen)
+        is_vague = bool(lexicon) and all(each.is_section and (each.has_namesakes or may_be_unlisted) for each in chosen)
         if chosen and (is_inner or not (is_vague or (outer and chosen[0].is_section))):
             place = joined_places(chosen if is_inner or not place else [place, *chosen], outline)
             # A homework's rubric repeats its headings, which does not make "hw3 problem 2" unclear.
