@@ -90,3 +90,14 @@ def test_on_a_phone_a_token_leads_to_a_sentence_lit_on_its_printed_page(publishe
     page.get_by_role("link", name="Show as text").click()
     expect(page.locator(".sheet")).to_have_count(0)
     expect(page.get_by_text("The knee fuse is rated 7 A.", exact=True).last).to_be_in_viewport()
+
+
+def test_back_straight_after_a_citation_returns_to_the_readers_place(published, page):  # noqa: F811
+    filler = "\n\n".join(f"Arm number {number} moves along the track." for number in range(60))
+    url = published({"a.md": f"# Arms\n\n{filler}\n\n## Fuses\n\nThe knee fuse is rated 7 A."}).base_url
+    page.goto(f"{url}/read/a.md")
+    page.locator(".launcher").click()
+    follow_citation(page, "What is the knee fuse rated?")
+    page.wait_for_function("() => scrollY > 600")
+    page.go_back()
+    page.wait_for_function("() => !scrollY && !CSS.highlights.get('askbook-quote')?.size")

@@ -70,7 +70,8 @@ export function createLinks(book, { host, makeWay, onLeave }) {
   }
 
   addEventListener("popstate", () => {
-    if (history.state?.askbookPlace) unlight();
+    // A quote that stayed lit would scroll the page back to itself.
+    if (host || history.state?.askbookPlace) unlight();
     restorePlace();
   });
   return { arrive, light, link };
