@@ -13,7 +13,7 @@ from askbook.answering.tutor.checking import Checker
 from askbook.answering.tutor.prompts import Spans, WrittenClaim
 from askbook.errors import SettingsError
 from askbook.evaluation.entries import entries_in, file_bytes, validated
-from askbook.evaluation.scores import Printout, Row, share_true, table_fields, table_lines
+from askbook.evaluation.scores import Metric, Printout, share_true, table_fields, table_lines
 from askbook.languages import analyzer_for
 from askbook.models.answers import ClaimKind
 from askbook.models.base import Frozen
@@ -98,7 +98,7 @@ def _as_written(claim: LabelledClaim, spans: Spans) -> WrittenClaim:
 
 
 def _scores(verifier: str, verdicts: Sequence[_Verdict]) -> Printout:
-    shares = [Row(kind, kind.capitalize(), share_true(one.support == kind for one in verdicts)) for kind in _SUPPORT]
+    shares = [Metric(kind, kind.capitalize(), share_true(one.support == kind for one in verdicts)) for kind in _SUPPORT]
     overall, sources = _against_labels(verdicts), sorted({verdict.source for verdict in verdicts})
     by_source = {source: _against_labels([one for one in verdicts if one.source == source]) for source in sources}
     lines = []
@@ -118,12 +118,12 @@ def _scores(verifier: str, verdicts: Sequence[_Verdict]) -> Printout:
     return Printout(fields | {"by_source": {source: table_fields(rows) for source, rows in by_source.items()}}, lines)
 
 
-def _against_labels(verdicts: Sequence[_Verdict]) -> list[Row]:
+def _against_labels(verdicts: Sequence[_Verdict]) -> list[Metric]:
     passed = share_true(each.support == "supported" for each in verdicts if each.expected)
     caught = share_true(each.support != "supported" for each in verdicts if each.expected is False)
     balanced = mean([passed.rate, caught.rate]) if passed.of and caught.of else None
     return [
-        Row("balanced_accuracy", "Balanced accuracy", balanced),
-        Row("passed", "Supported claims passed", passed),
-        Row("caught", "Unsupported claims caught", caught),
+        Metric("balanced_accuracy", "Balanced accuracy", balanced),
+        Metric("passed", "Supported claims passed", passed),
+        Metric("caught", "Unsupported claims caught", caught),
     ]

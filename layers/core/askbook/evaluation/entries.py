@@ -28,7 +28,7 @@ _YAML_NULLS = ("null", "~")
 _CSV_HEADER = re.compile(r'^(?:.*[,;\t])?[" ]*(?:question|claim)[" ]*(?:[,;\t].*)?$', re.IGNORECASE | re.MULTILINE)
 
 
-class Format(NamedTuple):
+class FileFormat(NamedTuple):
     read: Callable[[str, str], Entries]
     write: Callable[[Written], str]
 
@@ -70,7 +70,7 @@ def validated(kind: type[Labelled], name: str, place: str, fields: Json) -> Labe
         raise SourceError(f"{name}, {place}: {field}{problem}. Correct the entry.") from None
 
 
-def format_of(name: str) -> Format:
+def format_of(name: str) -> FileFormat:
     if (suffix := PurePosixPath(name).suffix.lower()) not in _FORMATS:
         raise SourceError(f"{name} is of no known format. Its name must end in one of {', '.join(_FORMATS)}.")
     return _FORMATS[suffix]
@@ -156,9 +156,9 @@ def _as_jsonl(entries: Written) -> str:
 
 
 _FORMATS = {
-    ".yaml": Format(_yaml_entries, _as_yaml),
-    ".yml": Format(_yaml_entries, _as_yaml),
-    ".csv": Format(_csv_entries, _as_csv),
-    ".jsonl": Format(_jsonl_entries, _as_jsonl),
-    ".json": Format(_json_entries, partial(json.dumps, ensure_ascii=False, indent=2)),
+    ".yaml": FileFormat(_yaml_entries, _as_yaml),
+    ".yml": FileFormat(_yaml_entries, _as_yaml),
+    ".csv": FileFormat(_csv_entries, _as_csv),
+    ".jsonl": FileFormat(_jsonl_entries, _as_jsonl),
+    ".json": FileFormat(_json_entries, partial(json.dumps, ensure_ascii=False, indent=2)),
 }

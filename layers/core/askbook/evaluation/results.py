@@ -6,7 +6,7 @@ from itertools import chain
 
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import TOP, SearchMarks, is_right, likeness
-from askbook.evaluation.scores import Printout, Row, share_of, share_true, show_decimal, table_fields, table_lines
+from askbook.evaluation.scores import Metric, Printout, share_of, share_true, show_decimal, table_fields, table_lines
 from askbook.evaluation.sweep import Sweep
 from askbook.models.answers import ClaimCounts, Draft
 from askbook.models.book import Passage
@@ -82,7 +82,7 @@ class Evaluation:
         return Printout(fields, lines)
 
 
-def _tables(replies: Sequence[Examined], spent: float) -> dict[tuple[str, str], list[Row]]:
+def _tables(replies: Sequence[Examined], spent: float) -> dict[tuple[str, str], list[Metric]]:
     """By each table's field in the JSON, and its title. docs/evaluation.md defines the measures."""
     inside = [reply for reply in replies if reply.case.in_scope]
     outside = [reply for reply in replies if not reply.case.in_scope]
@@ -95,39 +95,39 @@ def _tables(replies: Sequence[Examined], spent: float) -> dict[tuple[str, str], 
     per_answer = round(sum(reply.cost for reply in replies) / len(replies), 8)
     return {
         ("retrieval", "Retrieval"): [
-            Row("found", "Found", share_true(marks.found for marks in searches)),
-            Row("precision", f"Precision at {TOP}", mean(marks.precision for marks in searches)),
-            Row("recall", f"Recall at {TOP}", mean(marks.recall for marks in searches)),
-            Row("mrr", "MRR", mean(marks.reciprocal_rank for marks in searches), show_decimal),
+            Metric("found", "Found", share_true(marks.found for marks in searches)),
+            Metric("precision", f"Precision at {TOP}", mean(marks.precision for marks in searches)),
+            Metric("recall", f"Recall at {TOP}", mean(marks.recall for marks in searches)),
+            Metric("mrr", "MRR", mean(marks.reciprocal_rank for marks in searches), show_decimal),
         ],
         ("answers", "Answers"): [
-            Row("accuracy", "Accuracy", share_true(reply.right for reply in replies if reply.right is not None)),
-            Row("rouge_l", "ROUGE-L", mean(likeness(reply.case, reply.draft) for reply in inside), show_decimal),
-            Row("citation_validity", "Citation validity", share_of(verbatim, citations)),
-            Row("model_citation_validity", "Valid as the model offered them", offered),
+            Metric("accuracy", "Accuracy", share_true(reply.right for reply in replies if reply.right is not None)),
+            Metric("rouge_l", "ROUGE-L", mean(likeness(reply.case, reply.draft) for reply in inside), show_decimal),
+            Metric("citation_validity", "Citation validity", share_of(verbatim, citations)),
+            Metric("model_citation_validity", "Valid as the model offered them", offered),
         ],
         ("claims", "The model's claims"): [
-            Row("supported", "Supported", share_of(claims.supported, claims.written)),
-            Row("recited", "Re-cited", share_of(claims.recited, claims.written)),
-            Row("doubtful", "Doubtful", share_of(claims.doubtful, claims.written)),
-            Row("unchecked", "Unchecked", share_of(claims.unchecked, claims.written)),
-            Row("dropped", "Dropped", share_of(claims.dropped, claims.written)),
+            Metric("supported", "Supported", share_of(claims.supported, claims.written)),
+            Metric("recited", "Re-cited", share_of(claims.recited, claims.written)),
+            Metric("doubtful", "Doubtful", share_of(claims.doubtful, claims.written)),
+            Metric("unchecked", "Unchecked", share_of(claims.unchecked, claims.written)),
+            Metric("dropped", "Dropped", share_of(claims.dropped, claims.written)),
         ],
         ("refusals", "Refusal errors"): [
-            Row("wrongly_refused", "Refused, though in the book", share_true(one.refused for one in inside)),
-            Row("wrongly_answered", "Answered, though out of scope", share_true(not one.refused for one in outside)),
+            Metric("wrongly_refused", "Refused, though in the book", share_true(one.refused for one in inside)),
+            Metric("wrongly_answered", "Answered, though out of scope", share_true(not one.refused for one in outside)),
         ],
         ("by_kind", "Without a fault, by kind"): [
-            Row(kind, one_line(kind, 32), share_true(not one.faults for one in replies if one.case.group == kind))
+            Metric(kind, one_line(kind, 32), share_true(not one.faults for one in replies if one.case.group == kind))
             for kind in dict.fromkeys(reply.case.group for reply in replies)
         ],
         ("latency", "Latency"): [
-            Row("median_seconds", "Median", percentile(seconds, 50), show_seconds),
-            Row("p95_seconds", "p95", percentile(seconds, 95), show_seconds),
+            Metric("median_seconds", "Median", percentile(seconds, 50), show_seconds),
+            Metric("p95_seconds", "p95", percentile(seconds, 95), show_seconds),
         ],
         ("cost", "Cost"): [
-            Row("per_answer", "Cost of 1,000 answers", per_answer, lambda cost: show_dollars(1000 * cost)),
-            Row("total", "Cost of this run", round(spent, 8), show_dollars),
+            Metric("per_answer", "Cost of 1,000 answers", per_answer, lambda cost: show_dollars(1000 * cost)),
+            Metric("total", "Cost of this run", round(spent, 8), show_dollars),
         ],
     }
 

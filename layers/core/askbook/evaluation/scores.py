@@ -23,7 +23,7 @@ class Share(Frozen):
     rate: float | None
 
 
-class Row(NamedTuple):
+class Metric(NamedTuple):
     """`show` formats a value that is not a Share."""
 
     field: str
@@ -45,11 +45,11 @@ def show_decimal(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
 
 
-def table_fields(rows: Sequence[Row]) -> Json:
+def table_fields(rows: Sequence[Metric]) -> Json:
     return {row.field: row.value for row in rows}
 
 
-def table_lines(title: str, rows: Sequence[Row]) -> Iterator[str]:
+def table_lines(title: str, rows: Sequence[Metric]) -> Iterator[str]:
     """A share of nothing is left out, and so is a table that has no other rows."""
     shown = [row for row in rows if not isinstance(row.value, Share) or row.value.of]
     if shown:
