@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from pydantic import BeforeValidator
-from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 
 def _split_commas(value: object) -> object:
@@ -24,10 +24,3 @@ class Group(BaseSettings):
         hide_input_in_errors=True,
         defer_build=True,  # Only `Settings`, which joins the groups, ever needs a validator.
     )
-
-    @classmethod
-    def settings_customise_sources(
-        cls, *_: object, **sources: PydanticBaseSettingsSource
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        """No .env file is read, and looking in none for each field would double the time."""
-        return sources["init_settings"], sources["env_settings"]
