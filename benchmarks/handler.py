@@ -61,7 +61,7 @@ def main() -> int:
         outside.leave_out(ports.embedder, "embed")
         outside.leave_out(ports.reranker, "rerank")
         outside.leave_out(ports.generators[0], "generate")
-        outside.leave_out(ports.index, "search", "at_address", "at_positions", "fetch")
+        outside.leave_out(ports.index, "search", "in_order", "fetch")
         handler, session_id = make_handler(lambda: ports), None
         # No question is asked twice, so nothing is quick for having been seen. Every second one follows another.
         for number, question in enumerate(questions):
