@@ -16,9 +16,14 @@ from askbook.languages.words import is_punctuation, is_unspaced
 from askbook.text.scripts import MARKS, is_latin, typed_any_way
 from askbook.text.wording import plain_words
 
-_GREETINGS = "hi hello hey hiya howdy yo morning afternoon evening greetings"
-_THANKS = "thanks thank thx ty cheers bye goodbye ok okay cool great nice awesome perfect helpful helped"
-_FILLERS = "please pls plz good lot oh wow lol sorry btw yes yeah today really exactly even actually basically"
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_GREETINGS = _words("hi hello hey hiya howdy yo morning afternoon evening greetings")
+_THANKS = _words("thanks thank thx ty cheers bye goodbye ok okay cool great nice awesome perfect helpful helped")
+_FILLERS = _words("please pls plz good lot oh wow lol sorry btw yes yeah today really exactly even actually basically")
 _REQUESTS = """explain explained mean means meaning define definition describe elaborate clarify rephrase repeat say
 says said tell show shows showing give make put summarise summarize summary overview recap tldr tl dr gist main key
 points takeaways simple simply simpler plain plainly english easier shorter briefly detail further terms words eli5 like
@@ -55,7 +60,7 @@ class Phrasing:
 
 
 _ENGLISH = Phrasing(
-    requests=frozenset(f"{_REQUESTS} {_GREETINGS} {_THANKS} {_FILLERS}".split()),
+    requests=_words(_REQUESTS) | _GREETINGS | _THANKS | _FILLERS,
     this_page=re.compile(
         r"(?i)\b(?:this|current) (?:page|chapter|section|lesson)\b"
         r"|\b(?:the (?:page|chapter|section|lesson)(?: about)?|here)\W*$"
@@ -123,13 +128,12 @@ def small_talk_in(text: str) -> SmallTalk | None:
         return foreign
     if ABOUT_WORD.fullmatch(text) and not _ASKS_FOR_HELP.fullmatch(text.strip("?!. ")):
         return None
-    fillers, greetings, thanks = (set(words.split()) for words in (_FILLERS, _GREETINGS, _THANKS))
-    said = [word for word in re.findall(r"[\w']+", text.lower()) if word not in fillers]
-    rest = " ".join(word for word in said if word not in greetings | thanks)
+    said = [word for word in re.findall(r"[\w']+", text.lower()) if word not in _FILLERS]
+    rest = " ".join(word for word in said if word not in _GREETINGS and word not in _THANKS)
     if _ASKS_FOR_HELP.fullmatch(rest):
         return SmallTalk("help")
     if said and _COURTESIES.fullmatch(rest):
-        return SmallTalk("thanks" if thanks.intersection(said) else "greeting")
+        return SmallTalk("thanks" if _THANKS.intersection(said) else "greeting")
     return None
 
 
