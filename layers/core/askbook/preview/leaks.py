@@ -50,8 +50,6 @@ class HiddenText:
         """One word that only hidden text has is enough, except in a script or a style, which has many common words."""
         if path in self._attachments or suffix_of(path) in _PACKED or _SEARCH_INDEX.search(path):
             return True
-        if not has_words(path):
-            return False
         words = [word.lower() for word in words_in(text)]
         if any(not self._runs.isdisjoint(_runs(words, length)) for length in (_SHORT_RUN, _LONG_RUN)):
             return True
@@ -68,9 +66,7 @@ class HiddenNames:
         key = "|".join(map(re.escape, keys)) or "(?!)"
         self._address = re.compile(rf"""(?<![\w-])(?:{key})(?:/index)?\.html?\b|/(?:{key})/?\\?["'#<]""")
 
-    def is_in(self, path: str, text: str) -> bool:
-        if not has_words(path):
-            return False
+    def is_in(self, text: str) -> bool:
         whole = phrase(words_in(text))
         return bool(self._address.search(text)) or any(title in whole for title in self._titles)
 

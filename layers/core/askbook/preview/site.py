@@ -15,7 +15,7 @@ from askbook.editions.files import load_omissions
 from askbook.editions.stored import chunks_of
 from askbook.models.book import Page, Rules
 from askbook.pages.content import open_pages
-from askbook.preview.leaks import HiddenNames, HiddenText, linked_file, phrase, words_in, words_shown
+from askbook.preview.leaks import HiddenNames, HiddenText, has_words, linked_file, phrase, words_in, words_shown
 from askbook.reading.formats.html.clutter import remove_opted_out
 from askbook.reading.formats.html.generators import generator_of
 from askbook.reading.formats.html.hidden import remove_hidden
@@ -92,10 +92,10 @@ class SiteFiles:
             return False
         if not (self._hidden_files or self._with_ignored_parts):
             return True
-        text = self._trimmed(path).decode(errors="replace")
+        text = self._trimmed(path).decode(errors="replace") if has_words(path) else ""
         if path in self._shown_pages:
-            return format_of(path) != "html" or not self._hidden_names.is_in(path, text)
-        return not (self._hidden_text.is_in(path, text) or self._hidden_names.is_in(path, text))
+            return format_of(path) != "html" or not self._hidden_names.is_in(text)
+        return not (self._hidden_text.is_in(path, text) or self._hidden_names.is_in(text))
 
     @cached_property
     def _with_ignored_parts(self) -> set[str]:
