@@ -144,20 +144,19 @@ class Cartridge:
         def named(resource: Element, link: str) -> list[Element]:
             return [by_id[name] for part in resource.iter(link) if (name := part.get("identifierref")) in by_id]
 
-        parts = {part for resource in resources for part in named(resource, "{*}dependency")}
+        needs = {resource: named(resource, "{*}dependency") for resource in resources}
+        parts = {part for needed in needs.values() for part in needed}
         for resource in resources:
             name = resource.get("identifier", "")
             # An assignment also comes as a plain page, for programs that do not know assignments.
             if fuller := [one for one in named(resource, "{*}variant") if one.get("type", "").startswith("assignment")]:
                 self._paths[name] = self._paths[fuller[0].get("identifier", "")]
             else:
-                self._paths[name] += self._add_resource(resource, named(resource, "{*}dependency"), resource in parts)
+                self._paths[name] += self._add_resource(resource, needs[resource], resource in parts)
             if self._room < 0:
                 raise SourceError(f"it has more than {self._settings.max_book_mb} MiB of text (ASKBOOK_MAX_BOOK_MB)")
         for resource in resources:
-            own = [
-                path for part in named(resource, "{*}dependency") for path in self._paths[part.get("identifier", "")]
-            ]
+            own = [path for part in needs[resource] for path in self._paths[part.get("identifier", "")]]
             for path in self._paths[resource.get("identifier", "")]:
                 self._items[path].links.update(own)
                 self._items[path].needs_link |= resource in parts
