@@ -18,7 +18,7 @@ def docusaurus_project(config: Config) -> Project:
     (folder, route), *further = _docs_routes(script, root).items()
     copies = {("", "current"): folder}
     copies |= {(copy[1] or "", copy[2]): root + copy[0] for copy in map(_COPY.match, sorted(config.paths())) if copy}
-    served = _served_version(config)
+    served = _served_version(config, script)
     # A repository may lack the release that it names, and then only the working copy can be read.
     read = served if ("", served) in copies else "current"
     page_folders, variants = {copies["", read]: route, **dict(further)}, {}
@@ -65,10 +65,11 @@ def docusaurus_project(config: Config) -> Project:
 
 def route_of_docs_folder(config: Config, base_url: str) -> str:
     """The route of a `docs` folder that is given alone, unless the author has put it into `base_url` already."""
-    route = _docs_routes(config.script(), "").get("docs/", "")
+    script = config.script()
+    route = _docs_routes(script, "").get("docs/", "")
     if route and f"/{route}" in base_url:
         return ""
-    return route + "next/" * (_served_version(config) != "current")
+    return route + "next/" * (_served_version(config, script) != "current")
 
 
 def category_of(config: Config) -> tuple[float | None, str]:
@@ -78,9 +79,9 @@ def category_of(config: Config) -> tuple[float | None, str]:
     return float(position[0]) if position else None, str(fields.get("label", ""))
 
 
-def _served_version(config: Config) -> str:
+def _served_version(config: Config, script: str) -> str:
     releases = re.findall(r'"([^"]+)"', config.text("versions.json"))
-    return option_in(config.script(), "lastVersion") or next(iter(releases), "current")
+    return option_in(script, "lastVersion") or next(iter(releases), "current")
 
 
 def _docs_options(script: str) -> list[str]:
