@@ -27,10 +27,7 @@ _LEAVE = ("/quit", "/exit", "quit", "exit")
 @click.option("--selected-text", metavar="TEXT", help="Words of the book that the question is about.")
 @click.option("--task", type=click.Choice(["answer", "summary", "quiz", "hint"]), help="Default: as the question asks.")
 @common.page_url_option
-@common.book_option
-@common.within_option
-@common.up_to_option
-@common.stack_option
+@common.target_options
 @common.json_option
 def ask_command(question: tuple[str, ...], stack: str | None, as_json: bool, **options: Any) -> None:
     """Answer one question from the book, with its sources."""
@@ -41,10 +38,7 @@ def ask_command(question: tuple[str, ...], stack: str | None, as_json: bool, **o
 
 @click.command
 @common.mode_option
-@common.book_option
-@common.within_option
-@common.up_to_option
-@common.stack_option
+@common.target_options
 def chat_command(stack: str | None, **options: Any) -> None:
     """Hold a conversation with the book, one question a line.
 
@@ -95,10 +89,7 @@ def _lines() -> Iterator[str]:
 @click.argument("query", nargs=-1, required=True, metavar="QUERY")
 @click.option("-k", "--k", type=click.IntRange(1, 20), default=5, show_default=True, help="How many passages.")
 @common.page_url_option
-@common.book_option
-@common.within_option
-@common.up_to_option
-@common.stack_option
+@common.target_options
 @common.json_option
 def search_command(query: tuple[str, ...], stack: str | None, as_json: bool, **options: Any) -> None:
     """Show the passages that best match a query."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
@@ -28,10 +28,6 @@ force_option = click.option("--force", is_flag=True, help="Publish even if live 
 reveal_option = click.option("--reveal", is_flag=True, help="Let readers see text that was hidden until now.")
 
 page_url_option = click.option("--page-url", metavar="URL", help="Favour this page, and use its version and locale.")
-within_option = click.option(
-    "--within", metavar="PAGE", multiple=True, help="Only this page or folder; may be repeated."
-)
-up_to_option = click.option("--up-to", metavar="PAGE", help="Only the pages up to this one, in reading order.")
 mode_option = click.option(
     "--mode",
     type=click.Choice(["direct", "agent"]),
@@ -41,6 +37,13 @@ mode_option = click.option(
 )
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def target_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that say what is asked: which book, which part of it, and on which stack."""
+    within = click.option("--within", metavar="PAGE", multiple=True, help="Only this page or folder; may be repeated.")
+    up_to = click.option("--up-to", metavar="PAGE", help="Only the pages up to this one, in reading order.")
+    return book_option(within(up_to(stack_option(command))))
 
 
 def echo(text: str = "", err: bool = False) -> None:

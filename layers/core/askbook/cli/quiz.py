@@ -31,10 +31,7 @@ _SPECIAL_START = re.compile(r"^[#=+\-@]")
 @click.argument("about", nargs=-1, metavar="[PLACE OR TOPIC]")
 @click.option("--count", type=click.IntRange(1, 50), help="How many questions. Default: 5, or 50 cards.")
 @click.option("--cards", type=common.FILE, help="Ask nothing, and write flashcards that Anki imports.")
-@common.book_option
-@common.within_option
-@common.up_to_option
-@common.stack_option
+@common.target_options
 @common.json_option
 def quiz_command(
     about: tuple[str, ...], count: int | None, cards: Path | None, stack: str | None, as_json: bool, **options: Any
