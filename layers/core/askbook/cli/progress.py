@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 from askbook.cli.common import warn
 from askbook.publishing.run import Activity, Listener, Progress, Waiting
@@ -23,7 +24,15 @@ def showing_progress() -> Iterator[Listener]:
     if not sys.stderr.isatty():
         yield _tell_waits
         return
-    from rich import console, progress  # Slow to import.
+    with ExitStack() as shown:
+        # Started by the first event, since rich is slow to import and an unchanged book has none.
+        bars = cache(lambda: shown.enter_context(_bars()))
+        yield lambda event: bars()(event)
+
+
+@contextmanager
+def _bars() -> Iterator[Listener]:
+    from rich import console, progress
 
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
     stderr = console.Console(stderr=True)
