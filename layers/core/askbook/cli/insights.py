@@ -48,10 +48,9 @@ def insights_command(
             sys.stdout.writelines(json_of(report, reversed(log)))
         else:
             echo("\n".join(as_text(report)))
-        files = {
-            html_file: as_html(report, reversed(log), last_server(ports.state)),
-            csv_file: as_csv(report, reversed(log)),
-        }
-        for path in filter(None, files):
-            write_file(path, files[path], make_folder=True)
-            warn(f"Wrote {path}")
+        if html_file:
+            write_file(html_file, as_html(report, reversed(log), last_server(ports.state)), make_folder=True)
+            warn(f"Wrote {html_file}")
+        if csv_file:
+            write_file(csv_file, as_csv(report, reversed(log)), make_folder=True)
+            warn(f"Wrote {csv_file}")
