@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 
+from askbook.evaluation.scores import show_decimal
 from askbook.models.base import Frozen
 from askbook.settings import variable_name
-from askbook.text.reporting import columns
+from askbook.text.reporting import columns, show_share
 
 _MOST_SHOWN = 12
 
@@ -43,7 +44,7 @@ class Sweep(Frozen):
         rows = [("Threshold", "Wrongly refused", "Wrongly answered", "Precision", "Recall", "F1", "")]
         for trial in self.trials:
             errors = (str(trial.wrongly_refused), str(trial.wrongly_answered))
-            scores = (f"{trial.precision:.1%}", f"{trial.recall:.1%}", f"{trial.f1:.3f}")
+            scores = (show_share(trial.precision), show_share(trial.recall), show_decimal(trial.f1))
             marks = [name for name, marked in (("current", self.current), ("best", self.best)) if trial == marked]
             rows.append((str(trial.threshold), *errors, *scores, ", ".join(marks)))
         yield from ("", "Refusal thresholds", *columns(rows), "")
