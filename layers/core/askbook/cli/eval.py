@@ -58,5 +58,9 @@ def eval_command(
             if ports.settings.verifier == "auto" and not ports.generators:
                 ports = Wiring(ports.settings.model_copy(update={"verifier": "local"}))
             scored = evaluate_claims(ports, labelled, tell)
-            fields, lines = (fields | {"verifier": scored.fields}, [*lines, "", *scored.lines]) if cases else scored
+            if cases:
+                fields["verifier"] = scored.fields
+                lines += ["", *scored.lines]
+            else:
+                fields, lines = scored
     echo(json_text(fields) if as_json else "\n".join(lines))

@@ -108,11 +108,10 @@ def _scores(verifier: str, verdicts: Sequence[_Verdict]) -> Printout:
             lines.append(f"{one_line(verdict.id, 60)}: {verdict.support}, but labelled {label}")
             lines.append(f"  {one_line(verdict.claim, 100)}\n")
     lines.append(f"{counted(len(verdicts), 'claim')}, checked by {verifier}")
-    for title, rows in {
-        "Verdicts": shares,
-        "Against the labels": overall,
-        **(by_source if sources[1:] else {}),
-    }.items():
+    tables = {"Verdicts": shares, "Against the labels": overall}
+    if len(sources) > 1:
+        tables |= by_source
+    for title, rows in tables.items():
         lines += table_lines(one_line(title, 100), rows)
     fields = table_fields(overall) | {"verifier": verifier, "shares": table_fields(shares), "verdicts": verdicts}
     return Printout(fields | {"by_source": {source: table_fields(rows) for source, rows in by_source.items()}}, lines)
