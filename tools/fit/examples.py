@@ -20,7 +20,6 @@ from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.searching import search
 from askbook.retrieval.weights import Features, Setup, Weights
 from askbook.text.wording import share_found
-from tools.fit.measuring import unanswered
 from tools.fit.regression import Example
 
 # Shared word triples that make a text hold the evidence, however long that is.
@@ -45,7 +44,7 @@ class Searched:
 
 def searched(case: Case, retriever: Retriever) -> Searched | None:
     """None for a question that only points at a place, since no weight decides its answer."""
-    query = interpret(unanswered(case), retriever)
+    query = interpret(case.as_question(), retriever)
     if pointed_at(query, retriever) or not query.subject:
         return None
     index = retriever.index.narrowed(query.place.ranges) if query.place else retriever.index

@@ -11,7 +11,7 @@ from askbook.answering.toolkit import Toolkit
 from askbook.evaluation.bench import SEARCH_DEPTH
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import is_right, mark_search
-from askbook.models.answers import Draft, Question
+from askbook.models.answers import Draft
 from askbook.retrieval.evidence import Evidence
 from askbook.retrieval.interpreting import interpret
 from askbook.retrieval.retriever import Retriever
@@ -44,17 +44,12 @@ def pooled(tallies: Iterable[Tally]) -> Tally:
     return total
 
 
-def unanswered(case: Case) -> Question:
-    """With its earlier questions, but not their answers."""
-    return case.as_question()
-
-
 def found_for(case: Case, retriever: Retriever) -> Evidence:
-    return retriever.retrieve(unanswered(case), SEARCH_DEPTH)
+    return retriever.retrieve(case.as_question(), SEARCH_DEPTH)
 
 
 def answer(case: Case, retriever: Retriever) -> Draft:
-    question = unanswered(case)
+    question = case.as_question()
     # Only a question with no subject of its own, such as "why?", looks at the last answer.
     if question.history and not interpret(question, retriever).subject:
         before = case.model_copy(update={"question": case.recent_history[-1], "history": case.recent_history[:-1]})
