@@ -11,11 +11,24 @@ DEFAULT_BOOK = "default"
 BOOK_ID = r"[A-Za-z0-9_-]{1,64}"
 
 
-class Edition(Stored):
-    """One immutable collection. `version` is a digest of everything that it was made from.
+class BookFacts(Frozen):
+    """What chunking finds out about a book, which a run carries to its edition. The defaults describe format 1.
 
     `site` is the address that all its pages are under, if they have one. `analysis` is the version of the text
-    analysis. The defaults describe a format 1 edition.
+    analysis.
+    """
+
+    title: str = ""
+    site: str = ""
+    language: str = "en"
+    analysis: int = 1
+    multilingual: bool = False
+
+
+class Edition(BookFacts, Stored):
+    """One immutable collection. `version` is a digest of everything that it was made from.
+
+    The defaults describe a format 1 edition.
     """
 
     id: str
@@ -30,11 +43,6 @@ class Edition(Stored):
     published_at: datetime
     book: str = DEFAULT_BOOK
     provider: str = ""
-    title: str = ""
-    site: str = ""
-    language: str = "en"
-    analysis: int = 1
-    multilingual: bool = False
     index: str = ""
     index_version: str = ""
     lexicon_crc: int | None = None

@@ -21,7 +21,7 @@ from askbook.editions.pointer import live_edition
 from askbook.errors import EditionError, SourceError
 from askbook.languages import ANALYSIS
 from askbook.models.book import Block, Chunk, Page
-from askbook.models.editions import chunks_key, config_key, edition_prefix, omissions_key, outline_key
+from askbook.models.editions import BookFacts, chunks_key, config_key, edition_prefix, omissions_key, outline_key
 from askbook.models.outline import Outline, OutlinePage, build_outline
 from askbook.ports import Ports
 from askbook.publishing.chunking.chunker import chunk_book
@@ -65,7 +65,7 @@ def copy_with_notes(ports: Ports, run: Run) -> Run:
     # An edition of an earlier format has no such files to copy.
     stored.save(blobs, config_key(run.id), [load_config(blobs, live)])
     stored.save(blobs, omissions_key(run.id), [load_omissions(blobs, live)])
-    same = live.model_dump(include={"title", "site", "language", "multilingual"})
+    same = live.model_dump(include=BookFacts.model_fields.keys() - {"analysis"})
     return save_with_notes(ports, run.but(analysis=ANALYSIS, digest=live.version, **same), chunks, pages)
 
 

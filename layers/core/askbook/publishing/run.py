@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from askbook.models.base import FORMAT, Frozen, Stored
 from askbook.models.config import ConfigFile
-from askbook.models.editions import DEFAULT_BOOK, Edition
+from askbook.models.editions import DEFAULT_BOOK, BookFacts, Edition
 from askbook.models.gate import GateReport
 from askbook.ports import Ports
 
@@ -34,7 +34,7 @@ class Request(Frozen):
     notes_only: bool = False
 
 
-class Run(Stored):
+class Run(BookFacts, Stored):
     """Cursors, counts and the fields of the edition being made. The text and the vectors stay in Blobs.
 
     `more` asks for the same stage again. A `check` builds an edition and commits nothing. A run that `rebuilds` an
@@ -53,11 +53,6 @@ class Run(Stored):
     source_version: str = ""
     batches: int = 0
     untranscribed: str = ""
-    title: str = ""
-    site: str = ""
-    language: str = "en"
-    analysis: int = 1
-    multilingual: bool = False
     pages: int = 0
     chunks: int = 0
     digest: str = ""
