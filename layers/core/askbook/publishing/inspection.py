@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from os import fsencode
 
 from askbook.crawling.discovery import require_reachable
 from askbook.crawling.urls import is_url
 from askbook.ports import Ports
 from askbook.publishing.config import ConfigPath, read_config_file, require_no_config_beside
-from askbook.publishing.local_source import open_path
+from askbook.publishing.local_source import open_path, source_name
 from askbook.publishing.run import Job, Listener, Progress, Request, Run, ignore
 from askbook.publishing.stages import clean
 from askbook.publishing.stages.chunk import EditionDraft, draft_edition
@@ -35,8 +34,7 @@ def inspect(
     source: str, ports: Ports, base_url: str | None = None, tell: Listener = ignore, config: ConfigPath | None = None
 ) -> EditionDraft:
     require_no_config_beside(source, config)
-    name = fsencode(source).decode(errors="replace")  # A path need not be UTF-8.
-    request = Request(source=name, base_url=base_url, config=read_config_file(config))
+    request = Request(source=source_name(source), base_url=base_url, config=read_config_file(config))
     if is_url(source):
         require_reachable(ports.fetcher, source, ports.settings)
     job = Job(ports.replace(blobs=_Memory()), tell=tell)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from functools import cache
+from os import PathLike, fsencode
 from pathlib import Path
 
 from askbook.errors import SourceError
@@ -15,6 +16,11 @@ from askbook.settings import Settings
 
 # Opens a source that is not a URL: a path on a laptop, a key or a prefix on AWS.
 OpenSource = Callable[[str], Files]
+
+
+def source_name(source: str | PathLike[str]) -> str:
+    """A path need not be UTF-8, but what is stored must be."""
+    return fsencode(source).decode(errors="replace")
 
 
 def open_path(source: str, settings: Settings) -> Files:

@@ -5,7 +5,7 @@ The stages are imported where they are called, since that takes longer than all 
 
 from contextlib import suppress
 from functools import partial
-from os import PathLike, fsencode, fspath
+from os import PathLike, fspath
 
 from askbook.crawling.urls import is_url
 from askbook.editions.books import book_to_publish
@@ -16,7 +16,7 @@ from askbook.models.editions import Edition
 from askbook.ports import Ports
 from askbook.publishing.config import read_config_file, require_no_config_beside
 from askbook.publishing.history import Report, read_report, reading_of, write_notes
-from askbook.publishing.local_source import OpenSource, Snapshot, open_path
+from askbook.publishing.local_source import OpenSource, Snapshot, open_path, source_name
 from askbook.publishing.run import Gate, Job, Listener, Request, Run, ignore
 from askbook.publishing.start import begin_check, begin_now
 from askbook.publishing.steps import end_run, recording_failure, run_stage, with_retries
@@ -43,7 +43,7 @@ def publish(
     `gate` is `askbook.evaluation.gate.check_edition`; without it a question file is ignored.
     """
     request = Request(
-        source=fsencode(source).decode(errors="replace"),  # A path need not be UTF-8, but what is stored must be.
+        source=source_name(source),
         base_url=checked_base_url(base_url),
         config=read_config_file(config),
         force=force,
