@@ -81,14 +81,14 @@ class Key:
         """Read the store, and return the seconds for which to believe the result."""
         try:
             stored = store.read(self.variable)
-            self._value, self._failure = self._clean(stored) if stored else None, None
+            self._value = self._clean(stored) if stored else None
         except ValueError as error:
             self._failure = SettingsError(f"{self} is wrong: {error}. Store it again.")
+            return _ABSENT_FOR
         except (ServiceError, SettingsError) as error:
-            # During an outage, keep the last result, if there is one.
-            if self._failure or not self._fresh_until:
-                self._failure = error
-                return _FAILED_FOR
-        else:
-            return _FOUND_FOR if self._value else _ABSENT_FOR
-        return _ABSENT_FOR
+            if self._fresh_until and not self._failure:  # During an outage, keep the last result.
+                return _ABSENT_FOR
+            self._failure = error
+            return _FAILED_FOR
+        self._failure = None
+        return _FOUND_FOR if self._value else _ABSENT_FOR
