@@ -105,8 +105,7 @@ def remember_request(ports: Ports, run: Run) -> None:
 def last_request(ports: Ports, since: int = 0) -> Request | None:
     """The last request that succeeded, without --force or --reveal. None if it is older than the ticket `since`."""
     found = ports.state.get(_LAST_REQUEST)
-    request = dict(found.value) if found else {}
-    return Request.model_validate(request) if request and request.pop("ticket", since) >= since else None
+    return Request.model_validate(found.value) if found and found.value.get("ticket", since) >= since else None
 
 
 def forget_runs(ports: Ports) -> None:
