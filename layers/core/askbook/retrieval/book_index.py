@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from askbook.editions.exercises import Statement
 from askbook.errors import CollectionMissing
@@ -98,15 +99,21 @@ class SetExercises:
 
     def like(self, text: str, k: int) -> list[SetExercise]:
         """The `k` exercises most like the text, best first. One that shares no word with it is left out."""
-        terms = self._lexicon.analyzer.term_set
+        said = self._lexicon.analyzer.term_set(text)
         scores = {
-            exercise: self._lexicon.coverage(terms(text), terms(wording)) + self.likeness(text, exercise)
-            for exercise, wording in self._wordings.items()
-            if terms(text) & terms(wording)
+            exercise: self._lexicon.coverage(said, wording) + self.likeness(text, exercise)
+            for exercise, (_, wording) in self._terms.items()
+            if said & wording
         }
         return sorted(scores, key=scores.__getitem__, reverse=True)[:k]
 
     def likeness(self, text: str, exercise: SetExercise) -> float:
         """The share of the statement's words that the text has, from 0 to 1. Rare words count for more."""
+        statement, _ = self._terms[exercise]
+        return self._lexicon.coverage(statement, self._lexicon.analyzer.term_set(text))
+
+    @cached_property
+    def _terms(self) -> dict[SetExercise, tuple[frozenset[str], frozenset[str]]]:
+        """Of each statement and its wording. A large course has more of them than the analyzer remembers."""
         terms = self._lexicon.analyzer.term_set
-        return self._lexicon.coverage(terms(exercise.text), terms(text))
+        return {each: (terms(each.text), terms(wording)) for each, wording in self._wordings.items()}
