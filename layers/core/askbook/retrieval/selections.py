@@ -29,7 +29,8 @@ def locate(question: Question, retriever: Retriever) -> list[Chunk]:
         return share_found(selection, text) - _GAIN * (len(run) - 1) + is_exact * _GAIN / 2
 
     here, terms = page_at(question.page_url, retriever.outline), retriever.analyzer.query_vector(selection)
-    searches = [Search(terms, _HITS, page_address(here.url) if here else None), Search(terms, _HITS)]
+    addresses = [page_address(here.url), None] if here else [None]
+    searches = [Search(terms, _HITS, address) for address in addresses]
     for hits in filter(None, retriever.index.search(searches)):
         runs = sorted(([hit.chunk] for hit in hits), key=fit, reverse=True)[:_ANCHORS]
         if fit(runs[0]) < 1:
