@@ -13,7 +13,7 @@ from askbook.models.book import Chunk
 from askbook.retrieval.interpreting import Query
 from askbook.retrieval.retriever import Retriever, scaled
 from askbook.retrieval.searching import Hits
-from askbook.retrieval.weights import Setup, Weights
+from askbook.retrieval.weights import Features, Setup, Weights
 from askbook.text.addresses import FOOTNOTE
 
 _USUAL_LEAD = 0.75
@@ -29,7 +29,7 @@ class Candidate:
 
     chunk: Chunk
     score: float
-    features: dict[str, float]
+    features: Features
 
     def scoring(self, score: float) -> "Candidate":
         return Candidate(self.chunk, score, self.features)
@@ -123,8 +123,10 @@ def ranked(ranking: Ranking, depth: int, retriever: Retriever, is_quick: bool = 
         setup |= {"reranker"}
         # The reranker is not shown what was pasted, so it may count for less.
         names = ["rerank", "rerank if pasted"] if "keywords if pasted" in head[0].features else ["rerank"]
-        for found, strength in zip(head, strengths, strict=True):
-            found.features.update(dict.fromkeys(names, strength))
+        head = [
+            replace(found, features={**found.features, **dict.fromkeys(names, strength)})
+            for found, strength in zip(head, strengths, strict=True)
+        ]
         head = _scored(head, setup, weights)
         tail = [found.scoring(head[-1].score + found.score - tail[0].score) for found in tail]
     return replace(ranking, candidates=(*head, *tail), setup=setup)
@@ -162,7 +164,5 @@ def favouring(query: Query, pinned: Sequence[Chunk], candidates: Sequence[Candid
 
 def _scored(candidates: Sequence[Candidate], setup: Setup, weights: Weights) -> list[Candidate]:
     scores = weights.log_probabilities("passage", setup, [found.features for found in candidates])
-    scored = (
-        Candidate(found.chunk, score, dict(found.features)) for found, score in zip(candidates, scores, strict=True)
-    )
+    scored = (found.scoring(score) for found, score in zip(candidates, scores, strict=True))
     return sorted(scored, key=lambda found: (-found.score, found.chunk.position))
