@@ -59,12 +59,12 @@ def gather(query: Query, k: int, retriever: Retriever, is_quick: bool = False) -
 
     if query.here and query.link == "pronoun" and not (query.context or query.place):
         # With nothing said before, the "this" of "when is this due?" is the open page, if that has a sure answer.
-        on_page = found_by(replace(retriever, index=retriever.index.narrowed([query.here.positions])))
+        on_page = found_by(retriever.narrowed([query.here.positions]))
         if on_page.relevance >= SURE:
             return on_page
     if not query.place or pointed:
         return found_by(retriever)
-    inside = found_by(replace(retriever, index=retriever.index.narrowed(query.place.ranges)))
+    inside = found_by(retriever.narrowed(query.place.ranges))
     if inside.relevance >= REFUSED:
         return inside
     # The reader may be wrong about the place. What is found elsewhere is never a sure answer to their question.

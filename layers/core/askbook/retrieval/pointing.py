@@ -44,7 +44,7 @@ def pointed_at(query: Query, retriever: Retriever) -> Pointed | None:
     if question.selected_text:
         return Pointed(located, is_whole_answer=not query.subject) if (located := locate(question, retriever)) else None
     if query.place:
-        retriever = replace(retriever, index=retriever.index.narrowed(query.place.ranges))
+        retriever = retriever.narrowed(query.place.ranges)
     if not query.subject and (addressed := _at_addresses(query, retriever)):
         return Pointed(addressed)
     if item := _numbered_item(query, retriever):

@@ -1,8 +1,8 @@
 """What one question may search with: an edition's index and words, the search models, and the pages in scope."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from askbook.errors import ServiceError
@@ -47,6 +47,10 @@ class Retriever:
     @property
     def pays_to_rerank(self) -> bool:
         return self.reranker is not None and is_paid(self.reranker)
+
+    def narrowed(self, ranges: Iterable[range]) -> "Retriever":
+        """One that finds only chunks in those positions. Its outline is the same."""
+        return replace(self, index=self.index.narrowed(ranges))
 
     def embed(self, queries: Sequence[str]) -> list[Vector]:
         """Empty if the embedder fails. Keywords alone still find most answers, and the reply says it is degraded."""
