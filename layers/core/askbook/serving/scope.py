@@ -189,8 +189,8 @@ def _variant(page: OutlinePage) -> Variant:
 def _section(pages: Sequence[OutlinePage], fragment: str) -> Place | None:
     """The outermost heading that the fragment leads to, with all that is under it."""
     for page in pages if fragment else ():
-        sections = zip(page.headings, sections_of(page), strict=True)
-        if named := [(one.level, place) for one, (_, place) in sections if unquote(one.url).endswith(f"#{fragment}")]:
+        named = [(one.level, place) for one, place in sections_of(page) if unquote(one.url).endswith(f"#{fragment}")]
+        if named:
             return min(named, key=lambda found: found[0])[1]
     return None
 
