@@ -35,10 +35,6 @@ class Reader:
     teaches: frozenset[str] = frozenset()
     as_of: datetime | None = None
 
-    @property
-    def is_signed_in(self) -> bool:
-        return bool(self.id or self.has_code)
-
     def may_read(self, book: str) -> bool:
         if self == AUTHOR or book in self.teaches:
             return True
