@@ -89,7 +89,7 @@ def _widget_file(call: Call) -> HttpReply:
     found = asset(call.names.get("name", "widget.js"))
     if found is None:
         raise not_found("The widget has no such file.")
-    tag, packed = _tagged_and_packed(found.body)
+    tag = _tag(found.body)
     headers = {"ETag": f"W/{tag}", "Cache-Control": "public, max-age=3600", "Vary": "Accept-Encoding"}
     # Any site may load these: they are the same for every book, and fonts and modules need the permission.
     headers["Access-Control-Allow-Origin"] = "*"
@@ -98,13 +98,18 @@ def _widget_file(call: Call) -> HttpReply:
     if found.content_type.startswith("font/"):
         return content(found.content_type, found.body).with_headers(headers)
     if call.request.accepts_gzip:
-        return content(found.content_type, packed).with_headers(headers | {"Content-Encoding": "gzip"})
+        return content(found.content_type, _packed(found.body)).with_headers(headers | {"Content-Encoding": "gzip"})
     return content(found.content_type, found.body.decode()).with_headers(headers)
 
 
 @lru_cache(maxsize=64)
-def _tagged_and_packed(body: bytes) -> tuple[str, bytes]:
-    return f'"{hashlib.sha256(body).hexdigest()[:20]}"', gzip.compress(body, mtime=0)
+def _tag(body: bytes) -> str:
+    return f'"{hashlib.sha256(body).hexdigest()[:20]}"'
+
+
+@lru_cache(maxsize=64)
+def _packed(body: bytes) -> bytes:
+    return gzip.compress(body, mtime=0)
 
 
 ROUTES: dict[tuple[str, str], Handler] = {(one.method, one.path): partial(_operate, one) for one in OPERATIONS} | {
