@@ -16,6 +16,8 @@ from askbook.models.vectors import Embedded
 from askbook.publishing import steps
 from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
+from askbook.publishing.rebuild import begin_rebuild, rebuild
+from askbook.publishing.run import Job
 from tests.fakes.models import HashEmbedder
 from tests.publishing.support import (
     documents_embedded,
@@ -75,6 +77,22 @@ def test_publishing_leaves_the_readers_share_of_each_minute(book, monkeypatch):
     assert len(paid) == 40
     assert max(map(paid.count, paid)) == 3
     assert len(minute) > 10, "more waits than one allowance of retries"
+
+
+def test_a_rebuild_embeds_lost_vectors_again_however_many_minutes_it_takes(book, monkeypatch):
+    minute = [quotas.window(quotas.MINUTE)]
+    monkeypatch.setattr(quotas, "window", lambda length: minute[-1])
+    monkeypatch.setattr(steps.time, "sleep", lambda seconds: minute.append(minute[-1] + 1))
+    ports = cohere_ports(lambda texts: None, embed_per_minute=4)
+    publish(write_book(book, pages=20), ports)
+    ports.index.drop(pointer(ports).live.collection)
+    ports.blobs.delete(list(ports.blobs.sizes("vectors/")))
+    began = len(minute)
+
+    assert steps.run_stage(rebuild, Job(ports), begin_rebuild(ports)).status == "rebuilt"
+
+    assert ports.index.count(pointer(ports).live.collection) == 40
+    assert len(minute) - began > 10, "more waits than one allowance of retries"
 
 
 def test_a_passing_fault_is_retried_five_times_with_doubling_waits(book, waits):

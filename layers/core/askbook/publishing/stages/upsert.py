@@ -17,7 +17,7 @@ from askbook.errors import EditionError, PublishRefused, Rejected, SettingsError
 from askbook.languages import build_lexicon
 from askbook.models.book import Chunk
 from askbook.models.editions import Edition, lexicon_key, omissions_key
-from askbook.models.vectors import Point, Search
+from askbook.models.vectors import Point, Search, Vector
 from askbook.ports import Index, Ports
 from askbook.publishing.history import read_notes, reading_key, write_notes
 from askbook.publishing.run import Job, Progress, Run
@@ -77,7 +77,9 @@ def _steps(job: Job, run: Run) -> Iterator[Run]:
     job.tell(Progress("index", run.indexed, run.chunks))
     left = islice(stored.chunks_of(ports.blobs, run.edition), run.indexed, None)
     while chunks := list(islice(left, _POINTS_PER_CALL)):
-        points = _points(ports, run, cache, chunks)
+        vectors: dict[str, Vector] = {}
+        yield from _gather(ports, run, cache, chunks, vectors)
+        points = _points(run, chunks, vectors)
         run = run.but(dimensions=run.dimensions or len(points[0].dense), embedded=cache.paid_by(run.id))
         if any(len(point.dense) != run.dimensions for point in points):
             raise SettingsError(
@@ -95,12 +97,22 @@ def _steps(job: Job, run: Run) -> Iterator[Run]:
         raise PublishRefused(f"Only {run.indexed} of {run.chunks} chunks are stored. Publish the book again.")
 
 
-def _points(ports: Ports, run: Run, cache: VectorCache, chunks: Sequence[Chunk]) -> list[Point]:
-    """A damaged pack of vectors shows only when it is read, so its chunks are embedded again here."""
-    vectors = {chunk.document: cache.vector(chunk.document) for chunk in chunks}
+def _gather(
+    ports: Ports, run: Run, cache: VectorCache, chunks: Sequence[Chunk], vectors: dict[str, Vector]
+) -> Iterator[Run]:
+    """Put the chunks' vectors into `vectors`.
+
+    A damaged pack shows only when it is read, so its chunks are embedded again here. Each batch of them is a step, so
+    that waits for the quota do not use up the retries.
+    """
+    vectors |= {chunk.document: cache.vector(chunk.document) for chunk in chunks}
     if (missing := [text for text, vector in vectors.items() if not vector]) and ports.embedder.name == run.embedder:
-        list(fill_cache(ports, run, cache, missing))
+        for _ in fill_cache(ports, run, cache, missing):
+            yield run
         vectors |= {text: cache.vector(text) for text in missing}
+
+
+def _points(run: Run, chunks: Sequence[Chunk], vectors: dict[str, Vector]) -> list[Point]:
     if not all(vectors.values()):
         raise EditionError(
             f"A cached vector is gone or damaged, and {run.embedder} cannot be used to make it again. Publish the book."
@@ -113,7 +125,10 @@ def finish_collection(job: Job, run: Run) -> dict[str, Any]:
     """Store the lexicon, finish the collection and check it. Returns the fields of the edition that describe them."""
     ports, blobs = job.ports, job.ports.blobs
     job.tell(Progress("check"))
-    (probe,) = _points(ports, run, VectorCache(blobs, run.embedder), [next(stored.chunks_of(blobs, run.edition))])
+    first = [next(stored.chunks_of(blobs, run.edition))]
+    vectors: dict[str, Vector] = {}
+    list(_gather(ports, run, VectorCache(blobs, run.embedder), first, vectors))
+    (probe,) = _points(run, first, vectors)
     lexicon = build_lexicon(stored.chunks_of(blobs, run.edition), analyzer_of(run.language, run.analysis))
     blobs.put(lexicon_key(run.edition), data := lexicon.model_dump_json().encode())
     engine = ports.index.finish(run.collection)
