@@ -4,6 +4,7 @@ import pytest
 
 from askbook.preview.book import Preview
 from askbook.preview.site import Hidden
+from askbook.reading.book import read_book
 from askbook.reading.sources.files import open_files
 from askbook.settings import Settings
 from tests.reading.formats.pdf.pdfs import line, pdf
@@ -137,3 +138,18 @@ def test_the_pictures_and_downloads_that_only_an_unreleased_page_shows_are_withh
 def test_the_base_path_of_a_real_docusaurus_site_is_found(shared):
     files = open_files(shared / "books/physical-ai-a/site", Settings())
     assert Preview(files, Settings()).base_url == "/Physical-AI-Humanoid-Robotics/"
+
+
+def test_the_configuration_above_a_docs_folder_is_neither_served_nor_included(tmp_path):
+    (tmp_path / "docusaurus.config.js").write_text("const key = 'private';")
+    path = "askbook-project/docusaurus.config.js"
+    pages = {
+        "a.md": f'# Arms\n\nArms reach.\n\n--8<-- "{path}"',
+        "b.md": "# Legs\n\nLegs walk.",
+        "demo.html": html("Demo"),
+    }
+    preview = preview_of(tmp_path / "docs", pages)
+    assert preview.reply("/demo.html").status == 200
+    assert preview.reply(f"/{path}") is None
+    text = str(read_book(open_files(tmp_path / "docs", Settings()), Settings()).pages)
+    assert ("Arms reach." in text, "private" in text) == (True, False)

@@ -18,7 +18,7 @@ from askbook.reading.book import read_book, survey
 from askbook.reading.routes import key_of, path_of_url
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files, is_needed
-from askbook.reading.sources.kinds import MIB, format_of
+from askbook.reading.sources.kinds import MIB, PROJECT_ABOVE, format_of
 from askbook.reading.sources.selection import build_folder, excluded, is_question_file, left_out
 from askbook.serving.http import HTML, HttpReply, content
 from askbook.serving.live import OpenEdition
@@ -137,7 +137,7 @@ def _type_of(file: str) -> str:
 def _may_serve(path: str, is_site: bool, settings: ReadingSettings) -> bool:
     """A built site is made to be published, but a folder of Markdown may hold anything beside its HTML demos."""
     kind = format_of(path)
-    if excluded(path, settings) or is_question_file(path) or path == CONFIG_FILE:
+    if excluded(path, settings) or is_question_file(path) or path == CONFIG_FILE or path.startswith(PROJECT_ABOVE):
         return False
     if kind and left_out(path, settings) and path not in ("index.html", "404.html"):
         return False

@@ -9,7 +9,7 @@ from askbook.reading.formats.markdown.front_matter import split_front_matter
 from askbook.reading.plan import Tool
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
-from askbook.reading.sources.kinds import MIB, format_of, suffix_of
+from askbook.reading.sources.kinds import MIB, PROJECT_ABOVE, format_of, suffix_of
 
 # The files that lead from a page to the one that is being read.
 Chain = tuple[str, ...]
@@ -58,7 +58,7 @@ class Includes:
         folders = [posixpath.dirname(chain[-1]), self._root, posixpath.join(self._root, "docs")]
         paths = [posixpath.normpath(posixpath.join(folder, relative)) for folder in folders[relative != reference :]]
         path = next((path for path in [*paths, relative.removeprefix("docs/")] if path in self._files.sizes), None)
-        if path is None:
+        if path is None or path.startswith(PROJECT_ABOVE):
             self._warnings.append(f"{chain[-1]} includes {reference}, which is not in the source; its text is missing.")
             return "", ""
         if path in chain or len(chain) > _DEEPEST:
