@@ -21,7 +21,7 @@ from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.publishing.history import last_request, record_failure
-from askbook.publishing.run import MATERIAL, Request, Run
+from askbook.publishing.run import Request, Run, is_material
 from askbook.publishing.start import TimedRequest, begin_asked, begin_newest, begin_scheduled
 
 _control = cache(wiring.aws_control)
@@ -129,7 +129,7 @@ def _scheduled_crawl(book: Ports) -> Request | None:
     """The stack's SiteUrl for the book `default`, and for another the site that it was last published from."""
     last = last_request(book)
     published = last or live_edition(book.state)
-    if published and (is_upload(published.source) or published.source.startswith(MATERIAL)):
+    if published and (is_upload(published.source) or is_material(published.source)):
         logger.info("A book that was last uploaded is not crawled.", book=book_of(book))
         return None
     if book_of(book) != DEFAULT_BOOK:

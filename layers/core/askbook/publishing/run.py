@@ -18,6 +18,10 @@ Activity = Literal["crawl", "read", "transcribe", "chunk", "embed", "index", "ch
 MATERIAL = "teach:"
 
 
+def is_material(source: str) -> bool:
+    return source.startswith(MATERIAL)
+
+
 class Request(Frozen):
     """`source` names a whole book. After a rollback, requests that are not `explicit` are ignored.
 

@@ -18,7 +18,7 @@ from askbook.models.config import BookConfig, ConfigFile
 from askbook.ports import Ports
 from askbook.publishing.config_file import parse_config
 from askbook.publishing.history import Report, last_report
-from askbook.publishing.run import Request
+from askbook.publishing.run import Request, is_material
 from askbook.reading.routes import file_of
 from askbook.reading.sources.archive import escapes
 from askbook.reading.sources.kinds import MIB, is_media, is_picture, is_tool_path
@@ -31,7 +31,6 @@ from askbook.teaching.material import (
     change_draft,
     file_holding,
     is_archive,
-    is_material,
     live_source,
     load_material,
     new_id,

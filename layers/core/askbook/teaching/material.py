@@ -20,7 +20,7 @@ from askbook.errors import EditionError
 from askbook.models.base import Frozen, Stored
 from askbook.ports import Blobs, Ports
 from askbook.publishing.history import Notes, last_report, last_request, reading_of
-from askbook.publishing.run import MATERIAL
+from askbook.publishing.run import MATERIAL, is_material
 from askbook.reading.routes import file_of
 from askbook.reading.sources.kinds import ARCHIVES, suffix_of
 
@@ -68,10 +68,6 @@ def is_archive(path: str) -> bool:
 def file_holding(page: str) -> str:
     """An EPUB gives a page for each chapter, and a bookdown file one for each section, as `02-arms.Rmd#joints`."""
     return re.sub(r"(?i)(\.r?md)#[^/]*$", r"\1", file_of(page))
-
-
-def is_material(source: str) -> bool:
-    return source.startswith(MATERIAL)
 
 
 def new_id() -> str:

@@ -15,6 +15,7 @@ from askbook.models.editions import Edition, Pointer
 from askbook.models.prompts import Json
 from askbook.ports import Ports
 from askbook.publishing.history import Notes, Report, last_report
+from askbook.publishing.run import is_material
 from askbook.settings.serving import PUBLIC_DAILY_ANSWERS
 from askbook.teaching.changes import is_editable, overrides_asked
 from askbook.teaching.material import (
@@ -22,7 +23,6 @@ from askbook.teaching.material import (
     Material,
     file_holding,
     is_archive,
-    is_material,
     live_source,
     load_material,
     read_draft,

@@ -17,7 +17,7 @@ from askbook.ports import Ports
 from askbook.publishing.config import config_of
 from askbook.publishing.local_source import OpenSource
 from askbook.publishing.omissions import RecordingFiles, earlier_omissions, hidden_files
-from askbook.publishing.run import MATERIAL, Job, Progress, Request, Run
+from askbook.publishing.run import Job, Progress, Request, Run, is_material
 from askbook.publishing.steps import at_stage, take_steps
 from askbook.reading.assembling.holding_back import held_back
 from askbook.reading.book import read_batch, read_book, survey
@@ -146,6 +146,6 @@ def source_of(ports: Ports, run: Run, open_source: OpenSource) -> Source:
 def _stored_pictures(ports: Ports, run: Run) -> set[str]:
     """The names of those that need not be reduced again, since this run or the live edition has them."""
     # --force reads every picture again, which mends a damaged one. The instructor's page forces only to hide a page.
-    live = None if run.request.force and not run.request.source.startswith(MATERIAL) else live_edition(ports.state)
+    live = None if run.request.force and not is_material(run.request.source) else live_edition(ports.state)
     folders = [run.key("pictures/"), *([figure_key(live.id)] if live else [])]
     return {key.removeprefix(folder) for folder in folders for key in ports.blobs.sizes(folder)}
