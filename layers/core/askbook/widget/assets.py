@@ -29,11 +29,16 @@ def asset(name: str) -> Asset | None:
     if name == "math.js":
         return _math()
     if name == "mermaid.js":
-        return Asset(gzip.decompress((_HERE / "mermaid/mermaid.tiny.js.gz").read_bytes()), _JAVASCRIPT)
+        return _mermaid()
     for folder, pattern, content_type in _FILES:
         if name in {file.name for file in folder.glob(pattern)}:
             return Asset((folder / name).read_bytes(), content_type)
     return None
+
+
+@cache
+def _mermaid() -> Asset:
+    return Asset(gzip.decompress((_HERE / "mermaid/mermaid.tiny.js.gz").read_bytes()), _JAVASCRIPT)
 
 
 @cache
