@@ -47,8 +47,7 @@ def searched(case: Case, retriever: Retriever) -> Searched | None:
     query = interpret(case.as_question(), retriever)
     if pointed_at(query, retriever) or not query.subject:
         return None
-    index = retriever.index.narrowed(query.place.ranges) if query.place else retriever.index
-    hits = search(query, (), replace(retriever, index=index))
+    hits = search(query, (), retriever.narrowed(query.place.ranges) if query.place else retriever)
     return Searched(case, retriever, query, described(query, hits, retriever))
 
 
