@@ -141,7 +141,7 @@ def _is_colour_of_background(element: Element, colour: str, document: Document) 
 
 def _hidden_by_style_sheets(document: Document, root: Element) -> Iterator[Element]:
     """The elements in `root` that a rule hides on every screen, and that no other rule can show again."""
-    rules = [rule for css in document.css for rule in rules_of(css)]
+    rules = rules_of(tuple(document.css))
     # Most of a theme's rules are for its menus and buttons, which are not in `root`.
     present = {f".{name}" for name in classes_within(root)}
     matches = [

@@ -135,9 +135,17 @@ def _find(files: Files, link: str, linked_from: str) -> str | None:
     return max(named, key=lambda path: len(posixpath.commonprefix([f"/{path}"[::-1], wanted[::-1]])), default=None)
 
 
+@lru_cache(maxsize=8)
+def rules_of(sheets: tuple[str, ...]) -> list[StyleRule]:
+    """The rules that bear on whether an element is seen on a screen.
+
+    Most pages have the same sheets, and a theme may have more than are cached one by one.
+    """
+    return [rule for css in sheets for rule in _rules_of_sheet(css)]
+
+
 @lru_cache(maxsize=64)
-def rules_of(css: str) -> list[StyleRule]:
-    """The rules that bear on whether an element is seen on a screen."""
+def _rules_of_sheet(css: str) -> list[StyleRule]:
     rules: list[StyleRule] = []
     opened: list[str] = []
     for text, brace in _TOKEN.findall(_NO_SYNTAX.sub("", _COMMENT.sub("", css))):
