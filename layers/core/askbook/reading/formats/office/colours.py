@@ -3,6 +3,7 @@
 import colorsys
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from askbook.reading.formats.xml import Element, attribute, child, name_of, number
 
@@ -51,9 +52,10 @@ def table_regions(cell: Element, switches: Collection[str]) -> list[str]:
 
     def place(element: Element, first: str, last: str) -> tuple[list[str], int]:
         """Whether a row or cell is the `first` or the `last`, and its band: 1 or 2."""
-        before = sum(1 for _ in element.itersiblings(element.tag, preceding=True))
+        places = {element: 0} if (parent := element.getparent()) is None else _places(parent, element.tag)
+        before = places[element]
         ends = {
-            last: next(element.itersiblings(element.tag), None) is None,
+            last: before == len(places) - 1,
             first: not before or child(element, "trPr/tblHeader") is not None,
         }
         return [end for end in ends if ends[end] and end in switches], (before - (first in switches)) % 2 + 1
@@ -65,6 +67,12 @@ def table_regions(cell: Element, switches: Collection[str]) -> list[str]:
     bands = [f"band{row_band}H"] * ("bandRow" in switches and not rows)
     bands += [f"band{column_band}V"] * ("bandCol" in switches and not columns)
     return [*corners, *rows, *columns, *bands]
+
+
+@lru_cache(maxsize=8)
+def _places(parent: Element, tag: str) -> dict[Element, int]:
+    """The rows of a table, or the cells of a row, numbered once for all the runs in them."""
+    return {element: place for place, element in enumerate(parent.iterchildren(tag))}
 
 
 class Theme:
