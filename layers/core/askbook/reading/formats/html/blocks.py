@@ -214,12 +214,13 @@ class _Walker:
     def _list(self, element: Element) -> None:
         self._end_paragraph()
         number = _number(element.get("start"), 1)
+        style = _number_style(element) if element.tag == "ol" else None
         self._writer.pieces.append(element.text or "")
         for child in element:
             if child.tag == "li":
                 number = _number(child.get("value"), number)
-                label = numeral(number, _number_style(element)) or number
-                self._item(child, marker_of(f"{label}.") if element.tag == "ol" and number >= 0 else "-")
+                marker = marker_of(f"{numeral(number, style) or number}.") if style and number >= 0 else "-"
+                self._item(child, marker)
                 number += 1
             else:
                 self._element(child)
