@@ -1,4 +1,4 @@
-"""Characters as documents store them: symbol fonts, marks for what is unreadable, and words broken across lines."""
+"""Characters as documents store them: marks for what is unreadable, monospaced fonts, and words broken across lines."""
 
 import re
 from collections import Counter
@@ -12,22 +12,6 @@ PICTURE = "[Picture]"
 TEX_FUNCTION = re.compile(
     r"(arc)?(sin|cos|tan)|(sin|cos|tan|cot)h|cot|sec|csc|log|ln|exp|lim|max|min|sup|inf|det|dim|ker|gcd"
 )
-
-# Adobe's Symbol font draws Greek letters and signs at the codes of other characters.
-_SYMBOL_RUNS = {
-    0x20: " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",
-    0xA1: "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…",
-    0xC0: "ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
-    0xF1: "⟩∫",
-}
-# Office moves these codes into the private use area.
-PRIVATE_USE = 0xF000
-SYMBOL_FONT = {
-    offset + code: char
-    for start, run in _SYMBOL_RUNS.items()
-    for code, char in enumerate(run, start)
-    for offset in (0, PRIVATE_USE)
-}
 
 _MONOSPACED = re.compile(
     r"mono(?!type)|courier|consol|menlo|monaco|typewriter|(?<!uni)code|(cm|sf|tx|ec)s?[il]?tt|NimbusMon", re.IGNORECASE

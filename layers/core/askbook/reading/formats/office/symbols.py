@@ -2,8 +2,15 @@
 
 import re
 
-from askbook.reading.formats.glyphs import PRIVATE_USE, SYMBOL_FONT, UNREADABLE
+from askbook.reading.formats.glyphs import UNREADABLE
 
+# Adobe's Symbol font draws Greek letters and signs at the codes of other characters.
+_SYMBOL_RUNS = {
+    0x20: " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",
+    0xA1: "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…",
+    0xC0: "ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
+    0xF1: "⟩∫",
+}
 # Each font's signs from code 32 on, as the dingbat-to-unicode package (BSD licence) maps them. The many weights of
 # an arrow, tick or box are reduced to the one that people type and that every font can draw.
 _DINGBATS = {
@@ -36,10 +43,17 @@ _DINGBATS = {
         "🌜🌡🛋🛏🍽🍸🛎🛍Ⓟ♿🛆🖈🎓🗤🗥🗦🗧🛪🐿🐦🐟🐕🐈🙬🙮🙭🙯🗺🌍🌏🌎🕊"
     ),
 }
-_FONTS = {"symbol": SYMBOL_FONT} | {
-    font: {offset + code: sign for code, sign in enumerate(signs, 32) for offset in (0, PRIVATE_USE)}
-    for font, signs in _DINGBATS.items()
-}
+# Office moves these codes into the private use area.
+_PRIVATE_USE = 0xF000
+
+
+def _by_code(runs: dict[int, str]) -> dict[int, str]:
+    """`runs` has each run of a font's signs under the code of its first."""
+    signs = {code: sign for start, run in runs.items() for code, sign in enumerate(run, start)}
+    return signs | {_PRIVATE_USE + code: sign for code, sign in signs.items()}
+
+
+_FONTS = {"symbol": _by_code(_SYMBOL_RUNS)} | {font: _by_code({32: signs}) for font, signs in _DINGBATS.items()}
 _PRIVATE = re.compile("[\ue000-\uf8ff]")
 _MARKS = frozenset("✓✔✗✘☐☑☒")
 
