@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, islice, product
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -28,12 +29,14 @@ _ON_EVERY_SCREEN = re.compile(r"@layer.*|@media\s+(only\s+)?(screen|all|not\s+pr
 _ON_PAPER = re.compile(r"@media\s+(only\s+)?print[^,]*")
 _PSEUDO_ELEMENT = re.compile(r"::|:(before|after|first-l)")
 _STATE = re.compile(r"(?<!\\):(?!root|is\(|where\(|first-|last-|nth-)")
+_ANY_OF = re.compile(r":(?:is|where)\(([^()]*,[^()]*)\)")
 _NAME = re.compile(r"[.#\[](?:\\.|[\w-])+")
 _NOT_NAMES = re.compile(r":not\([^()]*\)|[~|^$*]?=[^\]]*")
 # These serve fonts and libraries, and so none of an author's rules.
 _LIBRARY_HOST = re.compile(r"//[^/]*(font|typekit|cdnjs|unpkg|bootstrap|jquery)|jsdelivr\.net/(?!gh/)|katex|mathjax")
 _NOT_FOR_THE_SITE = re.compile(r"(?<![a-z])(print|pdf|epub|instructor|teacher)")
 _DEEPEST_RULE = 10
+_LONGEST_SELECTOR = 300
 _MOST_SHEETS = 100
 # The style sheets of each open source, with the text of those read so far. Most pages link to the same ones.
 _SHEETS: WeakKeyDictionary[Files, dict[str, str]] = WeakKeyDictionary()
@@ -169,15 +172,27 @@ def _rules(opened: list[str], declarations: dict[str, str]) -> Iterator[StyleRul
     if not nested or any(map(_ON_PAPER.fullmatch, at_rules)):
         return
     parents = [parent[-200:].rpartition(",")[2] for parent in nested[:-1]]
-    for own in re.split(r",(?![^()]{0,200}\))", nested[-1]):
+    for own in chain.from_iterable(map(_alternatives, re.split(r",(?![^()]{0,200}\))", nested[-1]))):
         selector = " ".join([*parents, own.strip()]).replace(" &", "").strip()
-        if len(selector) > 300 or _PSEUDO_ELEMENT.search(selector):
+        if len(selector) > _LONGEST_SELECTOR or _PSEUDO_ELEMENT.search(selector):
             continue
         plain = _NOT_NAMES.sub("", selector)
         names, subject = _names_in(plain), _names_in(re.split(r"[\s>+~]", plain)[-1])
         is_conditional = bool(_STATE.search(selector)) or not all(map(_ON_EVERY_SCREEN.fullmatch, at_rules))
         for name, text in declarations.items():
             yield StyleRule(selector, names, subject, name, bool(HIDING_STYLE.match(text)), "!" in text, is_conditional)
+
+
+def _alternatives(selector: str) -> Iterator[str]:
+    """`p:is(.a, .b)` as `p:is(.a)` and `p:is(.b)`, since a rule stands for elements that have all of its names."""
+    if len(selector) > _LONGEST_SELECTOR:
+        return iter(())
+    choices = [
+        [f":is({one.strip()})" for one in part.split(",")] if place % 2 else [part]
+        for place, part in enumerate(_ANY_OF.split(selector))
+    ]
+    # Several lists multiply, so a selector gives no more rules than a plain list of its length could.
+    return map("".join, islice(product(*choices), len(selector) // 2 + 1))
 
 
 def _names_in(selector: str) -> frozenset[str]:
