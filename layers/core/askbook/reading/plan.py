@@ -31,10 +31,12 @@ class Withdrawn(NotAPage):
 
 
 class SiteLayout(Frozen):
-    """How the site of a folder of sources would be built. `root` holds its configuration."""
+    """How the site of a folder of sources would be built. `root` is where its paths start from."""
 
     tool: Tool | None = None
     root: str = ""
+    # For VitePress, whose `root` is the folder of pages: the folder of the configuration and the theme.
+    theme: str = ""
     pretty_urls: bool = False
     number_prefixes: bool = False
     trailing_slash: bool | None = None

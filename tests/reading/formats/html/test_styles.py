@@ -25,6 +25,11 @@ def test_markdown_is_checked_against_the_style_sheets_of_its_project():
     assert of_markdown("They turn.\n\n!!! solution\n    Twelve.", "docs/a.md", project) == ["They turn."]
 
 
+def test_a_vitepress_theme_is_found_outside_the_folder_of_pages():
+    project = {".vitepress/config.js": "srcDir: 'src'", ".vitepress/theme/own.css": ".solution { display: none }"}
+    assert of_markdown(f"They turn.\n\n{KEY}", "src/a.md", project) == ["They turn."]
+
+
 def test_a_sheet_on_another_host_is_taken_to_hide_a_key_unless_it_is_folded():
     link = "https://college.example/course.css"
     assert read_site(link) == ([], {"possibly hidden word": 2})

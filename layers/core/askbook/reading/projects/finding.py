@@ -63,7 +63,13 @@ def _vitepress(config: Config) -> Project:
     script = config.script()
     folder = folder_in(config.root, option_in(script, "srcDir"))
     is_clean = option_in(script, "cleanUrls") == "true"
-    site = SiteLayout(tool="vitepress", root=folder, language=option_in(script, "lang"), pretty_urls=is_clean)
+    site = SiteLayout(
+        tool="vitepress",
+        root=folder,
+        theme=f"{config.root}.vitepress/",
+        language=option_in(script, "lang"),
+        pretty_urls=is_clean,
+    )
     return Project(
         site, {folder: ""}, menu_of_script(script.partition("sidebar")[2]), unbuilt=paths_in(script, "srcExclude")
     )

@@ -84,13 +84,13 @@ def load_style_sheets(document: Document, path: str, files: Files, is_crawled: b
             add_text(element.text or "", path)
 
 
-def project_style_sheets(files: Files, root: str) -> list[str]:
+def project_style_sheets(files: Files, *folders: str) -> list[str]:
     """The style sheets in a generator's project. Each generator names them in its own way, so all are taken."""
     room = MAX_CSS_BYTES
     taken: list[str] = []
     # The shortest are the author's own. They go last, where they override a theme's.
     for path in sorted(_sheets_of(files), key=files.sizes.__getitem__):
-        if path.startswith(root) and not _NOT_FOR_THE_SITE.search(posixpath.basename(path)):
+        if path.startswith(folders) and not _NOT_FOR_THE_SITE.search(posixpath.basename(path)):
             room -= files.sizes[path]
             taken[:0] = [_read(files, path)] if room > 0 else []
     return taken

@@ -43,7 +43,7 @@ class Renderer:
     def __init__(self, files: Files, site: SiteLayout, tool: Tool | None, settings: ReadingSettings) -> None:
         self._site, self._tool, self._settings = site, tool, settings
         self._budget, self._variables = Budget(settings), site.variables
-        self._css = project_style_sheets(files, site.root) if site.tool else []
+        self._css = project_style_sheets(files, site.root, site.theme or site.root) if site.tool else []
         self._embedded: dict[str, str] = {}
         self.warnings: list[str] = []
         self._includes = Includes(files, site.root, tool, settings.max_page_mb, self.warnings)
