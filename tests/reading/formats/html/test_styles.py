@@ -62,3 +62,8 @@ def test_a_sheet_on_another_host_is_taken_to_hide_a_key_unless_it_is_folded():
 def test_a_rule_hides_text_unless_another_can_show_it(css, is_seen):
     page = f'<style>{css}</style><div class="no-js closed"><p>They turn.</p>{KEY}</div>'
     assert of_html(page) == ["They turn.", *["Twelve newtons."] * is_seen]
+
+
+def test_a_sentence_in_small_print_is_no_subscript():
+    sentence = "This is a long sentence in small print."
+    assert of_html(f"<p>H<sub>2</sub>O</p><p><sub>{sentence}</sub></p>") == ["H₂O", sentence]

@@ -27,7 +27,7 @@ from askbook.reading.formats.html.tree import (
     raw_text,
     squeeze,
 )
-from askbook.reading.formats.html.writer import BREAK, INLINE, MARK_TAGS, Writer
+from askbook.reading.formats.html.writer import BREAK, INLINE, MARK_TAGS, Writer, is_small_print
 from askbook.reading.formats.office.numbering import marker_of, numeral
 from askbook.reading.sources.limits import Budget
 
@@ -157,7 +157,7 @@ class _Walker:
             self._writer.add(code_of(element))
         elif tag in self._READERS:
             self._READERS[tag](self, element)
-        elif tag in INLINE:
+        elif tag in INLINE and not is_small_print(element):
             self._writer.pieces.append(INLINE[tag](element))
         else:
             self._children(element)

@@ -49,6 +49,11 @@ INLINE: dict[str, Callable[[Element], str]] = {
 }
 
 
+def is_small_print(element: Element) -> bool:
+    """`sub` and `sup` are also used to shrink whole sentences."""
+    return element.tag in ("sub", "sup") and len(plain_text(element)) > 24
+
+
 def join_line(pieces: list[str]) -> str:
     """Collapse white space as a browser does, keeping forced breaks."""
     return "\n".join(filter(None, map(squeeze, "".join(pieces).split(BREAK))))
