@@ -8,6 +8,7 @@ from askbook.answering.citations import sections_of
 from askbook.answering.keyless.suggesting import suggestions
 from askbook.models.answers import Question
 from askbook.retrieval.ranking import Candidate, varied
+from tests.answering.shelf import Shelf
 from tests.fakes.models import HashEmbedder, OverlapReranker
 from tests.retrieval.course import retriever_of
 
@@ -53,6 +54,14 @@ def test_suggestions_stay_in_scope(course):
     offered = suggestions(retriever_of(course, only="02-ros.md"))
     assert offered[:2] == ("What is a node?", "Why does a robot drift?")
     assert not any(word in " ".join(offered).lower() for word in ("velocity", "ownership", "cooling"))
+
+
+def test_slides_are_suggested_by_their_titles_and_not_by_who_gave_them(tmp_path):
+    opening = "## Ada Quillfeather\n\nAda Quillfeather, autumn term.\n\n## Notes\n\n"
+    topics = ("Tides", "Glaciers", "Monsoons")
+    pages = {f"{topic}.md": f"# {topic}\n\n{opening}{topic} move water about." for topic in topics}
+    offered = suggestions(retriever_of(Shelf(tmp_path, pages)))
+    assert set(offered) == {f"What does the book say about “{topic}”?" for topic in topics}
 
 
 def test_a_book_of_one_word_headings_has_suggestions_too(shelf):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from askbook.languages import Lexicon
 from askbook.languages.phrasing import subject_terms
-from askbook.languages.textbook import is_aside
+from askbook.languages.textbook import STUDY_HEADING, is_aside
 from askbook.languages.words import QUESTION_MARKS
 from askbook.models.answers import Related
 from askbook.models.book import Chunk
@@ -27,7 +27,7 @@ def suggestions(retriever: Retriever, near: Sequence[Related] = (), starters: Se
     """From the sections `near` a refused question first, then the author's `starters`, then the rest of the book."""
     found = [*_questions(_openings(near, retriever), retriever.lexicon), *starters]
     if len(set(found)) < _MOST:
-        found += _questions(_sample(retriever), retriever.lexicon)
+        found += _questions(_sample(retriever), retriever.lexicon, _main_titles(retriever))
     return tuple(dict.fromkeys(found))[:_MOST]
 
 
@@ -50,12 +50,19 @@ def _sample(retriever: Retriever) -> list[Chunk]:
     return retriever.index.at_positions(ranges, most)
 
 
-def _questions(chunks: Sequence[Chunk], lexicon: Lexicon) -> list[str]:
-    """The book's own questions and definitions, then headings from the rarest. Pages take turns."""
+def _main_titles(retriever: Retriever) -> list[str]:
+    """The titles of the longest pages, which do the teaching. In a book of a page or two they would name all of it."""
+    pages = [page for page in retriever.outline.pages if not (page.hints_only or STUDY_HEADING.search(page.title))]
+    longest = sorted(pages, key=lambda page: -len(page.positions))[:_MOST] if len(pages) >= _MOST else []
+    return [topic for page in longest if subject_terms(topic := _unnumbered(page.title), retriever.lexicon)]
+
+
+def _questions(chunks: Sequence[Chunk], lexicon: Lexicon, titles: Sequence[str] = ()) -> list[str]:
+    """The book's own questions and definitions, then the `titles`, then headings from the rarest. Pages take turns."""
     by_section: dict[tuple[str, ...], tuple[bool, int, float, str]] = {}
     turns: Counter[tuple[str, bool]] = Counter()
     for chunk in chunks:
-        heading = _NUMBER.sub("", NAMED_PLACE.sub("", chunk.section[-1])).replace("`", "")
+        heading = _unnumbered(chunk.section[-1])
         terms = subject_terms(heading, lexicon)
         is_topic = terms and len(heading) <= _LONGEST_HEADING and not is_aside(chunk, "", lexicon.analyzer)
         if chunk.section in by_section or not is_topic:
@@ -65,9 +72,19 @@ def _questions(chunks: Sequence[Chunk], lexicon: Lexicon) -> list[str]:
         if asked or not set(terms).isdisjoint(lexicon.analyzer.terms(chunk.text)):
             turns[chunk.path, not asked] += 1
             rarity = 0 if asked else sum(map(lexicon.rarity, terms[:2]))
-            question = asked or (f"What does the book say about “{heading}”?" if lexicon.language == "en" else heading)
+            question = asked or _about(heading, lexicon)
             by_section[chunk.section] = (not asked, turns[chunk.path, not asked], -rarity, question)
-    return [entry[-1] for entry in sorted(by_section.values(), key=lambda entry: entry[:-1])]
+    entries = [*by_section.values(), *((True, 0, 0, _about(title, lexicon)) for title in titles)]
+    return [entry[-1] for entry in sorted(entries, key=lambda entry: entry[:-1])]
+
+
+def _unnumbered(heading: str) -> str:
+    return _NUMBER.sub("", NAMED_PLACE.sub("", heading)).replace("`", "")
+
+
+def _about(topic: str, lexicon: Lexicon) -> str:
+    is_worded = topic.endswith(QUESTION_MARKS) or lexicon.language != "en"
+    return topic if is_worded else f"What does the book say about “{topic}”?"
 
 
 def _defined(chunk: Chunk, lexicon: Lexicon) -> str | None:
