@@ -115,3 +115,12 @@ def numbered(tmp_path_factory):
 def test_a_number_leads_only_to_an_item_of_the_kind_asked_for(numbered, page, question, words, closest):
     answer = numbered.ask(question, page_url=f"/{page}")
     assert (words in answer.answer, answer.closest) == (True, closest), answer.answer
+
+
+@pytest.mark.parametrize(
+    ("named", "closest"), [("problem 2", False), ("problem 9", True), ("lab 4 problem 2", True), ("table 7", True)]
+)
+def test_a_quote_is_not_sure_if_the_numbered_thing_asked_about_is_missing(tmp_path, named, closest):
+    page = "# Levers\n\n## Problem 2\n\nThis problem is to find the load that the steel beam carries."
+    answer = Shelf(tmp_path, {"levers.md": page}).ask(f"what load does the steel beam carry in {named}")
+    assert (answer.status, answer.closest) == ("quoted", closest)

@@ -1,5 +1,6 @@
 """The search behind an answer with no model, /search and MCP: look up or search, rank, judge relevance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from askbook.models.answers import ScoredPassage
@@ -11,6 +12,7 @@ from askbook.retrieval.relevance import OFF_TOPIC, REFUSED, SURE, is_lookup, is_
 from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.searching import search
 from askbook.retrieval.weights import Features, Setup
+from askbook.text.addresses import NAMED_PLACE, place_address
 
 # A provider's price and delay hardly depend on how many passages it reranks; a laptop's time does.
 _PROVIDER_DEPTH, _LOCAL_DEPTH = 24, 16
@@ -93,8 +95,18 @@ def weigh(
         relevance = max(relevance, REFUSED)
     is_degraded = ranking.setup != ({"embedder", "reranker"} if retriever.reranker else {"embedder"})
     is_far = weights.is_measured and not is_degraded and not pointed and relevance < OFF_TOPIC
-    best = favouring(query, pointed.chunks if pointed else (), varied(ranking.candidates, depth))[:k]
-    return Evidence(query, ranking.asked, best, relevance, found, pointed, is_far and is_plainly_worded(query, lexicon))
+    best = favouring(query, pointed.chunks if pointed else (), varied(ranking.candidates, depth))
+    if not _hold_all(query.addresses, best[:_USUAL_K]):
+        # Problem 1 may read much like the "problem 9" that was asked for, but it is not the answer.
+        relevance = min(relevance, _NOT_SURE)
+    is_off_topic = is_far and is_plainly_worded(query, lexicon)
+    return Evidence(query, ranking.asked, best[:k], relevance, found, pointed, is_off_topic)
+
+
+def _hold_all(addresses: Sequence[str], passages: Sequence[Candidate]) -> bool:
+    """Whether each numbered thing is one of the passages, or is named in one."""
+    named = (place_address(match) for each in passages for match in NAMED_PLACE.finditer(each.chunk.document))
+    return not addresses or set(addresses) <= {*named, *(own for each in passages for own in each.chunk.addresses)}
 
 
 def depth_for(retriever: Retriever) -> int:
