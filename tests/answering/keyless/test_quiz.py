@@ -106,3 +106,8 @@ def test_that_is_what_was_last_asked_about(course):
     assert course.ask("Summarise chapter 3", "Quiz me on it").quiz == ()
     assert len(course.ask("Summarise chapter 3", "Quiz me on this", page_url=f"{SITE}sensors").quiz) == 2
     assert course.ask("What is backlash?", "Where is it covered?").citations[0].section[-1] == "1.1 Meshing"
+
+
+def test_a_footnote_is_no_part_of_the_answer_above_it(tmp_path):
+    page = "# Loads\n\nQuestion 1: What holds the beam?[^a]\n\nAnswer 1: A post.\n\n[^a]: The beam is of oak."
+    assert [item.answer for item in Shelf(tmp_path, {"loads.md": page}).ask("Quiz me").quiz] == ["A post."]

@@ -10,6 +10,7 @@ from askbook.answering.citations import Item, Quote
 from askbook.languages import Analyzer, textbook
 from askbook.languages.words import QUESTION_MARKS
 from askbook.models.book import Chunk
+from askbook.text.addresses import FOOTNOTE
 from askbook.text.spans import ITEM_MARK, by_block
 
 NOT_PROSE = ("```", "$$", "|")
@@ -49,7 +50,9 @@ class _Entry:
 def answered_questions(chunks: Sequence[Chunk], analyzer: Analyzer) -> list[Item]:
     """An answer follows its question, or has the number of exactly one earlier question that still lacks one."""
     answers: dict[_Entry, _Entry | None] = {}
-    for _, page in groupby(chunks, key=lambda chunk: chunk.path):
+    # A footnote stands at the end of its section, where it would read as more of the last answer.
+    main_text = (chunk for chunk in chunks if FOOTNOTE not in chunk.addresses)
+    for _, page in groupby(main_text, key=lambda chunk: chunk.path):
         for entry in _entries(_lines(page, analyzer)):
             if entry.kind == "question":
                 answers[entry] = None
