@@ -145,3 +145,50 @@ def test_a_part_of_a_larger_site_can_be_synced_once_it_is_published(world):
     world.settle()
     sync(world, part | {"hip.html": part["hip.html"].replace("freely", "freely now")})
     assert pointer(world.ports).previous
+
+
+def test_a_first_sync_that_stopped_does_not_replace_a_book_that_was_uploaded_whole(world):
+    pages = markdown_book(JOINTS)[1]
+    world.upload("default", "uploads/book.zip")
+    world.bucket["uploads/book.zip"] = (zipped(pages), 1)
+    world.settle()
+    whole = pointer(world.ports).live
+
+    with pytest.raises(PublishRefused, match=r"unfinished.*wrist"):
+        sync(world, dict(list(pages.items())[:-1]))
+    assert pointer(world.ports).live == whole
+
+    # Once the whole book has come from the folder, a file that it lacks was deleted.
+    sync(world, pages)
+    sync(world, dict(list(pages.items())[:-1]))
+    assert pointer(world.ports).live.pages == len(JOINTS) - 1
+
+
+@pytest.mark.parametrize("has_contents", [False, True])
+def test_a_sync_that_stopped_between_deleting_and_sending_renamed_pages_is_refused(world, has_contents):
+    def book(folder):
+        names = [f"{folder}/{name}" for name in JOINTS[:2]] + JOINTS[2:]
+        pages = dict(zip((f"{name}.md" for name in names), markdown_book(JOINTS)[1].values(), strict=True))
+        return (markdown_book(names)[0] if has_contents else {}) | pages
+
+    sync(world, book("part"))
+    whole = pointer(world.ports).live
+
+    with pytest.raises(PublishRefused, match=r"unfinished.*part/ankle"):
+        sync(world, {path: text for path, text in book("unit").items() if not path.startswith("unit/")})
+    assert pointer(world.ports).live == whole
+
+    sync(world, book("unit"))
+    assert pointer(world.ports).previous == whole
+
+
+@pytest.mark.parametrize("change", ["contents", "exclude"])
+def test_a_sync_may_drop_several_pages_that_its_contents_or_settings_leave_out(world, change):
+    contents, pages = markdown_book(JOINTS[2:])
+    every_page = markdown_book(JOINTS)[1]
+    sync(world, every_page)
+
+    excluded = every_page | {"askbook.toml": 'exclude = ["ankle.md", "elbow.md"]'}
+    sync(world, contents | pages if change == "contents" else excluded)
+
+    assert pointer(world.ports).live.pages == len(JOINTS) - 2

@@ -18,7 +18,8 @@ def handler(event: Json, context: LambdaContext) -> Json:
 
 
 def _chunk(job: Job, run: Run) -> Run:
+    run = chunk(job, run)
     if is_synced(run.request.source) and not (run.request.explicit or run.request.notes_only):
-        with at_stage(job, run, "chunk"):
+        with at_stage(job, run):
             require_whole_sync(job.ports, run)
-    return chunk(job, run)
+    return run

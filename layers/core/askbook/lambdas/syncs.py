@@ -1,40 +1,53 @@
 """Recognises a sync that stopped half way. S3 reports each file that arrives, and never that the last one has."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from askbook.editions import stored
-from askbook.editions.files import load_outline
 from askbook.editions.pointer import live_edition
 from askbook.errors import EditionError, PublishRefused
-from askbook.ports import Ports
+from askbook.ports import Blobs, Ports
+from askbook.publishing.history import last_request
+from askbook.publishing.losses import Comparison
 from askbook.publishing.run import Run
 from askbook.reading.plan import Batch, Plan
-from askbook.reading.routes import Locator, key_of
+from askbook.reading.routes import Locator, file_of, key_of
 
-# A whole site's menus may also lead to a few pages that it does not hold, such as a blog or a download.
+# A whole site's menus may lead to a few pages that it does not hold, such as a blog, and an author may delete a few.
 _MOST_MISSING = 0.1
 
 
 def require_whole_sync(ports: Ports, run: Run) -> None:
-    """Refuse a folder that lacks pages which its own table of contents or menus list."""
+    """Refuse a folder that lacks pages of the live edition or, if there is none, pages that its contents list."""
     plan = stored.load(ports.blobs, run.key("plan"), Plan)
     batches = [stored.load(ports.blobs, run.key(f"batches/{batch}"), Batch) for batch in range(run.batches)]
+    present = Locator((key_of(name), name) for name in _names(plan, batches) if name)
     menus = [plan.menu, *(menu for batch in batches for menu in batch.menus)]
     listed = dict.fromkeys(item.target for menu in menus for item in menu if item.target)
-    present = _locator(_names(plan, batches))
     missing = [target for target in listed if not present.find(target)]
-    # A book may be one part of a larger site, so pages that the live edition did without do not count.
+    allowed = max(1, _MOST_MISSING * len(listed))
     with suppress(EditionError):
         if live := live_edition(ports.state):
-            published = _locator(page.path for page in load_outline(ports.blobs, live).pages)
-            missing = [target for target in missing if published.find(target)]
-    if len(missing) > max(1, _MOST_MISSING * len(listed)):
+            if (last_request(ports) or live).source != run.request.source:
+                allowed = 0  # The live edition is not from this folder, so nobody has deleted its pages here.
+            elif listed and not missing:
+                return
+            else:
+                allowed = max(1, _MOST_MISSING * live.pages)
+            missing = [file for file in _lost_files(ports.blobs, live.id, run.id) if not present.find(key_of(file))]
+    if len(missing) > allowed:
         raise PublishRefused(
-            f"The sync looks unfinished: the book's contents list {len(listed)} pages, and {len(missing)} are not in "
-            f"the bucket, such as {', '.join(missing[:3])}. Sync again. If the book is whole without them, publish it "
-            "once with `askbook publish`."
+            f"The sync looks unfinished: the bucket lacks {len(missing)} of the book's pages, such as "
+            f"{', '.join(missing[:3])}. Sync again. If the book is whole without them, publish it once with "
+            "`askbook publish`."
         )
+
+
+def _lost_files(blobs: Blobs, live: str, new: str) -> list[str]:
+    """The files of the live pages whose text the new edition lacks. A page that was only renamed is not lost."""
+    text = Comparison(stored.chunks_of(blobs, live), stored.chunks_of(blobs, new))
+    pages = [page for page in text.removed_pages if 2 * text.lost[page] > text.live[page]]
+    return list(dict.fromkeys(file_of(page.partition("#page=")[0]) for page in pages))
 
 
 def _names(plan: Plan, batches: Sequence[Batch]) -> set[str]:
@@ -43,7 +56,3 @@ def _names(plan: Plan, batches: Sequence[Batch]) -> set[str]:
     paths = {file.path for file in plan.entries} | {file.path for file in skipped}
     folders = {path.rpartition("/")[0] for path in paths}
     return paths | folders | {name for batch in batches for page in batch.pages for name in (page.name, page.route)}
-
-
-def _locator(names: Iterable[str]) -> Locator:
-    return Locator((key_of(name), name) for name in names if name)
