@@ -4,16 +4,14 @@ A shard's files are sparse: an empty one claims 116 MB and fills 0.3. Python can
 of a zip is one run of data, named `offset/size of the file/path`. Unpacking leaves the holes as holes.
 """
 
-import errno
 import io
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from zipfile import ZipFile
 
 PART_BYTES = 16 * 2**20
 _BLOCK_BYTES = 2**20
-_ZEROS = bytes(8192)
+_HOLE = bytes(_BLOCK_BYTES)
 
 
 def pack(folder: Path) -> Iterator[bytes]:
@@ -43,41 +41,17 @@ def unpack(part: bytes, folder: Path) -> None:
 
 
 def _members(folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Each block that has any data. A file's first block is always given, so that a file of zeros is kept."""
     for path in sorted(folder.rglob("*")):
-        name = path.relative_to(folder).as_posix()
+        name, size = path.relative_to(folder).as_posix(), path.stat().st_size
         if path.is_dir():
             yield f"0/0/{name}/", b""
-        else:
-            size = path.stat().st_size
-            yield from ((f"{offset}/{size}/{name}", data) for offset, data in _runs(path, size))
-
-
-def _runs(path: Path, size: int) -> Iterator[tuple[int, bytes]]:
-    """The offset and data of each block that has any. The first is always given, so that a file of zeros is kept."""
-    with path.open("rb", buffering=0) as file:
-        for offset in range(0, max(size, 1), _BLOCK_BYTES):
-            data = b""
-            if _has_data(file.fileno(), offset):
-                file.seek(offset)
-                data = _trimmed(file.read(_BLOCK_BYTES))
-            if data or not offset:
-                yield offset, data
-
-
-def _trimmed(block: bytes) -> bytes:
-    """Without the zeros at its end. `rstrip` alone goes byte by byte, which would take a third of a small publish."""
-    end = len(block)
-    while block.endswith(_ZEROS, 0, end):
-        end -= len(_ZEROS)
-    return block[:end].rstrip(b"\0")
-
-
-def _has_data(descriptor: int, offset: int) -> bool:
-    """False if the file system knows that the block is a hole, which saves reading it."""
-    try:
-        return not hasattr(os, "SEEK_DATA") or os.lseek(descriptor, offset, os.SEEK_DATA) < offset + _BLOCK_BYTES
-    except OSError as error:
-        return error.errno != errno.ENXIO  # ENXIO: only a hole follows.
+            continue
+        with path.open("rb") as file:
+            for offset in range(0, max(size, 1), _BLOCK_BYTES):
+                block = file.read(_BLOCK_BYTES)
+                if block != _HOLE or not offset:
+                    yield f"{offset}/{size}/{name}", block.rstrip(b"\0")
 
 
 def _zipped(members: dict[str, bytes]) -> bytes:
