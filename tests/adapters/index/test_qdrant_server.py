@@ -2,8 +2,11 @@ import pytest
 
 from askbook.errors import Rejected, Unavailable
 from askbook.models.vectors import Search, Sparse
-from tests.adapters.samples import point, random_points
+from askbook.publishing.pipeline import publish
+from tests.adapters.samples import point
+from tests.fakes.models import HashEmbedder
 from tests.fakes.qdrant import KEY, cloud_key
+from tests.publishing.support import write_book
 
 
 def test_a_collection_has_the_designed_shape(use, qdrant):
@@ -36,11 +39,10 @@ def test_several_searches_take_one_request_on_the_open_connection(use, qdrant):
     assert qdrant.connections == 1
 
 
-def test_a_large_write_is_sent_in_parts(use, qdrant):
-    index = use(qdrant).index
-    index.create("book", 8)
-    index.upsert("book", random_points(300))
-    assert [len(request.body["points"]) for request in qdrant.calls("/points")] == [256, 44]
+def test_a_large_write_is_sent_in_parts(use, qdrant, tmp_path):
+    publish(write_book(tmp_path / "book", pages=150), use(qdrant).replace(embedder=HashEmbedder(dimensions=8)))
+    writes = [request for request in qdrant.calls("/points") if request.method == "PUT"]
+    assert [len(request.body["points"]) for request in writes] == [256, 44]
 
 
 def test_a_write_that_was_not_finished_is_not_taken_as_done(use, qdrant):

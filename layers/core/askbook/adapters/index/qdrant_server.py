@@ -19,7 +19,6 @@ from askbook.models.book import Chunk
 from askbook.models.vectors import DENSE, SPARSE, Engine, Hit, Point, Ranges, Search, Sparse, Vector, is_point_id
 
 _WRITE_TIMEOUT = 30
-_UPSERT_BATCH = 256  # Under the server's 32 MB a request, up to 4,096 dimensions.
 _HNSW_EF = 128
 # Qdrant Cloud's strict mode refuses to filter or order by a field that has no index.
 _INDEXED = {"addresses": models.PayloadSchemaType.KEYWORD, "position": models.PayloadSchemaType.INTEGER}
@@ -63,11 +62,9 @@ class QdrantServer:
                 client.create_payload_index(collection, field, schema)
 
     def upsert(self, collection: str, points: Sequence[Point]) -> None:
-        for start in range(0, len(points), _UPSERT_BATCH):
-            batch = [_struct(point) for point in points[start : start + _UPSERT_BATCH]]
-            with self._calling(collection) as client:
-                if client.upsert(collection, batch, wait=True).status != models.UpdateStatus.COMPLETED:
-                    raise Unavailable("Qdrant did not finish a write in time. Try again soon.")
+        with self._calling(collection) as client:
+            if client.upsert(collection, list(map(_struct, points)), wait=True).status != models.UpdateStatus.COMPLETED:
+                raise Unavailable("Qdrant did not finish a write in time. Try again soon.")
 
     def finish(self, collection: str) -> Engine:
         return Engine("qdrant-server")

@@ -24,7 +24,7 @@ from askbook.publishing.run import Job, Progress, Run
 from askbook.publishing.stages.embed import fill_cache
 from askbook.publishing.steps import PASSING_FAULTS, at_stage, end_run, take_steps
 
-_POINTS_PER_CALL = 256
+_POINTS_PER_CALL = 256  # Under a Qdrant server's 32 MB a request, up to 4,096 dimensions.
 _SAME_VECTOR = 0.99
 _PROBE_SECONDS = 60
 
