@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 from askbook.api.server import make_app
-from askbook.editions.files import pages_key
+from askbook.models.editions import pages_key
 from askbook.settings import load_settings
 from askbook.wiring import Wiring
 from tests.api.serving import serving

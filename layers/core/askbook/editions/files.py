@@ -6,7 +6,7 @@ import zlib
 from contextlib import suppress
 
 from askbook.editions import migration, stored
-from askbook.editions.instructor_notes import NOTES_PATH, notes_page_key
+from askbook.editions.instructor_notes import NOTES_PATH
 from askbook.errors import EditionError
 from askbook.models.base import Frozen
 from askbook.models.book import Block
@@ -16,9 +16,10 @@ from askbook.models.editions import (
     Omissions,
     chunks_key,
     config_key,
-    edition_prefix,
+    notes_page_key,
     omissions_key,
     outline_key,
+    pages_key,
 )
 from askbook.models.outline import Outline
 from askbook.ports import Blobs, Ports
@@ -31,10 +32,6 @@ class StoredPage(Frozen):
     blocks: tuple[Block, ...]
     language: str = ""
     pdf: str = ""
-
-
-def pages_key(edition: str) -> str:
-    return f"{edition_prefix(edition)}pages.jsonl.gz"
 
 
 def pdf_name(path: str) -> str:

@@ -2,7 +2,7 @@
 
 from askbook.editions import stored
 from askbook.models.base import Frozen, Stored
-from askbook.models.editions import edition_prefix
+from askbook.models.editions import notes_key
 from askbook.ports import Blobs, State
 
 NOTEBOOK = ("notes", "notebook")
@@ -38,15 +38,6 @@ def read_notebook(state: State) -> Notebook:
 
 def notes_of(blobs: Blobs, edition: str) -> tuple[Note, ...]:
     return (stored.load_if_there(blobs, notes_key(edition), Notebook) or Notebook()).notes
-
-
-def notes_key(edition: str) -> str:
-    return f"{edition_prefix(edition)}instructor-notes.json.gz"
-
-
-def notes_page_key(edition: str) -> str:
-    """The notes as `/read` shows them."""
-    return f"{edition_prefix(edition)}instructor-notes-page.json.gz"
 
 
 def notes_url(book: str) -> str:

@@ -1,6 +1,7 @@
 """Published editions, and the record that says which one is live."""
 
 from datetime import datetime
+from functools import partial
 
 from pydantic import Field
 
@@ -81,24 +82,20 @@ def edition_prefix(edition: str) -> str:
     return f"editions/{edition}/"
 
 
-def lexicon_key(edition: str) -> str:
-    return f"{edition_prefix(edition)}lexicon.json"
+def _file_key(name: str, edition: str) -> str:
+    return edition_prefix(edition) + name
 
 
-def outline_key(edition: str) -> str:
-    return f"{edition_prefix(edition)}outline.json.gz"
-
-
-def config_key(edition: str) -> str:
-    return f"{edition_prefix(edition)}config.json.gz"
-
-
-def omissions_key(edition: str) -> str:
-    return f"{edition_prefix(edition)}omissions.json.gz"
-
-
-def chunks_key(edition: str) -> str:
-    return f"{edition_prefix(edition)}chunks.jsonl.gz"
+# Where Blobs holds each file of an edition, given the edition's id.
+chunks_key = partial(_file_key, "chunks.jsonl.gz")
+config_key = partial(_file_key, "config.json.gz")
+lexicon_key = partial(_file_key, "lexicon.json")
+notes_key = partial(_file_key, "instructor-notes.json.gz")
+notes_page_key = partial(_file_key, "instructor-notes-page.json.gz")  # The notes as `/read` shows them.
+omissions_key = partial(_file_key, "omissions.json.gz")
+outline_key = partial(_file_key, "outline.json.gz")
+pages_key = partial(_file_key, "pages.jsonl.gz")
+reading_key = partial(_file_key, "reading.json.gz")
 
 
 class Requested(Frozen):

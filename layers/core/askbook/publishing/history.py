@@ -8,7 +8,7 @@ from askbook.editions import stored
 from askbook.editions.pointer import kept_editions, read_pointer
 from askbook.models.base import Frozen, Stored
 from askbook.models.book import LeftOut, Skipped
-from askbook.models.editions import DEFAULT_BOOK, Edition, edition_prefix
+from askbook.models.editions import DEFAULT_BOOK, Edition, reading_key
 from askbook.models.gate import GateReport
 from askbook.ports import Blobs, Ports
 from askbook.publishing.losses import Changes
@@ -119,10 +119,6 @@ def read_notes(ports: Ports, run_id: str) -> Notes:
 
 def write_notes(ports: Ports, run: Run, notes: Notes) -> None:
     stored.save(ports.blobs, run.key(NOTES), [notes])
-
-
-def reading_key(edition: str) -> str:
-    return f"{edition_prefix(edition)}reading.json.gz"
 
 
 def reading_of(blobs: Blobs, edition: Edition) -> Reading:

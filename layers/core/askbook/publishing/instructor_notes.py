@@ -7,21 +7,21 @@ from concurrent.futures import ThreadPoolExecutor
 from askbook.editions import stored
 from askbook.editions.books import book_of
 from askbook.editions.files import StoredPage, load_config, load_omissions, load_outline
-from askbook.editions.instructor_notes import (
-    NOTES_PATH,
-    NOTES_TITLE,
-    Note,
-    Notebook,
-    notes_key,
-    notes_page_key,
-    notes_url,
-    read_notebook,
-)
+from askbook.editions.instructor_notes import NOTES_PATH, NOTES_TITLE, Note, Notebook, notes_url, read_notebook
 from askbook.editions.pointer import live_edition
 from askbook.errors import EditionError, SourceError
 from askbook.languages import ANALYSIS
 from askbook.models.book import Block, Chunk, Page
-from askbook.models.editions import BookFacts, chunks_key, config_key, edition_prefix, omissions_key, outline_key
+from askbook.models.editions import (
+    BookFacts,
+    chunks_key,
+    config_key,
+    edition_prefix,
+    notes_key,
+    notes_page_key,
+    omissions_key,
+    outline_key,
+)
 from askbook.models.outline import Outline, OutlinePage, build_outline
 from askbook.ports import Ports
 from askbook.publishing.chunking.chunker import chunk_book

@@ -11,7 +11,7 @@ from functools import partial
 from askbook.crawling.urls import is_url
 from askbook.editions import stored
 from askbook.editions.books import book_of
-from askbook.editions.files import StoredPage, pages_key, pdf_name
+from askbook.editions.files import StoredPage, pdf_name
 from askbook.editions.instructor_notes import NOTES_PATH
 from askbook.editions.pointer import live_edition, read_pointer
 from askbook.errors import EditionError, PublishRefused
@@ -19,12 +19,12 @@ from askbook.languages import ANALYSIS, analyzer_for
 from askbook.languages.detection import book_language
 from askbook.models.book import Book, Chunk
 from askbook.models.config import BookConfig, LoadedConfig
-from askbook.models.editions import Omissions, config_key, edition_prefix, omissions_key
+from askbook.models.editions import Omissions, config_key, edition_prefix, omissions_key, pages_key, reading_key
 from askbook.models.figures import figure_key
 from askbook.models.outline import Outline, build_outline
 from askbook.ports import Blobs, Ports
 from askbook.publishing.chunking.chunker import chunk_book
-from askbook.publishing.history import Notes, Reading, reading_key, write_notes
+from askbook.publishing.history import Notes, Reading, write_notes
 from askbook.publishing.instructor_notes import copy_with_notes, save_with_notes
 from askbook.publishing.losses import Comparison
 from askbook.publishing.omissions import omissions_of

@@ -16,10 +16,10 @@ from askbook.editions.vector_cache import VectorCache
 from askbook.errors import EditionError, PublishRefused, Rejected, SettingsError, SourceError
 from askbook.languages import build_lexicon
 from askbook.models.book import Chunk
-from askbook.models.editions import Edition, lexicon_key, omissions_key
+from askbook.models.editions import Edition, lexicon_key, omissions_key, reading_key
 from askbook.models.vectors import Point, Search, Vector
 from askbook.ports import Index, Ports
-from askbook.publishing.history import read_notes, reading_key, write_notes
+from askbook.publishing.history import read_notes, write_notes
 from askbook.publishing.run import Job, Progress, Run
 from askbook.publishing.stages.embed import fill_cache
 from askbook.publishing.steps import PASSING_FAULTS, at_stage, end_run, take_steps
