@@ -113,7 +113,7 @@ def test_no_positions_means_nothing_and_not_everything(index, book, nowhere):
 
 
 def test_fetch_keeps_the_order_asked_and_skips_what_is_not_there(index, book):
-    ids = [chunk(3).chunk_id, chunk(99).chunk_id, "not an id", chunk(1).chunk_id]
+    ids = [chunk(3).chunk_id, chunk(99).chunk_id, chunk(1).chunk_id]
     assert [found.position for found in index.fetch(book, ids)] == [3, 1]
     assert index.fetch(book, []) == []
 

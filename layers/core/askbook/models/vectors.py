@@ -1,6 +1,5 @@
 """What goes into and comes out of the embedder, the reranker and the index, and sets of chunk positions."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -28,11 +27,6 @@ class Point:
     chunk: Chunk
     dense: Vector
     sparse: Sparse
-
-
-def is_point_id(chunk_id: str) -> bool:
-    """Qdrant refuses a whole request for one id that is not a UUID."""
-    return bool(re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", chunk_id))
 
 
 @dataclass(frozen=True)

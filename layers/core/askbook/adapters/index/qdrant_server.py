@@ -16,7 +16,7 @@ from askbook.adapters.keys import Key
 from askbook.adapters.providers.hosted import POOL
 from askbook.errors import AskbookError, BadReply, CollectionMissing, RateLimited, Rejected, Unavailable
 from askbook.models.book import Chunk
-from askbook.models.vectors import DENSE, SPARSE, Engine, Hit, Point, Ranges, Search, Sparse, Vector, is_point_id
+from askbook.models.vectors import DENSE, SPARSE, Engine, Hit, Point, Ranges, Search, Sparse, Vector
 
 _WRITE_TIMEOUT = 30
 _HNSW_EF = 128
@@ -98,8 +98,7 @@ class QdrantServer:
 
     def fetch(self, collection: str, chunk_ids: Sequence[str], timeout: float = 10) -> list[Chunk]:
         with self._calling(collection, reading=True) as client:
-            ids = [chunk_id for chunk_id in chunk_ids if is_point_id(chunk_id)]
-            found = client.retrieve(collection, ids, timeout=_whole(timeout))
+            found = client.retrieve(collection, chunk_ids, timeout=_whole(timeout))
             chunks = {point.id: Chunk.model_validate(point.payload) for point in found}
         return [chunks[chunk_id] for chunk_id in chunk_ids if chunk_id in chunks]
 

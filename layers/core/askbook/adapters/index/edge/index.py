@@ -10,7 +10,7 @@ from askbook.adapters.index.edge.shard import Shard, require_room, require_size
 from askbook.adapters.index.edge.store import HEADER, PREFIX, StoredCollection
 from askbook.errors import AskbookError, PublishRefused, Rejected
 from askbook.models.book import Chunk
-from askbook.models.vectors import Engine, Hit, Point, Ranges, Search, is_point_id
+from askbook.models.vectors import Engine, Hit, Point, Ranges, Search
 from askbook.ports import Blobs
 
 _MIB = 2**20
@@ -78,8 +78,7 @@ class EdgeIndex:
         return [] if limit < 1 or within == () else self._shard(collection).in_order(address, within, limit)
 
     def fetch(self, collection: str, chunk_ids: Sequence[str], timeout: float = 10) -> list[Chunk]:
-        found = self._shard(collection).fetch(list(filter(is_point_id, chunk_ids)))
-        chunks = {chunk.chunk_id: chunk for chunk in found}
+        chunks = {chunk.chunk_id: chunk for chunk in self._shard(collection).fetch(chunk_ids)}
         return [chunks[chunk_id] for chunk_id in chunk_ids if chunk_id in chunks]
 
     def collections(self) -> list[str]:
