@@ -146,16 +146,6 @@ def test_the_dashboard_and_alarms_watch_metrics_that_are_emitted(stack, author):
     assert watched <= emitted
 
 
-def test_a_pdf_alone_is_a_book(stack, author):
-    stack.upload("uploads/manual.pdf", pdf("The wrist fuse is rated 2 A, and it sits behind the cover of the hand."))
-    stack.settle()
-    assert "--force" in author.status()["last_publish"]["error"]
-    request = {"source": f"s3://{stack.template.name('SourceBucket')}/uploads/manual.pdf", "force": True}
-    stack.functions["TriggerFunction"].invoke({"publish": request})
-    stack.settle()
-    assert "manual.pdf#page=1" in author.ask()["citations"][0]["url"]
-
-
 def test_60_files_in_three_batches_lead_to_one_build(stack, author):
     before = len(stack.executions())
     sync(stack, book("1 A", pages=30) | {f"img/{n}.png": b"" for n in range(30)})
@@ -168,3 +158,13 @@ def test_60_files_in_three_batches_lead_to_one_build(stack, author):
     assert runs[:-1] == [["HasRun", "QuietPeriod", "Clean", "Superseded"]] * 2
     assert runs[-1].count("ReadBatch") == 2
     assert author.status()["live"]["pages"] == 30
+
+
+def test_a_pdf_alone_is_a_book(stack, author):
+    stack.upload("uploads/manual.pdf", pdf("The wrist fuse is rated 2 A, and it sits behind the cover of the hand."))
+    stack.settle()
+    assert "--force" in author.status()["last_publish"]["error"]
+    request = {"source": f"s3://{stack.template.name('SourceBucket')}/uploads/manual.pdf", "force": True}
+    stack.functions["TriggerFunction"].invoke({"publish": request})
+    stack.settle()
+    assert "manual.pdf#page=1" in author.ask()["citations"][0]["url"]

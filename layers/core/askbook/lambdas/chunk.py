@@ -18,8 +18,8 @@ def handler(event: Json, context: LambdaContext) -> Json:
 
 
 def _chunk(job: Job, run: Run) -> Run:
-    run = chunk(job, run)
-    if is_synced(run.request.source) and not (run.request.explicit or run.request.notes_only):
+    run, request = chunk(job, run), run.request
+    if is_synced(request.source) and not (request.explicit or request.force or request.notes_only):
         with at_stage(job, run):
             require_whole_sync(job.ports, run)
     return run
