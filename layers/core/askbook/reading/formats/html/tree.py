@@ -19,8 +19,6 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # Tags of our own: the title of a tab, an admonition or a listing, and a formula.
 LABEL, INLINE_TEX, DISPLAY_TEX = "block-label", "inline-tex", "display-tex"
 
-_VOID = "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
-_SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-zA-Z][\w:.-]*)((?:\s[^<>]*)?)/>")
 _DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _DECLARATIONS = re.compile(r"<!DOCTYPE[^<>\[]*\[.*?\]\s*>", re.DOTALL)
 _MATHML_PREFIX = re.compile(r"(</?)(?:m|mml|math|mathml):")
@@ -48,8 +46,6 @@ class Document:
         # As bytes, since one emoji makes a string four times as large.
         lowered = html.encode().lower()
         self.mentions = cache(lambda word: word.encode() in lowered)
-        if html.lstrip().startswith("<?xml") or "xmlns=" in html[:1000]:
-            html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
         parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, no_network=True, remove_pis=True)
         # Browsers show what follows `</html>`; libxml2 would drop it.
         root = etree.fromstring(_DOCUMENT_END.sub("", without_declarations(html)).encode() or b" ", parser)
