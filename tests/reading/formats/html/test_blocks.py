@@ -227,3 +227,10 @@ def test_the_old_line_of_a_diff_is_kept():
 )
 def test_an_item_keeps_its_letter_or_its_tick(markup, expected):
     assert of_html(markup) == [expected]
+
+
+def test_a_footnote_that_is_cited_twice_has_its_number_and_its_link_both_times():
+    marks = [f'<sup class="footnote-ref"><a href="#fn1">{text}</a></sup>' for text in ("[1]", "[1:1]")]
+    html = f"<h1>T</h1><p>Fuse.{marks[0]} Again.{marks[1]}</p><ol><li id=fn1>Slow.</ol>"
+    paragraph = read({"a.html": html}).pages[0].blocks[1]
+    assert (paragraph.text, [mark.href for mark in paragraph.marks]) == ("Fuse.¹ Again.¹", ["#note-1"] * 2)

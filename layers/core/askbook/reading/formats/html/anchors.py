@@ -9,6 +9,8 @@ from askbook.reading.formats.html.tree import HEADINGS, Element, become, holds, 
 # For each heading, the notes that the section before it cites, with their marks. None stands for the page's end.
 Footnotes = dict[Element | None, list[tuple[Element, str]]]
 _NAMED_AS_NOTE = re.compile(r"footnote|endnote|noteref|\b(fn|ftn)(ref)?[\W\d]", re.IGNORECASE)
+# markdown-it marks the second mention of note 1 as "[1:1]".
+_NUMBER = re.compile(r"\[?(\d+)(?::\d+(?=\]))?\]?")
 _BLOCK_TAGS = ("li", "aside", "div", "p", "dt", "table")
 
 
@@ -60,9 +62,9 @@ def take_footnotes(root: Element) -> Footnotes:
     headings.append(None)
     for link in references:
         # Written as "[1]", the mark would pass for one of an answer's citations, and as "1" for part of the text.
-        mark = plain_text(link)
-        if mark.strip("[]").isdecimal() and (mark[0] == "[" or not (holds(link, "sup") or is_inside(link, "sup"))):
-            become(link, "sup", mark.strip("[]"))
+        mark, is_raised = plain_text(link), is_inside(link, "sup")
+        if (number := _NUMBER.fullmatch(mark)) and (mark[0] == "[" or not (is_raised or holds(link, "sup"))):
+            become(link, "a" if is_raised else "sup", number[1])
     footnotes: Footnotes = defaultdict(list)
     for note, (section, mark) in notes.items():
         footnotes[headings[section]].append((_detached(note), mark.strip("[]() ")))

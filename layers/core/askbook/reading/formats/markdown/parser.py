@@ -48,18 +48,12 @@ def _parser(is_mdx: bool, is_pandoc: bool) -> MarkdownIt:
     parser.use(myst_plugin, is_pandoc).use(container_plugin).use(mdx_plugin)
     if is_pandoc:
         add_inline_rule(parser, _RAISED, _raised)
-    # The plugin's own "[1]" would pass for one of an answer's citations.
-    parser.add_render_rule("footnote_ref", lambda _, tokens, index, *__: _footnote_mark(tokens[index].meta["id"] + 1))
     parser.add_render_rule("fence", lambda _, tokens, index, __, env: _fence(tokens[index], env["context"]))
     parser.core.ruler.before("block", "count_blocks", _count_blocks)
     parser.core.ruler.after("block", "count_inlines", _count_inlines)
     parser.block.ruler.before("table", "nesting", _check_nesting)
     # MDX has no indented code, so that the content of a component may be indented.
     return parser.disable("code") if is_mdx else parser
-
-
-def _footnote_mark(number: int) -> str:
-    return f'<sup><a href="#fn{number}">{number}</a></sup>'
 
 
 def _raised(_: StateInline, match: re.Match[str]) -> str:
