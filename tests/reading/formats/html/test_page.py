@@ -72,7 +72,7 @@ CLUTTER = {
     "index.html": (html_page("Arms"), "it repeats a.html"),
     "blog.html": (
         '<div id="__docusaurus"><h1>News</h1><p>Hello.',
-        "Docusaurus made it as a home, blog or category page",
+        "Docusaurus made it as a home, blog, category, tag, search or 404 page",
     ),
 }
 

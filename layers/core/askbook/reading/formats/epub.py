@@ -15,9 +15,10 @@ from askbook.reading.formats.html.blocks import blocks_of
 from askbook.reading.formats.html.clutter import remove_opted_out
 from askbook.reading.formats.html.content import clutter_kind
 from askbook.reading.formats.html.generators import generator_of
-from askbook.reading.formats.html.navigation import links_in, menu_of
+from askbook.reading.formats.html.navigation import menu_of
+from askbook.reading.formats.html.page import page_of_document
 from askbook.reading.formats.html.styles import load_style_sheets
-from askbook.reading.formats.html.tree import Document, Element, as_left_out, erase, plain_text, without_declarations
+from askbook.reading.formats.html.tree import Document, Element, without_declarations
 from askbook.reading.plan import NotAPage, ParsedPage, SourceFile
 from askbook.reading.routes import key_of
 from askbook.reading.sources.archive import Archive
@@ -30,52 +31,36 @@ _NOT_TEXT = re.compile(r"\b(cover|toc|index|landmarks|loi|lot)\b")
 
 
 def read_epub(data: bytes, entry: SourceFile, settings: ReadingSettings) -> list[ParsedPage | Skipped]:
-    archive = Archive(io.BytesIO(data), "the EPUB", settings)
-    book = _Package(archive, settings)
+    book = _Package(Archive(io.BytesIO(data), "the EPUB", settings), settings)
     trails = dict(book.trails())
     found: list[ParsedPage | Skipped] = []
     size = BookSize(settings)
     for name in book.spine:
-        path = f"{entry.path}/{name}"
+        chapter = entry.model_copy(update={"path": f"{entry.path}/{name}"})
         try:
-            if reason := book.not_text.get(name) or excluded(path, settings):
-                raise NotAPage(reason)
-            document = Document(book.text(name), Budget(settings))
-            load_style_sheets(document, name, archive)
-            page = _chapter(document, path, trails.get(key_of(name), ()), entry, settings)
-            found.append(page.model_copy(update={"language": page.language or book.language}))
+            found.append(page := _chapter(book, name, chapter, trails.get(key_of(name), ()), settings))
         except (NotAPage, SourceError) as error:
-            found.append(Skipped(path=path, reason=str(error), failed=isinstance(error, SourceError)))
+            found.append(Skipped(path=chapter.path, reason=str(error), failed=isinstance(error, SourceError)))
         else:
             size.add([page])
     return found
 
 
 def _chapter(
-    document: Document, path: str, trail: tuple[str, ...], entry: SourceFile, settings: ReadingSettings
+    book: "_Package", name: str, entry: SourceFile, trail: tuple[str, ...], settings: ReadingSettings
 ) -> ParsedPage:
-    head = document.first("head > title")
-    hint = trail[-1] if trail else "" if head is None else plain_text(head)
-    clutter = generator_of(document).clutter
-    for element in list(document.root.iter("*")):
-        if element.get("epub:type") in ("pagebreak", "index", "toc"):
-            erase(element)
-    matched = remove_opted_out(document, settings.ignore_selector)
-    title, blocks = titled(blocks_of(document, document.root, clutter), path, hint=hint)
-    if kind := clutter_kind(document.root, path, title, searchable=False):
+    if reason := book.not_text.get(name) or excluded(entry.path, settings):
+        raise NotAPage(reason)
+    document = Document(book.text(name), Budget(settings))
+    load_style_sheets(document, name, book.archive)
+    hint, clutter = trail[-1] if trail else document.title, generator_of(document).clutter
+    remove_opted_out(document, settings.ignore_selector)
+    title, blocks = titled(blocks_of(document, document.root, clutter), entry.path, hint)
+    if kind := clutter_kind(document.root, entry.path, title, searchable=False):
         raise NotAPage(kind)
-    return ParsedPage(
-        path=path,
-        format="epub",
-        route=entry.route + entry.source,
-        url=entry.url,
-        title=title,
-        blocks=blocks,
-        trail=trail,
-        language=document.language,
-        links=links_in(document.root),
-        ignore_selector_matched=matched,
-        left_out=as_left_out(document.left_out),
+    route, language = entry.route + entry.source, document.language or book.language
+    return page_of_document(
+        document, document.root, entry, route=route, title=title, blocks=blocks, trail=trail, language=language
     )
 
 
@@ -83,7 +68,7 @@ class _Package:
     """The EPUB's list of its documents. `spine` has them in order, and `not_text` says why some are no chapters."""
 
     def __init__(self, archive: Archive, settings: ReadingSettings) -> None:
-        self._archive, self._settings = archive, settings
+        self.archive, self._settings = archive, settings
         self._path = next((path for path in archive.sizes if path.lower().endswith(".opf")), "content.opf")
         if "META-INF/container.xml" in archive.sizes:
             roots = self._xml("META-INF/container.xml").iter("{*}rootfile")
@@ -114,7 +99,7 @@ class _Package:
         return [item for item in items if mark in (*item.get("properties", "").split(), item.get("media-type"))]
 
     def text(self, name: str) -> str:
-        return decode_text(read_member(self._archive, name, self._settings))
+        return decode_text(read_member(self.archive, name, self._settings))
 
     def _xml(self, name: str) -> Element:
         parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True, recover=True)
@@ -129,13 +114,13 @@ class _Package:
     def trails(self) -> Iterator[tuple[str, tuple[str, ...]]]:
         """The labels down to each document, last first, so that in a dict a document keeps its first."""
         for name in map(self._name, self._having("application/x-dtbncx+xml")):
-            points = list(self._xml(name).iter("{*}navPoint")) if name in self._archive.sizes else []
+            points = list(self._xml(name).iter("{*}navPoint")) if name in self.archive.sizes else []
             for point in reversed(points):
                 if (content := point.find("{*}content")) is not None:
                     chain = [*reversed(list(point.iterancestors("{*}navPoint"))), point]
                     labels = (" ".join((link.findtext("{*}navLabel/{*}text") or "").split()) for link in chain)
                     yield key_of(self._name(content, name)), tuple(filter(None, labels))
         for name in map(self._name, self._having("nav")):
-            html = re.sub(r'(href="[^"#]+)#[^"]*', r"\1", self.text(name)) if name in self._archive.sizes else ""
+            html = re.sub(r'(href="[^"#]+)#[^"]*', r"\1", self.text(name)) if name in self.archive.sizes else ""
             if (contents := Document(html, Budget(self._settings)).root.find(".//nav")) is not None:
                 yield from ((item.target, item.trail) for item in menu_of(contents, name))

@@ -11,7 +11,8 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 
 from askbook.errors import SourceError
 from askbook.reading.assembling.titles import titled
-from askbook.reading.formats.html.tree import as_left_out
+from askbook.reading.formats.html.blocks import blocks_of
+from askbook.reading.formats.html.page import page_of_document
 from askbook.reading.formats.markdown.addresses import route_of_source
 from askbook.reading.formats.markdown.context import code_html
 from askbook.reading.formats.markdown.front_matter import split_front_matter
@@ -78,21 +79,17 @@ def read_notebook(files: Files, entry: SourceFile, plan: Plan, settings: Reading
     html = "".join(
         _cell_html(cell, language, lambda text: renderer.page_html(text, entry.path, fields)) for cell in cells
     )
-    title, blocks = titled(renderer.blocks(html), entry.path, stated=fields.get("title", ""))
-    route = route_of_source(entry, site, fields)
-    warnings = tuple(renderer.warnings)
-    return ParsedPage(
-        path=entry.path,
-        format="notebook",
-        route=route,
-        url=entry.url,
+    document = renderer.document(html)
+    title, blocks = titled(blocks_of(document, document.root), entry.path, stated=fields.get("title", ""))
+    return page_of_document(
+        document,
+        document.root,
+        entry,
+        route=route_of_source(entry, site, fields),
         title=title,
         blocks=blocks,
-        warnings=warnings,
-        links=renderer.links,
+        warnings=tuple(renderer.warnings),
         margins=tuple(cell.source[:200] for cell in cells if cell.cell_type == "raw"),
-        left_out=as_left_out(renderer.left_out),
-        ignore_selector_matched=renderer.ignore_selector_matched,
     )
 
 

@@ -20,9 +20,9 @@ from askbook.reading.formats.html.tree import (
 )
 
 _NEVER_TEXT = ("head", "title", "script", "style", "noscript", "template", "nav", "select", "textarea", "dialog")
-_CLUTTER = """
+_CLUTTER = r"""
     [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=doc-toc], [role=doc-pagebreak],
-    [role=dialog], [role=tooltip],
+    [role=dialog], [role=tooltip], [epub\:type=pagebreak], [epub\:type=index], [epub\:type=toc],
     .sr-only, .visually-hidden, .screen-reader-only, .screen-reader-text, .skip-link, .skip-to-content,
     .breadcrumb, .breadcrumbs, .navbar, .pagination, .pager, .prev-next, div.toc, ul.toc, ol.toc, div#toc, ul#toc,
     .headerlink, .hash-link, .anchorjs-link, .footnote-backref, .footnote-back, [data-footnote-backref],
@@ -37,15 +37,15 @@ _OPTED_OUT = ".askbook-ignore, [data-askbook-ignore]"
 _PERMALINK_TEXT = re.compile(r"[¶#§🔗↩↑⚓\ue000-\uf8ff\ufe0e\ufe0f\s]*|permalink|link", re.IGNORECASE)
 
 
-def remove_opted_out(document: Document, selector: str | None) -> bool:
-    """Remove what the author has marked, and what their selector matches. Gives whether that matched anything."""
+def remove_opted_out(document: Document, selector: str | None) -> None:
+    """Remove what the author has marked, and what their selector matches."""
     if document.mentions("askbook-ignore-start"):
         _erase_marked_ranges(document.root)
     chosen = document.matches(selector) if selector else []
     for element in [*document.select(_OPTED_OUT), *chosen]:
         erase(element)
     sweep(document.root)
-    return bool(chosen)
+    document.ignore_selector_matched = bool(chosen)
 
 
 def _erase_marked_ranges(root: Element) -> None:

@@ -48,7 +48,7 @@ def content_root(document: Document, generator: SiteGenerator, selector: str | N
     if (root := document.first(generator.content)) is not None:
         return root, False
     if generator.content_required:
-        raise NotAPage(f"{generator.name} made it as a home, blog or category page")
+        raise NotAPage(f"{generator.name} made it as a home, blog, category, tag, search or 404 page")
     mains = [main for main in document.select("main, [role=main]") if plain_text(main)]
     root = max(mains, key=lambda main: len(plain_text(main)), default=document.root)
     _remove_surroundings(document, root)
@@ -143,31 +143,23 @@ def refuse_by_markup(document: Document, path: str) -> None:
         raise NotAPage("an index")
 
 
-def kind_by_name(path: str) -> str | None:
-    """What the page's name says it is. This only words the reason for a page that is already left out."""
-    names = key_of(path).lower().split("/")
-    if "tags" in names or "tag" in names:
-        return "a tag page"
-    return {"404": "the 404 page", "search": "the search page", "toc": "a list of links"}.get(names[-1])
-
-
 def clutter_kind(root: Element, path: str, title: str, searchable: bool) -> str | None:
     """What the page is, judged by its content once that is cleaned; None for a page of the book.
 
     A name is never enough, since a chapter may be called `search`.
     """
-    name = posixpath.basename(key_of(path)).lower()
+    names = key_of(path).lower().split("/")
     links, linked, prose = link_share(root)
     if links >= 10 and prose < linked / 4 and (prose < _LITTLE_PROSE or _CONTENTS_TITLE.fullmatch(title)):
         return "a list of links"
     if prose >= _LITTLE_PROSE:
         return None
-    is_top, is_titled_so = "/" not in key_of(path), bool(_NOT_FOUND.match(title))
-    if (name == "404" and (is_top or is_titled_so)) or (is_top and is_titled_so and prose < _LITTLE_PROSE / 3):
+    is_top, is_titled_so = len(names) == 1, bool(_NOT_FOUND.match(title))
+    if (names[-1] == "404" and (is_top or is_titled_so)) or (is_top and is_titled_so and prose < _LITTLE_PROSE / 3):
         return "the 404 page"
-    if searchable and (name == "search" or _SEARCH_TITLE.fullmatch(title)):
+    if searchable and (names[-1] == "search" or _SEARCH_TITLE.fullmatch(title)):
         return "the search page"
-    if linked > prose / 2 and (_TAG_TITLE.fullmatch(title) or kind_by_name(path) == "a tag page"):
+    if linked > prose / 2 and (_TAG_TITLE.fullmatch(title) or "tags" in names or "tag" in names):
         return "a tag page"
     if (linked > prose and _CONTENTS_TITLE.fullmatch(title)) or (links and prose <= len(title)):
         return "a list of links"

@@ -1,17 +1,18 @@
 """Reads one HTML page."""
 
 from itertools import takewhile
+from typing import Any
 
-from askbook.models.book import Block
+from askbook.models.book import Block, LeftOut
 from askbook.reading.assembling.copies import is_label_like
 from askbook.reading.assembling.titles import titled
 from askbook.reading.formats.html.blocks import blocks_of
 from askbook.reading.formats.html.clutter import remove_opted_out, settle_speaker_notes
-from askbook.reading.formats.html.content import clutter_kind, content_root, kind_by_name, refuse_by_markup
+from askbook.reading.formats.html.content import clutter_kind, content_root, refuse_by_markup
 from askbook.reading.formats.html.generators import generator_of
 from askbook.reading.formats.html.navigation import Navigation, breadcrumbs, links_in
 from askbook.reading.formats.html.styles import load_style_sheets
-from askbook.reading.formats.html.tree import Document, as_left_out, plain_text
+from askbook.reading.formats.html.tree import Document, Element
 from askbook.reading.plan import NotAPage, ParsedPage, SourceFile
 from askbook.reading.routes import route_of_html
 from askbook.reading.sources.decoding import decode_text
@@ -32,26 +33,23 @@ def read_html(files: Files, entry: SourceFile, settings: ReadingSettings, naviga
         settle_speaker_notes(document, bool(settings.speaker_notes))
     navigation.note(document, generator, entry.path)
     # Taken first, because cleaning removes the head and the navigation.
-    hint = next(map(plain_text, document.select("head > title, body > title")), "")
+    hint = document.title
     route = entry.route + route_of_html(entry.source, document.value("link[rel=canonical]", "href"))
     crumbs, language, other_version = breadcrumbs(document), document.language, _other_version(document)
     noindex = "noindex" in document.value("meta[name=robots]", "content").lower()
     searchable = document.first(_SEARCH_BOX) is not None
-    matched = remove_opted_out(document, settings.ignore_selector)
-    try:
-        root, guessed = content_root(document, generator, settings.content_selector)
-        content = blocks_of(document, root, generator.clutter)
-        above = _lines_above_title(content) if root is document.root else []
-        title, blocks = titled(content[len(above) :], entry.path, hint, opens_with_title=generator.opens_with_title)
-    except NotAPage as reason:
-        raise NotAPage(kind_by_name(entry.source) or str(reason)) from None
+    remove_opted_out(document, settings.ignore_selector)
+    root, guessed = content_root(document, generator, settings.content_selector)
+    content = blocks_of(document, root, generator.clutter)
+    above = _lines_above_title(content) if root is document.root else []
+    title, blocks = titled(content[len(above) :], entry.path, hint, opens_with_title=generator.opens_with_title)
     if not generator.content_required and (kind := clutter_kind(root, entry.source, title, searchable)):
         raise NotAPage(kind)
-    return ParsedPage(
-        path=entry.path,
-        format="html",
+    return page_of_document(
+        document,
+        root,
+        entry,
         route=route,
-        url=entry.url,
         title=title,
         blocks=blocks,
         trail=(*crumbs, *above),
@@ -59,9 +57,19 @@ def read_html(files: Files, entry: SourceFile, settings: ReadingSettings, naviga
         other_version=other_version,
         noindex=noindex,
         root_guessed=guessed,
+    )
+
+
+def page_of_document(document: Document, root: Element, entry: SourceFile, **fields: Any) -> ParsedPage:
+    """For every format that is read as HTML, once `root` has been turned into blocks."""
+    return ParsedPage(
+        path=entry.path,
+        format=entry.format,
+        url=entry.url,
         links=links_in(root),
-        left_out=as_left_out(document.left_out),
-        ignore_selector_matched=matched,
+        left_out=tuple(LeftOut(what=what, count=count) for what, count in document.left_out.items() if count),
+        ignore_selector_matched=document.ignore_selector_matched,
+        **fields,
     )
 
 

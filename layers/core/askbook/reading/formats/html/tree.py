@@ -8,7 +8,6 @@ from cssselect import HTMLTranslator
 from lxml import etree
 
 from askbook.errors import SourceError
-from askbook.models.book import LeftOut
 from askbook.reading.sources.limits import Budget
 
 Element = etree._Element
@@ -55,6 +54,7 @@ class Document:
         self.css = [style.text or "" for style in self.root.iter("style") if style.get("media") != "print"]
         self.has_unread_css = False
         self.left_out: Counter[str] = Counter()
+        self.ignore_selector_matched = False
 
     def leave_out(self, element: Element, what: str) -> None:
         """Erase an element, and count its words for the publish's summary."""
@@ -84,16 +84,16 @@ class Document:
         return next(iter(self.select(selectors)), None)
 
     @property
+    def title(self) -> str:
+        return next(map(plain_text, self.select("head > title, body > title")), "")
+
+    @property
     def language(self) -> str:
         return (self.root.get("lang") or self.root.get("xml:lang") or self.value("body", "lang")).strip().lower()
 
     def value(self, selectors: str, attribute: str) -> str:
         element = self.first(selectors)
         return "" if element is None else element.get(attribute, "").strip()
-
-
-def as_left_out(counts: Counter[str]) -> tuple[LeftOut, ...]:
-    return tuple(LeftOut(what=what, count=count) for what, count in counts.items() if count)
 
 
 def _size_of_tree(html: str) -> float:

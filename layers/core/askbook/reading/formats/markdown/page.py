@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from askbook.models.book import Block
 from askbook.reading.assembling.numbering import division_of
 from askbook.reading.assembling.titles import title_from_name, titled
-from askbook.reading.formats.html.tree import as_left_out
+from askbook.reading.formats.html.blocks import blocks_of
+from askbook.reading.formats.html.page import page_of_document
 from askbook.reading.formats.markdown.addresses import document_id, route_of_source
 from askbook.reading.formats.markdown.front_matter import split_front_matter
 from askbook.reading.formats.markdown.render import Renderer
@@ -36,22 +37,20 @@ def read_markdown(files: Files, entry: SourceFile, plan: Plan, settings: Reading
     elif tool == "quarto" and plan.site.numbered and stated:
         # In a book, Quarto makes the title the chapter's heading.
         text, stated = f"# {stated}{' {-}' * is_index(entry.source)}\n\n{text}", ""
-    blocks = renderer.blocks(renderer.page_html(text, entry.path, fields))
+    document = renderer.document(renderer.page_html(text, entry.path, fields))
+    blocks = blocks_of(document, document.root)
     label = fields.get("sidebar_label") or fields.get("sidebar.label") or fields.get("title")
-    page = ParsedPage(
-        path=entry.path,
-        format="markdown",
+    page = page_of_document(
+        document,
+        document.root,
+        entry,
         route=route_of_source(entry, plan.site, fields),
-        url=entry.url,
         title="",
         blocks=(),
         trail=(label,) if label else (),
         position=_position(fields),
         name=document_id(entry, plan.site, fields),
         language=fields.get("lang", "").lower(),
-        links=renderer.links,
-        left_out=as_left_out(renderer.left_out),
-        ignore_selector_matched=renderer.ignore_selector_matched,
         warnings=tuple(dict.fromkeys(renderer.warnings)),
     )
     if plan.site.split_by:

@@ -1,4 +1,4 @@
-"""Renders one Markdown page, with its partials and includes, to HTML, and that to blocks."""
+"""Renders one Markdown page, with its partials and includes, to a document for the HTML reader."""
 
 import re
 from collections import Counter
@@ -9,7 +9,6 @@ from lxml import etree
 from askbook.models.book import Block
 from askbook.reading.formats.html.blocks import blocks_of
 from askbook.reading.formats.html.clutter import remove_opted_out, settle_speaker_notes
-from askbook.reading.formats.html.navigation import links_in
 from askbook.reading.formats.html.styles import project_style_sheets
 from askbook.reading.formats.html.tree import HEADINGS, LABEL, Document, classes, plain_text
 from askbook.reading.formats.markdown.addresses import slug_of
@@ -38,7 +37,7 @@ _LABELS = "[class*=callout-] > h2, [class*=callout-] > h3, .panel-tabset > *, .p
 
 
 class Renderer:
-    """For one page. After `blocks`, its attributes say what was found on the way."""
+    """For one page. `warnings` gathers what could not be filled in."""
 
     def __init__(self, files: Files, site: SiteLayout, tool: Tool | None, settings: ReadingSettings) -> None:
         self._site, self._tool, self._settings = site, tool, settings
@@ -47,9 +46,6 @@ class Renderer:
         self._embedded: dict[str, str] = {}
         self.warnings: list[str] = []
         self._includes = Includes(files, site.root, tool, settings.max_page_mb, self.warnings)
-        self.left_out: Counter[str] = Counter()
-        self.links: tuple[str, ...] = ()
-        self.ignore_selector_matched = False
 
     def page_html(self, text: str, path: str, fields: dict[str, str]) -> str:
         """`fields` are the page's front matter."""
@@ -100,7 +96,7 @@ class Renderer:
     def _warn(self, path: str, problem: str) -> None:
         self.warnings.append(f"{path} {problem}.")
 
-    def blocks(self, html: str) -> list[Block]:
+    def document(self, html: str) -> Document:
         document = Document(_FRAME + html, Budget(self._settings))
         document.css[:0] = self._css
         for box in list(document.root.iter(BOX)):
@@ -115,11 +111,8 @@ class Renderer:
         self._name_headings(document)
         if self._tool in PANDOC_TOOLS:
             mark_elements(document.root)
-        self.ignore_selector_matched = remove_opted_out(document, self._settings.ignore_selector)
-        blocks = blocks_of(document, document.root)
-        self.links = links_in(document.root)
-        self.left_out += document.left_out
-        return blocks
+        remove_opted_out(document, self._settings.ignore_selector)
+        return document
 
     def _name_headings(self, document: Document) -> None:
         used: Counter[str] = Counter()
@@ -137,7 +130,8 @@ class Renderer:
 def blocks_of_markdown(text: str, anchor: str | None, top_level: int, settings: ReadingSettings) -> list[Block]:
     """Text that is no file of the book, such as a transcript. It has no pictures, and `#` starts at `top_level`."""
     renderer = Renderer(MemoryFiles({}), SiteLayout(), None, settings)
-    blocks = renderer.blocks(renderer.page_html(text, "text.md", {}))
+    document = renderer.document(renderer.page_html(text, "text.md", {}))
+    blocks = blocks_of(document, document.root)
     levels = (block.level and min(block.level + top_level - 1, 6) for block in blocks)
     return [
         block.model_copy(update={"anchor": anchor, "level": level, "figures": ()})
