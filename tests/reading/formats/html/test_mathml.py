@@ -53,3 +53,7 @@ def test_a_formula_that_cannot_be_recovered_is_marked(formula):
 
 def test_the_text_after_an_unclosed_formula_keeps_its_own_formulas():
     assert of_html('<span class="katex-error">x = 1\n\nThen $y$ is 2.</span>') == ["x = 1", "Then $y$ is 2."]
+
+
+def test_a_displayed_formula_after_an_unclosed_one_is_still_a_block():
+    assert of_html('<span class="katex-error">x = 1\n\n$$y = 2$$</span>') == ["x = 1", "$$\ny = 2\n$$"]

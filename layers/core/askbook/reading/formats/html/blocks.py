@@ -71,7 +71,9 @@ def blocks_of(document: Document, root: Element, clutter: str = "") -> list[Bloc
 
 
 def _typesets_math(document: Document) -> bool:
-    """Whether a script of the page looks for TeX in its running text."""
+    """Whether the running text may hold TeX: a script looks for it there, or KaTeX gave up and left it as typed."""
+    if document.first(".katex-error") is not None:
+        return True
     if not any(map(document.mentions, _TYPESETTERS)):
         return False
     tags = " ".join(f"{tag.attrib} {tag.text}" for tag in document.root.iter("script", "link")).lower()

@@ -30,7 +30,6 @@ _FORMULAS = """
 """
 _DISPLAY_CLASSES = {"katex-display", "display", "math-display", "block"}
 _DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$(.*)\$", re.DOTALL)
-_TYPED_FORMULA = re.compile(r"\$\$?([^$]+)\$\$?")
 _IN_TEXT = re.compile(
     r"`[^`\n]*`|\$\$(?P<dollars>[^$]+)\$\$|\$[^$\s][^$\n]*\$(?!\d)"
     r"|\\\((?P<inline>(?:(?!\\[()]).)+)\\\)|(?<!\\)\\\[(?P<display>(?:(?!(?<!\\)\\[\[\]]).)+)\\\]"
@@ -80,7 +79,7 @@ def mark_formulas(document: Document, root: Element) -> None:
 
 
 def with_dollar_math(block: Block) -> Block:
-    """For pages where a script looks for TeX in the running text."""
+    """For pages that have TeX in their running text."""
     if block.kind in ("code", "math") or ("\\" not in block.text and "$$" not in block.text):
         return block
     whole = _IN_TEXT.fullmatch(block.text)
@@ -100,11 +99,7 @@ def _keep_as_prose(error: Element) -> None:
     if len(paragraphs) > 1:
         become(error, "div", "")
         for paragraph in paragraphs:
-            kept = etree.SubElement(error, "p")
-            kept.text, *rest = _TYPED_FORMULA.split(paragraph)
-            for tex, after in zip(rest[::2], rest[1::2], strict=True):
-                formula = etree.SubElement(kept, INLINE_TEX)
-                formula.text, formula.tail = tex, after
+            etree.SubElement(error, "p").text = paragraph
 
 
 def _formula(element: Element) -> tuple[str | None, bool] | None:
