@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 
@@ -310,3 +311,30 @@ def test_lines_under_a_filled_rectangle_are_left_out(shape, hidden):
     content = content_of(word_content, word(paragraph(shape + run(lines[0])) + "".join(map(paragraph, lines[1:]))))
     assert [block.text for block in content.blocks] == [line for line in lines if line not in hidden]
     assert counts(content).get("covered word", 0) == 2 * len(hidden)
+
+
+GREY = run("a ", '<w:color w:val="333333"/>')
+STYLED = '<w:tbl><w:tblPr><w:tblStyle w:val="MediumShading1-Accent1"/></w:tblPr>'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda size: table(*[[GREY, GREY]] * size),
+        lambda size: table(*[[GREY, GREY]] * size).replace("<w:tbl>", STYLED),
+        lambda size: f"<w:tbl><w:tr><w:tc>{paragraph(GREY) * size * 2}</w:tc></w:tr></w:tbl>",
+        lambda size: paragraph(GREY * size),
+    ],
+    ids=["rows", "rows with a style", "paragraphs in a cell", "runs in a paragraph"],
+)
+def test_time_grows_in_step_with_size(body):
+    def seconds(size):
+        opening = f"<w:body>{body(size)}".encode()
+        # python-docx is itself slow to add this much.
+        data = rewritten(word(""), lambda part: part.replace(b"<w:body>", opening))
+        began = time.process_time()
+        content_of(word_content, data)
+        return time.process_time() - began
+
+    # In step is 16 times as long. The rest allows for a busy machine.
+    assert seconds(8000) < 45 * seconds(500)

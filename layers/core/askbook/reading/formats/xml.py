@@ -1,5 +1,7 @@
 """Looks into XML by local names, since Office files and LMS exports use the same ones in several namespaces."""
 
+from collections.abc import Iterator
+
 from lxml import etree
 
 Element = etree._Element
@@ -13,11 +15,18 @@ def name_of(element: Element) -> str:
 
 
 def child(element: Element | None, path: str) -> Element | None:
+    """lxml may pass over all the children, so look into a table or a paragraph once, and not for each of its parts."""
     for name in path.split("/"):
-        if element is None or not len(element):
+        if element is None:
             return None
         element = next(element.iterchildren("{*}" + name), None)
     return element
+
+
+def outermost(element: Element, name: str) -> Iterator[Element]:
+    """Such as the rows of a table, which a form field may wrap, without those of the tables in them."""
+    for part in element:
+        yield from [part] if name_of(part) == name else outermost(part, name)
 
 
 def attribute(element: Element | None, name: str = "val") -> str | None:

@@ -2,10 +2,9 @@
 
 import colorsys
 import re
-from collections.abc import Collection
-from functools import lru_cache
+from collections.abc import Collection, Iterator
 
-from askbook.reading.formats.xml import Element, attribute, child, name_of, number
+from askbook.reading.formats.xml import Element, attribute, child, name_of, number, outermost
 
 # Red, green and blue, from 0 to 255. None stands for a picture, a gradient or anything else that is not one colour.
 Colour = tuple[int, ...] | None
@@ -13,6 +12,7 @@ Colour = tuple[int, ...] | None
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 _FILLS = ("solidFill", "noFill", "gradFill", "blipFill", "pattFill", "grpFill")
 _NAMED = {"white": "FFFFFF", "black": "000000", "yellow": "FFFF00", "red": "FF0000", "blue": "0000FF"}
+_COMPASS = {"firstRow": "n", "lastRow": "s", "firstCol": "w", "lastCol": "e"}
 _LEAST_VISIBLE_DIFFERENCE = 12
 _WHOLE = 100_000
 _GAMMA = 2.2
@@ -47,32 +47,26 @@ def _share(text: str | None, default: float) -> float:
     return default if text is None else number(text.rstrip("%")) / (100 if text.endswith("%") else _WHOLE)
 
 
-def table_regions(cell: Element, switches: Collection[str]) -> list[str]:
-    """The parts of a table style that apply to a cell, strongest first. `switches` are those that the table uses."""
+def table_regions(table: Element, switches: Collection[str]) -> Iterator[tuple[Element, list[str]]]:
+    """Each cell, with the parts of a table style that apply to it, strongest first. The table uses only `switches`."""
 
-    def place(element: Element, first: str, last: str) -> tuple[list[str], int]:
-        """Whether a row or cell is the `first` or the `last`, and its band: 1 or 2."""
-        places = {element: 0} if (parent := element.getparent()) is None else _places(parent, element.tag)
-        before = places[element]
-        ends = {
-            last: before == len(places) - 1,
-            first: not before or child(element, "trPr/tblHeader") is not None,
-        }
-        return [end for end in ends if ends[end] and end in switches], (before - (first in switches)) % 2 + 1
+    def regions(kind: str, place: int, is_first: bool, is_last: bool) -> tuple[list[str], list[str]]:
+        """The ends at which a "Row" or "Col" stands, or else its band."""
+        ends = [f"last{kind}"] * is_last + [f"first{kind}"] * is_first
+        ends = [end for end in ends if end in switches]
+        band = (place - (f"first{kind}" in switches)) % 2 + 1
+        is_banded = f"band{kind}" in switches and not ends
+        return ends, [f"band{band}{'H' if kind == 'Row' else 'V'}"] * is_banded
 
-    rows, row_band = place(next(cell.iterancestors("{*}tr"), cell), "firstRow", "lastRow")
-    columns, column_band = place(cell, "firstCol", "lastCol")
-    compass = {"firstRow": "n", "lastRow": "s", "firstCol": "w", "lastCol": "e"}
-    corners = [f"{compass[row]}{compass[column]}Cell" for row in rows for column in columns]
-    bands = [f"band{row_band}H"] * ("bandRow" in switches and not rows)
-    bands += [f"band{column_band}V"] * ("bandCol" in switches and not columns)
-    return [*corners, *rows, *columns, *bands]
-
-
-@lru_cache(maxsize=8)
-def _places(parent: Element, tag: str) -> dict[Element, int]:
-    """The rows of a table, or the cells of a row, numbered once for all the runs in them."""
-    return {element: place for place, element in enumerate(parent.iterchildren(tag))}
+    rows = list(outermost(table, "tr"))
+    for down, row in enumerate(rows):
+        is_header = not down or child(row, "trPr/tblHeader") is not None
+        row_ends, row_band = regions("Row", down, is_header, row is rows[-1])
+        cells = list(outermost(row, "tc"))
+        for across, cell in enumerate(cells):
+            column_ends, column_band = regions("Col", across, not across, cell is cells[-1])
+            corners = [f"{_COMPASS[one]}{_COMPASS[other]}Cell" for one in row_ends for other in column_ends]
+            yield cell, [*corners, *row_ends, *column_ends, *row_band, *column_band]
 
 
 class Theme:

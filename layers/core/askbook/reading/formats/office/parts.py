@@ -43,8 +43,9 @@ class Part:
         # Office adds a simpler copy of a text box or formula for older programs. Only the first form is kept.
         for holder in list(root.iterdescendants("{*}AlternateContent")):
             if (parent := holder.getparent()) is not None:
-                place = parent.index(holder)
-                parent[place : place + 1] = list(holder[0]) if len(holder) else []
+                for part in list(holder[0]) if len(holder) else ():
+                    holder.addprevious(part)
+                parent.remove(holder)
         return root
 
     @cached_property

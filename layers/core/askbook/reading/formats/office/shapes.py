@@ -261,17 +261,21 @@ def _thumbnail(picture: Part) -> Any:
         return None
 
 
-def _cell_colour(cell: Element, paper: Colour, theme: Theme, table_styles: Element) -> Colour:
-    """A cell's own fill, or else that of its table's style, or else the `paper` behind the table."""
-    fills, options = [fill_of(child(cell, "tcPr"))], child(next(cell.iterancestors("{*}tbl"), None), "tblPr")
-    if fills[0] is None and options is not None and (style_id := options.findtext("{*}tableStyleId")):
-        style = next((item for item in table_styles if item.get("styleId") == style_id), None)
-        if style is None or child(style, "tblBg") is not None or style.find("*/*/{*}fillRef") is not None:
-            return None
-        regions = table_regions(cell, [str(name) for name, state in options.items() if state in TRUE])
-        fills = [fill_of(child(style, f"{region}/tcStyle/fill")) for region in (*regions, "wholeTbl")]
-    fill = next((fill for fill in (*fills, fill_of(options)) if fill is not None), None)
-    return paper if fill is None or not opacity(fill) else theme.colour(fill)
+def _cell_colours(shape: Element, paper: Colour, theme: Theme, styles: Element) -> Iterator[tuple[Element, Colour]]:
+    """Each cell, with its own fill, or else that of its table's style, or else the `paper` behind the table."""
+    for table in shape.iter("{*}tbl"):
+        options, style_id = child(table, "tblPr"), table.findtext("{*}tblPr/{*}tableStyleId")
+        style = next((item for item in styles if item.get("styleId") == style_id), None)
+        is_known = style is not None and child(style, "tblBg") is None and style.find("*/*/{*}fillRef") is None
+        switches = [] if options is None else [str(name) for name, state in options.items() if state in TRUE]
+        for cell, regions in table_regions(table, switches):
+            own = fill_of(child(cell, "tcPr"))
+            styled = (fill_of(child(style, f"{region}/tcStyle/fill")) for region in (*regions, "wholeTbl"))
+            fill = next((fill for fill in (own, *styled, fill_of(options)) if fill is not None), None)
+            if own is None and style_id and not is_known:
+                yield cell, None
+            else:
+                yield cell, paper if fill is None or not opacity(fill) else theme.colour(fill)
 
 
 def _inherited_style(shape: Shape, run: Element, master: Element) -> Element | None:
@@ -292,13 +296,14 @@ def _erase_invisible(
     usual, font = None, child(shape.element, "style/fontRef")
     if not shape.role and next(shape.element.iter("{*}defRPr", "{*}tbl", "{*}hlinkClick"), None) is None:
         usual = theme.named("tx1") if font is None else theme.colour(font)
+    cells = dict(_cell_colours(shape.element, paper, theme, table_styles))
     for run in shape.element.iter("{*}r", "{*}fld"):
         style = next((item for item in run.iterchildren("{*}rPr") if "/math" not in item.tag), None)
         is_inherited = shape.role and fill_of(style) is None and name_of(shape.element) == "sp"
         inherited = _inherited_style(shape, run, master) if is_inherited else None
         fill, behind = fill_of(style if inherited is None else inherited), paper
         if (cell := next(run.iterancestors("{*}tc"), None)) is not None:
-            behind = None if fill is None else _cell_colour(cell, paper, theme, table_styles)
+            behind = None if fill is None else cells.get(cell)
         if (highlight := child(style, "highlight")) is not None:
             behind = theme.colour(highlight)
         edges = (own.find(path) for own in (style, inherited) if own is not None for path in _EDGES)

@@ -113,6 +113,7 @@ def _unseen(root: Element, styles: Styles) -> Iterator[tuple[str, Element]]:
     """What its formatting sets apart, each with what its words are counted as."""
     background = child(root, "background")
     page = WHITE if background is None else None if len(background) else colour_of(attribute(background, "color"))
+    shadings = {holder: shading for holder, shading in _shadings(root, styles) if shading is not None}
     is_over_picture = False
     for paragraph in list(root.iter("{*}p")):
         style_id = value(paragraph, "pPr/pStyle")
@@ -125,7 +126,7 @@ def _unseen(root: Element, styles: Styles) -> Iterator[tuple[str, Element]]:
             is_behind = mark.get("behindDoc") in TRUE or "z-index:-" in mark.get("style", "")
             is_over_picture = is_behind or (is_over_picture and not is_break)
         for run in _runs(paragraph):
-            if reason := _reason(styles.of_run(run, style_id), run, None if is_over_picture else page, styles):
+            if reason := _reason(styles.of_run(run, style_id), run, None if is_over_picture else page, shadings):
                 yield reason, run
         end, following = styles.of_run(child(paragraph, "pPr"), style_id), paragraph.getnext()
         is_deleted = "del" in end or "moveFrom" in end
@@ -136,7 +137,7 @@ def _unseen(root: Element, styles: Styles) -> Iterator[tuple[str, Element]]:
             yield "hidden word", paragraph
 
 
-def _reason(own: Properties, run: Element, page: Colour, styles: Styles) -> str:
+def _reason(own: Properties, run: Element, page: Colour, shadings: dict[Element, Element]) -> str:
     """What the words of a run are counted as if they are left out, or else ""."""
     if own.keys().isdisjoint(("vanish", "strike", "dstrike", "color", "highlight", "textFill", "sz")):
         return ""
@@ -150,42 +151,50 @@ def _reason(own: Properties, run: Element, page: Colour, styles: Styles) -> str:
     is_blacked_out = ink is None and attribute(own.get("highlight")) == "black"
     is_clear = child(own.get("textFill"), "noFill") is not None and child(own.get("textOutline"), "solidFill") is None
     is_tiny = number(attribute(own.get("sz")), _SMALLEST_SIZE + 1) <= _SMALLEST_SIZE
-    is_unseen = is_blacked_out or is_clear or is_tiny or (ink and is_invisible(ink, _paper(own, run, page, styles)))
+    is_unseen = is_blacked_out or is_clear or is_tiny or (ink and is_invisible(ink, _paper(own, run, page, shadings)))
     # A picture shows whatever the colour and size of the run that holds it.
     return "invisible word" if is_unseen and not {"drawing", "pict", "object"} & set(map(name_of, run)) else ""
 
 
-def _paper(own: Properties, run: Element, page: Colour, styles: Styles) -> Colour:
+def _paper(own: Properties, run: Element, page: Colour, shadings: dict[Element, Element]) -> Colour:
     """The colour behind a run."""
     if attribute(own.get("highlight")) not in (None, "none"):
         return colour_of(attribute(own["highlight"]))
     for holder in (run, *run.iterancestors("{*}p", "{*}tc", "{*}tbl", "{*}txbxContent")):
-        name = name_of(holder)
-        shading = own.get("shd") if holder is run else child(holder, f"{name}Pr/shd")
-        shading = styles.of_paragraph(holder).get("shd") if name == "p" else shading
-        if name == "tc" and attribute(shading, "fill") in (None, "auto"):
-            shading = next((found for found in (*_style_shadings(holder, styles), shading) if found is not None), None)
+        shading = own.get("shd") if holder is run else shadings.get(holder)
         if attribute(shading) not in (None, "clear", "nil"):
             return colour_of(attribute(shading, "color")) if attribute(shading) == "solid" else None
         if fill := colour_of(attribute(shading, "fill")):
             return fill
-        if name == "txbxContent" and not _shows_page(holder):
+        if name_of(holder) == "txbxContent" and not _shows_page(holder):
             return _box_fill(holder)
     return page
 
 
-def _style_shadings(cell: Element, styles: Styles) -> Iterator[Element | None]:
-    """The shadings that a table's style may give to a cell, strongest first."""
-    options = child(next(cell.iterancestors("{*}tbl"), None), "tblPr")
-    look, based_on = child(options, "tblLook"), styles.chain(value(options, "tblStyle"))
+def _shadings(root: Element, styles: Styles) -> Iterator[tuple[Element, Element | None]]:
+    """Each paragraph, table and cell, with the shading that it or its style states."""
+    for paragraph in root.iter("{*}p"):
+        yield paragraph, styles.of_paragraph(paragraph).get("shd")
+    for table in root.iter("{*}tbl"):
+        options = child(table, "tblPr")
+        yield table, child(options, "shd")
+        based_on = styles.chain(value(options, "tblStyle"))
+        parts = [part for style in based_on for part in style.iterchildren("{*}tblStylePr")]
+        by_region = [(attribute(part, "type") or "", child(part, "tcPr/shd")) for part in parts]
+        of_all = [child(style, f"{holder}/shd") for style in based_on for holder in ("tcPr", "tblPr")]
+        for cell, regions in table_regions(table, _switches(child(options, "tblLook"))):
+            own = child(cell, "tcPr/shd")
+            styled = [shading for region in regions for name, shading in by_region if name.startswith(region)]
+            choices = [*styled, *of_all, own] if attribute(own, "fill") in (None, "auto") else [own]
+            yield cell, next((shading for shading in choices if shading is not None), None)
+
+
+def _switches(look: Element | None) -> list[str]:
+    """The parts of its style that a table uses, by PowerPoint's names for them."""
     bits = int(stated, 16) if re.fullmatch("[0-9a-fA-F]{1,4}", stated := attribute(look) or "04A0") else 0
     on = {name for name, bit in _LOOKS.items() if (attribute(look, name) or str(bits >> bit & 1)) in TRUE}
-    switches = [name.removesuffix("umn") for name in on]
-    switches += ["bandRow"] * ("noHBand" not in on) + ["bandCol"] * ("noVBand" not in on)
-    parts = [part for style in based_on for part in style.iterchildren("{*}tblStylePr")]
-    for region in table_regions(cell, switches) if parts else ():
-        yield from (child(part, "tcPr/shd") for part in parts if (attribute(part, "type") or "").startswith(region))
-    yield from (child(style, f"{holder}/shd") for style in based_on for holder in ("tcPr", "tblPr"))
+    bands = ["bandRow"] * ("noHBand" not in on) + ["bandCol"] * ("noVBand" not in on)
+    return [name.removesuffix("umn") for name in on] + bands
 
 
 def _shows_page(content: Element) -> bool:

@@ -26,7 +26,7 @@ from askbook.reading.formats.office.parts import Part, main_part
 from askbook.reading.formats.office.styles import Properties, Styles
 from askbook.reading.formats.office.symbols import is_symbol_font, signs_of
 from askbook.reading.formats.office.unseen import remove_unseen
-from askbook.reading.formats.xml import Element, attribute, child, is_on, name_of, number, value
+from askbook.reading.formats.xml import Element, attribute, child, is_on, name_of, number, outermost, value
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _CODE_STYLE = re.compile(r"\bcode\b|verbatim|preformatted|macro text")
@@ -169,8 +169,8 @@ class _Reader:
                 yield from self._pieces([part], style_id)
 
     def _table(self, table: Element) -> list[Paragraph]:
-        rows = list(_own(table, "tr"))
-        cells = [[(cell, list(self.read(cell))) for cell in _own(row, "tc")] for row in rows]
+        rows = list(outermost(table, "tr"))
+        cells = [[(cell, list(self.read(cell))) for cell in outermost(row, "tc")] for row in rows]
         contents = [item for row in cells for _, items in row for item in items]
         # A table with one row or column, or with headings and tables in it, only lays out the page.
         is_page = any(item.level for item in contents) and any(item.rows for item in contents)
@@ -188,12 +188,6 @@ class _Reader:
             grid.append(texts)
         figures = (figure for item in contents for figure in item.figures)
         return [table_of(grid, figures), *(item for item in contents if item.is_footnote)]
-
-
-def _own(element: Element, name: str) -> Iterator[Element]:
-    """The rows of a table or the cells of a row. A form field may wrap them."""
-    for part in element:
-        yield from [part] if name_of(part) == name else _own(part, name)
 
 
 def _font(run: Properties) -> str:
