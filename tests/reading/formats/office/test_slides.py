@@ -221,3 +221,11 @@ def test_text_in_the_colour_that_a_table_style_gives_its_cell_is_left_out(deck, 
     style = f'<a:tblStyle styleId="{{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}}">{parts}</a:tblStyle></a:tblStyleLst>'
     data = rewritten(saved(deck), lambda part: re.sub(rb"(<a:tblStyleLst[^>]*)/>", rb"\1>" + style.encode(), part))
     assert re.findall(r"\w+", content_of(slides_content, data).blocks[1].text) == expected
+
+
+@pytest.mark.parametrize(("alpha", "is_read"), [("87500", True), ("87.5%", True), ("0%", False)])
+def test_a_strict_file_states_transparency_in_percent(deck, alpha, is_read):
+    fill = f'<a:solidFill><a:srgbClr val="000000"><a:alpha val="{alpha}"/></a:srgbClr></a:solidFill>'
+    box = put(add(deck, BLANK), "Walk", 0, 0)
+    box.element.txBody.extend(elements(f"<a:p><a:r><a:rPr>{fill}</a:rPr><a:t>Faint</a:t></a:r></a:p>"))
+    assert ("Faint" in body_of(deck)) == is_read

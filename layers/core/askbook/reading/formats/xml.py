@@ -1,5 +1,6 @@
 """Looks into XML by local names, since Office files and LMS exports use the same ones in several namespaces."""
 
+import re
 from collections.abc import Iterator
 
 from lxml import etree
@@ -59,3 +60,9 @@ def is_on(switch: Element | None) -> bool:
 def number(text: str | None, default: int = 0) -> int:
     digits = (text or "").removeprefix("-")
     return int(text or "") if digits.isdecimal() and len(digits) < 10 else default
+
+
+def share(text: str | None, default: float = 0, whole: int = 100_000) -> float:
+    """A number as a part of `whole`. Strict files write "50%", and older drawings 65,536ths, which end in "f"."""
+    found = re.fullmatch(r"(-?\d{0,9}\.?\d{1,20})([%f]?)", text or "")
+    return float(found[1]) / {"%": 100, "f": 65_536}.get(found[2], whole) if found else default

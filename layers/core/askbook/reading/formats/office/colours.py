@@ -4,7 +4,7 @@ import colorsys
 import re
 from collections.abc import Collection, Iterator
 
-from askbook.reading.formats.xml import Element, attribute, child, name_of, number, outermost
+from askbook.reading.formats.xml import Element, attribute, child, name_of, outermost, share
 
 # Red, green and blue, from 0 to 255. None stands for a picture, a gradient or anything else that is not one colour.
 Colour = tuple[int, ...] | None
@@ -14,7 +14,6 @@ _FILLS = ("solidFill", "noFill", "gradFill", "blipFill", "pattFill", "grpFill")
 _NAMED = {"white": "FFFFFF", "black": "000000", "yellow": "FFFF00", "red": "FF0000", "blue": "0000FF"}
 _COMPASS = {"firstRow": "n", "lastRow": "s", "firstCol": "w", "lastCol": "e"}
 _LEAST_VISIBLE_DIFFERENCE = 12
-_WHOLE = 100_000
 _GAMMA = 2.2
 
 
@@ -39,12 +38,7 @@ def opacity(fill: Element) -> float:
     stated = next(fill.iter("{*}alpha", "{*}alphaModFix"), None)
     if stated is not None and name_of(fill) == "gradFill":
         return 0.5
-    return _share(attribute(stated) or attribute(stated, "amt"), 1)
-
-
-def _share(text: str | None, default: float) -> float:
-    """Strict files write "50%" where others write "50000"."""
-    return default if text is None else number(text.rstrip("%")) / (100 if text.endswith("%") else _WHOLE)
+    return share(attribute(stated) or attribute(stated, "amt"), 1)
 
 
 def table_regions(table: Element, switches: Collection[str]) -> Iterator[tuple[Element, list[str]]]:
@@ -92,8 +86,8 @@ class Theme:
         if found is None or changes.keys() - {"lumMod", "lumOff", "tint"}:
             return None
         # A tint is the share of the colour in a mix with white, in linear light.
-        tint = min(max(_share(changes.get("tint"), 1), 0), 1)
+        tint = min(max(share(changes.get("tint"), 1), 0), 1)
         mixed = (((part / 255) ** _GAMMA * tint + 1 - tint) ** (1 / _GAMMA) for part in found)
         hue, light, saturation = colorsys.rgb_to_hls(*mixed)
-        light = light * _share(changes.get("lumMod"), 1) + _share(changes.get("lumOff"), 0)
+        light = light * share(changes.get("lumMod"), 1) + share(changes.get("lumOff"), 0)
         return tuple(round(part * 255) for part in colorsys.hls_to_rgb(hue, min(max(light, 0), 1), saturation))

@@ -19,7 +19,7 @@ from askbook.reading.formats.office.paragraphs import (
 from askbook.reading.formats.office.parts import Part
 from askbook.reading.formats.office.symbols import bullet_mark, is_symbol_font, signs_of
 from askbook.reading.formats.office.values import shown_number
-from askbook.reading.formats.xml import TRUE, Element, attribute, child, is_on, name_of, number, value
+from askbook.reading.formats.xml import TRUE, Element, attribute, child, is_on, name_of, number, share, value
 
 # The elements that stand for something whose content is in another part of the file.
 EMBEDDED = ("chart", "relIds", "oleObj", "OLEObject", "control", "contentPart", "altChunk", "subDoc", "model3d")
@@ -43,16 +43,8 @@ def crop_of(cut: Element | None) -> Area:
     """The part of a picture that is shown, by its `srcRect` or its `imagedata`."""
     is_old = cut is not None and name_of(cut) == "imagedata"
     edges = ("cropleft", "croptop", "cropright", "cropbottom") if is_old else "ltrb"
-    left, top, right, bottom = (_share(attribute(cut, edge) or "0", 1 if is_old else 100_000) for edge in edges)
+    left, top, right, bottom = (share(attribute(cut, edge), whole=1 if is_old else 100_000) for edge in edges)
     return left, top, 1 - right, 1 - bottom
-
-
-def _share(text: str, whole: int) -> float:
-    """Besides plain numbers, files have percentages and 65,536ths, which end in "f"."""
-    try:
-        return float(text.rstrip("f%")) / {"f": 65_536, "%": 100}.get(text[-1], whole)
-    except ValueError:
-        return 0
 
 
 def embedded(link: Element, owner: Part, omissions: LeftOutTally) -> list[Paragraph]:
