@@ -3,7 +3,6 @@
 import io
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -78,23 +77,13 @@ class MemoryFiles:
 
 
 class BlobFiles:
-    """The blobs under a prefix. They are listed only if `sizes` is used."""
+    """The blobs under a prefix."""
 
     def __init__(self, blobs: Blobs, prefix: str) -> None:
         self._blobs, self._prefix = blobs, prefix
-
-    @cached_property
-    def _listing(self) -> dict[str, int]:
-        found = self._blobs.sizes(self._prefix).items()
-        return {key.removeprefix(self._prefix): size for key, size in found if not key.endswith("/")}
-
-    @cached_property
-    def sizes(self) -> Mapping[str, int]:
-        return {path: size for path, size in self._listing.items() if not escapes(path)}
-
-    @property
-    def skipped(self) -> tuple[Skipped, ...]:
-        return tuple(Skipped(path=path, reason=_OUTSIDE) for path in self._listing if escapes(path))
+        listed = {key.removeprefix(prefix): size for key, size in blobs.sizes(prefix).items() if not key.endswith("/")}
+        self.sizes = {path: size for path, size in listed.items() if not escapes(path)}
+        self.skipped = tuple(Skipped(path=path, reason=_OUTSIDE) for path in listed if escapes(path))
 
     def read(self, path: str) -> bytes:
         data = self._blobs.get(self._prefix + path)
