@@ -10,7 +10,6 @@ from itertools import groupby, pairwise
 from askbook.models.book import Block
 from askbook.reading.formats.dialect import DOLLAR, code_block, inline_code, math_block, table_block
 from askbook.reading.formats.glyphs import LOST_FORMULA, PICTURE, Hyphens
-from askbook.reading.formats.pdf.headings import BOX_TITLE
 from askbook.reading.formats.pdf.layout.shapes import Line
 from askbook.reading.formats.pdf.paragraphs import BROKEN_ADDRESS, prose_blocks
 
@@ -37,17 +36,7 @@ def blocks_of_lines(with_headings: Sequence[Line], size: float) -> list[Block]:
         "figure": _figures,
     }
     blocks = [block for kind, run in groupby(body, key=lambda line: line.kind) for block in writers[kind](list(run))]
-    return list(_with_footnotes(_with_box_titles(blocks), notes, hyphens))
-
-
-def _with_box_titles(blocks: list[Block]) -> list[Block]:
-    """A title such as "Warning" stays in one block with the paragraph that it heads."""
-    kept: list[Block] = []
-    for block in blocks:
-        if kept and kept[-1].kind == block.kind == "paragraph" and BOX_TITLE.fullmatch(kept[-1].text):
-            block = block.model_copy(update={"text": f"{kept.pop().text}\n{block.text}"})
-        kept.append(block)
-    return kept
+    return list(_with_footnotes(blocks, notes, hyphens))
 
 
 def _with_monospaced_prose(lines: Sequence[Line], is_typed: bool) -> list[Line]:
@@ -55,19 +44,16 @@ def _with_monospaced_prose(lines: Sequence[Line], is_typed: bool) -> list[Line]:
     for line in lines:
         if line.kind == "code" and is_typed:
             line = line._replace(kind="prose")
-        elif line.kind == "code" and kept and kept[-1].kind == "prose" and _ends_sentence_of(kept[-1], line):
+        elif line.kind == "code" and kept and kept[-1].kind == "prose" and _ends_address(kept[-1], line):
             line = line._replace(kind="prose", text=inline_code(line.text).replace("$", DOLLAR))
         kept.append(line)
     return kept
 
 
-def _ends_sentence_of(before: Line, line: Line) -> bool:
-    """Whether a monospaced line is the end of the sentence above, such as a file name or URL, and not a listing."""
-    step = (line.y - before.y) / before.size
-    if re.search(BROKEN_ADDRESS + "`$", before.text) and " " not in line.text:
-        return 0 < step < 1.5
-    is_in_step = 0 < step < 1.3 and abs(line.left - before.left) < 1
-    return is_in_step and before.text[-1] not in ".:" and before.right > line.right and len(before.text) > 50
+def _ends_address(before: Line, line: Line) -> bool:
+    """Whether a monospaced line is the rest of a URL that the line above broke off, and not a listing."""
+    is_next = 0 < line.y - before.y < 1.5 * before.size
+    return is_next and " " not in line.text and bool(re.search(BROKEN_ADDRESS + "`$", before.text))
 
 
 def _on_page(block: Block | None, page: int) -> list[Block]:

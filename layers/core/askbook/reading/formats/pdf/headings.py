@@ -11,7 +11,7 @@ from askbook.reading.formats.pdf.layout.text import letters_of
 
 _NUMBER = re.compile(r"((chapter|appendix|part|section|module|unit|lesson) ?)?(\d+|[ivx]+|[a-z])?(\.\d+)*[.:]?", re.I)
 _LABEL = re.compile(r"(chapter|appendix|part|module|unit|lesson) (\d+|[ivx]+|[a-z])[.:]?", re.IGNORECASE)
-BOX_TITLE = re.compile(r"(note|tip|hint|warning|caution|important|danger):?", re.IGNORECASE)
+_BOX_TITLE = re.compile(r"(note|tip|hint|warning|caution|important|danger):?", re.IGNORECASE)
 _LARGER = 1.15
 
 
@@ -85,7 +85,7 @@ def _is_numbered(text: str, title: str) -> bool:
 
 
 def _could_be_heading(line: Line) -> bool:
-    return line.kind == "prose" and bool(re.search(r"[^\W\d]{2}", line.text)) and not BOX_TITLE.fullmatch(line.text)
+    return line.kind == "prose" and bool(re.search(r"[^\W\d]{2}", line.text)) and not _BOX_TITLE.fullmatch(line.text)
 
 
 def _by_size(lines: list[Line], levels: dict[float, int], has_outline: bool) -> list[Line]:
