@@ -165,3 +165,10 @@ def test_a_syllable_of_several_glyphs_is_read_once():
         return f"/Span << /ActualText <feff{text.encode('utf-16-be').hex()}> >> BDC {glyphs} EMC"
 
     assert texts_of(syllable("มี", 72, 77.5), syllable("ชี", 77, 82.5), syllable("วิ", 92, 97)) == ["มีชี วิ"]
+
+
+def test_terms_in_code_are_not_taken_for_notes_in_the_margin():
+    first = [*lines(["set xlab", "set ylab"], 100, font="mono"), *lines(LEFT, 124, x=200)]
+    second = [line("set main", 170, font="mono"), *lines(RIGHT, 182, x=200)]
+    text = " ".join(texts_of(*first, *second))
+    assert text.index("ylab") < text.index("The arm") < text.index("main") < text.index("Legs")

@@ -78,7 +78,8 @@ def _has_columns(rows: Sequence[Row], x: float) -> bool:
     overlap = min(sides[0][-1][0].y, sides[1][-1][0].y) - max(sides[0][0][0].y, sides[1][0][0].y)
     shared_rows = len(sides[0]) + len(sides[1]) - len(rows)
     # The titles of boxes and the numbers of headings stand out to the left too, but are single words.
-    have_phrases = all(sum(phrase.word_count > 1 for phrase in side) >= 2 for side in (left, right))
+    # So do the terms of a reference list, which are code.
+    have_phrases = all(sum(p.word_count > 1 and not p.is_code for p in side) >= 2 for side in (left, right))
     is_margin_note = any(is_prose) and have_phrases and shared_rows < 0.7 * min(map(len, sides))
     return all(has_words) and overlap > 0 and (is_drawn_apart or is_margin_note)
 
