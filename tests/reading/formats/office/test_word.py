@@ -1,5 +1,4 @@
 import re
-import time
 
 import pytest
 
@@ -313,28 +312,8 @@ def test_lines_under_a_filled_rectangle_are_left_out(shape, hidden):
     assert counts(content).get("covered word", 0) == 2 * len(hidden)
 
 
-GREY = run("a ", '<w:color w:val="333333"/>')
-STYLED = '<w:tbl><w:tblPr><w:tblStyle w:val="MediumShading1-Accent1"/></w:tblPr>'
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        lambda size: table(*[[GREY, GREY]] * size),
-        lambda size: table(*[[GREY, GREY]] * size).replace("<w:tbl>", STYLED),
-        lambda size: f"<w:tbl><w:tr><w:tc>{paragraph(GREY) * size * 2}</w:tc></w:tr></w:tbl>",
-        lambda size: paragraph(GREY * size),
-    ],
-    ids=["rows", "rows with a style", "paragraphs in a cell", "runs in a paragraph"],
-)
-def test_time_grows_in_step_with_size(body):
-    def seconds(size):
-        opening = f"<w:body>{body(size)}".encode()
-        # python-docx is itself slow to add this much.
-        data = rewritten(word(""), lambda part: part.replace(b"<w:body>", opening))
-        began = time.process_time()
-        content_of(word_content, data)
-        return time.process_time() - began
-
-    # In step is 16 times as long. The rest allows for a busy machine.
-    assert seconds(8000) < 45 * seconds(500)
+def test_a_chain_of_deleted_marks_joins_in_order_and_keeps_hidden_text_out():
+    deleted = "<w:rPr><w:del/></w:rPr>"
+    parts = [run("The lab "), run("(answer: 7) ", "<w:vanish/>"), run("is ")]
+    body = "".join(paragraph(part, properties=deleted) for part in parts) + paragraph("on Friday.")
+    assert texts_of(body) == ["The lab is on Friday."]

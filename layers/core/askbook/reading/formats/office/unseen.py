@@ -37,6 +37,21 @@ def remove_unseen(root: Element, styles: Styles, omissions: LeftOutTally) -> Non
                 mark.set("removed", "1")
                 element.addprevious(mark)
             parent.remove(element)
+    _join_paragraphs(root)
+
+
+def _join_paragraphs(root: Element) -> None:
+    """Deleting the mark that ends a paragraph joins it to the next. Each part moves once, however long the chain."""
+    waiting: dict[Element, list[Element]] = {}
+    for paragraph in list(root.iter("{*}p")):
+        parts, parent, following = waiting.pop(paragraph, []), paragraph.getparent(), paragraph.getnext()
+        is_deleted = any(child(paragraph, f"pPr/rPr/{mark}") is not None for mark in ("del", "moveFrom"))
+        if is_deleted and parent is not None and following is not None and name_of(following) == "p":
+            parts += [part for part in paragraph if name_of(part) != "pPr"]
+            waiting[following] = parts
+            parent.remove(paragraph)
+        elif parts:
+            paragraph[:0] = parts
 
 
 def _unwanted(root: Element) -> Iterator[tuple[str, Element]]:
@@ -128,12 +143,9 @@ def _unseen(root: Element, styles: Styles) -> Iterator[tuple[str, Element]]:
         for run in _runs(paragraph):
             if reason := _reason(styles.of_run(run, style_id), run, None if is_over_picture else page, shadings):
                 yield reason, run
-        end, following = styles.of_run(child(paragraph, "pPr"), style_id), paragraph.getnext()
-        is_deleted = "del" in end or "moveFrom" in end
-        if is_deleted and following is not None and name_of(following) == "p":
-            # Deleting the mark that ends a paragraph joins it to the next.
-            following[:0] = [part for part in paragraph if name_of(part) != "pPr"]
-        if (is_deleted or is_on(end.get("vanish"))) and next(paragraph.iter("{*}r"), None) is None:
+        end = styles.of_run(child(paragraph, "pPr"), style_id)
+        is_gone = "del" in end or "moveFrom" in end or is_on(end.get("vanish"))
+        if is_gone and next(paragraph.iter("{*}r"), None) is None:
             yield "hidden word", paragraph
 
 
