@@ -121,6 +121,16 @@ def test_no_menu_names_an_unreleased_page(tmp_path):
     assert [word for word in ("cams", "followers") if word in page.lower()] == []
 
 
+@pytest.mark.parametrize("caption", ["\n  Cams\n", "Part 2: Cams"])
+def test_a_menu_loses_a_caption_that_names_an_unreleased_page_and_the_page_is_still_served(tmp_path, caption):
+    label = """ aria-label="Expand sidebar category 'Cams'\""""
+    menu = f'<nav><p><span>{caption}</span><button{label}></button></p><p>Limbs</p><a href="arms.html">Arms</a></nav>'
+    page = html("Arms", "<script>if (a > b) go(a < c)</script>").replace("<main>", f"{menu}<main>")
+    preview = preview_of(tmp_path, {"cams.html": html("Cams"), "arms.html": page})
+    served = preview.reply("/arms.html", Hidden(frozenset({"cams.html"})))
+    assert served.body == page.replace(caption, "").replace(label, "")
+
+
 def test_the_pictures_and_downloads_that_only_an_unreleased_page_shows_are_withheld(tmp_path):
     own = '<img src="fig.png" srcset="fig%202.png 2x, /book/img/key.svg 3x"><a href=../key.py>Key</a>'
     logo = '<img src="/book/img/logo.png">'

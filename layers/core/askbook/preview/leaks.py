@@ -24,6 +24,10 @@ _PACKED = (".pdf", ".epub", ".docx", ".pptx", ".xlsx", ".odt", ".mobi", ".zip", 
 _SEARCH_INDEX = re.compile(r"search[-_.]?(?:index|doc|data)|lunr[-_.]?index|\.pf_(?:index|meta)$", re.IGNORECASE)
 # An address in an attribute, a style or a Markdown link. `srcset` holds several.
 _REFERENCE = re.compile(r"""(?:\b(?:src|srcset|href|poster|data)=["']?|\]\(|url\(["']?)([^"'<>()]+)""", re.IGNORECASE)
+# A text between tags, or a tag's label. A script or a style is matched whole, so that nothing inside it is.
+_CAPTION = re.compile(
+    r"""<(script|style)\b.*?</\1\s*>|(?<=>)[^<>]+|\s(?:aria-label|title)="[^"]*\"""", re.IGNORECASE | re.DOTALL
+)
 
 
 class HiddenText:
@@ -67,8 +71,15 @@ class HiddenNames:
         self._address = re.compile(rf"""(?<![\w-])(?:{key})(?:/index)?\.html?\b|/(?:{key})/?\\?["'#<]""")
 
     def is_in(self, text: str) -> bool:
+        return bool(self._address.search(text)) or self._has_title(text)
+
+    def without_captions(self, html: str) -> str:
+        """A menu may name a group of pages after one that is withheld, and that menu is on every page."""
+        return _CAPTION.sub(lambda found: "" if not found[1] and self._has_title(found[0]) else found[0], html)
+
+    def _has_title(self, text: str) -> bool:
         whole = phrase(words_in(text))
-        return bool(self._address.search(text)) or any(title in whole for title in self._titles)
+        return any(title in whole for title in self._titles)
 
 
 def has_words(path: str) -> bool:

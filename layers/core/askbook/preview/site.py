@@ -145,7 +145,8 @@ class SiteFiles:
         """A page loses what the author hides or leaves out. A page or a script loses its links to withheld pages."""
         content = self._without_ignored_parts(path) if path in self._with_ignored_parts else self._files.read(path)
         if self._unlinked and format_of(path) == "html":
-            return _LINK.sub(partial(self._unless_withheld, path), decode_text(content)).encode()
+            html = _LINK.sub(partial(self._unless_withheld, path), decode_text(content))
+            return (self._hidden_names.without_captions(html) if path in self._shown_pages else html).encode()
         if self._unlinked and path.endswith(".js"):
             return _LINK.sub(partial(self._unless_withheld, path), content.decode(errors="replace")).encode()
         return content
