@@ -12,6 +12,7 @@ from askbook.cli.progress import showing_progress
 from askbook.editions.books import checked_id, for_book
 from askbook.editions.files import is_intact
 from askbook.models.book import Passage
+from askbook.publishing.overview import overview
 from askbook.publishing.pipeline import publish
 from askbook.publishing.run import Progress, Waiting
 from askbook.serving import cache, question_log
@@ -112,7 +113,7 @@ def test_an_unchanged_book_imports_no_reader_or_model(book):
     assert imported & {"lxml", "markdown_it", "httpx", "numpy", "onnxruntime", "rich", "tokenizers"} == set()
 
 
-def test_status_sees_no_damage_in_an_edition_that_was_swept_while_it_looked(cohere, book, monkeypatch):
+def test_the_overview_sees_no_damage_in_an_edition_that_was_swept_while_it_looked(cohere, book, monkeypatch):
     askbook("ingest", book)
 
     def after_two_publishes(ports, edition):
@@ -122,8 +123,8 @@ def test_status_sees_no_damage_in_an_edition_that_was_swept_while_it_looked(cohe
         return is_intact(ports, edition)
 
     monkeypatch.setattr("askbook.publishing.overview.is_intact", after_two_publishes)
-    status = as_json("status")
-    assert (status["problem"], status["live"]["id"]) == (None, status["last_publish"]["edition"])
+    found = overview(wiring_for(None))
+    assert (found.problem, found.live.id) == (None, found.last_publish.edition)
 
 
 def test_check_publishes_nothing(cohere, book):

@@ -7,7 +7,6 @@ import click
 
 from askbook.cli.common import book_option, echo, json_option, json_text, stack_option
 from askbook.editions.books import choose_book, list_books
-from askbook.editions.pointer import live_edition
 from askbook.models.editions import Edition
 from askbook.publishing.history import Report
 from askbook.publishing.overview import overview
@@ -27,10 +26,7 @@ _LISTED = {"title", "language", "site", "source", "pages", "chunks", "published_
 @json_option
 def status_command(book: str | None, stack: str | None, as_json: bool) -> None:
     """Show the live and previous editions and the last publish."""
-    found = overview(ports := choose_book(wiring_for(stack), book))
-    # A publish that ended meanwhile may have swept the edition that was being checked.
-    if found.problem and found.live != live_edition(ports.state):
-        found = overview(ports)
+    found = overview(choose_book(wiring_for(stack), book))
     name = None if found.book == "default" else found.book
     rows = {
         "Book:": name,

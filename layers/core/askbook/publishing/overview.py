@@ -2,7 +2,7 @@
 
 from askbook.editions.books import book_of
 from askbook.editions.files import is_intact
-from askbook.editions.pointer import read_pointer
+from askbook.editions.pointer import live_edition, read_pointer
 from askbook.errors import ServiceError, SettingsError
 from askbook.models.base import Frozen
 from askbook.models.editions import Edition, Pointer
@@ -26,12 +26,16 @@ def overview(ports: Ports) -> Overview:
     # The reports are read first, so that a run that has just ended is never shown beside the edition before it.
     publish, rebuild = last_report(ports), last_report(ports, "last-rebuild")
     pointer = read_pointer(ports.state) or Pointer(installation="")
+    problem = _problem(ports, pointer.live) if pointer.live else None
+    # A publish that ended meanwhile may have swept the edition that was being checked.
+    if problem and pointer.live != live_edition(ports.state):
+        return overview(ports)
     return Overview(
         book=book_of(ports),
         live=pointer.live,
         previous=pointer.previous,
         paused=pointer.paused,
-        problem=_problem(ports, pointer.live) if pointer.live else None,
+        problem=problem,
         last_publish=publish,
         last_rebuild=rebuild if rebuild and rebuild.ticket == pointer.ticket else None,
     )
