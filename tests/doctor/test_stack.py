@@ -64,6 +64,12 @@ def test_a_healthy_stack_passes_every_check(doctor, stack):
     assert {words.partition(":")[0] for words in said.values()} == {"ok"}
 
 
+def test_the_stack_is_looked_up_once(doctor, stack, monkeypatch):
+    opened, open_stack = [], Stack.__init__
+    monkeypatch.setattr(Stack, "__init__", lambda self, name: opened.append(name) or open_stack(self, name))
+    assert (doctor("--stack", "book").failed, opened) == ([], ["book"])
+
+
 def test_a_missing_key_comes_with_the_command_that_stores_it(doctor, stack):
     stack.ssm.delete_parameters(Names=[f"{stack.path}/COHERE_API_KEY", f"{stack.path}/GEMINI_API_KEY"])
     report = doctor("--stack", "book")

@@ -3,11 +3,12 @@
 import json
 import os
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
 from urllib.parse import urlsplit
 
-from askbook.errors import BadReply, SettingsError
+from askbook.errors import AskbookError, BadReply, SettingsError, Unavailable
 from askbook.models.prompts import Prompt, Said
 from askbook.models.verdicts import Hypothesis, Premise
 from askbook.ports import Generator, Model
@@ -150,6 +151,16 @@ def origins(allowed: tuple[str, ...], page_url: str | None) -> str:
             f"Deploy again with {origin} in AllowedOrigins."
         )
     return f"The book's site, {origin}, may call the API."
+
+
+def api(url: str, call: Callable[[str, str], object]) -> str:
+    """The only check made with the query function's own role, packages and network."""
+    try:
+        call("GET", "/health")
+    except AskbookError as error:
+        cause = str(error).partition(" `askbook doctor")[0]
+        raise Unavailable(f"{cause} Mend any failure above; otherwise read the query function's log.") from None
+    return f"{url}/health answers."
 
 
 def index(ports: Wiring) -> str:

@@ -11,14 +11,15 @@ from askbook.doctor.checks import CheckWarning, NotChecked
 from askbook.editions.books import for_book, list_books
 from askbook.editions.files import is_intact
 from askbook.editions.pointer import read_pointer
-from askbook.errors import AskbookError, EditionError, PublishRefused, RateLimited, SettingsError, Unavailable
+from askbook.errors import AskbookError, EditionError, PublishRefused, RateLimited, SettingsError
 from askbook.models.base import Frozen
 from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.vectors import Search
 from askbook.ports import Embedder, Ports
 from askbook.publishing.history import last_report
 from askbook.serving.live import live_edition, load_lexicon
-from askbook.wiring import Wiring, open_stack, wiring_for
+from askbook.settings import load_settings
+from askbook.wiring import Wiring, open_stack
 
 _LONG_PUBLISH = timedelta(hours=2)
 
@@ -34,11 +35,15 @@ class Finding(Frozen):
 def examine(stack_name: str | None) -> Iterator[Finding]:
     """Each finding as soon as it is known."""
     try:
-        ports = wiring_for(stack_name)
+        stack = open_stack(stack_name) if stack_name else None
+        ports = Wiring(stack.settings() if stack else load_settings())
     except AskbookError as error:
         yield Finding(part="stack" if stack_name else "settings", status="failed", detail=str(error))
-    else:
-        yield from Examination(ports, stack_name).findings()
+        return
+    examination = Examination(ports, stack_name)
+    yield from examination.findings()
+    if stack:
+        yield examination.run("api", checks.api, stack.api_url, stack.call)
 
 
 class Examination:
@@ -70,8 +75,6 @@ class Examination:
             if self._stack_name:
                 allowed = self._ports.settings.allowed_origins
                 yield self.run("origins", checks.origins, allowed, self._page_url, label=label)
-        if self._stack_name:
-            yield self.run("api", _api, self._stack_name)
 
     def key_findings(self) -> Iterator[Finding]:
         """Those that need no store, and so can be had before a deploy."""
@@ -164,14 +167,3 @@ class Examination:
     def _needs(self, part: str) -> None:
         if part in self._failed:
             raise NotChecked(f"Not checked, because the {part} failed.")
-
-
-def _api(stack_name: str) -> str:
-    """The only check made with the query function's own role, packages and network."""
-    stack = open_stack(stack_name)
-    try:
-        stack.call("GET", "/health")
-    except AskbookError as error:
-        cause = str(error).partition(" `askbook doctor")[0]
-        raise Unavailable(f"{cause} Mend any failure above; otherwise read the query function's log.") from None
-    return f"{stack.api_url}/health answers."
