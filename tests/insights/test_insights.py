@@ -105,6 +105,15 @@ def test_each_day_has_its_own_figures(ports):
     assert [report_of(ports, days).totals.questions for days in (1, 3, 4)] == [4, 4, 5]
 
 
+def test_the_report_is_made_in_one_pass_over_the_log(ports):
+    log(ports, "What is a gear?", status="answered", cited=[place("Gears")], helpful=False)
+    log(ports, BREAD, days_ago=1)
+    with open_log(ports) as entries:
+        report = gather_insights(ports, iter(entries), 0)
+    lists = (report.days, report.most_cited, report.unhelpful, report.unanswered)
+    assert (report.totals.questions, [len(items) for items in lists]) == (2, [2, 1, 1, 1])
+
+
 def test_the_same_words_about_different_selections_are_different_gaps(ports):
     for about in ("Quaternions interpolate rotations smoothly", "Lithium cells swell when overcharged"):
         log(ports, "Explain this", about=about)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
@@ -29,7 +29,10 @@ _DISCLAIMER = re.compile(
 
 @dataclass(slots=True)
 class Repeats:
-    """The refusals of one wording. `edition` and `nearest` are those of the latest."""
+    """The refusals of one wording. `edition` and `nearest` are those of the latest.
+
+    `off_topic` has the question of each that was logged as such.
+    """
 
     wording: str
     text: str
@@ -40,36 +43,50 @@ class Repeats:
     edition: str = ""
     nearest: SectionLink | None = None
     count: int = 0
-    off_topic: int = 0
+    off_topic: list[str] = field(default_factory=list)
 
 
 Group = list[Repeats]
 
 
-def refusals(log: Iterable[LogEntry], meanings: Meanings, matters: Collection[str]) -> tuple[list[Group], list[Group]]:
-    """The greetings by wording, and the other refusals by meaning. The log is oldest first."""
-    found: dict[tuple[bool, str], Repeats] = {}
-    places: dict[SectionLink | None, SectionLink | None] = {}
-    for entry in (entry for entry in log if not entry.is_answered):
-        wording, now = wording_of(entry, meanings.analyzer), entry.asked_at
+class Refusals:
+    """Collects the questions that were not answered. Entries must be added oldest first."""
+
+    def __init__(self, meanings: Meanings) -> None:
+        self._meanings = meanings
+        self._greetings: dict[str, Repeats] = {}
+        self._asked: dict[str, Repeats] = {}
+        self._places: dict[SectionLink | None, SectionLink | None] = {}
+
+    def add(self, entry: LogEntry) -> None:
+        wording, now = wording_of(entry, self._meanings.analyzer), entry.asked_at
+        found = self._greetings if entry.small_talk else self._asked
         # Wordings that differ only in case and punctuation count as one.
-        key = entry.small_talk, " ".join(re.findall(r"[\w+#]+", wording.casefold())) or wording
+        key = " ".join(re.findall(r"[\w+#]+", wording.casefold())) or wording
         same = found.setdefault(key, Repeats(wording, entry.question, entry.about, entry.earlier, now, now))
         same.count += 1
-        same.off_topic += outcome_of(entry, matters) == "off_topic"
+        if outcome_of(entry) == "off_topic":
+            same.off_topic.append(entry.question)
         # With part of the book out of reach the edition as a whole has not refused, so the question is asked again.
         was_narrowed = not entry.saw_whole_book or (entry.notice and not entry.closest)
         same.last_asked, same.edition = now, "" if was_narrowed else entry.edition
         # Thousands of refusals share a few places, and each copy takes memory.
-        same.nearest = places.setdefault(entry.nearest, entry.nearest) or same.nearest
-    asked = {same.wording: same for (is_greeting, _), same in found.items() if not is_greeting}
-    groups = meanings.grouped(Counter({wording: same.count for wording, same in asked.items()}))
-    greetings = ([same] for (is_greeting, _), same in found.items() if is_greeting)
-    return _ranked(greetings), _ranked([asked[wording] for wording in group] for group in groups)
+        same.nearest = self._places.setdefault(entry.nearest, entry.nearest) or same.nearest
+
+    def course_matters(self) -> frozenset[str]:
+        return self._meanings.course_matters(Counter(one for same in self._asked.values() for one in same.off_topic))
+
+    def greetings(self) -> list[Group]:
+        return _ranked([same] for same in self._greetings.values())
+
+    def by_meaning(self) -> list[Group]:
+        asked = {same.wording: same for same in self._asked.values()}
+        groups = self._meanings.grouped(Counter({wording: same.count for wording, same in asked.items()}))
+        return _ranked([asked[wording] for wording in group] for group in groups)
 
 
-def is_off_topic(group: Group) -> bool:
-    return 2 * sum(same.off_topic for same in group) > _count(group)
+def is_off_topic(group: Group, course_matters: Collection[str]) -> bool:
+    return 2 * sum(one not in course_matters for same in group for one in same.off_topic) > _count(group)
 
 
 def gap_of(group: Group) -> Gap:

@@ -1,25 +1,24 @@
 """Makes the report from one book's question log and its live edition."""
 
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from itertools import groupby
+from datetime import UTC, date, datetime
 from typing import IO
 
 from askbook.editions.books import book_of
 from askbook.editions.files import load_outline
 from askbook.editions.pointer import live_edition
 from askbook.errors import AskbookError
-from askbook.insights.gaps import filled_gaps, gap_of, is_off_topic, refusals
+from askbook.insights.gaps import Refusals, filled_gaps, gap_of, is_off_topic
 from askbook.insights.grouping import Meanings
 from askbook.insights.report import Complaint, Day, Insights
-from askbook.insights.tally import never_cited, ranked_sections, totals_of
+from askbook.insights.tally import Sections, Sums, never_cited
 from askbook.models.editions import Edition
 from askbook.models.outline import Outline
 from askbook.ports import Ports
-from askbook.serving.question_log import LogEntry, SectionLink, read_log
+from askbook.serving.question_log import LogEntry, read_log
 
 
 class SortedLog:
@@ -53,41 +52,40 @@ def open_log(ports: Ports, days: int | None = None) -> Iterator[SortedLog]:
         yield SortedLog(recent, file)
 
 
-def gather_insights(ports: Ports, log: SortedLog, recheck: int | None) -> Insights:
+def gather_insights(ports: Ports, log: Iterable[LogEntry], recheck: int | None) -> Insights:
     """At most `recheck` gaps of earlier editions are put to the live one. None: no note says that some were not."""
     notes = [] if ports.settings.question_log else ["The question log is off (ASKBOOK_QUESTION_LOG)."]
     live, meanings = live_edition(ports.state), Meanings(ports)
-    most_cited, confusing = ranked_sections(log, meanings.analyzer)
-    cited: set[SectionLink] = set()
-    complaints, off_topic = [], Counter[str]()
+    period, sections, refusals, complaints = Sums(), Sections(meanings.analyzer), Refusals(meanings), []
+    days: dict[date, Sums] = defaultdict(Sums)
     for entry in log:
-        cited.update(entry.cited if entry.is_answered else ())
+        period.add(entry)
+        days[entry.asked_at.date()].add(entry)
+        sections.add(entry)
+        if not entry.is_answered:
+            refusals.add(entry)
         if entry.helpful is False:
             complaints.append(Complaint(**dict(entry)))
-        if entry.off_topic:
-            off_topic[entry.question] += 1
-    uncited, matters = tuple(never_cited(_outline(ports, live, notes), cited)), meanings.course_matters(off_topic)
-    greetings, groups = refusals(log, meanings, matters)
+    uncited, matters = tuple(never_cited(_outline(ports, live, notes), sections.cited)), refusals.course_matters()
     # Gaps in the subject get the rechecks first, but a new chapter may also answer what was off topic.
-    groups.sort(key=is_off_topic)
+    groups = sorted(refusals.by_meaning(), key=lambda group: is_off_topic(group, matters))
     filled = filled_gaps(ports, live, groups, recheck, notes) if live and recheck is not None else ()
     closed = {gap.question: gap for gap in filled}
     still_open = [group for group in groups if group[0].wording not in closed]
-    days = groupby(log, key=lambda entry: entry.asked_at.date())
     return Insights(
         made_at=datetime.now(UTC).replace(microsecond=0),
         book=book_of(ports),
         title=live.title if live else "",
-        totals=totals_of(log),
-        confusing=tuple(confusing),
-        unanswered=tuple(gap_of(group) for group in still_open if not is_off_topic(group)),
+        totals=period.totals(),
+        confusing=sections.confusing(),
+        unanswered=tuple(gap_of(group) for group in still_open if not is_off_topic(group, matters)),
         now_answered=tuple(closed.values()),
-        off_topic=tuple(map(gap_of, filter(is_off_topic, still_open))),
-        greetings=tuple(map(gap_of, greetings)),
+        off_topic=tuple(gap_of(group) for group in still_open if is_off_topic(group, matters)),
+        greetings=tuple(map(gap_of, refusals.greetings())),
         unhelpful=tuple(sorted(complaints, key=lambda item: (item.comment is not None, item.asked_at), reverse=True)),
-        most_cited=tuple(most_cited),
+        most_cited=sections.most_cited(),
         never_cited=uncited,
-        days=tuple(Day(date=date, **dict(totals_of(entries))) for date, entries in days),
+        days=tuple(Day(date=day, **dict(sums.totals())) for day, sums in days.items()),
         notes=(*meanings.notes, *notes),
         course_matters=matters,
     )

@@ -126,7 +126,7 @@ class Insights(Frozen):
     course_matters: frozenset[str] = Field(frozenset(), exclude=True)
 
 
-def outcome_of(entry: LogEntry, course_matters: Collection[str]) -> Outcome:
+def outcome_of(entry: LogEntry, course_matters: Collection[str] = ()) -> Outcome:
     """A refusal with a notice was for a scope or a date, so its question may well be on the subject."""
     if entry.is_answered:
         return "weak" if entry.is_weak else "answered"

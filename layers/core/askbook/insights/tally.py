@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from askbook.insights.report import CitedSection, ConfusingSection, Totals, UncitedChapter
 from askbook.languages.analyzer import Analyzer
@@ -20,43 +20,60 @@ _NO_SUBJECT = (
 _MOST_REMEMBERED = 5000
 
 
-def totals_of(entries: Iterable[LogEntry]) -> Totals:
-    counts: Counter[str] = Counter()
-    seconds, cost = [], 0.0
-    for entry in entries:
-        seconds.append(entry.seconds)
-        cost += entry.cost
-        counts.update(vars(entry.claims), offered=entry.citations_offered, valid=entry.citations_valid)
-        counts.update(answered=entry.is_answered, greetings=entry.small_talk)
-        counts.update(helpful=entry.helpful is True, unhelpful=entry.helpful is False)
-    return Totals(
-        questions=len(seconds),
-        answered=counts["answered"],
-        share_answered=share(counts["answered"], len(seconds) - counts["greetings"]),
-        valid_citation_rate=share(counts["valid"], counts["offered"]),
-        median_seconds=percentile(seconds, 50),
-        p95_seconds=percentile(seconds, 95),
-        cost=round(cost, 6),
-        helpful=counts["helpful"],
-        unhelpful=counts["unhelpful"],
-        claims=counts["written"],
-        share_supported=share(counts["supported"], counts["written"]),
-        share_recited=share(counts["recited"], counts["written"]),
-        share_dropped=share(counts["dropped"], counts["written"]),
-    )
+class Sums:
+    """Adds up the entries of a day, or of the whole period."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._seconds: list[float] = []
+        self._cost = 0.0
+
+    def add(self, entry: LogEntry) -> None:
+        self._seconds.append(entry.seconds)
+        self._cost += entry.cost
+        self._counts.update(vars(entry.claims), offered=entry.citations_offered, valid=entry.citations_valid)
+        self._counts.update(answered=entry.is_answered, greetings=entry.small_talk)
+        self._counts.update(helpful=entry.helpful is True, unhelpful=entry.helpful is False)
+
+    def totals(self) -> Totals:
+        counts, seconds = self._counts, self._seconds
+        return Totals(
+            questions=len(seconds),
+            answered=counts["answered"],
+            share_answered=share(counts["answered"], len(seconds) - counts["greetings"]),
+            valid_citation_rate=share(counts["valid"], counts["offered"]),
+            median_seconds=percentile(seconds, 50),
+            p95_seconds=percentile(seconds, 95),
+            cost=round(self._cost, 6),
+            helpful=counts["helpful"],
+            unhelpful=counts["unhelpful"],
+            claims=counts["written"],
+            share_supported=share(counts["supported"], counts["written"]),
+            share_recited=share(counts["recited"], counts["written"]),
+            share_dropped=share(counts["dropped"], counts["written"]),
+        )
 
 
-def wording_of(entry: LogEntry, analyzer: Analyzer) -> str:
-    """The question, with the one before it if it has no subject of its own, as "Why?" has not."""
-    return entry.wording(with_earlier=bool(entry.earlier) and _has_no_subject(entry, analyzer))
+class Sections:
+    """Counts the questions on each section, by its path and label. Entries must be added oldest first."""
 
+    def __init__(self, analyzer: Analyzer) -> None:
+        self._analyzer = analyzer
+        self._links: dict[tuple[str, str], SectionLink] = {}
+        self._counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self._examples: dict[tuple[str, str], tuple[str, ...]] = {}
+        # The log has no sessions, so a follow-up finds the sections under discussion by its `earlier` question.
+        self._discussed: OrderedDict[str, tuple[SectionLink, ...]] = OrderedDict()
+        self.cited: set[SectionLink] = set()
 
-def ranked_sections(log: Iterable[LogEntry], analyzer: Analyzer) -> tuple[list[CitedSection], list[ConfusingSection]]:
-    """The sections by their citations, and by their confused questions. The log is oldest first."""
-    links: dict[tuple[str, str], SectionLink] = {}
-    counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    examples: dict[tuple[str, str], tuple[str, ...]] = {}
-    for entry, cited, to_explain in _with_sections(log, analyzer):
+    def add(self, entry: LogEntry) -> None:
+        cited = entry.cited if entry.is_answered else ()
+        to_explain = self._to_explain(entry, cited)
+        self.cited.update(cited)
+        self._discussed[entry.question] = to_explain or cited
+        self._discussed.move_to_end(entry.question)
+        if len(self._discussed) > _MOST_REMEMBERED:
+            self._discussed.popitem(last=False)
         # A section's address may change between editions, and the latest is kept.
         for key, link in {(link.path, link.label): link for link in (*cited, *to_explain)}.items():
             signs = {
@@ -64,43 +81,40 @@ def ranked_sections(log: Iterable[LogEntry], analyzer: Analyzer) -> tuple[list[C
                 "asked_to_explain": link in to_explain,
                 "weak": link in cited and entry.is_weak,
             }
-            links[key] = link
-            counts[key].update(signs, answers=1, cited=link in cited, confused=any(signs.values()))
+            self._links[key] = link
+            self._counts[key].update(signs, answers=1, cited=link in cited, confused=any(signs.values()))
             if any(signs.values()):
-                latest = dict.fromkeys((wording_of(entry, analyzer), *examples.get(key, ())))
-                examples[key] = tuple(latest)[:_MOST_EXAMPLES]
-    most_cited = (CitedSection(answers=own["cited"], **dict(links[key])) for key, own in counts.items() if own["cited"])
-    confusing = (ConfusingSection(examples=own, **dict(links[key]), **counts[key]) for key, own in examples.items())
-    return (
-        sorted(most_cited, key=lambda section: -section.answers),
-        sorted(confusing, key=lambda section: (-section.confused, section.answers)),
-    )
+                latest = dict.fromkeys((wording_of(entry, self._analyzer), *self._examples.get(key, ())))
+                self._examples[key] = tuple(latest)[:_MOST_EXAMPLES]
 
+    def most_cited(self) -> tuple[CitedSection, ...]:
+        cited = Counter({key: own["cited"] for key, own in self._counts.items() if own["cited"]})
+        return tuple(CitedSection(answers=count, **dict(self._links[key])) for key, count in cited.most_common())
 
-def _with_sections(
-    log: Iterable[LogEntry], analyzer: Analyzer
-) -> Iterator[tuple[LogEntry, tuple[SectionLink, ...], tuple[SectionLink, ...]]]:
-    """Each entry, the sections that answered it, and those that it asked to have explained, even if it was refused."""
-    # The log has no sessions, so a follow-up finds the sections under discussion by its `earlier` question.
-    discussed: OrderedDict[str, tuple[SectionLink, ...]] = OrderedDict()
-    for entry in log:
-        before, cited = discussed.get(entry.earlier or "", ()), entry.cited if entry.is_answered else ()
+    def confusing(self) -> tuple[ConfusingSection, ...]:
+        found = (
+            ConfusingSection(examples=examples, **dict(self._links[key]), **self._counts[key])
+            for key, examples in self._examples.items()
+        )
+        return tuple(sorted(found, key=lambda section: (-section.confused, section.answers)))
+
+    def _to_explain(self, entry: LogEntry, cited: tuple[SectionLink, ...]) -> tuple[SectionLink, ...]:
+        """The sections that the reader asked to have explained, even if that was refused."""
+        before, terms = self._discussed.get(entry.earlier or "", ()), self._analyzer.terms
         if entry.task not in ("answer", "hint") or entry.small_talk:
-            to_explain: tuple[SectionLink, ...] = ()
-        elif entry.about:
-            to_explain = cited or _if_any(entry.nearest or entry.reading)
-        elif _has_no_subject(entry, analyzer):
-            to_explain = before or _if_any(entry.reading) or cited
-        else:
-            # In any wording or language: the answer went over the same sections, with none of the question's words.
-            again = tuple(section for section in cited if section in before)
-            is_repeat = again and set(analyzer.terms(entry.question)).isdisjoint(analyzer.terms(entry.answer))
-            to_explain = again if is_repeat else ()
-        discussed[entry.question] = to_explain or cited
-        discussed.move_to_end(entry.question)
-        if len(discussed) > _MOST_REMEMBERED:
-            discussed.popitem(last=False)
-        yield entry, cited, to_explain
+            return ()
+        if entry.about:
+            return cited or _if_any(entry.nearest or entry.reading)
+        if _has_no_subject(entry, self._analyzer):
+            return before or _if_any(entry.reading) or cited
+        # In any wording or language: the answer went over the same sections, with none of the question's words.
+        again = tuple(section for section in cited if section in before)
+        return again if again and set(terms(entry.question)).isdisjoint(terms(entry.answer)) else ()
+
+
+def wording_of(entry: LogEntry, analyzer: Analyzer) -> str:
+    """The question, with the one before it if it has no subject of its own, as "Why?" has not."""
+    return entry.wording(with_earlier=bool(entry.earlier) and _has_no_subject(entry, analyzer))
 
 
 def _has_no_subject(entry: LogEntry, analyzer: Analyzer) -> bool:
