@@ -121,13 +121,13 @@ def test_no_menu_names_an_unreleased_page(tmp_path):
     assert [word for word in ("cams", "followers") if word in page.lower()] == []
 
 
-@pytest.mark.parametrize("caption", ["\n  Cams\n", "Part 2: Cams"])
-def test_a_menu_loses_a_caption_that_names_an_unreleased_page_and_the_page_is_still_served(tmp_path, caption):
+@pytest.mark.parametrize(("caption", "path"), [("\n  Cams\n", "cams.html"), ("Part 2: Cams", "index.html")])
+def test_a_menu_loses_a_caption_that_names_an_unreleased_page_and_the_page_is_still_served(tmp_path, caption, path):
     label = """ aria-label="Expand sidebar category 'Cams'\""""
     menu = f'<nav><p><span>{caption}</span><button{label}></button></p><p>Limbs</p><a href="arms.html">Arms</a></nav>'
     page = html("Arms", "<script>if (a > b) go(a < c)</script>").replace("<main>", f"{menu}<main>")
-    preview = preview_of(tmp_path, {"cams.html": html("Cams"), "arms.html": page})
-    served = preview.reply("/arms.html", Hidden(frozenset({"cams.html"})))
+    preview = preview_of(tmp_path, {path: html("Cams"), "arms.html": page})
+    served = preview.reply("/arms.html", Hidden(frozenset({path})))
     assert served.body == page.replace(caption, "").replace(label, "")
 
 

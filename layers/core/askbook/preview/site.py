@@ -144,7 +144,7 @@ class SiteFiles:
     def _trimmed(self, path: str) -> bytes:
         """A page loses what the author hides or leaves out. A page or a script loses its links to withheld pages."""
         content = self._without_ignored_parts(path) if path in self._with_ignored_parts else self._files.read(path)
-        if self._unlinked and format_of(path) == "html":
+        if self._hidden.withheld and format_of(path) == "html":
             html = _LINK.sub(partial(self._unless_withheld, path), decode_text(content))
             return (self._hidden_names.without_captions(html) if path in self._shown_pages else html).encode()
         if self._unlinked and path.endswith(".js"):
