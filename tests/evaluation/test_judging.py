@@ -3,15 +3,15 @@ import pytest
 from askbook.answering.citations import Quote, Supported, cited_draft, refusal
 from askbook.evaluation.cases import Case
 from askbook.evaluation.judging import count_verbatim, is_right, likeness, mark_search
-from askbook.evaluation.matching import PlacedText, is_page, mentions, rouge_l
+from askbook.evaluation.matching import is_page, mentions, rouge_l
 from askbook.models.book import Chunk
 
 FUSE = "The wrist fuse is rated at 3 A and sits under the cover."
 
 
-def chunk(text, path="power.md"):
+def chunk(text, path="power.md", **fields):
     place = {"title": "Power", "section": ("Power",), "anchor": None, "url": path, "label": "Source: Power"}
-    return Chunk(chunk_id=text[:20], text=text, path=path, position=0, **place)
+    return Chunk(chunk_id=text[:20], text=text, path=path, position=0, **place | fields)
 
 
 def case(**labels):
@@ -69,7 +69,7 @@ def test_any_page_will_do_unless_the_question_is_multi_hop():
     ],
 )
 def test_a_page_may_be_named_as_an_author_would(expected, matches):
-    page = PlacedText("docs/arm/index.html", "https://book.example/docs/arm#fk", "The Arm", "")
+    page = chunk("", "docs/arm/index.html", url="https://book.example/docs/arm#fk", title="The Arm")
     assert is_page(expected, page) == matches
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from askbook.evaluation.cases import Case
-from askbook.evaluation.matching import PlacedText, holds, is_page, mentions, rouge_l, says, within
+from askbook.evaluation.matching import holds, is_page, mentions, rouge_l, says, within
 from askbook.models.answers import Citation, Draft
 from askbook.models.base import Frozen
 from askbook.models.book import Chunk, Passage
@@ -24,24 +24,23 @@ class SearchMarks(Frozen):
 
 
 def mark_search(case: Case, passages: Sequence[Passage]) -> SearchMarks:
-    excerpts = [_excerpt(passage, passage.text) for passage in passages]
-    useful = [_coverage(case, [excerpt], _QUOTE_TRIGRAMS) > 0 for excerpt in excerpts]
+    useful = [_coverage(case, [passage], _QUOTE_TRIGRAMS) > 0 for passage in passages]
     return SearchMarks(
-        found=_coverage(case, within(_PASSAGE_BUDGET, excerpts), _PASSAGE_TRIGRAMS) == 1,
+        found=_coverage(case, within(_PASSAGE_BUDGET, passages), _PASSAGE_TRIGRAMS) == 1,
         precision=sum(useful[:TOP]) / max(1, len(useful[:TOP])),
-        recall=_coverage(case, excerpts[:TOP], _PASSAGE_TRIGRAMS),
+        recall=_coverage(case, passages[:TOP], _PASSAGE_TRIGRAMS),
         reciprocal_rank=1 / (useful.index(True) + 1) if any(useful) else 0,
     )
 
 
 def best_source(case: Case, passages: Sequence[Passage]) -> Passage:
     """The first of the passages that hold most of the answer."""
-    return max(passages, key=lambda passage: _coverage(case, [_excerpt(passage, passage.text)], _QUOTE_TRIGRAMS))
+    return max(passages, key=lambda passage: _coverage(case, [passage], _QUOTE_TRIGRAMS))
 
 
 def is_right(case: Case, draft: Draft) -> bool | None:
     """Whether the answer is the labelled one, or None if the labels cannot tell."""
-    quotes = [_excerpt(citation, citation.quote) for citation in draft.citations]
+    quotes = [Passage(text=citation.quote, anchor=None, **dict(citation)) for citation in draft.citations]
     cites_a_page = bool(_on_expected_pages(case, quotes))
     if case.contains:
         return cites_a_page and all(mentions(_prose(draft), phrase) for phrase in case.contains)
@@ -78,37 +77,33 @@ def _with_headings(chunk: Chunk) -> str:
     return "\n".join([chunk.title, *chunk.section, chunk.text])
 
 
-def _coverage(case: Case, excerpts: Sequence[PlacedText], enough: int) -> float:
-    """The share of what the question needs that the excerpts hold."""
-    on_pages = _on_expected_pages(case, excerpts)
+def _coverage(case: Case, passages: Sequence[Passage], enough: int) -> float:
+    """The share of what the question needs that the passages hold."""
+    on_pages = _on_expected_pages(case, passages)
     if case.contains:
-        held = [any(mentions(excerpt.text, phrase) for excerpt in on_pages) for phrase in case.contains]
+        held = [any(mentions(passage.text, phrase) for passage in on_pages) for phrase in case.contains]
     elif case.golds:
-        held = [_holds_gold(case, excerpts, enough)]
+        held = [_holds_gold(case, passages, enough)]
     elif case.answers:
-        held = [any(says(excerpt.text, answer) for excerpt in on_pages for answer in case.answers)]
+        held = [any(says(passage.text, answer) for passage in on_pages for answer in case.answers)]
     elif case.kind == "multi-hop":
-        held = [any(is_page(page, excerpt) for excerpt in excerpts) for page in case.pages]
+        held = [any(is_page(page, passage) for passage in passages) for page in case.pages]
     else:
         held = [bool(on_pages)]
     return sum(held) / len(held)
 
 
-def _holds_gold(case: Case, excerpts: Sequence[PlacedText], enough: int) -> bool:
+def _holds_gold(case: Case, passages: Sequence[Passage], enough: int) -> bool:
     for gold in case.golds:
-        texts = [excerpt.text for excerpt in excerpts if not gold.page or is_page(gold.page, excerpt)]
+        texts = [passage.text for passage in passages if not gold.page or is_page(gold.page, passage)]
         if texts and (not gold.evidence or holds(texts, gold.evidence, enough)):
             return True
     return False
 
 
-def _on_expected_pages(case: Case, excerpts: Sequence[PlacedText]) -> list[PlacedText]:
+def _on_expected_pages(case: Case, passages: Sequence[Passage]) -> list[Passage]:
     pages = case.expected_pages
-    return [excerpt for excerpt in excerpts if not pages or any(is_page(page, excerpt) for page in pages)]
-
-
-def _excerpt(source: Passage | Citation, text: str) -> PlacedText:
-    return PlacedText(source.path, source.url, source.title, text)
+    return [passage for passage in passages if not pages or any(is_page(page, passage) for page in pages)]
 
 
 def _prose(draft: Draft) -> str:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 import Stemmer
 from rapidfuzz.distance import LCSseq
 
+from askbook.models.book import Passage
 from askbook.text.wording import plain_words, word_runs
 
 _LINK_TARGET = re.compile(r"\]\([^)]*\)")
@@ -15,37 +15,27 @@ _SITE = re.compile(r"^\w+://[^/]*")
 _PAGE_SUFFIX = re.compile(r"\.(?:html?|xhtml|mdx?|markdown|ipynb|rst|txt|pdf)$")
 
 
-@dataclass(frozen=True)
-class PlacedText:
-    """A retrieved passage or a cited quote."""
-
-    path: str
-    url: str
-    title: str
-    text: str
-
-
 def words(text: str) -> list[str]:
     """Lower-case words, without Markdown link targets or escapes."""
     return plain_words(_LINK_TARGET.sub(" ", text).replace("\\", ""))
 
 
-def within(budget: int, excerpts: Iterable[PlacedText]) -> list[PlacedText]:
-    """The first `budget` characters of the excerpts, so that longer ones have no advantage."""
+def within(budget: int, passages: Iterable[Passage]) -> list[Passage]:
+    """The first `budget` characters of the passages, so that longer ones have no advantage."""
     kept = []
-    for excerpt in excerpts:
+    for passage in passages:
         if budget <= 0:
             break
-        kept.append(replace(excerpt, text=excerpt.text[:budget]))
-        budget -= len(excerpt.text)
+        kept.append(passage.model_copy(update={"text": passage.text[:budget]}))
+        budget -= len(passage.text)
     return kept
 
 
-def is_page(expected: str, excerpt: PlacedText) -> bool:
+def is_page(expected: str, passage: Passage) -> bool:
     """Whether `expected` is the page's file, its URL, the end of either, or its title."""
     wanted = _page_name(expected)
-    names = (_page_name(excerpt.path), _page_name(excerpt.url))
-    return expected.casefold() == excerpt.title.casefold() or any(
+    names = (_page_name(passage.path), _page_name(passage.url))
+    return expected.casefold() == passage.title.casefold() or any(
         name == wanted or name.endswith(f"/{wanted}") for name in names
     )
 
