@@ -15,8 +15,6 @@ from askbook.reading.summary import held_back_lines, left_out_lines
 from askbook.text.reporting import counted
 from askbook.wiring import wiring_for
 
-_LINES_FOR_A_REASON = 15
-
 
 @click.command
 @click.argument("source")
@@ -74,11 +72,8 @@ def _by_reason(heading: str, files: Sequence[Skipped], kept: Collection[str], fu
     if by_reason:
         yield f"{heading}:"
     for reason, paths in by_reason.items():
-        lines = paths if full else list(_folded(paths, kept))
-        if not full and len(lines) > _LINES_FOR_A_REASON + 1:
-            lines = [*lines[:_LINES_FOR_A_REASON], "and more; --full names them all"]
         yield f"  {reason[:1].upper()}{reason[1:]}"
-        yield indent("\n".join(lines), "      ")
+        yield indent("\n".join(paths if full else _folded(paths, kept)), "      ")
 
 
 def _folded(paths: Sequence[str], kept: Collection[str]) -> Iterator[str]:
