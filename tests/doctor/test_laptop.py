@@ -106,6 +106,12 @@ def test_a_named_book_is_checked_under_its_id(doctor, monkeypatch, book, fakes):
     assert doctor().said["edition"].startswith("ok: robots: ")
 
 
+def test_the_remedy_for_a_named_book_publishes_that_book(doctor, keyed, book):
+    publish(book, wiring.wiring_for(None), book="robots")
+    keyed.qdrant.collections.clear()
+    assert "`askbook ingest SOURCE --book robots`" in doctor().said["edition"]
+
+
 def test_an_endpoint_that_now_gives_another_size_is_noticed(doctor, monkeypatch, book):
     with FakeOpenAI() as openai:
         publish(book, use(monkeypatch, openai, ASKBOOK_EMBEDDER="openai"))

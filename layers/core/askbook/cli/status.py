@@ -9,7 +9,7 @@ from askbook.cli.common import book_option, echo, json_option, json_text, stack_
 from askbook.editions.books import choose_book, list_books
 from askbook.models.editions import Edition
 from askbook.publishing.history import Report
-from askbook.publishing.overview import overview
+from askbook.publishing.overview import command_to_publish, overview
 from askbook.publishing.removal import remove_book
 from askbook.text.reporting import counted
 from askbook.wiring import wiring_for
@@ -27,10 +27,10 @@ _LISTED = {"title", "language", "site", "source", "pages", "chunks", "published_
 def status_command(book: str | None, stack: str | None, as_json: bool) -> None:
     """Show the live and previous editions and the last publish."""
     found = overview(choose_book(wiring_for(stack), book))
-    name = None if found.book == "default" else found.book
+    no_edition = f"none. Publish a book with {command_to_publish(stack, found.book)}."
     rows = {
-        "Book:": name,
-        "Live:": describe_edition(found.live) if found.live else f"none. {_how_to_publish(stack, name)}",
+        "Book:": None if found.book == "default" else found.book,
+        "Live:": describe_edition(found.live) if found.live else no_edition,
         "Problem:": found.problem,
         "Previous:": describe_edition(found.previous) if found.previous else None,
         "Paused:": f"by a {'rollback' if found.live else 'removal'}. {PAUSED}" if found.paused else None,
@@ -66,11 +66,6 @@ def _when(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M:%S %Z}"
 
 
-def _how_to_publish(stack: str | None, book: str | None = None) -> str:
-    command = f"askbook publish FOLDER --stack {stack}" if stack else "askbook ingest SOURCE"
-    return f"Publish a book with `{command}{f' --book {book}' if book else ''}`."
-
-
 @click.command
 @stack_option
 @json_option
@@ -81,7 +76,7 @@ def books_command(stack: str | None, as_json: bool) -> None:
         rows.append({"id": book, "edition": live.id, **live.model_dump(mode="json", include=_LISTED)})
         facts = f"{live.language}, {counted(live.pages, 'page')}, published {live.published_at.astimezone():%Y-%m-%d}"
         lines.append(f"{book:<{max(map(len, editions))}}  {live.title or live.source} ({facts})")
-    text = "\n".join(lines) or f"There are no books. {_how_to_publish(stack)}"
+    text = "\n".join(lines) or f"There are no books. Publish one with {command_to_publish(stack)}."
     echo(json_text({"books": rows}) if as_json else text)
 
 

@@ -8,8 +8,7 @@ from typing import Any, Literal
 
 from askbook.doctor import checks
 from askbook.doctor.checks import CheckWarning, NotChecked
-from askbook.editions.books import for_book, list_books
-from askbook.editions.files import is_intact
+from askbook.editions.books import book_of, for_book, list_books
 from askbook.editions.pointer import read_pointer
 from askbook.errors import AskbookError, EditionError, PublishRefused, RateLimited, SettingsError
 from askbook.models.base import Frozen
@@ -17,7 +16,7 @@ from askbook.models.editions import DEFAULT_BOOK
 from askbook.models.vectors import Search
 from askbook.ports import Embedder, Ports
 from askbook.publishing.history import last_report
-from askbook.serving.live import live_edition, load_lexicon
+from askbook.publishing.overview import command_to_publish, overview
 from askbook.settings import load_settings
 from askbook.wiring import Wiring, open_stack
 
@@ -52,7 +51,6 @@ class Examination:
     def __init__(self, ports: Wiring, stack_name: str | None) -> None:
         self._ports = ports
         self._stack_name = stack_name
-        self._publish = f"`askbook publish FOLDER --stack {stack_name}`" if stack_name else "`askbook ingest SOURCE`"
         self._failed: set[str] = set()
         self._dimensions: dict[str, int] = {}
         self._page_url: str | None = None
@@ -121,10 +119,12 @@ class Examination:
 
     def _edition(self, ports: Ports) -> str:
         self._needs("storage")
-        pointer = read_pointer(ports.state)
-        if not (pointer and pointer.live):
-            raise EditionError(f"No book is published yet. Run {self._publish}.")
-        edition = live_edition(ports)
+        self._needs("index")
+        found, publish = overview(ports), command_to_publish(self._stack_name, book_of(ports))
+        if (edition := found.live) is None:
+            raise EditionError(f"No book is published yet. Run {publish}.")
+        if found.problem:
+            raise EditionError(f"{found.problem} To publish, run {publish}.")
         # An edition keeps the embedder that made it, which may not be the one that a new edition would get.
         dimensions = None if "embedder" in self._failed else self._dimensions_of(ports.for_edition(edition).embedder)
         if dimensions not in (None, edition.dimensions):
@@ -132,13 +132,6 @@ class Examination:
                 f"The live edition has vectors of {edition.dimensions} dimensions, but {edition.embedder} now gives "
                 f"{dimensions}. Restore the endpoint that it was published with."
             )
-        self._needs("index")
-        if not is_intact(ports, edition):
-            raise EditionError(
-                f"Edition {edition.id} is gone from the index, or incomplete. Run {self._publish}, which rebuilds it "
-                "from the cached vectors."
-            )
-        load_lexicon(ports, edition)
         [hits] = ports.index.search(edition.collection, [Search([1.0] * edition.dimensions, 1)])
         self._page_url = hits[0].chunk.url if hits else None
         return f"{edition.id} is whole and can be searched: pages {edition.pages:,}, chunks {edition.chunks:,}."
@@ -148,14 +141,15 @@ class Examination:
         pointer, report = read_pointer(ports.state), last_report(ports)
         if pointer is None or report is None:
             raise NotChecked("There has been none.")
+        publish = command_to_publish(self._stack_name, book_of(ports))
         started = f"Started {report.started_at:%Y-%m-%d %H:%M} UTC"
         if report.status == "failed":
             # On a laptop the author saw it fail. On AWS it may have failed unseen, leaving readers an old book.
             raise (PublishRefused if self._stack_name else CheckWarning)(f"{started}, and failed. {report.error}")
         if pointer.paused:
-            raise CheckWarning(f"A rollback has paused automatic publishing. Run {self._publish} to resume.")
+            raise CheckWarning(f"A rollback has paused automatic publishing. Run {publish} to resume.")
         if report.status == "running" and datetime.now(UTC) - report.started_at > _LONG_PUBLISH:
-            raise CheckWarning(f"{started}, and never finished. Run {self._publish}, which reuses what it embedded.")
+            raise CheckWarning(f"{started}, and never finished. Run {publish}, which reuses what it embedded.")
         return f"{started}: {report.status}."
 
     def _dimensions_of(self, embedder: Embedder) -> int:

@@ -1,11 +1,11 @@
-"""The editions and the latest runs, as `askbook status` shows them."""
+"""The editions and the latest runs, as `askbook status` shows them and `askbook doctor` checks them."""
 
 from askbook.editions.books import book_of
 from askbook.editions.files import is_intact
 from askbook.editions.pointer import live_edition, read_pointer
 from askbook.errors import ServiceError, SettingsError
 from askbook.models.base import Frozen
-from askbook.models.editions import Edition, Pointer
+from askbook.models.editions import DEFAULT_BOOK, Edition, Pointer
 from askbook.ports import Ports
 from askbook.publishing.history import Report, last_report
 
@@ -39,6 +39,11 @@ def overview(ports: Ports) -> Overview:
         last_publish=publish,
         last_rebuild=rebuild if rebuild and rebuild.ticket == pointer.ticket else None,
     )
+
+
+def command_to_publish(stack: str | None, book: str = DEFAULT_BOOK) -> str:
+    command = f"askbook publish FOLDER --stack {stack}" if stack else "askbook ingest SOURCE"
+    return f"`{command}`" if book == DEFAULT_BOOK else f"`{command} --book {book}`"
 
 
 def _problem(ports: Ports, live: Edition) -> str | None:
