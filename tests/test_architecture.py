@@ -75,6 +75,18 @@ def test_only_the_handlers_and_the_api_import_powertools(importers):
     assert importers["aws_lambda_powertools"] == {"api", "lambdas"}
 
 
+def test_a_type_name_means_one_thing():
+    homes = defaultdict(list)
+    for file in PACKAGE.rglob("*.py"):
+        for node in ast.parse(file.read_text(encoding="utf-8")).body:
+            name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else getattr(node, "name", "")
+            if name[:1].isupper() and not name.isupper():
+                homes[name].append(file.relative_to(PACKAGE).as_posix())
+    # A provider's classes are named after the ports that they implement, and `Element` is lxml's in HTML and XML alike.
+    alike = {"Embedder", "Reranker", "Generator", "Element"}
+    assert {name: files for name, files in homes.items() if len(files) > 1 and name not in alike} == {}
+
+
 def test_help_imports_no_sdk_or_model():
     command = [sys.executable, "-X", "importtime", "-m", "askbook", "--help"]
     run = subprocess.run(command, capture_output=True, text=True, check=True)

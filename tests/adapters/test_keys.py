@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from askbook.adapters.keys import Key
+from askbook.adapters.keys import ServiceKey
 from askbook.errors import Rejected, SettingsError, Unavailable
 from askbook.settings import load_settings
 from tests.adapters.samples import prompt
@@ -133,7 +133,7 @@ def test_what_was_read_outlives_an_outage_of_its_store(wait, first, believed_for
             raise reading
         return reading
 
-    key = Key(load_settings(secrets="/askbook/prod"), "cohere_api_key", SimpleNamespace(read=read))
+    key = ServiceKey(load_settings(secrets="/askbook/prod"), "cohere_api_key", SimpleNamespace(read=read))
     seen = []
     for seconds in (0, believed_for - 10, 11, 20, 11):
         wait(seconds)

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from askbook.answering.citations import sections_of
+from askbook.answering.citations import related_sections
 from askbook.answering.keyless.suggesting import suggestions
 from askbook.models.answers import Question
 from askbook.retrieval.ranking import Candidate, varied
@@ -46,7 +46,7 @@ def test_suggestions_are_questions_that_the_book_answers(course):
 
 def test_suggestions_start_near_the_question_and_then_use_the_author_s(course):
     retriever = retriever_of(course)
-    near = sections_of(retriever.retrieve(Question(text="process launch file"), 1).chunks)
+    near = related_sections(retriever.retrieve(Question(text="process launch file"), 1).chunks)
     assert suggestions(retriever, near, ["Why?", "How?", "When?"]) == ("What is a node?", "Why?", "How?")
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _FOUND_FOR, _ABSENT_FOR, _FAILED_FOR = 300, 30, 5
 
 
-class Key:
+class ServiceKey:
     """One key, or the Qdrant URL. Adapters ask for it at each call, so a rotated key needs no deploy.
 
     `field` names its setting, or its variable if it has no setting.

@@ -93,10 +93,10 @@ def _as_asked(item: QuizItem) -> str:
 
 
 def refusal(near: Sequence[Chunk] = (), **fields: Any) -> Draft:
-    return Draft(status="not_found", answer=NOT_FOUND, related=sections_of(near)[:3], **fields)
+    return Draft(status="not_found", answer=NOT_FOUND, related=related_sections(near)[:3], **fields)
 
 
-def sections_of(passages: Iterable[Chunk | Citation]) -> tuple[Related, ...]:
+def related_sections(passages: Iterable[Chunk | Citation]) -> tuple[Related, ...]:
     """Each section once, in order."""
     sections: dict[str, Related] = {}
     for passage in passages:

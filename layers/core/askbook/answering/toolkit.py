@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from askbook.answering.citations import Supported, cited_draft, sections_of
+from askbook.answering.citations import Supported, cited_draft, related_sections
 from askbook.models.answers import Draft, Result
 from askbook.models.book import Chunk
 from askbook.models.config import BookConfig
@@ -35,7 +35,7 @@ class Delivery:
 
     def send_sources(self, chunks: Sequence[Chunk]) -> None:
         if self._listener and chunks:
-            self._listener(SourcesEvent(sources=sections_of(chunks)))
+            self._listener(SourcesEvent(sources=related_sections(chunks)))
             self._has_sent_sources = True
 
     def send_claims(self, so_far: Sequence[Supported]) -> None:
@@ -47,7 +47,7 @@ class Delivery:
         if not self._listener:
             return
         if not self._has_sent_sources:
-            self._listener(SourcesEvent(sources=sections_of(draft.citations)))
+            self._listener(SourcesEvent(sources=related_sections(draft.citations)))
             self._has_sent_sources = True
         events = [
             ClaimEvent(claim=claim, citations=tuple(cited for cited in draft.citations if cited.n in claim.citations))

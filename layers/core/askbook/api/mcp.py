@@ -26,7 +26,7 @@ _CLOSEST = "These are the closest passages in the book, and may not answer the q
 _CAUTIONS = {"unchecked": "Not checked against the book", "doubtful": "The book may not support this"}
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
-Book = Annotated[str | None, Field(description="The book's id, where there are several.")]
+BookId = Annotated[str | None, Field(description="The book's id, where there are several.")]
 PageUrl = Annotated[str | None, Field(description="The page being read, which is favoured.")]
 
 
@@ -51,7 +51,7 @@ def make_server(
     def retrieve_documents(
         query: Annotated[str, Field(description="A question, keywords, or a place such as 'section 3.2'.")],
         k: Annotated[int, Field(ge=1, le=20, description="How many passages to return.")] = 5,
-        book: Book = None,
+        book: BookId = None,
         scope: Scope | None = None,
         page_url: PageUrl = None,
     ) -> Documents:
@@ -68,7 +68,7 @@ def make_server(
         session_id: Annotated[str | None, Field(description="From an earlier answer, to ask a follow-up.")] = None,
         mode: Annotated[Mode, Field(description="`agent` searches several times, and costs more.")] = "direct",
         task: Annotated[TaskName | None, Field(description="Absent: read from the question.")] = None,
-        book: Book = None,
+        book: BookId = None,
         scope: Scope | None = None,
         page_url: PageUrl = None,
     ) -> Answer:

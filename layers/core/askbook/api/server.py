@@ -38,13 +38,13 @@ _CLOSING_SECONDS = 1
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Json], Awaitable[None]]
 # Serves the pages that stand beside the API. It sees each GET and HEAD first, and gives None to leave one to the API.
-Site = Callable[[HttpRequest, Gateway], HttpReply | None]
+SiteHandler = Callable[[HttpRequest, Gateway], HttpReply | None]
 
 
 class App:
     """An ASGI application."""
 
-    def __init__(self, gateway: Gateway, teach: TeachApi, site: Site | None) -> None:
+    def __init__(self, gateway: Gateway, teach: TeachApi, site: SiteHandler | None) -> None:
         self.gateway, self._teach, self._site = gateway, teach, site
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="askbook-request")
 
@@ -78,7 +78,7 @@ class App:
             return HttpReply(499, {})
 
 
-def make_app(ports: Ports, host: str = "127.0.0.1", site: Site | None = None) -> App:
+def make_app(ports: Ports, host: str = "127.0.0.1", site: SiteHandler | None = None) -> App:
     """On any `host` but loopback, or behind a trusted proxy, every request has the limits of a public API."""
     is_public = not is_loopback(host) or bool(ports.settings.trusted_proxies)
     teach = TeachApi(lambda: ports, partial(_start_publish, ports))
@@ -119,7 +119,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run(
-    ports: Ports, host: str, port: int, site: Site | None = None, ready: Callable[[str], None] | None = None
+    ports: Ports, host: str, port: int, site: SiteHandler | None = None, ready: Callable[[str], None] | None = None
 ) -> None:
     """Load the models and the edition, listen, tell `ready` the address, and serve until interrupted."""
     app = make_app(ports, host, site)

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 
 from askbook.cli.common import warn
-from askbook.publishing.run import Activity, Listener, Progress, Waiting
+from askbook.publishing.run import Activity, Progress, ProgressListener, Waiting
 
 _LABELS: dict[Activity, str] = {
     "crawl": "Downloading",
@@ -20,7 +20,7 @@ _LABELS: dict[Activity, str] = {
 
 
 @contextmanager
-def showing_progress() -> Iterator[Listener]:
+def showing_progress() -> Iterator[ProgressListener]:
     if not sys.stderr.isatty():
         yield _tell_waits
         return
@@ -31,7 +31,7 @@ def showing_progress() -> Iterator[Listener]:
 
 
 @contextmanager
-def _bars() -> Iterator[Listener]:
+def _bars() -> Iterator[ProgressListener]:
     from rich import console, progress
 
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())

@@ -11,7 +11,7 @@ from askbook.errors import RateLimited
 from askbook.models.answers import Question, Result, ScoredPassage
 from askbook.models.editions import Edition
 from askbook.ports import Ports
-from askbook.publishing.run import Listener
+from askbook.publishing.run import ProgressListener
 from askbook.publishing.steps import with_retries
 from askbook.serving.context import RequestContext
 from askbook.serving.guard import Guard, make_toolkit
@@ -24,7 +24,7 @@ _OPENING_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[T]):
+class BenchResult(Generic[T]):
     """`faults` holds the error, or the reason, behind each step that failed."""
 
     value: T
@@ -41,7 +41,7 @@ class Bench:
         self._ports = ports
         self._edition = open_edition(ports, edition)
 
-    def run(self, work: Callable[[Toolkit], T], without: Collection[str] = ()) -> Outcome[T]:
+    def run(self, work: Callable[[Toolkit], T], without: Collection[str] = ()) -> BenchResult[T]:
         """Raises RateLimited for the caller to retry, since a degraded answer would distort the scores."""
         settings = self._ports.settings
         context = RequestContext(settings)
@@ -55,22 +55,22 @@ class Bench:
                 raise error
         if isinstance(value, Result):
             faults = dict(value.faults.items()) | faults
-        return Outcome(value, context.elapsed(), context.usage.cost, faults)
+        return BenchResult(value, context.elapsed(), context.usage.cost, faults)
 
-    def search(self, question: Question, without: Collection[str] = ()) -> Outcome[Sequence[ScoredPassage]]:
+    def search(self, question: Question, without: Collection[str] = ()) -> BenchResult[Sequence[ScoredPassage]]:
         return self.run(lambda toolkit: toolkit.retriever.retrieve(question, SEARCH_DEPTH).passages, without)
 
 
 class PatientBench(Bench):
     """Waits out rate limits. It adds up what is `spent`, and keeps a reason for each step that was `degraded`."""
 
-    def __init__(self, ports: Ports, edition: Edition, tell: Listener) -> None:
+    def __init__(self, ports: Ports, edition: Edition, tell: ProgressListener) -> None:
         super().__init__(ports, edition)
         self._tell = tell
         self.spent = 0.0
         self.degraded: dict[str, str] = {}
 
-    def run(self, work: Callable[[Toolkit], T], without: Collection[str] = ()) -> Outcome[T]:
+    def run(self, work: Callable[[Toolkit], T], without: Collection[str] = ()) -> BenchResult[T]:
         outcome = with_retries(partial(super().run, work, without), self._tell)
         self.spent += outcome.cost
         self.degraded |= {step: str(fault) for step, fault in outcome.faults.items()}

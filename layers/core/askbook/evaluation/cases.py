@@ -28,7 +28,7 @@ def _listed(separators: str) -> BeforeValidator:
     return BeforeValidator(split)
 
 
-Sentences = Annotated[tuple[str, ...], _listed(r"[;|\n]")]
+SentenceList = Annotated[tuple[str, ...], _listed(r"[;|\n]")]
 # A comma between digits belongs to the number.
 Phrases = Annotated[tuple[str, ...], _listed(r"[;|\n]|(?<!\d),|,(?!\d)")]
 
@@ -47,7 +47,7 @@ class Case(Frozen):
 
     id: str
     question: str = Field(min_length=1, max_length=2000)
-    history: Sentences = ()
+    history: SentenceList = ()
     selected_text: str | None = None
     page_url: str | None = None
     kind: str | None = None
@@ -59,7 +59,7 @@ class Case(Frozen):
     page: str | None = None
     evidence: str | None = None
     also: tuple[Gold, ...] = ()
-    answers: Sentences = ()
+    answers: SentenceList = ()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

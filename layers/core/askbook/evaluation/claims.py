@@ -19,7 +19,7 @@ from askbook.models.answers import ClaimKind
 from askbook.models.base import Frozen
 from askbook.models.book import Chunk
 from askbook.ports import Ports
-from askbook.publishing.run import Listener, Progress, ignore
+from askbook.publishing.run import Progress, ProgressListener, ignore
 from askbook.publishing.steps import with_retries
 from askbook.text.reporting import counted, mean, one_line
 
@@ -58,7 +58,7 @@ def read_claims(path: Path) -> list[LabelledClaim]:
     return [validated(LabelledClaim, str(path), place, fields) for place, fields in entries]
 
 
-def evaluate_claims(ports: Ports, claims: Sequence[LabelledClaim], tell: Listener = ignore) -> Printout:
+def evaluate_claims(ports: Ports, claims: Sequence[LabelledClaim], tell: ProgressListener = ignore) -> Printout:
     """Each claim is checked as if it cited all of its evidence, and nothing else had been shown."""
     model = ports.verifier or next(iter(ports.generators), None)
     if model is None or ports.settings.verifier == "off":

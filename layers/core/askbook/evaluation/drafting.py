@@ -19,7 +19,7 @@ from askbook.models.answers import Question
 from askbook.models.gate import QUESTION_FILES
 from askbook.models.outline import Outline, OutlinePage
 from askbook.ports import Ports
-from askbook.publishing.run import Listener, Progress, ignore
+from askbook.publishing.run import Progress, ProgressListener, ignore
 from askbook.serving.live import live_edition
 from askbook.serving.question_log import LogEntry, read_log
 from askbook.text.reporting import counted
@@ -31,7 +31,7 @@ _NO_READERS = "The question log holds no question that stands alone. Try again o
 _NO_ITEMS = "The book has no answered review questions or marked definitions. Set a language model's key."
 
 
-def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: Listener = ignore) -> Printout:
+def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: ProgressListener = ignore) -> Printout:
     """Refuses to replace an existing file, which may hold the author's edits."""
     as_file = format_of(str(path)).write
     if path.exists() or not path.parent.is_dir():
@@ -67,7 +67,7 @@ def write_draft(ports: Ports, path: Path, from_readers: bool = False, tell: List
     return Printout(fields, lines)
 
 
-def _from_book(bench: PatientBench, outline: Outline, tell: Listener) -> Written:
+def _from_book(bench: PatientBench, outline: Outline, tell: ProgressListener) -> Written:
     """A quiz on each stretch of the book, so that the questions cover all of it."""
     stretches = stretches_of([page for page in outline.pages if not page.hints_only], _STRETCHES)
     entries: Written = []

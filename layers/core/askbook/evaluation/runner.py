@@ -14,13 +14,13 @@ from askbook.evaluation.results import Evaluation, Examined
 from askbook.evaluation.sweep import Sample, sweep_thresholds
 from askbook.models.answers import Mode, Question, Turn
 from askbook.ports import Ports
-from askbook.publishing.run import Listener, Progress, ignore
+from askbook.publishing.run import Progress, ProgressListener, ignore
 from askbook.retrieval.relevance import REFUSED
 from askbook.serving.live import live_edition
 
 
 def evaluate(
-    ports: Ports, cases: Sequence[Case], mode: Mode = "direct", sweep: bool = False, tell: Listener = ignore
+    ports: Ports, cases: Sequence[Case], mode: Mode = "direct", sweep: bool = False, tell: ProgressListener = ignore
 ) -> Evaluation:
     if sweep and len({case.in_scope for case in cases}) < 2:
         raise SourceError(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from askbook.insights.report import Insights, Totals, logged_questions
-from askbook.insights.rows import Row, lists_of, row_of, text_of
+from askbook.insights.rows import ReportRow, lists_of, row_of, text_of
 from askbook.serving.question_log import LogEntry, SectionLink
 
 _COLUMNS = ("list", "date", "count", "question", "variants", "answer", "comment", "section", "path", "url")
@@ -39,7 +39,7 @@ def _rows(report: Insights, entries: Iterable[LogEntry]) -> Iterator[dict[str, o
         yield {"list": "questions", "outcome": item.outcome, **marks, **_cells(row_of(item))}
 
 
-def _cells(row: Row) -> dict[str, object]:
+def _cells(row: ReportRow) -> dict[str, object]:
     cells = {name: " | ".join(map(text_of, parts)) for name, parts in row.details.items()}
     cells["question"] = row.heading if isinstance(row.heading, str) else cells.get("examples", "")
     links = (part for part in chain([row.heading], *row.details.values()) if isinstance(part, SectionLink))

@@ -9,7 +9,7 @@ from importlib.resources import files
 from itertools import groupby, islice
 
 from askbook.insights.report import Day, Insights, LoggedQuestion, logged_questions
-from askbook.insights.rows import LABELS, TITLES, Item, Row, days_table, lists_of, overall, row_of, text_of
+from askbook.insights.rows import LABELS, TITLES, ReportItem, ReportRow, days_table, lists_of, overall, row_of, text_of
 from askbook.serving.question_log import LogEntry, SectionLink
 from askbook.text.markup import cells_of, inline_parts
 from askbook.text.reporting import show_dollars, show_seconds, show_share
@@ -77,7 +77,7 @@ def as_html(report: Insights, entries: Iterable[LogEntry], server: str) -> Itera
     yield "</main></body></html>\n"
 
 
-def _listing(name: str, values: Sequence[Item], server: str) -> str:
+def _listing(name: str, values: Sequence[ReportItem], server: str) -> str:
     rows = list(map(row_of, values[:_LISTED_ITEMS]))
     items, most = [], max((row.count or 0 for row in rows), default=0)
     for row in rows:
@@ -111,7 +111,7 @@ def _question(item: LoggedQuestion, server: str) -> str:
     return _tag("li", *labels, *_content(row_of(item), server), data_kinds=" ".join(kinds))
 
 
-def _content(row: Row, server: str) -> Iterator[str]:
+def _content(row: ReportRow, server: str) -> Iterator[str]:
     yield _tag("b", _part(row.heading, server))
     if row.asked_at:
         yield _tag("span", f" {'last on ' if row.count else ''}{row.asked_at:%Y-%m-%d %H:%M}", class_="quiet")

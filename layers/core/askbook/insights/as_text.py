@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from askbook.insights.report import Insights
-from askbook.insights.rows import LABELS, TITLES, Row, days_table, lists_of, overall, row_of, text_of
+from askbook.insights.rows import LABELS, TITLES, ReportRow, days_table, lists_of, overall, row_of, text_of
 from askbook.text.reporting import columns, one_line
 
 _MOST_ITEMS = 10
@@ -25,7 +25,7 @@ def as_text(report: Insights) -> Iterator[str]:
     yield from columns(days_table(report, _MOST_DAYS))
 
 
-def _lines(row: Row) -> Iterator[str]:
+def _lines(row: ReportRow) -> Iterator[str]:
     lead = f"{row.count:>5}" if row.count else f"  {row.asked_at.date()}" if row.asked_at else ""
     path = "" if row.count or isinstance(row.heading, str) else f" ({one_line(row.heading.path, _WIDTH)})"
     yield f"{lead}  {one_line(text_of(row.heading), _WIDTH)}{path}"

@@ -46,7 +46,7 @@ class Repeats:
     off_topic: list[str] = field(default_factory=list)
 
 
-Group = list[Repeats]
+Cluster = list[Repeats]
 
 
 class Refusals:
@@ -76,20 +76,20 @@ class Refusals:
     def course_matters(self) -> frozenset[str]:
         return self._meanings.course_matters(Counter(one for same in self._asked.values() for one in same.off_topic))
 
-    def greetings(self) -> list[Group]:
+    def greetings(self) -> list[Cluster]:
         return _ranked([same] for same in self._greetings.values())
 
-    def by_meaning(self) -> list[Group]:
+    def by_meaning(self) -> list[Cluster]:
         asked = {same.wording: same for same in self._asked.values()}
         groups = self._meanings.grouped(Counter({wording: same.count for wording, same in asked.items()}))
         return _ranked([asked[wording] for wording in group] for group in groups)
 
 
-def is_off_topic(group: Group, course_matters: Collection[str]) -> bool:
+def is_off_topic(group: Cluster, course_matters: Collection[str]) -> bool:
     return 2 * sum(one not in course_matters for same in group for one in same.off_topic) > _count(group)
 
 
-def gap_of(group: Group) -> Gap:
+def gap_of(group: Cluster) -> Gap:
     places = Counter(same.nearest for same in group if same.nearest for _ in range(same.count))
     return Gap(
         question=group[0].wording,
@@ -102,7 +102,7 @@ def gap_of(group: Group) -> Gap:
 
 
 def filled_gaps(
-    ports: Ports, live: Edition, groups: Sequence[Group], limit: int, notes: list[str]
+    ports: Ports, live: Edition, groups: Sequence[Cluster], limit: int, notes: list[str]
 ) -> Iterator[FilledGap]:
     """Asks the live edition at most `limit` of the gaps that it has not itself refused."""
     stale = [group for group in groups if all(same.edition != live.id for same in group)]
@@ -133,10 +133,10 @@ def _sure_answer(bench: Bench, same: Repeats) -> Draft | None:
     return draft if is_sure and not any(_DISCLAIMER.search(cited.quote) for cited in draft.citations) else None
 
 
-def _count(group: Group) -> int:
+def _count(group: Cluster) -> int:
     return sum(same.count for same in group)
 
 
-def _ranked(groups: Iterable[Group]) -> list[Group]:
+def _ranked(groups: Iterable[Cluster]) -> list[Cluster]:
     """The largest first, and among equals the latest."""
     return sorted(groups, key=lambda group: (_count(group), max(same.last_asked for same in group)), reverse=True)

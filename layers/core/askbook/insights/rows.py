@@ -17,7 +17,7 @@ from askbook.insights.report import (
 from askbook.serving.question_log import SectionLink
 from askbook.text.reporting import counted, show_dollars, show_seconds, show_share
 
-Item = Gap | Complaint | CitedSection | UncitedChapter
+ReportItem = Gap | Complaint | CitedSection | UncitedChapter
 
 TITLES = {
     "confusing": "Sections that confuse readers",
@@ -47,7 +47,7 @@ LABELS = {
 
 
 @dataclass(frozen=True)
-class Row:
+class ReportRow:
     """`details` are keyed as LABELS is. `summary` is a sentence about the counts or the dates."""
 
     heading: str | SectionLink
@@ -57,11 +57,11 @@ class Row:
     summary: str = ""
 
 
-def lists_of(report: Insights) -> Iterator[tuple[str, Sequence[Item]]]:
+def lists_of(report: Insights) -> Iterator[tuple[str, Sequence[ReportItem]]]:
     return ((name, items) for name in TITLES if (items := getattr(report, name)) or name not in _ONLY_IF_ANY)
 
 
-def row_of(item: Item) -> Row:
+def row_of(item: ReportItem) -> ReportRow:
     given = {name: value for name in LABELS if (value := getattr(item, name, None))}
     details: dict[str, Sequence[str | SectionLink]]
     details = {name: value if isinstance(value, tuple) else (value,) for name, value in given.items()}
@@ -69,16 +69,18 @@ def row_of(item: Item) -> Row:
         case FilledGap():
             dates = f"Last refused on {item.last_asked.date()}, answered by the edition of {item.published_at.date()}"
             details.pop("nearest", None)
-            return Row(item.question, details | {"cited": (item.answered_by,)}, item.count, item.last_asked, dates)
+            return ReportRow(
+                item.question, details | {"cited": (item.answered_by,)}, item.count, item.last_asked, dates
+            )
         case Gap():
-            return Row(item.question, details, item.count, item.last_asked)
+            return ReportRow(item.question, details, item.count, item.last_asked)
         case Complaint():
-            return Row(item.question, details, asked_at=item.asked_at)
+            return ReportRow(item.question, details, asked_at=item.asked_at)
         case ConfusingSection():
-            return Row(item, details, item.confused, summary=_signs(item))
+            return ReportRow(item, details, item.confused, summary=_signs(item))
         case CitedSection():
-            return Row(item, details, item.answers)
-    return Row(SectionLink(label=item.title, path=item.path, url=item.url), details, count=0)
+            return ReportRow(item, details, item.answers)
+    return ReportRow(SectionLink(label=item.title, path=item.path, url=item.url), details, count=0)
 
 
 def text_of(part: str | SectionLink) -> str:

@@ -10,7 +10,7 @@ from askbook.models.prompts import Json
 from askbook.settings import load_settings
 from askbook.wiring import Wiring
 
-Handler = Callable[[Json, LambdaContext], Json]
+LambdaHandler = Callable[[Json, LambdaContext], Json]
 
 logger = Logger()
 metrics = Metrics()
@@ -22,13 +22,13 @@ def ports() -> Wiring:
     return Wiring(load_settings())
 
 
-def traced(handle: Handler) -> Handler:
+def traced(handle: LambdaHandler) -> LambdaHandler:
     # Replies hold readers' words, which must not outlive their session in a trace.
-    handler: Handler = tracer.capture_lambda_handler(handle, capture_response=False)
+    handler: LambdaHandler = tracer.capture_lambda_handler(handle, capture_response=False)
     return handler
 
 
-def observed(handle: Handler) -> Handler:
+def observed(handle: LambdaHandler) -> LambdaHandler:
     """Trace the call, and name its request and function in each log line."""
-    handler: Handler = logger.inject_lambda_context(traced(handle), clear_state=True)
+    handler: LambdaHandler = logger.inject_lambda_context(traced(handle), clear_state=True)
     return handler

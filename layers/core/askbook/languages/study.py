@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-Request = Literal["summary", "about", "quiz", "hint", "solution", "contents", "members", "where", "before"]
+StudyKind = Literal["summary", "about", "quiz", "hint", "solution", "contents", "members", "where", "before"]
 
 # Repeats are bounded, since these nest, and a long question must not take cubic time.
 _POLITE = r"(?:(?:please|pls|ok(?:ay)?|now|hi|hey|so|just|(?:can|could|would|will) (?:you|u))[ ,]{1,3}){0,4}"
@@ -34,7 +34,7 @@ _COVER = r"(?:covers?|explains?|discuss(?:es)?|introduces?|describes?|mentions?|
 _PART = r"(?:chapter|module|section|lesson|unit|page)"
 _PARTS = rf"{_PART}s"
 
-_REQUESTS: dict[Request, tuple[str, ...]] = {
+_REQUESTS: dict[StudyKind, tuple[str, ...]] = {
     "contents": (
         rf"{_GIVE}{_A}(?:list of {_A})?{_PARTS}{_ON}{_REST}",
         rf"(?:{_GIVE})?{_A}(?:table of contents|toc|list of {_A}{_PARTS}|chapter list){_ON}{_REST}",
@@ -128,7 +128,7 @@ class StudyRequest:
     `rest` is what the request is about. It is empty for one of the widget's buttons, whose label names no topic.
     """
 
-    request: Request | None
+    request: StudyKind | None
     rest: str
     count: int | None = None
 

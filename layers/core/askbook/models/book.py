@@ -9,8 +9,8 @@ from askbook.models.base import Frozen
 from askbook.models.figures import Figure
 
 BlockKind = Literal["heading", "paragraph", "list", "code", "table", "math"]
-MarkTag = Literal["a", "em", "strong", "del"]
-Box = Literal["", "quote", "note"]
+MarkTag = Literal["a", "em", "strong"]
+BoxKind = Literal["", "quote", "note"]
 
 # The longest heading path. A byte is at most one token, so the smallest embedder (256 tokens) has room left for text.
 _PATH_BYTES = 200
@@ -44,7 +44,7 @@ class Block(Frozen):
     anchor: str | None = None
     footnote: bool = False
     marks: tuple[Mark, ...] = ()
-    box: Box = ""
+    box: BoxKind = ""
     figures: tuple[Figure, ...] = ()
     scan: bool = False
     transcribed: bool = False

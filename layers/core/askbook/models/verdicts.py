@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-Finding = Literal["supported", "doubtful", "unsupported"]
+VerdictKind = Literal["supported", "doubtful", "unsupported"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Hypothesis:
 class Verdict:
     """`spans` are the numbers of the spans that the claim rests on. A contradicted claim is "unsupported"."""
 
-    finding: Finding
+    finding: VerdictKind
     spans: tuple[int, ...] = ()
     reason: str = ""
 

@@ -14,7 +14,7 @@ import pypdfium2.raw as api
 # In a script with no spaces, each character counts as a word.
 WORD = re.compile(r"(?:[\u3040-\u9fff]|[^\s\u3040-\u9fff]+)\s*")
 # Its text, then its left, top, width and height as shares of the sheet's width.
-Word = tuple[str, float, float, float, float]
+PlacedWord = tuple[str, float, float, float, float]
 
 # With 32 levels to a colour, even a picture of noise this large fits the 6 MB of a Lambda function's reply.
 _PIXELS = 2_000_000
@@ -29,7 +29,7 @@ _SHEETS_READ = 2
 
 class Drawn(NamedTuple):
     png: bytes
-    words: list[Word]
+    words: list[PlacedWord]
     sheets: int
 
 
@@ -37,7 +37,7 @@ def draw(path: str, number: int) -> Drawn | None:
     with pdfium.PdfDocument(path) as document:
         if number > len(document):
             return None
-        words: list[Word] = []
+        words: list[PlacedWord] = []
         top = 0.0
         for index in range(number - 1, min(number - 1 + _SHEETS_READ, len(document))):
             page = document[index]
@@ -46,7 +46,7 @@ def draw(path: str, number: int) -> Drawn | None:
         return Drawn(_png(_picture(document[number - 1])), words, len(document))
 
 
-def _words(page: pdfium.PdfPage, offset: float) -> Iterator[Word]:
+def _words(page: pdfium.PdfPage, offset: float) -> Iterator[PlacedWord]:
     text = page.get_textpage()
     codes = (api.FPDFText_GetUnicode(text, index) for index in range(text.count_chars()))
     # PDFium gives a hyphen at the end of a line as 2, with no break after it.

@@ -18,7 +18,7 @@ from askbook.errors import ReaderLimited
 from askbook.models.base import Frozen
 from askbook.models.editions import edition_prefix
 from askbook.pages.content import sheets_of
-from askbook.pages.drawing import WORD, Word, draw
+from askbook.pages.drawing import WORD, PlacedWord, draw
 from askbook.pages.markup import Markup
 from askbook.reading.formats.isolation import isolated
 from askbook.serving.live import OpenEdition
@@ -34,7 +34,7 @@ class Sheet(Frozen):
     """`picture` is a `data:` address. `words` is empty if the text could not be placed, as on a scan."""
 
     picture: str
-    words: tuple[Word, ...]
+    words: tuple[PlacedWord, ...]
     sheets: int
 
 
@@ -57,7 +57,7 @@ def draw_sheet(live: OpenEdition, page: StoredPage, number: int) -> Sheet | None
     return Sheet(picture=picture, words=tuple(_placed(WORD.findall(text), drawn.words)), sheets=drawn.sheets)
 
 
-def _placed(words: Sequence[str], printed: Sequence[Word]) -> Iterator[Word]:
+def _placed(words: Sequence[str], printed: Sequence[PlacedWord]) -> Iterator[PlacedWord]:
     """Words that differ from the print, such as a formula's TeX, share the room of what is printed in their place."""
     matcher = SequenceMatcher(None, list(map(_key, words)), [_key(word[0]) for word in printed], autojunk=False)
     if sum(match.size for match in matcher.get_matching_blocks()) < len(words) / 5:

@@ -12,7 +12,7 @@ from askbook.models.editions import DEFAULT_BOOK, Edition, reading_key
 from askbook.models.gate import GateReport
 from askbook.ports import Blobs, Ports
 from askbook.publishing.losses import Changes
-from askbook.publishing.run import Request, Run, Stage, Status
+from askbook.publishing.run import Request, Run, RunStatus, Stage
 
 NOTES = "notes.json.gz"
 Latest = Literal["last", "last-rebuild"]
@@ -45,7 +45,7 @@ class Report(Notes, Stored):
     `unembedded` counts the chunks that still lack a vector, while embedding goes on or after it has failed.
     """
 
-    status: Status = "running"
+    status: RunStatus = "running"
     book: str = DEFAULT_BOOK
     edition: str | None = None
     pages: int = 0
@@ -84,7 +84,7 @@ def record(ports: Ports, run: Run, **changes: Any) -> None:
         _write(ports, report.model_copy(update=counts | changes))
 
 
-def record_end(ports: Ports, run: Run, status: Status, edition: str | None) -> Run:
+def record_end(ports: Ports, run: Run, status: RunStatus, edition: str | None) -> Run:
     record(ports, run, status=status, edition=edition, stage=None, ended_at=datetime.now(UTC))
     return run.but(status=status, more=False)
 

@@ -8,7 +8,7 @@ from askbook.crawling.urls import is_url
 from askbook.ports import Ports
 from askbook.publishing.config import ConfigPath, read_config_file, require_no_config_beside
 from askbook.publishing.local_source import open_path, source_name
-from askbook.publishing.run import Job, Listener, Progress, Request, Run, ignore
+from askbook.publishing.run import Job, Progress, ProgressListener, Request, Run, ignore
 from askbook.publishing.stages import clean
 from askbook.publishing.stages.chunk import EditionDraft, draft_edition
 from askbook.publishing.steps import run_stage
@@ -31,7 +31,11 @@ class _Memory(dict[str, bytes]):
 
 
 def inspect(
-    source: str, ports: Ports, base_url: str | None = None, tell: Listener = ignore, config: ConfigPath | None = None
+    source: str,
+    ports: Ports,
+    base_url: str | None = None,
+    tell: ProgressListener = ignore,
+    config: ConfigPath | None = None,
 ) -> EditionDraft:
     require_no_config_beside(source, config)
     request = Request(source=source_name(source), base_url=base_url, config=read_config_file(config))

@@ -17,7 +17,7 @@ from askbook.ports import Ports
 from askbook.publishing.config import read_config_file, require_no_config_beside
 from askbook.publishing.history import Report, read_report, reading_of, write_notes
 from askbook.publishing.local_source import OpenSource, Snapshot, open_path, source_name
-from askbook.publishing.run import Gate, Job, Listener, Request, Run, ignore
+from askbook.publishing.run import Gate, Job, ProgressListener, Request, Run, ignore
 from askbook.publishing.start import begin_check, begin_now
 from askbook.publishing.steps import end_run, recording_failure, run_stage, with_retries
 from askbook.reading.routes import checked_base_url
@@ -36,7 +36,7 @@ def publish(
     reveal: bool = False,
     check: bool = False,
     gate: Gate | None = None,
-    progress: Listener | None = None,
+    progress: ProgressListener | None = None,
 ) -> Report:
     """Publish a folder, file, zip, site or sitemap. With `check`, do everything but make it live.
 

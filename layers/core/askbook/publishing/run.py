@@ -12,7 +12,7 @@ from askbook.models.gate import GateReport
 from askbook.ports import Ports
 
 Stage = Literal["clean", "chunk", "embed", "upsert"]
-Status = Literal["running", "published", "unchanged", "checked", "rebuilt", "superseded", "failed"]
+RunStatus = Literal["running", "published", "unchanged", "checked", "rebuilt", "superseded", "failed"]
 Activity = Literal["crawl", "read", "transcribe", "chunk", "embed", "index", "check"]
 # Begins the source of a book that is uploaded on the instructor's page. What follows names a version of its material.
 MATERIAL = "teach:"
@@ -52,7 +52,7 @@ class Run(BookFacts, Stored):
     request: Request
     check: bool = False
     rebuilds: str | None = None
-    status: Status = "running"
+    status: RunStatus = "running"
     more: bool = False
     source_version: str = ""
     batches: int = 0
@@ -99,7 +99,7 @@ class Waiting:
     seconds: float
 
 
-Listener = Callable[[Progress | Waiting], None]
+ProgressListener = Callable[[Progress | Waiting], None]
 
 # Takes the ports, the question file's name and bytes, the new edition, the live one, and a function that it asks
 # after each question whether to stop. If it stopped it returns None, and the next call goes on from there.
@@ -117,4 +117,4 @@ class Job:
     ports: Ports
     out_of_time: Callable[[], bool] = lambda: False
     gate: Gate | None = None
-    tell: Listener = ignore
+    tell: ProgressListener = ignore

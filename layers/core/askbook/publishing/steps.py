@@ -14,9 +14,9 @@ from askbook.errors import AskbookError, BadReply, RateLimited, ServiceError, Un
 from askbook.models.editions import edition_prefix
 from askbook.ports import Ports
 from askbook.publishing.history import NOTES, record, record_end, record_failure, remember_request
-from askbook.publishing.run import Job, Listener, Run, Stage, Status, Waiting
+from askbook.publishing.run import Job, ProgressListener, Run, RunStatus, Stage, Waiting
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 PASSING_FAULTS = (Unavailable, BadReply, RateLimited)
 # In seconds, as in the state machine. Together the waits for a rate limit outlast a provider's minute several times.
@@ -70,7 +70,7 @@ def run_stage(stage: Callable[[Job, Run], Run], job: Job, run: Run) -> Run:
     return run
 
 
-def with_retries(call: Callable[[], Result], tell: Listener) -> Result:
+def with_retries(call: Callable[[], T], tell: ProgressListener) -> T:
     fault_waits, rate_limit_waits = iter(_FAULT_WAITS), iter(_RATE_LIMIT_WAITS)
     while True:
         try:
@@ -103,7 +103,7 @@ def _describe(error: BaseException) -> str:
     return str(error) if isinstance(error, AskbookError) else f"An unexpected {type(error).__name__}. Please report it."
 
 
-def end_run(ports: Ports, run: Run, status: Status, edition: str | None) -> Run:
+def end_run(ports: Ports, run: Run, status: RunStatus, edition: str | None) -> Run:
     if status in ("published", "unchanged") and not run.request.notes_only:
         remember_request(ports, run)
     run = record_end(ports, run, status, edition)

@@ -16,7 +16,7 @@ _MIN_BATCH = 20
 _USUAL_BATCHES = 50
 _BATCH_BYTES = 8 * MIB
 
-Tool = Literal[
+SiteTool = Literal[
     "docusaurus", "mkdocs", "mdbook", "vitepress", "starlight", "quarto", "bookdown", "jupyter-book", "gitbook", "hugo"
 ]
 PANDOC_TOOLS = ("quarto", "bookdown")
@@ -33,7 +33,7 @@ class Withdrawn(NotAPage):
 class SiteLayout(Frozen):
     """How the site of a folder of sources would be built. `root` is where its paths start from."""
 
-    tool: Tool | None = None
+    tool: SiteTool | None = None
     root: str = ""
     # For VitePress, whose `root` is the folder of pages: the folder of the configuration and the theme.
     theme: str = ""

@@ -19,7 +19,7 @@ from askbook.retrieval.retriever import Retriever
 from askbook.retrieval.spelling import corrected, opposites, with_acronyms
 from askbook.text.addresses import NAMED_PLACE, page_address, place_address
 
-Link = Literal["ellipsis", "pronoun", "continuation"]
+FollowUp = Literal["ellipsis", "pronoun", "continuation"]
 
 _CONTEXT_CHARACTERS = 400
 _CONTEXT_TURNS = 3
@@ -54,7 +54,7 @@ class Query:
     is_long: bool
     # The selection or the earlier questions, and how the question's wording refers to them.
     context: str
-    link: Link | None
+    link: FollowUp | None
     # The words that name a subject, and their terms: none in "explain this" or "summarise section 3.2".
     words: tuple[str, ...]
     subject: tuple[str, ...]
@@ -175,7 +175,7 @@ def _sentences_with_subject(text: str, lexicon: Lexicon) -> int:
     return sum(bool(subject_words(text[start:end], lexicon)) for start, end in lexicon.analyzer.sentence_ranges(text))
 
 
-def _link(text: str, words: Sequence[str], lexicon: Lexicon) -> Link | None:
+def _link(text: str, words: Sequence[str], lexicon: Lexicon) -> FollowUp | None:
     """An ellipsis names no subject, or only an attribute of one: "why?", "any drawbacks?"."""
     phrasing = phrasing_for(lexicon.language)
     if all(map(_ATTRIBUTES.fullmatch, words)):

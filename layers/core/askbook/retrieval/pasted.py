@@ -20,7 +20,7 @@ _CODE_END = re.compile(r"[;{}]\s*$|^\s*[\w.\[\]]+ [-+:]?= ")
 
 
 @dataclass(frozen=True)
-class Message:
+class SplitMessage:
     """`error` is the message of an error that was pasted. It is part of `asked`."""
 
     asked: str
@@ -28,7 +28,7 @@ class Message:
     error: str = ""
 
 
-def split_message(text: str, analyzer: Analyzer) -> Message:
+def split_message(text: str, analyzer: Analyzer) -> SplitMessage:
     lines = text.strip().splitlines()
     asked, errors, is_fenced = [], [], False
     for line in lines:
@@ -41,7 +41,7 @@ def split_message(text: str, analyzer: Analyzer) -> Message:
     # A chain of errors ends with the one that stopped the program.
     error = errors[-1][:_MOST_CHARACTERS] if errors else ""
     kept = f"{error} {_shortened(asked or ([] if error else lines), analyzer)}".strip()
-    return Message(kept, "" if kept.split() == text.split() else text, error)
+    return SplitMessage(kept, "" if kept.split() == text.split() else text, error)
 
 
 def _is_prose(line: str) -> bool:

@@ -23,7 +23,7 @@ from askbook.serving.requests import Scope
 from askbook.text.addresses import page_address
 
 # A version and a locale. Each is empty for the current or default one.
-Variant = tuple[str, str]
+VariantKey = tuple[str, str]
 
 # A later date could overflow when it is put in the book's time zone.
 _LAST_DATE = datetime(9999, 12, 29, tzinfo=UTC)
@@ -56,7 +56,7 @@ class Contents:
         self._outline, self._lexicon, self._timezone = outline, lexicon, config.timezone
         self.visibility = Visibility.of(outline, chunks, lexicon.analyzer)
         self._starters = self.visibility.starter_dates(config.starters, chunks, lexicon)
-        self._variants: dict[Variant, list[OutlinePage]] = {}
+        self._variants: dict[VariantKey, list[OutlinePage]] = {}
         # The instructor's notes are for the readers of every version and locale.
         self._notes = [page for page in outline.pages if page.path == NOTES_PATH]
         for page in outline.pages:
@@ -64,7 +64,7 @@ class Contents:
                 self._variants.setdefault(_variant(page), []).append(page)
         self._current = ("", "") if ("", "") in self._variants else next(iter(self._variants), ("", ""))
         self._dates = {page.opens_at for page in outline.pages if page.opens_at}
-        self._unscoped: dict[tuple[Variant, int], View] = {}
+        self._unscoped: dict[tuple[VariantKey, int], View] = {}
 
     def view(self, scope: Scope | None = None, page_url: str | None = None, now: datetime | None = None) -> View:
         now, variant = now or datetime.now(UTC), self._variant_at(page_url)
@@ -120,7 +120,7 @@ class Contents:
         date = f"{local.day} {local:%B %Y at %H:%M %Z}" if language == "en" else f"{local:%Y-%m-%d %H:%M %Z}"
         return notice("opens", language, place=name, date=date) if name else notice("part_opens", language, date=date)
 
-    def _view(self, variant: Variant, chosen: Ranges | None, now: datetime) -> View:
+    def _view(self, variant: VariantKey, chosen: Ranges | None, now: datetime) -> View:
         pages = whole = [*self._variants.get(variant, ()), *self._notes]
         if chosen is not None:
             pages = [_cut(page, parts) for page in pages if (parts := common((page.positions,), chosen))]
@@ -161,7 +161,7 @@ class Contents:
     def _routes(self) -> list[tuple[OutlinePage, tuple[str, str]]]:
         return [(page, (route_of(page.path), route_of(page.url))) for page in self._outline.pages]
 
-    def _variant_at(self, page_url: str | None) -> Variant:
+    def _variant_at(self, page_url: str | None) -> VariantKey:
         if not page_url or len(self._variants) < 2:
             return self._current
         if (page := page_at(page_url, self._outline)) and page.path != NOTES_PATH:
@@ -172,7 +172,7 @@ class Contents:
         return max(holding, key=lambda one: (len(self._folders[one]), one == self._current), default=self._current)
 
     @cached_property
-    def _folders(self) -> dict[Variant, str]:
+    def _folders(self) -> dict[VariantKey, str]:
         shared = {variant: commonpath([route_of(p.url) for p in pages]) for variant, pages in self._variants.items()}
         return {variant: folder.rstrip("/") + "/" for variant, folder in shared.items()}
 
@@ -182,7 +182,7 @@ def route_of(url: str) -> str:
     return page_address(url).removeprefix("page ").rstrip("/") + "/"
 
 
-def _variant(page: OutlinePage) -> Variant:
+def _variant(page: OutlinePage) -> VariantKey:
     return page.version, page.locale
 
 
@@ -195,7 +195,7 @@ def _section(pages: Sequence[OutlinePage], fragment: str) -> Place | None:
     return None
 
 
-def _end(place: Place, variant: Variant) -> int:
+def _end(place: Place, variant: VariantKey) -> int:
     """Where the place ends in that version and locale."""
     own = merged(page.positions for page in place.pages if _variant(page) == variant)
     return max((positions.stop for positions in common(own, place.ranges) or ()), default=0)

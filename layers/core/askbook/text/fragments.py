@@ -21,7 +21,7 @@ _DISTINCT_CHARS = 12
 _DISTINCT_CODE_CHARS = 30
 
 # Each word keeps the space after it, if it has one, since not every script puts spaces between words.
-Run = list[str]
+WordRun = list[str]
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _MARKER = re.compile(r"^\s*(?:(?:[-*+]|\d+[.)])\s+|\[\d+\])")
@@ -62,7 +62,7 @@ def without_directive(url: str) -> str:
     return url.partition(":~:")[0].removesuffix("#")
 
 
-def _terms(earlier: list[Run], runs: list[Run], distinct: int) -> list[str]:
+def _terms(earlier: list[WordRun], runs: list[WordRun], distinct: int) -> list[str]:
     """The encoded terms that span `runs`."""
     # "Let" in "Let $n$ be the number of joints" would match some earlier sentence, so the highlight starts later.
     lengths = [min(_length(_joined([run])), distinct) for run in runs]
@@ -76,13 +76,13 @@ def _terms(earlier: list[Run], runs: list[Run], distinct: int) -> list[str]:
     return [f"{_encode(_closing_words([prefix]))}-", *terms] if prefix else terms
 
 
-def _terms_beside(before: list[Run], after: list[Run]) -> list[str]:
+def _terms_beside(before: list[WordRun], after: list[WordRun]) -> list[str]:
     """The words that lead up to a formula, or else those that follow it."""
     nearest = [run for run in (*reversed(before), *after) if _length(_joined([run])) >= _DISTINCT_CHARS]
     return _terms([], nearest[:1], _DISTINCT_CHARS) if nearest else []
 
 
-def _opening_words(run: Run, earlier: str) -> Run:
+def _opening_words(run: WordRun, earlier: str) -> WordRun:
     """The first words of the run, extended until they do not occur in the `earlier` text."""
     for count in range(1, len(run)):
         term = _joined([run[:count]])
@@ -91,7 +91,7 @@ def _opening_words(run: Run, earlier: str) -> Run:
     return run
 
 
-def _closing_words(runs: list[Run]) -> Run:
+def _closing_words(runs: list[WordRun]) -> WordRun:
     """The last words, extended until they occur only once, since the highlight ends at their first match."""
     text, last = _joined(runs), runs[-1]
     for count in range(1, len(last)):
@@ -101,7 +101,7 @@ def _closing_words(runs: list[Run]) -> Run:
     return last
 
 
-def _joined(runs: list[Run]) -> str:
+def _joined(runs: list[WordRun]) -> str:
     return "\n".join("".join(run).rstrip() for run in runs).casefold()
 
 
@@ -110,15 +110,15 @@ def _length(term: str) -> int:
     return len(term) + 2 * count_han(term)
 
 
-def _encode(words: Run) -> str:
+def _encode(words: WordRun) -> str:
     # A dash marks a prefix, and a final full stop is lost when a terminal or a chat looks for the link's end.
     encoded = percent_encode("".join(words).rstrip(), safe="", errors="replace").replace("-", "%2D")
     return re.sub(r"\.$", "%2E", encoded)
 
 
-def _runs_between(markdown: str, start: int, end: int) -> list[Run]:
+def _runs_between(markdown: str, start: int, end: int) -> list[WordRun]:
     """The runs of `markdown[start:end]`. The rest of the text says whether a line is code, math or prose."""
-    runs: list[Run] = []
+    runs: list[WordRun] = []
     for offset, kind, line in _lines(markdown):
         if offset < end and offset + len(line) >= start:
             part = line[max(start - offset, 0) : end - offset]
@@ -141,7 +141,7 @@ def _lines(markdown: str) -> Iterator[tuple[int, str, str]]:
         offset += len(line) + 1
 
 
-def _runs(kind: str, line: str) -> list[Run]:
+def _runs(kind: str, line: str) -> list[WordRun]:
     match kind:
         case "code":
             return [_words(part) for part in _WIDE_SPACE.split(line.strip())]
@@ -153,8 +153,8 @@ def _runs(kind: str, line: str) -> list[Run]:
     return [[]]
 
 
-def _prose_runs(text: str) -> list[Run]:
-    runs: list[Run] = [[]]
+def _prose_runs(text: str) -> list[WordRun]:
+    runs: list[WordRun] = [[]]
     shown = "".join(_GAP if kind == "math" else content for kind, content in inline_parts(text))
     for word in _words(_without_ruby_brackets(shown)):
         if _UNSTABLE.search(word.rstrip()):
@@ -171,5 +171,5 @@ def _without_ruby_brackets(text: str) -> str:
     return ruby.sub(r"\1" if is_surely_ruby else _GAP, text)
 
 
-def _words(text: str) -> Run:
+def _words(text: str) -> WordRun:
     return [word for word in _BOUNDARY.for_text(text).split(" ".join(text.split())) if word]

@@ -9,7 +9,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any, TypeVar, Unpack, cast
 
-from askbook.adapters.keys import Key
+from askbook.adapters.keys import ServiceKey
 from askbook.adapters.providers import PROVIDERS
 from askbook.errors import SettingsError
 from askbook.models.editions import Edition
@@ -56,7 +56,7 @@ class Wiring:
         return self.keys[field].get()
 
     @property
-    def keys(self) -> dict[str, Key]:
+    def keys(self) -> dict[str, ServiceKey]:
         return self._once("keys", lambda: stores.keys(self.settings))
 
     @property

@@ -5,14 +5,14 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-from askbook.adapters.keys import Key
+from askbook.adapters.keys import ServiceKey
 from askbook.adapters.providers import EARLY_EMBEDDERS, PROVIDERS, local
 from askbook.errors import SettingsError
 from askbook.models.editions import Edition
 from askbook.ports import EmbedderSpec
 from askbook.settings import Settings
 
-Keys = Mapping[str, Key]
+Keys = Mapping[str, ServiceKey]
 
 
 def embedder_spec(settings: Settings, keys: Keys, language: str, multilingual: bool) -> EmbedderSpec:

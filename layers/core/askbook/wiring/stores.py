@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from askbook.adapters.keys import Key
+from askbook.adapters.keys import ServiceKey
 from askbook.adapters.providers import PROVIDERS
 from askbook.errors import SettingsError
 from askbook.ports import Blobs, Fetcher, Index, State
@@ -23,17 +23,17 @@ def key_fields() -> list[str]:
     return [*(provider.key for provider in PROVIDERS.values()), *others]
 
 
-def keys(settings: Settings) -> dict[str, Key]:
+def keys(settings: Settings) -> dict[str, ServiceKey]:
     """By the name of the setting."""
     store = _secret_store(settings.secrets)
-    found = {field: Key(settings, field, store) for field in key_fields()}
+    found = {field: ServiceKey(settings, field, store) for field in key_fields()}
     if settings.secrets and settings.write_secrets not in (None, settings.secrets):
         # IAM cannot divide a secret, so the key that writes to Qdrant is kept out of it.
-        found["qdrant_api_key"] = Key(settings, "qdrant_api_key", _secret_store(settings.write_secrets))
+        found["qdrant_api_key"] = ServiceKey(settings, "qdrant_api_key", _secret_store(settings.write_secrets))
     return found
 
 
-def index(settings: Settings, keys: Mapping[str, Key]) -> Index:
+def index(settings: Settings, keys: Mapping[str, ServiceKey]) -> Index:
     if settings.qdrant_url:
         return _qdrant_server(keys)
     if not settings.secrets:
@@ -95,7 +95,7 @@ def _secret_store(name: str | None) -> "SecretStore | None":
     return SecretStore(name)
 
 
-def _qdrant_server(keys: Mapping[str, Key]) -> Index:
+def _qdrant_server(keys: Mapping[str, ServiceKey]) -> Index:
     from askbook.adapters.index.qdrant_server import QdrantServer
 
     return QdrantServer(keys["qdrant_url"], keys["qdrant_api_key"], keys["qdrant_read_api_key"])

@@ -13,7 +13,7 @@ import jwt
 from askbook.adapters.aws.clients import aws_client, aws_errors
 from askbook.adapters.aws.control import Control
 from askbook.adapters.aws.secrets import SecretStore
-from askbook.adapters.keys import Key
+from askbook.adapters.keys import ServiceKey
 from askbook.errors import AskbookError, ReaderLimited, RequestError, SettingsError, Unavailable
 from askbook.models.prompts import Json
 from askbook.settings import Settings, load_settings, variable_name
@@ -76,17 +76,17 @@ class Stack:
     def _credential(self) -> str | None:
         """This shell's code or token, else the stack's own code, else a short-lived token signed with its secret."""
         if os.environ.get(_ACCESS_CODE):
-            return Key(load_settings(), "access_code").get()
+            return ServiceKey(load_settings(), "access_code").get()
         code, secret = self._sign_in_keys
         if code.get() or not secret.get():
             return code.get()
         return jwt.encode({"sub": "askbook-cli", "exp": int(time.time()) + 60}, secret.require(), "HS256")
 
     @cached_property
-    def _sign_in_keys(self) -> tuple[Key, Key]:
+    def _sign_in_keys(self) -> tuple[ServiceKey, ServiceKey]:
         settings = self.settings()
         store = SecretStore(settings.secrets) if settings.secrets else None
-        return Key(settings, "access_code", store), Key(settings, "token_secret", store)
+        return ServiceKey(settings, "access_code", store), ServiceKey(settings, "token_secret", store)
 
     @cached_property
     def _http(self) -> httpx.Client:

@@ -12,7 +12,7 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
-from askbook.adapters.keys import Key
+from askbook.adapters.keys import ServiceKey
 from askbook.adapters.providers.hosted import POOL
 from askbook.errors import AskbookError, BadReply, CollectionMissing, RateLimited, Rejected, Unavailable
 from askbook.models.book import Chunk
@@ -41,7 +41,7 @@ def _client(url: str, key: str | None) -> QdrantClient:
 class QdrantServer:
     """Reads are sent with `read_key` if there is one, so a process that only answers needs no key that can write."""
 
-    def __init__(self, url: Key, key: Key, read_key: Key) -> None:
+    def __init__(self, url: ServiceKey, key: ServiceKey, read_key: ServiceKey) -> None:
         self._url = url
         self._key = key
         self._read_key = read_key
@@ -136,7 +136,7 @@ class QdrantServer:
     def _not_qdrant(self) -> BadReply:
         return BadReply(f"Qdrant's reply is malformed. Check that {self._url} leads to a Qdrant server.")
 
-    def _refusal(self, error: UnexpectedResponse, collection: str | None, key: Key) -> AskbookError:
+    def _refusal(self, error: UnexpectedResponse, collection: str | None, key: ServiceKey) -> AskbookError:
         status, said = error.status_code or 0, None
         with suppress(ValueError, LookupError, TypeError):
             said = json.loads(error.content)["status"]["error"]
@@ -155,7 +155,7 @@ class QdrantServer:
         return Rejected(f"Qdrant refused the request with status {status}{key.quote(said)}. Run `askbook doctor`.")
 
 
-def _why_denied(key: Key) -> str:
+def _why_denied(key: ServiceKey) -> str:
     expiry = key.expiry()
     if expiry and expiry < datetime.now(UTC):
         return f"The Qdrant key expired on {expiry:%Y-%m-%d}. Make a new one, and put it in {key}."

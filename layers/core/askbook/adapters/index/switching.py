@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
-from askbook.adapters.keys import Key
+from askbook.adapters.keys import ServiceKey
 from askbook.errors import CollectionMissing
 from askbook.ports import Index
 
@@ -19,7 +19,7 @@ class SwitchingIndex:
     daily check rebuilds it on the server.
     """
 
-    def __init__(self, url: Key, server: Callable[[], Index], edge: Callable[[], Index]) -> None:
+    def __init__(self, url: ServiceKey, server: Callable[[], Index], edge: Callable[[], Index]) -> None:
         self._url = url
         self._server, self._edge = cache(server), cache(edge)
 

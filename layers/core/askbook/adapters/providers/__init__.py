@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from askbook.adapters.keys import Key
+from askbook.adapters.keys import ServiceKey
 from askbook.adapters.providers import local
 from askbook.ports import EmbedderSpec, Price
 from askbook.settings import Settings
@@ -23,7 +23,7 @@ class Provider:
 
     key: str
     embedder: Callable[[Settings, bool], EmbedderSpec] | None = None
-    writer: Callable[[Settings, Key], str | None] = lambda settings, key: None
+    writer: Callable[[Settings, ServiceKey], str | None] = lambda settings, key: None
     needs_key: Callable[[Settings], bool] = lambda settings: True
 
 
@@ -38,7 +38,7 @@ def _gemini_embedder(settings: Settings, multilingual: bool) -> EmbedderSpec:
     return EmbedderSpec("gemini", settings.gemini_embed_model.removeprefix("models/"), GEMINI_TOKENS, batch=50)
 
 
-def _gemini_writer(settings: Settings, key: Key) -> str | None:
+def _gemini_writer(settings: Settings, key: ServiceKey) -> str | None:
     return settings.gemini_model.removeprefix("models/") if key.may_exist() else None
 
 

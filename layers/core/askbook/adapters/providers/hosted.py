@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from types import ModuleType
 from typing import Any
 
-from askbook.adapters.keys import Key
+from askbook.adapters.keys import ServiceKey
 from askbook.adapters.providers import PRICES
 from askbook.errors import (
     BadReply,
@@ -38,7 +38,7 @@ class Hosted(ABC):
     http: ModuleType
     sdk_errors: tuple[type[Exception], ...]
 
-    def __init__(self, settings: Settings, key: Key, name: str) -> None:
+    def __init__(self, settings: Settings, key: ServiceKey, name: str) -> None:
         self.name = name
         self.price = PRICES.get(name, Price())
         self._settings = settings

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from askbook.answering.citations import cited_draft, sections_of
+from askbook.answering.citations import cited_draft, related_sections
 from askbook.answering.contents import links_to_sections
 from askbook.answering.exercises import exercises_for
 from askbook.answering.keyless.material import result, search_topic
@@ -48,7 +48,7 @@ def reply(query: Query, toolkit: Toolkit) -> Result:
     links = links_to_sections(list(filter(textbook.teaches, chunks)))[:_SECTIONS]
     if not links:
         return result("hint", None, query)
-    related = sections_of(link.quotes[0].chunk for link in links)
+    related = related_sections(link.quotes[0].chunk for link in links)
     return result("hint", cited_draft("quoted", links, related=related), query, "reread")
 
 

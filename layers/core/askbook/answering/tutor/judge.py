@@ -12,7 +12,7 @@ from askbook.answering.tutor.sums import Sum
 from askbook.errors import BadReply
 from askbook.models.book import heading_path
 from askbook.models.prompts import Json, Prompt, Said
-from askbook.models.verdicts import Finding, Verdict
+from askbook.models.verdicts import Verdict, VerdictKind
 from askbook.ports import Generator
 
 _RULES = """\
@@ -36,7 +36,7 @@ A "quiz" claim is supported if the spans prove its answer, and none of its wrong
 A claim that gives or confirms the solution to one of "set_exercises", even reworded, is unsupported. So is one that \
 gives the final result when "task" is "hint"."""
 
-_VERDICT = object_of(reason=TEXT, finding=one_of(*get_args(Finding)), spans=SPAN_NUMBERS)
+_VERDICT = object_of(reason=TEXT, finding=one_of(*get_args(VerdictKind)), spans=SPAN_NUMBERS)
 _FROM_THE_MESSAGE = ("named", "earlier", "selection", "set_exercises", "today", "task")
 
 
@@ -51,7 +51,7 @@ class Assertion:
 
 
 class _Verdict(BaseModel):
-    finding: Finding
+    finding: VerdictKind
     spans: list[int] | None = None
     reason: str | None = None
 

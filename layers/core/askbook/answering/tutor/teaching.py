@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from askbook.answering.citations import cited_draft, refusal, related, sections_of
+from askbook.answering.citations import cited_draft, refusal, related, related_sections
 from askbook.answering.contents import MOST_ENTRIES, contents_draft, entries_of
 from askbook.answering.toolkit import Toolkit
 from askbook.answering.tutor.briefing import bare_brief, first_brief, place_named, summary_brief, wider_brief
@@ -115,7 +115,7 @@ def _claims(attempt: Attempt) -> tuple[list[Ruling], Draft | None]:
     is_summary = attempt.task == "summary" and 2 * len(claims) > len(rulings)
     draft = None if has_holes(rulings, has_main_claim=not is_summary) else cited_draft("answered", claims)
     if draft and attempt.task == "hint":
-        to_reread = sections_of(draft.citations)[:3]
+        to_reread = related_sections(draft.citations)[:3]
         draft = draft.model_copy(update={"related": to_reread, "notice": notice("hint", attempt.language)})
     return rulings, draft
 

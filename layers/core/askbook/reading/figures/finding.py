@@ -19,7 +19,7 @@ from askbook.reading.sources.selection import excluded
 from askbook.settings.reading import ReadingSettings
 
 # Takes the path of a crawled page, and a link on it. Raises SourceError with the kind of picture that is left out.
-Download = Callable[[str, str], bytes]
+PictureFetcher = Callable[[str, str], bytes]
 
 ELSEWHERE = "picture on another site (copy it into the book)"
 EXCLUDED = "picture that `exclude` names"
@@ -36,7 +36,7 @@ class Finder:
     """For the pictures of one source file."""
 
     def __init__(
-        self, files: Files, entry: SourceFile, plan: Plan, settings: ReadingSettings, download: Download | None
+        self, files: Files, entry: SourceFile, plan: Plan, settings: ReadingSettings, download: PictureFetcher | None
     ) -> None:
         self._files, self._entry, self._plan, self._settings, self._download = files, entry, plan, settings, download
         # Several threads would each load a large file.

@@ -10,7 +10,7 @@ from functools import partial
 from askbook.errors import SourceError
 from askbook.models.book import Block, LeftOut
 from askbook.models.figures import Origin
-from askbook.reading.figures.finding import Download, Finder
+from askbook.reading.figures.finding import Finder, PictureFetcher
 from askbook.reading.formats.isolation import isolated
 from askbook.reading.plan import ParsedPage
 
@@ -21,7 +21,7 @@ _MOST_NAMED = 10
 _NO_TIME = "picture that there was no time to read (split the file)"
 
 # A stored picture's name, an empty one for an icon, or why it was left out.
-Outcome = str | SourceError
+NameOrFault = str | SourceError
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class PictureStore:
 
     put: Callable[[str, bytes], None]
     known: set[str]
-    download: Download | None = None
+    download: PictureFetcher | None = None
     out_of_time: Callable[[], bool] = lambda: False
 
 
@@ -40,7 +40,7 @@ def with_stored_figures(page: ParsedPage, finder: Finder, store: PictureStore | 
     if not origins:
         return page
     if store is None:
-        outcomes: list[Outcome] = [""] * len(origins)
+        outcomes: list[NameOrFault] = [""] * len(origins)
     elif page.format == "pdf":
         groups = (origins[start : start + _DRAWN_AT_ONCE] for start in range(0, len(origins), _DRAWN_AT_ONCE))
         outcomes = [outcome for group in groups for outcome in _keep_drawn(group, finder.data, store, max_mib)]
@@ -52,7 +52,7 @@ def with_stored_figures(page: ParsedPage, finder: Finder, store: PictureStore | 
     return page.model_copy(update={"blocks": blocks, "left_out": (*page.left_out, *_left_out(found))})
 
 
-def _keep(page: str, finder: Finder, store: PictureStore, max_mib: int, origin: Origin) -> Outcome:
+def _keep(page: str, finder: Finder, store: PictureStore, max_mib: int, origin: Origin) -> NameOrFault:
     """The name is a hash of the original, so that a picture that has not changed is never decoded again."""
     if store.out_of_time():
         return SourceError(_NO_TIME)
@@ -68,7 +68,7 @@ def _keep(page: str, finder: Finder, store: PictureStore, max_mib: int, origin: 
     return _put(store, reduced, name) if reduced else ""
 
 
-def _keep_drawn(origins: Sequence[Origin], pdf: bytes, store: PictureStore, max_mib: int) -> list[Outcome]:
+def _keep_drawn(origins: Sequence[Origin], pdf: bytes, store: PictureStore, max_mib: int) -> list[NameOrFault]:
     from askbook.reading.formats.pdf.pictures import draw_areas  # As slow to import.
 
     if store.out_of_time():
@@ -97,14 +97,14 @@ def _put(store: PictureStore, data: bytes, name: str) -> str:
     return name
 
 
-def _named(block: Block, outcomes: dict[Origin, Outcome]) -> Block:
+def _named(block: Block, outcomes: dict[Origin, NameOrFault]) -> Block:
     names = ((figure, figure.origin and outcomes[figure.origin]) for figure in block.figures)
     kept = {name: figure for figure, name in names if name and isinstance(name, str)}
     figures = tuple(figure.model_copy(update={"name": name, "origin": None}) for name, figure in kept.items())
     return block.model_copy(update={"figures": figures})
 
 
-def _left_out(outcomes: dict[Origin, Outcome]) -> Iterator[LeftOut]:
+def _left_out(outcomes: dict[Origin, NameOrFault]) -> Iterator[LeftOut]:
     places = defaultdict(list)
     for origin, outcome in outcomes.items():
         if isinstance(outcome, SourceError):

@@ -23,7 +23,7 @@ _RELATED_RECITED = 0.5
 _PARTLY_THERE = 0.6
 _MOST_SPANS = 3
 
-Spans = tuple[Premise, ...]
+Premises = tuple[Premise, ...]
 
 
 class LocalVerifier:
@@ -57,7 +57,7 @@ class LocalVerifier:
 
     def _verdict(self, check: Hypothesis, deadline: float) -> Verdict:
         contradicted = False
-        plausible: list[Spans] = []
+        plausible: list[Premises] = []
         for spans in dict.fromkeys(_attempts(check)):
             is_cited = set(spans) <= set(check.cited)
             coverage = check.coverage(spans)
@@ -76,7 +76,7 @@ class LocalVerifier:
             plausible += [spans] if coverage >= _PARTLY_THERE else []
         return Verdict("doubtful", _numbers(plausible[0])) if plausible and not contradicted else Verdict("unsupported")
 
-    def _holds_each_clause(self, check: Hypothesis, spans: Spans) -> bool:
+    def _holds_each_clause(self, check: Hypothesis, spans: Premises) -> bool:
         """The model passes a long claim that is mostly right, so a clause in other words is also tried alone."""
         reworded = (clause for clause in check.clauses if clause.coverage(spans) < _PARTLY_THERE)
         return all(
@@ -86,7 +86,7 @@ class LocalVerifier:
         )
 
 
-def _attempts(check: Hypothesis) -> Iterator[Spans]:
+def _attempts(check: Hypothesis) -> Iterator[Premises]:
     """The sets of spans to try, in order: those cited, single others, and the few that hold most of the claim.
 
     First come the fewest cited spans that cover the claim, since each span that is kept is a quote to read.
@@ -98,7 +98,7 @@ def _attempts(check: Hypothesis) -> Iterator[Spans]:
     yield _covering(check, check.cited)
 
 
-def _covering(check: Hypothesis, spans: Spans) -> Spans:
+def _covering(check: Hypothesis, spans: Premises) -> Premises:
     """Adds the span that brings most of the claim's missing terms, for as long as one brings any."""
     while len(spans) < _MOST_SPANS:
         more = [span for span in check.cited + check.others if _may_join(span, spans, check)]
@@ -108,7 +108,7 @@ def _covering(check: Hypothesis, spans: Spans) -> Spans:
     return tuple(sorted(spans, key=lambda span: span.number))
 
 
-def _may_join(span: Premise, spans: Spans, check: Hypothesis) -> bool:
+def _may_join(span: Premise, spans: Premises, check: Hypothesis) -> bool:
     """Whether it adds to the claim's terms, and is none of the spans that fool the model beside others."""
     # Given two rows of a table, it accepts one row's name with the other's value.
     is_second_row = any(_is_row(other) and other.lead_in == span.lead_in for other in spans)
@@ -121,7 +121,7 @@ def _may_join(span: Premise, spans: Spans, check: Hypothesis) -> bool:
     return len(new) >= (1 if is_near else 2)
 
 
-def _premise(spans: Spans, check: Hypothesis) -> str:
+def _premise(spans: Premises, check: Hypothesis) -> str:
     """The spans as running text, with each heading and lead-in once.
 
     A heading may name the subject of a claim that one stretch of text mostly makes. Otherwise the model would let it
@@ -145,5 +145,5 @@ def _is_row(span: Premise) -> bool:
     return span.lead_in.startswith("|") and span.text.startswith("|")
 
 
-def _numbers(spans: Spans) -> tuple[int, ...]:
+def _numbers(spans: Premises) -> tuple[int, ...]:
     return tuple(span.number for span in spans)

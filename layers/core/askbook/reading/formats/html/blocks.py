@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import zip_longest
 from typing import ClassVar
 
-from askbook.models.book import Block, Box, Mark
+from askbook.models.book import Block, BoxKind, Mark
 from askbook.models.figures import Figure
 from askbook.reading.figures.placing import with_figures_placed
 from askbook.reading.formats.dialect import math_block
@@ -140,7 +140,7 @@ class _Walker:
             if child.tail:
                 pieces.append(child.tail)
 
-    def _boxed(self, element: Element, box: Box) -> None:
+    def _boxed(self, element: Element, box: BoxKind) -> None:
         self._end_paragraph()
         blocks = self._writer.blocks
         start = len(blocks)
@@ -248,7 +248,7 @@ class _Walker:
     }
 
 
-def _box_of(element: Element) -> Box:
+def _box_of(element: Element) -> BoxKind:
     if element.tag in ("aside", "div", "section") and _NOTE.search(element.get("class", "")):
         return "note"
     return "quote" if element.tag == "blockquote" else ""

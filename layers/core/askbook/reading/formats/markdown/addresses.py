@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 
-from askbook.reading.plan import SiteLayout, SourceFile, Tool
+from askbook.reading.plan import SiteLayout, SiteTool, SourceFile
 from askbook.reading.routes import is_index, without_number_prefix
 
 # In Hugo's permalinks.
@@ -133,7 +133,7 @@ def _docutils(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", _unaccented(text)).lstrip("-0123456789").rstrip("-")
 
 
-_STYLES: dict[Tool | None, Callable[[str], str]] = {
+_STYLES: dict[SiteTool | None, Callable[[str], str]] = {
     "mkdocs": _python_markdown,
     "vitepress": _vitepress,
     "quarto": _pandoc,
@@ -142,7 +142,7 @@ _STYLES: dict[Tool | None, Callable[[str], str]] = {
 }
 
 
-def slug_of(heading: str, tool: Tool | None, used: Counter[str]) -> str:
+def slug_of(heading: str, tool: SiteTool | None, used: Counter[str]) -> str:
     """`used` counts the slugs of the page so far. A repeated one gets a number."""
     slug = base = _STYLES.get(tool, _github)(heading)
     while slug in used:

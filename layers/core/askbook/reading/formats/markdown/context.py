@@ -11,7 +11,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 
 from askbook.reading.formats.html.tree import DISPLAY_TEX, INLINE_TEX, LABEL
-from askbook.reading.plan import PANDOC_TOOLS, Tool
+from askbook.reading.plan import PANDOC_TOOLS, SiteTool
 from askbook.reading.sources.limits import Budget
 
 # The blocks that a rule of ours may end without a blank line.
@@ -24,7 +24,7 @@ _SPAN = r"(?<![`\\])(?P<ticks>`++)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`)"
 class Context:
     """`values` are the texts that `{name}` stands for. `load` gives an imported file's text, or `render`s it."""
 
-    tool: Tool | None
+    tool: SiteTool | None
     is_mdx: bool
     budget: Budget
     load: Callable[[str], str]

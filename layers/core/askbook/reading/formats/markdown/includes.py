@@ -6,7 +6,7 @@ import textwrap
 
 from askbook.errors import SourceError
 from askbook.reading.formats.markdown.front_matter import split_front_matter
-from askbook.reading.plan import Tool
+from askbook.reading.plan import SiteTool
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
 from askbook.reading.sources.kinds import MIB, PROJECT_ABOVE, format_of, suffix_of
@@ -17,7 +17,7 @@ Chain = tuple[str, ...]
 _DEEPEST = 10
 _MOST_FILES = 2000
 _SNIPPET = r"""-+8<-+ +["'](?P<path>[^"':]+)(?::(?P<part>[^"']*))?["']"""
-_PATTERNS: dict[Tool | None, str] = {
+_PATTERNS: dict[SiteTool | None, str] = {
     None: _SNIPPET,
     "mkdocs": _SNIPPET,
     "mdbook": r"\{\{\s*#(?:rustdoc_include|include|playground) +(?P<path>[^\s:}]+)(?::(?P<part>[^\s}]*))?[^}]*\}\}",
@@ -32,7 +32,7 @@ _REGION_MARK = re.compile(r"(?:ANCHOR(_END)?: *|-8<-+ \[(?:start|(end)):|#(end)?
 class Includes:
     """The files that one page includes. Only files of the source are found, wherever a reference points."""
 
-    def __init__(self, files: Files, root: str, tool: Tool | None, most_mib: int, warnings: list[str]) -> None:
+    def __init__(self, files: Files, root: str, tool: SiteTool | None, most_mib: int, warnings: list[str]) -> None:
         self._files, self._root, self._tool, self._warnings = files, root, tool, warnings
         self._bytes_left, self._files_left = most_mib * MIB, _MOST_FILES
 

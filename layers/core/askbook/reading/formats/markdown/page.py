@@ -12,7 +12,7 @@ from askbook.reading.formats.markdown.addresses import document_id, route_of_sou
 from askbook.reading.formats.markdown.front_matter import split_front_matter
 from askbook.reading.formats.markdown.render import Renderer
 from askbook.reading.formats.markdown.slides import page_of_slides
-from askbook.reading.plan import NotAPage, ParsedPage, Plan, SourceFile, Tool
+from askbook.reading.plan import NotAPage, ParsedPage, Plan, SiteTool, SourceFile
 from askbook.reading.routes import is_index
 from askbook.reading.sources.decoding import decode_text
 from askbook.reading.sources.files import Files
@@ -21,7 +21,7 @@ from askbook.settings.reading import ReadingSettings
 
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off", "ignore")
 _SITES_WITHOUT_SLIDES = ("docusaurus", "mdbook", "starlight", "gitbook")
-_TOOL_BY_SUFFIX: dict[str, Tool] = {".qmd": "quarto", ".rmd": "bookdown"}
+_TOOL_BY_SUFFIX: dict[str, SiteTool] = {".qmd": "quarto", ".rmd": "bookdown"}
 
 
 def read_markdown(files: Files, entry: SourceFile, plan: Plan, settings: ReadingSettings) -> list[ParsedPage]:

@@ -19,7 +19,7 @@ from askbook.reading.formats.markdown.includes import Chain, Includes
 from askbook.reading.formats.markdown.pandoc import COMPUTED, mark_elements, with_marks, without_inline_code
 from askbook.reading.formats.markdown.parser import render
 from askbook.reading.formats.markdown.templates import filled_in
-from askbook.reading.plan import PANDOC_TOOLS, SiteLayout, Tool
+from askbook.reading.plan import PANDOC_TOOLS, SiteLayout, SiteTool
 from askbook.reading.sources.files import Files, MemoryFiles
 from askbook.reading.sources.kinds import suffix_of
 from askbook.reading.sources.limits import Budget
@@ -39,7 +39,7 @@ _LABELS = "[class*=callout-] > h2, [class*=callout-] > h3, .panel-tabset > *, .p
 class Renderer:
     """For one page. `warnings` gathers what could not be filled in."""
 
-    def __init__(self, files: Files, site: SiteLayout, tool: Tool | None, settings: ReadingSettings) -> None:
+    def __init__(self, files: Files, site: SiteLayout, tool: SiteTool | None, settings: ReadingSettings) -> None:
         self._site, self._tool, self._settings = site, tool, settings
         self._budget, self._variables = Budget(settings), site.variables
         self._css = project_style_sheets(files, site.root, site.theme or site.root) if site.tool else []

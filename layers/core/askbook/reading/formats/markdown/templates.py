@@ -6,7 +6,7 @@ from html import escape
 
 from askbook.reading.formats.markdown.containers import default_label
 from askbook.reading.formats.markdown.context import sub_outside_code
-from askbook.reading.plan import Tool
+from askbook.reading.plan import SiteTool
 from askbook.reading.sources.limits import Budget
 
 _VARIABLE = r"\{\{ *(?P<name>[$\w.-]+) *\}\}|\{sub-ref\}`(?P<role>[\w-]+)`"
@@ -26,7 +26,7 @@ _DEEPEST_VALUE = 3
 
 
 def filled_in(
-    text: str, tool: Tool | None, values: Mapping[str, str], budget: Budget, warn: Callable[[str], None]
+    text: str, tool: SiteTool | None, values: Mapping[str, str], budget: Budget, warn: Callable[[str], None]
 ) -> str:
     """`values` are the project's variables and the page's front matter."""
     if "{{" not in text and "{sub-ref}" not in text:

@@ -13,7 +13,7 @@ import pypdfium2.raw as api
 from askbook.errors import SourceError
 from askbook.reading.formats.pdf.layout.characters import Characters
 from askbook.reading.formats.pdf.layout.direction import in_typed_order, is_right_to_left
-from askbook.reading.formats.pdf.layout.drawing import Area, Drawing, Frame, drawing_of, objects_of
+from askbook.reading.formats.pdf.layout.drawing import Bounds, Drawing, Frame, drawing_of, objects_of
 from askbook.reading.formats.pdf.layout.figures import CAPTION
 from askbook.reading.formats.pdf.layout.lines import lines_of
 from askbook.reading.formats.pdf.layout.shapes import Box, Line, Word
@@ -44,7 +44,7 @@ class PdfPage(NamedTuple):
     height: float
     left_out: Counter[str]
     watermarks: list[str]
-    figures: dict[Line, Area]
+    figures: dict[Line, Bounds]
     is_scan: bool = False
 
 
@@ -110,7 +110,7 @@ def _read_page(page: pdfium.PdfPage, number: int) -> PdfPage:
     watermarks = [run.text for run in characters.slanted if run.size >= _SLANTED_WATERMARK]
     lines: list[Line] = []
     body: list[Word] = []
-    figures: dict[Line, Area] = {}
+    figures: dict[Line, Bounds] = {}
     for turn, items in directions:
         frame = Frame(page, turn)
         drawing, width = drawing_of(page, frame), None
@@ -158,7 +158,7 @@ def _with_scan_verdict(read: PdfPage, page: pdfium.PdfPage, body: Sequence[Word]
     return read
 
 
-def _figure_areas(lines: Sequence[Line], frame: Frame, mirrored_width: float | None) -> dict[Line, Area]:
+def _figure_areas(lines: Sequence[Line], frame: Frame, mirrored_width: float | None) -> dict[Line, Bounds]:
     """Leaves out icons, and what stands in the header or the footer."""
     areas = {}
     for line in lines:

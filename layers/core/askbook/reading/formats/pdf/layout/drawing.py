@@ -21,7 +21,7 @@ _MOST_SHAPES = 4000
 _MOST_SIDES = 400
 
 # Left, bottom, right and top, in the PDF's own coordinates.
-Area = tuple[float, float, float, float]
+Bounds = tuple[float, float, float, float]
 
 
 class Frame:
@@ -37,7 +37,7 @@ class Frame:
         x, y = x - self._x, y - self._y
         return ((y, x), (-x, y), (-y, -x))[self._turn - 1] if self._turn else (x, -y)
 
-    def area(self, box: Box, margin: float) -> Area:
+    def area(self, box: Box, margin: float) -> Bounds:
         corners = (box.left - margin, box.top - margin), (box.right + margin, box.bottom + margin)
         turned = [((x, -y), (y, x), (-x, y), (-y, -x))[self._turn] for x, y in corners]
         xs, ys = [self._x + x for x, _ in turned], [self._y + y for _, y in turned]
