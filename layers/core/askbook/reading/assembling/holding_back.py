@@ -102,8 +102,9 @@ def _telling_path(path: str, page: ParsedPage) -> str:
     words = words_of(name)
     words = "page" if words in ("exams", "grades", "marks") and _is_policy(page) else _without_liquids(words, page)
     # "Mitosis quiz" and "Mitosis KEY" name a subject, as "t-test" and "public key" do.
-    if _SET_PAPER.search(_text(page)):
-        words = re.sub(r"\b(?:quiz|test)(?=(?: \d+)*$)", "exam", words)
+    as_exam = re.sub(r"\b(?:quiz|test)(?=(?: \d+)*$)", "exam", words)
+    if as_exam != words and _SET_PAPER.search(_text(page)):
+        words = as_exam
     if re.search(r"[a-z].*(?<![A-Z])KEY\b", name):
         words += " answer key"
     return posixpath.join(folder, f"{words}.page")
@@ -223,7 +224,7 @@ def _lists_people(page: ParsedPage) -> bool:
         return False
     prose = "\n".join(block.text for block in body if block.kind != "table")
     remarks = [remark for block in body for remark in _REMARK.finditer(block.text)]
-    if _fills(list(re.finditer(_EMAIL, prose)), size) or _fills(remarks, size):
+    if ("@" in prose and _fills(list(re.finditer(_EMAIL, prose)), size)) or _fills(remarks, size):
         return True
     # A table whose first row is a record has no header to go by.
     texts = (block.text for block in body if block.kind != "table" or _RECORD.search(block.text.partition("\n")[0]))
