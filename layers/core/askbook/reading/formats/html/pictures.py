@@ -40,19 +40,19 @@ def figures_in(document: Document, root: Element) -> dict[Element, Figure]:
         source = _drawing(element, document) if element.tag == "svg" else _link(element)
         if not source:
             continue
-        caption, description = own_caption(element) or _caption_around(element), description_of(element)
+        caption, description = own_caption(element) or _caption_around(element), _description_of(element)
         if not _is_ornament(element, source, description, caption):
             found[element] = Figure(origin=Origin(source=source), caption=caption, description=description)
     return found
 
 
-def description_of(image: Element) -> str:
+def _description_of(image: Element) -> str:
     description = squeeze(image.get("alt") or image.get("title") or image.get("aria-label") or "")
     return "" if _NO_DESCRIPTION.fullmatch(description) else description
 
 
 def text_of_image(element: Element) -> str:
-    description = description_of(element)
+    description = _description_of(element)
     return f" {description} " if description and not _is_duplicate_description(element, description) else ""
 
 
@@ -76,7 +76,7 @@ def own_caption(image: Element) -> str:
     parent = image.getparent()
     heading = image.get("data-title") or (parent.get("data-title") if parent is not None and len(parent) == 1 else "")
     lines = dict.fromkeys(squeeze(line or "") for line in (heading, image.get("title")))
-    return "\n".join(line for line in lines if line and line != description_of(image)) if image.tag == "img" else ""
+    return "\n".join(line for line in lines if line and line != _description_of(image)) if image.tag == "img" else ""
 
 
 def _caption_around(image: Element) -> str:

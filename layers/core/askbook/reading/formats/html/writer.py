@@ -54,7 +54,7 @@ def is_small_print(element: Element) -> bool:
     return element.tag in ("sub", "sup") and len(plain_text(element)) > 24
 
 
-def join_line(pieces: list[str]) -> str:
+def _join_line(pieces: list[str]) -> str:
     """Collapse white space as a browser does, keeping forced breaks."""
     return "\n".join(filter(None, map(squeeze, "".join(pieces).split(BREAK))))
 
@@ -88,14 +88,14 @@ class Writer:
         tag, href = MARK_TAGS[element.tag], element.get("href", "").strip()
         if element.tag == "sup" and element.find("a") is not None:
             href = f"#note-{plain_text(element)}"
-        if (href or tag != "a") and (words := join_line(self.pieces[start:]).replace(DOLLAR, "$")):
-            line = join_line(self.pieces[max(start - 3, 0) : start]).replace(DOLLAR, "$").rpartition("\n")[2]
+        if (href or tag != "a") and (words := _join_line(self.pieces[start:]).replace(DOLLAR, "$")):
+            line = _join_line(self.pieces[max(start - 3, 0) : start]).replace(DOLLAR, "$").rpartition("\n")[2]
             self.marks.insert(
                 place, Mark(tag=tag, words=words, before=line[-_CHARACTERS_BEFORE_MARK:].strip(), href=href)
             )
 
     def _take_text(self) -> str:
-        text = join_line(self.pieces)
+        text = _join_line(self.pieces)
         self.pieces.clear()
         return text.replace(DOLLAR, "$") if self._dollars_are_math else escape_dollars(text)
 
