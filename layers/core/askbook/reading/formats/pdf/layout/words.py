@@ -1,6 +1,7 @@
 """Joins a page's characters into words."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -107,12 +108,15 @@ def _continues(word: Word, item: Word) -> bool:
 
 def _with_underscores(words: list[Word], across: Sequence[Box]) -> list[Word]:
     """TeX's oldest fonts have no underscore, so it draws a short rule on the baseline."""
+    rules: dict[int, list[Box]] = defaultdict(list)
+    for rule in across:
+        for y in range(round(rule.top) - 1, round(rule.top) + 2):
+            rules[y].append(rule)
     kept = words[:1]
     for word in words[1:]:
-        last = kept[-1]
-        has_gap = abs(last.y - word.y) < 0.5 and 0.25 < (word.left - last.right) / word.size < 0.9
-        level = (rule for rule in across if abs(rule.top - word.y) < 1.5)
-        if has_gap and any(last.right - 1 < rule.left < rule.right < word.left + 1 for rule in level):
+        last, level = kept[-1], rules.get(round(word.y), ())
+        is_next = level and abs(last.y - word.y) < 0.5 and 0.25 < (word.left - last.right) / word.size < 0.9
+        if is_next and any(last.right - 1 < rule.left < rule.right < word.left + 1 for rule in level):
             last.text, last.right = f"{last.text}_{word.text}", word.right
         else:
             kept.append(word)
