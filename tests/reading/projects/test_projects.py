@@ -212,6 +212,12 @@ def test_a_docs_folder_with_no_project_above_it_says_that_its_links_are_in_doubt
         {"docs/_toc.yml": "root: gears", "docs/_config.yml": "only_build_toc_files: true"},
         {"docs/_toc.yml": "root: gears", "docs/_config.yml": "exclude_patterns: [_build, later/*]"},
         {"docs/conf.py": "extensions = ['myst_parser']\nexclude_patterns = [\n  # 'gears.md',\n  'later',\n]"},
+        {"docs/conf.py": "extensions = ['myst_parser']\nexclude_patterns = ['old[0-9].md', 'later']"},
+        {
+            "docs/_toc.yml": "root: gears",
+            "docs/_config.yml": "exclude_patterns: [_build]\nsphinx: {config: {exclude_patterns: [later/*]}}",
+        },
+        {"docs/.vitepress/config.js": "export default {srcExclude: ['[ab].md', '**/cams.md']}"},
         {"docs/_quarto.yml": "project:\n  render: ['*.md', '!later/']"},
         {"docs/.vitepress/config.js": "export default {srcExclude: ['**/cams.md']}"},
         {"docusaurus.config.js": "presets: [['classic', {docs: {exclude: ['later/**']}}]]"},

@@ -88,5 +88,5 @@ def option_in(script: str, name: str, default: str = "") -> str:
 
 def paths_in(script: str, name: str) -> tuple[str, ...]:
     """The strings of the list that JavaScript or Python gives to a name, as patterns from the top folder."""
-    found = re.search(rf"""\b{name}["']?\s*[:=]\s*\[([^]]*)""", re.sub(r"(?m)^\s*#.*", "", script))
+    found = re.search(rf"""\b{name}["']?\s*[:=]\s*\[((?:{STRING}|[^]])*)""", re.sub(r"(?m)^\s*#.*", "", script))
     return tuple(f"/{path[1:-1]}" for path in re.findall(STRING, found[1] if found else ""))

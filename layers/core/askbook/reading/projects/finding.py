@@ -86,7 +86,9 @@ def _jupyter_book(config: Config) -> Project:
     sphinx = nested(options, "sphinx", "config")
     values = flattened(nested(options, "parse", "myst_substitutions") or nested(sphinx, "myst_substitutions"))
     site = SiteLayout(tool="jupyter-book", root=config.root, language=str(nested(sphinx, "language")), variables=values)
-    menu, unbuilt = menu_of_yaml(config.yaml()), paths_in(repr(options), "exclude_patterns")
+    lists = [nested(holder, "exclude_patterns") for holder in (options, sphinx)]
+    unbuilt = tuple(f"/{pattern}" for patterns in lists if isinstance(patterns, list) for pattern in patterns)
+    menu = menu_of_yaml(config.yaml())
     listed_only = bool(menu) and str(options.get("only_build_toc_files")).lower() == "true"
     return Project(site, {config.root: ""}, menu, listed_only, unbuilt)
 
