@@ -74,6 +74,7 @@ def _questions(chunks: Sequence[Chunk], lexicon: Lexicon, titles: Sequence[str] 
             rarity = 0 if asked else sum(map(lexicon.rarity, terms[:2]))
             question = asked or _about(heading, lexicon)
             by_section[chunk.section] = (not asked, turns[chunk.path, not asked], -rarity, question)
+    # A title takes turn 0, which puts it before every heading.
     entries = [*by_section.values(), *((True, 0, 0, _about(title, lexicon)) for title in titles)]
     return [entry[-1] for entry in sorted(entries, key=lambda entry: entry[:-1])]
 
