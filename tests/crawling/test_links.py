@@ -8,6 +8,7 @@ from askbook.crawling.urls import normalise, path_of
 from askbook.errors import SourceError
 from askbook.ports import Response
 from askbook.publishing.inspection import inspect
+from askbook.reading.formats.html.styles import MAX_CSS_BYTES
 from tests.crawling.support import Reply, crawl, html, paths, reasons, redirect
 
 
@@ -173,6 +174,18 @@ def test_an_address_has_one_spelling_and_never_steps_up(parts):
     url = normalise("".join(parts), "https://book.example/docs/")
 
     assert url is None or (normalise(url) == url and ".." not in path_of(url).split("/"))
+
+
+def test_a_style_sheet_over_the_limit_is_asked_for_once_and_taken_to_hide_a_key(site):
+    head = '<link rel="stylesheet" href="/a.css">'
+    site.pages = {
+        "/book/": html("Home", "cams", head=head),
+        "/book/cams": html("Cams", head=head, text='They lift. <span class="solution">Twelve.</span>'),
+        "/a.css": " " * (MAX_CSS_BYTES + 1),
+    }
+
+    [cams] = [page for page in crawl(f"{site.url}/book/").pages if page.title == "Cams"]
+    assert (cams.blocks[-1].text, site.asked.count("/a.css")) == ("They lift.", 1)
 
 
 def test_the_sites_own_style_sheets_hide_text(site, other):

@@ -106,9 +106,11 @@ class Crawler:
         while waiting and len(sheets) < _MOST_STYLE_SHEETS:
             link = waiting.pop()
             url = within(origin_of(site.top), crawl.served(link))
-            if url and url not in sheets and site.allows(url):
+            if url and url not in sheets and url not in crawl.oversized_sheets and site.allows(url):
                 found = site.host_file(url, MAX_CSS_BYTES)
-                css = (found.body if found else None) or b""
+                if (css := found.body if found else b"") is None:
+                    crawl.oversized_sheets.append(url)
+                    continue
                 sheets[url] = self._save(url, css)
                 waiting += addresses(imports_of(css.decode(errors="ignore")), url)
         return sheets

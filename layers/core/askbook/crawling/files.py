@@ -50,6 +50,8 @@ class Crawl(BaseModel):
     pages: dict[str, Saved] = {}
     others: dict[str, Saved] = {}
     style_sheets: dict[str, Saved] = {}
+    # These are not stored, so that the reader knows that they went unread.
+    oversized_sheets: list[str] = []
     skipped: list[Skipped] = []
     warnings: list[str] = []
     seconds: float = 0

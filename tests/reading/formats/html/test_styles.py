@@ -2,6 +2,7 @@
 
 import pytest
 
+from askbook.reading.formats.html.styles import MAX_CSS_BYTES
 from tests.reading.books import of_html, of_markdown, read, texts
 
 KEY = '<div class="solution">Twelve newtons.</div>'
@@ -35,6 +36,16 @@ def test_a_sheet_on_another_host_is_taken_to_hide_a_key_unless_it_is_folded():
     assert read_site(link) == ([], {"possibly hidden word": 2})
     assert read_site(link, f"<details>{KEY}</details>") == (["Twelve newtons."], {})
     assert read_site("https://fonts.googleapis.com/css?family=Lato") == (["Twelve newtons."], {})
+
+
+def test_a_local_sheet_with_only_the_same_name_is_no_copy_of_one_on_another_host():
+    files = {"css/style.css": "p { margin: 0 }"}
+    assert read_site("https://college.example/shared/style.css", **files) == ([], {"possibly hidden word": 2})
+    assert read_site("https://book.example/base/css/style.css", **files) == (["Twelve newtons."], {})
+
+
+def test_a_sheet_that_is_too_large_to_read_is_taken_to_hide_a_key():
+    assert read_site("/a.css", **{"a.css": " " * MAX_CSS_BYTES}) == ([], {"possibly hidden word": 2})
 
 
 @pytest.mark.parametrize(

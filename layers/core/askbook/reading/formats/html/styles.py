@@ -65,12 +65,16 @@ def load_style_sheets(document: Document, path: str, files: Files, is_crawled: b
 
     def add(link: str, linked_from: str) -> None:
         found = _find(files, link, linked_from)
-        if found is None:
+        if found is None or (is_external(link) and not _is_copy(found, link)):
             # A file that a folder lacks hides nothing, but a crawl may have been forbidden to fetch it.
             document.has_unread_css |= (is_crawled or is_external(link)) and not _LIBRARY_HOST.search(link)
-        elif found not in seen and len(seen) < _MOST_SHEETS and sum(map(len, document.css)) < MAX_CSS_BYTES:
+        if found is None or found in seen:
+            return
+        if len(seen) < _MOST_SHEETS and max(files.sizes[found], sum(map(len, document.css))) < MAX_CSS_BYTES:
             seen.add(found)
             add_text(_read(files, found), found)
+        else:
+            document.has_unread_css = True
 
     def add_text(css: str, own_path: str) -> None:
         for link in imports_of(css):
@@ -118,8 +122,7 @@ def imports_of(css: str) -> list[str]:
 
 def _sheets_of(files: Files) -> dict[str, str]:
     if files not in _SHEETS:
-        sizes = files.sizes.items()
-        _SHEETS[files] = {path: "" for path, size in sizes if path.endswith((".css", ".scss")) and size < MAX_CSS_BYTES}
+        _SHEETS[files] = {path: "" for path in files.sizes if path.endswith((".css", ".scss"))}
     return _SHEETS[files]
 
 
@@ -136,6 +139,12 @@ def _find(files: Files, link: str, linked_from: str) -> str | None:
     named = [path for path in _sheets_of(files) if posixpath.basename(path) == posixpath.basename(wanted)]
     named.sort(key=len)
     return max(named, key=lambda path: len(posixpath.commonprefix([f"/{path}"[::-1], wanted[::-1]])), default=None)
+
+
+def _is_copy(path: str, link: str) -> bool:
+    """Whether a file has the link's folder as well as its name. Many unrelated sheets are called `style.css`."""
+    own, linked = (name.strip("/").split("/")[::-1][:2] for name in (path, file_of_sheet(link)))
+    return all(one == other for one, other in zip(own, linked, strict=False))
 
 
 @lru_cache(maxsize=8)
