@@ -148,7 +148,13 @@ def page_at(url: str | None, outline: Outline) -> OutlinePage | None:
     if shown := page_being_read(url, outline.pages):
         return shown
     address = page_address(url) if url else None
-    return next((page for page in outline.pages if address and page_address(page.url) == address), None)
+    return next((page for page in outline.pages if address and _address_of(page.url) == address), None)
+
+
+@lru_cache(maxsize=8192)
+def _address_of(url: str) -> str:
+    """For the book's own URLs, which one question may look through several times."""
+    return page_address(url)
 
 
 def sections_of(page: OutlinePage) -> Iterator[tuple[Heading, Place]]:
