@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
@@ -67,12 +66,17 @@ class Gateway:
 
     def _origin_headers(self, origin: str | None) -> dict[str, str]:
         """Those that let a page of that origin read the reply, or none if it may not."""
-        with suppress(AskbookError):
-            allowed = self._open_ports().settings.allowed_origins if origin else ()
-            if origin and ("*" in allowed or origin in allowed or (not self._public and _is_local(origin))):
-                origin = "*" if "*" in allowed else origin
-                return {"Access-Control-Allow-Origin": origin, "Access-Control-Expose-Headers": "Retry-After"}
-        return {}
+        if not origin:
+            return {}
+        try:
+            allowed = self._open_ports().settings.allowed_origins
+        except AskbookError:
+            return {}
+        if "*" in allowed:
+            origin = "*"
+        elif origin not in allowed and (self._public or not _is_local(origin)):
+            return {}
+        return {"Access-Control-Allow-Origin": origin, "Access-Control-Expose-Headers": "Retry-After"}
 
     def _route(self, request: HttpRequest, stream: EventStream, is_trusted: bool) -> HttpReply:
         method = "GET" if request.method == "HEAD" else request.method
