@@ -1,6 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
-from askbook.serving.context import Breakers
+from askbook.serving.context import Breakers, RequestContext
+from askbook.serving.guard import Guard
+from askbook.serving.limits import NotCalled
+from askbook.settings import Settings
 
 
 class Clock:
@@ -53,3 +58,19 @@ def test_a_trial_that_fails_or_never_reports_brings_another_rest(resting, clock)
     resting.failed("model")
     clock.now = 97
     assert not resting.admits("model")
+
+
+def test_a_reader_with_no_budget_does_not_use_up_the_trial(clock):
+    def refuse(*_):
+        raise NotCalled("No budget.")
+
+    def call(allowance):
+        guard = Guard(Settings(), RequestContext(Settings(), breakers), allowance)
+        return guard.call("embed", SimpleNamespace(provider="cohere", name="embed"), lambda seconds: "called")
+
+    breakers = Breakers(lambda: clock.now)
+    breakers.cool_down("cohere embed", 30)
+    clock.now = 30
+    with pytest.raises(NotCalled, match="No budget"):
+        call(SimpleNamespace(take=refuse))
+    assert call(None) == "called"

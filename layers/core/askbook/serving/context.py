@@ -108,10 +108,13 @@ class Breakers:
         self._failures: Counter[str] = Counter()
         self._cooling_until: dict[str, float] = {}
 
+    def is_cooling_down(self, service: str) -> bool:
+        return self._clock() < self._cooling_until.get(service, -math.inf)
+
     def admits(self, service: str) -> bool:
         """Whether to call now. After a cooldown, only one caller is let through to try the service."""
         with self._lock:
-            if self._clock() < self._cooling_until.get(service, -math.inf):
+            if self.is_cooling_down(service):
                 return False
             if service in self._cooling_until:
                 self._cooling_until[service] = self._clock() + COOLDOWN

@@ -43,15 +43,17 @@ class Guard:
         seconds, service = self._seconds_for(step, model), f"{model.provider} {step}"
         if not is_paid(model):
             return self.context.compute(step, model.name, partial(work, seconds), seconds)
-        if not self.context.breakers.admits(service):
-            raise NotCalled(f"{model.name} has been failing, so it is left alone for now. Run `askbook doctor`.")
 
         def count() -> None:
             if self._allowance:
                 self._allowance.take(step, model, amount)
 
-        count()
-        seconds = self._seconds_for(step, model)  # Counting may have been slow.
+        # Count first, or a reader with no budget would take the one trial after a cooldown and call nothing.
+        if not (is_cooling_down := self.context.breakers.is_cooling_down(service)):
+            count()
+            seconds = self._seconds_for(step, model)  # Counting may have been slow.
+        if is_cooling_down or not self.context.breakers.admits(service):
+            raise NotCalled(f"{model.name} has been failing, so it is left alone for now. Run `askbook doctor`.")
         try:
             with self.context.timing(step):
                 result = self.context.attempt(f"model {model.name}", work, seconds, before_retry=count)
