@@ -25,7 +25,7 @@ def test_a_rollback_keeps_new_notes_and_brings_back_no_withdrawn_one(course, tmp
     course.act("notes/withdraw", ids=[wrong["id"]])
     course.act("notes/save", **NOTE)
 
-    monkeypatch.setattr("askbook.cli.rollback.wiring_for", lambda stack: course.ports)
+    monkeypatch.setattr("askbook.cli.rollback.wiring_and_stack", lambda stack: (course.ports, None))
     printed = CliRunner().invoke(main, ["rollback", "--book", "robots"], catch_exceptions=False).output
     notes = course.api.get("/read/notes-from-the-instructor", params={"book": "robots"}).text
     assert ("no radio" in notes, "boathouse" in notes) == (True, False)

@@ -16,7 +16,7 @@ from askbook.publishing.run import Job, Request
 from askbook.publishing.start import begin_asked
 from askbook.teaching.notes import publish_notes
 from askbook.teaching.source import MaterialFiles
-from askbook.wiring import open_stack, wiring_for
+from askbook.wiring import wiring_and_stack
 
 
 @click.command
@@ -30,12 +30,20 @@ def rollback_command(book: str | None, stack: str | None, reveal: bool, as_json:
     The two editions change places, so a second rollback undoes the first. Automatic publishing pauses, so that the
     next crawl cannot bring the text back. The instructor's notes stay as they are now.
     """
+    ports, deployed = wiring_and_stack(stack)
+
+    def start(job: Job, request: Request) -> None:
+        if deployed:
+            deployed.invoke_trigger({"publish": request.model_dump()})
+        elif run := begin_asked(job.ports, request):
+            finish(job, run, partial(MaterialFiles, job.ports))
+
     with showing_progress() as tell:
-        job = Job(choose_book(wiring_for(stack), book), tell=tell)
+        job = Job(choose_book(ports, book), tell=tell)
         pointer = rollback(job, reveal)
         try:
             # An older edition lacks the notes written since, and has those that were withdrawn.
-            publish_notes(job.ports, partial(_start, job, stack))
+            publish_notes(job.ports, partial(start, job))
         except AskbookError as error:
             warn(f"Warning: students have that edition's older notes until /teach is next opened. {error}")
     pointer = read_pointer(job.ports.state) or pointer
@@ -43,10 +51,3 @@ def rollback_command(book: str | None, stack: str | None, reveal: bool, as_json:
         echo(json_text(pointer.model_dump(mode="json", include={"live", "previous", "paused"})))
     elif pointer.live:
         echo(f"Rolled back to edition {describe_edition(pointer.live)}" + (f"\n{PAUSED}" if stack else ""))
-
-
-def _start(job: Job, stack: str | None, request: Request) -> None:
-    if stack:
-        open_stack(stack).invoke_trigger({"publish": request.model_dump()})
-    elif run := begin_asked(job.ports, request):
-        finish(job, run, partial(MaterialFiles, job.ports))

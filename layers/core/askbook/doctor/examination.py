@@ -17,8 +17,7 @@ from askbook.models.vectors import Search
 from askbook.ports import Embedder, Ports
 from askbook.publishing.history import last_report
 from askbook.publishing.overview import command_to_publish, overview
-from askbook.settings import load_settings
-from askbook.wiring import Wiring, open_stack
+from askbook.wiring import Wiring, wiring_and_stack
 
 _LONG_PUBLISH = timedelta(hours=2)
 
@@ -34,8 +33,7 @@ class Finding(Frozen):
 def examine(stack_name: str | None) -> Iterator[Finding]:
     """Each finding as soon as it is known."""
     try:
-        stack = open_stack(stack_name) if stack_name else None
-        ports = Wiring(stack.settings() if stack else load_settings())
+        ports, stack = wiring_and_stack(stack_name)
     except AskbookError as error:
         yield Finding(part="stack" if stack_name else "settings", status="failed", detail=str(error))
         return

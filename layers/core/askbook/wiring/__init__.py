@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import Any, TypeVar, Unpack, cast
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
 from askbook.adapters.keys import ServiceKey
 from askbook.adapters.providers import PROVIDERS
@@ -19,7 +19,10 @@ from askbook.settings import Settings, load_settings
 from askbook.wiring import providers, stores
 from askbook.wiring.stores import aws_control, bucket, open_stack
 
-__all__ = ["Wiring", "aws_control", "bucket", "open_stack", "wiring_for"]
+if TYPE_CHECKING:
+    from askbook.adapters.aws.stack import Stack
+
+__all__ = ["Wiring", "aws_control", "bucket", "open_stack", "wiring_and_stack", "wiring_for"]
 
 T = TypeVar("T")
 
@@ -145,4 +148,10 @@ class Wiring:
 
 def wiring_for(stack_name: str | None) -> Wiring:
     """The ports of a deployed stack, or else those that the environment chooses."""
-    return Wiring(open_stack(stack_name).settings() if stack_name else load_settings())
+    return wiring_and_stack(stack_name)[0]
+
+
+def wiring_and_stack(stack_name: str | None) -> tuple[Wiring, "Stack | None"]:
+    """For a command that also calls the stack, which is then looked up only once."""
+    stack = open_stack(stack_name) if stack_name else None
+    return Wiring(stack.settings() if stack else load_settings()), stack
