@@ -34,7 +34,7 @@ def require_whole_sync(ports: Ports, run: Run) -> None:
                 return
             else:
                 allowed = max(1, _MOST_MISSING * live.pages)
-            missing = [file for file in _lost_files(ports.blobs, live.id, run.id) if not present.find(key_of(file))]
+            missing = _lost_files(ports.blobs, live.id, run.id, present)
     if len(missing) > allowed:
         raise PublishRefused(
             f"The sync looks unfinished: the bucket lacks {len(missing)} of the book's pages, such as "
@@ -43,11 +43,16 @@ def require_whole_sync(ports: Ports, run: Run) -> None:
         )
 
 
-def _lost_files(blobs: Blobs, live: str, new: str) -> list[str]:
-    """The files of the live pages whose text the new edition lacks. A page that was only renamed is not lost."""
-    text = Comparison(stored.chunks_of(blobs, live), stored.chunks_of(blobs, new))
+def _lost_files(blobs: Blobs, live: str, new: str, present: Locator) -> list[str]:
+    """The absent files of the live pages whose text the new edition lacks. A page that was only renamed is not lost."""
+    before = list(stored.chunks_of(blobs, live))
+    absent = {file for file in map(file_of, {chunk.path for chunk in before}) if not present.find(key_of(file))}
+    if not absent:
+        return []  # As after most syncs, which then need no comparison of the whole text.
+    text = Comparison(before, stored.chunks_of(blobs, new))
     pages = [page for page in text.removed_pages if 2 * text.lost[page] > text.live[page]]
-    return list(dict.fromkeys(file_of(page.partition("#page=")[0]) for page in pages))
+    files = dict.fromkeys(file_of(page.partition("#page=")[0]) for page in pages)
+    return [file for file in files if file in absent]
 
 
 def _names(plan: Plan, batches: Sequence[Batch]) -> set[str]:
