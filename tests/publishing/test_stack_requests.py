@@ -2,6 +2,7 @@
 
 import pytest
 
+from askbook.editions.instructor_notes import NOTEBOOK, Note, Notebook
 from askbook.editions.pointer import change_pointer
 from askbook.errors import PublishRefused
 from askbook.lambdas import trigger
@@ -192,3 +193,14 @@ def test_a_sync_may_drop_several_pages_that_its_contents_or_settings_leave_out(w
     sync(world, contents | pages if change == "contents" else excluded)
 
     assert pointer(world.ports).live.pages == len(JOINTS) - 2
+
+
+def test_a_withdrawn_note_is_no_page_that_a_sync_lacks(world):
+    pages = markdown_book(JOINTS)[1]
+    note = Note(id="oil", title="Oil", text="Oil each gear weekly, with a light brush.")
+    world.ports.state.put(NOTEBOOK, Notebook(notes=(note,)).model_dump(mode="json"))
+    sync(world, pages)
+    world.ports.state.delete(NOTEBOOK)
+
+    sync(world, dict(list(pages.items())[:-1]))
+    assert pointer(world.ports).live.pages == len(JOINTS) - 1

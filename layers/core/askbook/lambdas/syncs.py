@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from askbook.editions import stored
+from askbook.editions.instructor_notes import NOTES_PATH
 from askbook.editions.pointer import live_edition
 from askbook.errors import EditionError, PublishRefused
 from askbook.ports import Blobs, Ports
@@ -46,7 +47,8 @@ def require_whole_sync(ports: Ports, run: Run) -> None:
 def _lost_files(blobs: Blobs, live: str, new: str, present: Locator) -> list[str]:
     """The absent files of the live pages whose text the new edition lacks. A page that was only renamed is not lost."""
     before = list(stored.chunks_of(blobs, live))
-    absent = {file for file in map(file_of, {chunk.path for chunk in before}) if not present.find(key_of(file))}
+    paths = {chunk.path for chunk in before} - {NOTES_PATH}  # The instructor's notes were never in the bucket.
+    absent = {file for file in map(file_of, paths) if not present.find(key_of(file))}
     if not absent:
         return []  # As after most syncs, which then need no comparison of the whole text.
     text = Comparison(before, stored.chunks_of(blobs, new))
